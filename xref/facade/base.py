@@ -1,0 +1,63 @@
+"""What all of the facade's questions share: the engine, and the snapshot to answer from."""
+
+import os
+from pathlib import Path
+
+from xref.errors import BadInput, Unavailable
+from xref.store import open_engine
+from xref.store.records import FORMAT_VERSION
+from xref.store.snapshot import Snapshot
+
+
+class IndexBase:
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        """Open the index in a folder, or at the URL of an OpenSearch index. It need not exist yet."""
+        self._engine = open_engine(os.fspath(location))
+        self._latest: Snapshot | None = None
+
+    @property
+    def root(self) -> Path:
+        """The folder that was indexed. It may be gone, or on another machine."""
+        return Path(os.path.normpath(os.path.join(self._engine.location, self._snapshot().meta.root)))
+
+    def disk_path(self, path: str) -> Path:
+        """Where a path of the index lies on disk."""
+        project, _, inside = path.partition("/")
+        folder = self._snapshot().meta.projects.get(project)
+        return self.root / path if folder is None else self.root / folder / inside
+
+    def index_path(self, on_disk: str | os.PathLike[str]) -> str | None:
+        """The index's name for a place on disk, or None if that lies outside the tree."""
+        place = Path(os.path.realpath(on_disk))
+        for project, folder in (self._snapshot().meta.projects or {"": "."}).items():
+            top = os.path.realpath(self.root / folder)
+            if place.is_relative_to(top):
+                return "/".join(filter(None, (project, *place.relative_to(top).parts)))
+        return None
+
+    def _find_snapshot(self) -> Snapshot | None:
+        reader, latest = self._engine.reader(), self._latest
+        if reader is None:
+            return None
+        if latest is None or latest.reader.version != reader.version:
+            latest = self._latest = Snapshot(reader, latest)
+        return latest
+
+    def _snapshot(self) -> Snapshot:
+        """The newest commit. A question takes it once, and so sees whole commits."""
+        snapshot = self._find_snapshot()
+        if snapshot is None:
+            raise Unavailable(f"there is no index at {self._engine.location}; run `xref index` in the tree")
+        if snapshot.meta.format_version != FORMAT_VERSION:
+            raise Unavailable(
+                f"the index at {self._engine.location} has format {snapshot.meta.format_version}, and this"
+                f" xref reads format {FORMAT_VERSION}; run `xref index` to convert it"
+            )
+        return snapshot
+
+
+def check_paging(limit: int | None, offset: int) -> None:
+    if limit is not None and limit < 1:
+        raise BadInput(f"limit must be 1 or more, or `all`, not {limit}")
+    if offset < 0:
+        raise BadInput(f"offset must be 0 or more, not {offset}")

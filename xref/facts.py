@@ -1,0 +1,142 @@
+"""What extraction learns from one file.
+
+Offsets count bytes in the file's clean text: UTF-8, no byte order mark, lines ended by LF. Lines and
+columns count from 1, columns in code points. These structs are stored by position, so a new field goes last.
+"""
+
+from msgspec import Struct
+
+LOCAL_KINDS = frozenset({"local", "argument", "template_parameter"})
+TYPE_KINDS = frozenset({"class", "struct", "union", "enum", "typedef", "trait", "interface"})
+FUNCTION_KINDS = frozenset({"function", "method"})
+
+# Other roles are facts for resolution that no outline shows. See `Decl.role`.
+SYMBOL_ROLES = frozenset({"definition", "declaration"})
+
+
+class Decl(Struct, array_like=True, omit_defaults=True, gc=False):
+    """One place that introduces a name."""
+
+    name: str
+    kind: str
+    line: int
+    column: int
+    end_line: int
+    offset: int
+    """Where the name is written."""
+    start: int
+    """Where the whole declaration starts. The signature and doc comment are cut from the text on demand."""
+    head_end: int
+    """Where the signature ends: at the body, or else at the end of the declaration."""
+    end: int
+    container: str = ""
+    """The qualified name of the enclosing namespace or type, without template arguments."""
+    role: str = "definition"
+    """`definition` or `declaration`; or `alias` (`using a::b`, an import: `type` is what it names, and the
+    name is `*` for a whole namespace); `assign` (the function `type` is stored in the field `name`);
+    or `register` (a macro or rule registers `name`, with the implementation `type`)."""
+    type: str = ""
+    """As written: a variable's type, a function's return type, a typedef's target."""
+    specifiers: tuple[str, ...] = ()
+    """`static`, `virtual`, `const`, `__global__` and the like, and attribute macros by name.
+    `internal` marks a name that other files cannot link to."""
+    params: tuple[str, ...] | None = None
+    """Parameter types as written, `...` last if variadic. None for what cannot be called."""
+    required: int = 0
+    """How many parameters have no default."""
+    bases: tuple[str, ...] = ()
+    template_params: tuple[str, ...] = ()
+
+    @property
+    def is_symbol(self) -> bool:
+        return self.role in SYMBOL_ROLES
+
+
+class Local(Struct, gc=False):
+    """A name that is visible only between two offsets."""
+
+    decl: Decl
+    visible_from: int
+    visible_to: int
+
+
+class ScopeRange(Struct, array_like=True, gc=False):
+    """A named function or a type, from the start of its head to the end of its body."""
+
+    start: int
+    end: int
+    name: str
+    qualified_name: str
+    line: int
+    """The line of the name."""
+    is_function: bool
+
+
+class ConditionRange(Struct, array_like=True, gc=False):
+    """A stretch of text and the whole `#if` condition in force there. Ranges never overlap."""
+
+    start: int
+    end: int
+    condition: str
+
+
+class Include(Struct, array_like=True, gc=False):
+    line: int
+    target: str
+    angled: bool
+
+
+class FileFacts(Struct, gc=False):
+    """All that the index keeps about one file besides its text. Every list is in file order."""
+
+    decls: list[Decl] = []
+    """Everything but locals, arguments and template parameters."""
+    local_marks: list[tuple[int, str]] = []
+    """Offset and kind of each local name. Search needs no more of them, and they are too many to describe."""
+    scopes: list[ScopeRange] = []
+    """Ordered by start, outer before inner."""
+    conditions: list[ConditionRange] = []
+    includes: list[Include] = []
+    code_names: set[bytes] = set()
+    """The words outside comments and strings, in their own case."""
+    generated: bool = False
+    note: str = ""
+    """Why the file is only partly understood, if so."""
+
+
+class MacroRule(Struct, frozen=True, forbid_unknown_fields=True):
+    """A macro that defines or registers a name. Templates such as `sys_{0}` count arguments from 0."""
+
+    macro: str
+    """The macro's name; `*` stands for any run of word characters."""
+    kind: str = "function"
+    argument: int = 0
+    """The argument at which the symbol stands."""
+    name: str = ""
+    """A template for the name. Empty means the argument as written."""
+    role: str = "definition"
+    target: int | None = None
+    """For the role `register`: the argument that names the implementation."""
+
+
+class PatternRule(Struct, frozen=True, forbid_unknown_fields=True):
+    """Names found by an RE2 pattern, in groups called `name` and `target`, in files that match a glob."""
+
+    path: str
+    pattern: str
+    kind: str = "function"
+    name: str = ""
+    role: str = "definition"
+
+
+class SyntaxSettings(Struct, frozen=True):
+    """The settings that facts depend on. The index keeps them, so that a later parse gives the same facts."""
+
+    languages: dict[str, str] = {}
+    """Language by extension, such as `{".inc": "cpp"}`."""
+    fallback_encoding: str = ""
+    parse_bytes: int = 2 * 2**20
+    parse_seconds: float = 5.0
+    attribute_macros: tuple[str, ...] = ()
+    macros: tuple[MacroRule, ...] = ()
+    patterns: tuple[PatternRule, ...] = ()

@@ -1,0 +1,94 @@
+"""Answers about files, folders and the index itself."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class FileInfo:
+    path: str
+    language: str
+    size: int
+    lines: int
+    sha256: str
+    encoding: str
+    copies: list[str]
+    modified: float = 0.0
+    """Seconds since the epoch."""
+    generated: bool = False
+    note: str = ""
+    """Why the file is only partly understood, if so."""
+
+
+@dataclass(frozen=True, slots=True)
+class ConditionalLines:
+    first_line: int
+    last_line: int
+    condition: str
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A range of a file's lines, as the index holds them."""
+
+    path: str
+    first_line: int
+    total_lines: int
+    lines: list[str]
+    conditions: list[ConditionalLines] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class FolderEntry:
+    """A file, or a folder with the sums of all below it."""
+
+    name: str
+    path: str
+    is_folder: bool
+    files: int
+    size: int
+    lines: int
+    modified: float
+    languages: list[str]
+    """The commonest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    path: str
+    entries: list[FolderEntry]
+
+
+@dataclass(frozen=True, slots=True)
+class Paths:
+    paths: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    done: int
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    ready: bool
+    """False until the first index is complete."""
+    files: int = 0
+    skipped: list[Problem] = field(default_factory=list)
+    partial: list[Problem] = field(default_factory=list)
+    """Files that are searchable as text, but whose symbols may be missing."""
+    progress: Progress | None = None
+    name: str = ""
+    """The name of the root folder."""
+    projects: list[str] = field(default_factory=list)
+    languages: dict[str, int] = field(default_factory=dict)
+    text_bytes: int = 0
+    lines: int = 0
+    updated: float | None = None
+    format_version: int = 0

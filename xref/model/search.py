@@ -1,0 +1,109 @@
+"""Answers to a search."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The function around a line, or else the type."""
+
+    name: str
+    qualified_name: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class ContextLine:
+    line: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    line: int
+    text: str
+    spans: list[tuple[int, int]]
+    """Columns in `text`, from 1, end exclusive."""
+    kind: str | None
+    condition: str | None
+    scope: Scope | None
+    text_column: int = 1
+    """The column of the line at which `text` starts: past 1 where a long line is cut to a window."""
+    is_cut: bool = False
+    """The line goes on after `text`."""
+
+
+@dataclass(frozen=True, slots=True)
+class FileHits:
+    path: str
+    language: str
+    total_hits: int
+    hits: list[Hit]
+    sha256: str = ""
+    context: list[ContextLine] = field(default_factory=list)
+    """The lines around the hits that were asked for, in order, without the hits themselves."""
+    copies: list[str] = field(default_factory=list)
+    """With `fold_copies`: the other matching files that hold the same bytes."""
+
+
+@dataclass(frozen=True, slots=True)
+class CommitHit:
+    revision: str
+    author: str
+    date: str
+    message: str
+    repository: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Alternative:
+    """Another query that may be what the user meant."""
+
+    query: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class NamedPlace:
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    total_files: int
+    total_is_exact: bool
+    truncated: bool
+    read_as: str
+    named_files: list[str]
+    commits: list[CommitHit]
+    files: list[FileHits]
+    more: bool = False
+    """A higher `offset` gives further files."""
+    places: list[NamedPlace] = field(default_factory=list)
+    """The lines that a query such as `norm.cu:45` points at."""
+    alternatives: list[Alternative] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Facets:
+    """How the files that may match a query spread over languages and folders, largest first."""
+
+    languages: list[tuple[str, int]]
+    folders: list[tuple[str, int]]
+    is_exact: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    text: str
+    """The completed term."""
+    kind: str
+    """A symbol's kind, `path` or `filter`."""
+    query: str
+    """The whole query with its last term completed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestions:
+    suggestions: list[Suggestion]

@@ -1,0 +1,80 @@
+"""What xref needs of a search engine. Scores and addresses stay inside the engine."""
+
+from collections.abc import Collection, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from xref.store.filters import Field, Filter
+
+
+class Document(Struct, array_like=True, gc=False):
+    kind: str
+    owner: str
+    key: int
+    """Orders the answers, and joins the documents of one file. From 0 to 2**63 - 1."""
+    payload: bytes
+    terms: dict[Field, str] = {}
+    """For each field, its terms joined by spaces."""
+    stamp: int = 0
+    """For a file's record, a hash of the payload, by which readers tell what changed."""
+
+
+class Reader(Protocol):
+    """One commit, unchanging for as long as it is held."""
+
+    @property
+    def version(self) -> str:
+        """Differs between any two commits."""
+
+    def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
+        """The `key` or `stamp` of each matching document, ascending."""
+
+    def count(self, where: Filter) -> int: ...
+
+    def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
+        """The payload of each matching document, by ascending key."""
+
+    def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
+        """Terms that start so, those in the most documents first."""
+
+    def near_terms(self, field: Field, text: str, limit: int) -> list[str]:
+        """Terms that are spelled nearly so, the nearest first."""
+
+
+class Writer(Protocol):
+    """The one writer of an index. After any of its methods has raised, only `close` may be called."""
+
+    def replace(self, owners: Collection[str], documents: Sequence[Document]) -> None:
+        """Delete all that these owners have, then add the documents. Readers see it after `commit`."""
+
+    def commit(self) -> None: ...
+
+    def reader(self) -> Reader:
+        """The last commit of the generation being written."""
+
+    def publish(self) -> None:
+        """Make the generation being written the one that answers, and remove the others."""
+
+    def close(self) -> None:
+        """Drop what is not committed, and let the next writer in."""
+
+
+class Engine(Protocol):
+    @property
+    def location(self) -> str:
+        """The folder or URL, fit to be shown."""
+
+    def reader(self) -> Reader | None:
+        """The newest commit of the published generation, or None if there is none."""
+
+    def writer(self) -> Writer:
+        """Take the write lock and open the published generation. Where there is none, an empty one is made
+        and published at once, so that the first index answers while it grows."""
+
+    def rebuilder(self, purpose: str, *, resume: bool = True) -> Writer:
+        """Take the write lock and open a generation that does not answer until it is published.
+        With `resume`, an unfinished one made for the same purpose is continued."""
+
+    def check(self) -> list[str]:
+        """What is damaged."""

@@ -1,0 +1,140 @@
+"""The payloads of the stored documents. They are stored by position, so a new field goes last."""
+
+from bisect import bisect_left
+from hashlib import blake2b
+
+from msgspec import Raw, Struct
+
+from xref.facts import ConditionRange, Decl, ScopeRange, SyntaxSettings
+
+FORMAT_VERSION = 1
+
+# Kinds of document.
+META = "meta"
+FILE = "file"
+SKIPPED = "skipped"
+CHUNK = "chunk"
+SYMBOLS = "symbols"
+INCLUDES = "includes"
+ORIGINAL = "original"
+
+CHUNK_BYTES = 32 * 1024
+TOP_LEVEL = "::"  # The container term of names that have no container.
+META_OWNER = "/meta"  # No path starts with a slash.
+
+
+def stamp_of(data: bytes) -> int:
+    """A hash that fits a signed 64-bit field."""
+    return int.from_bytes(blake2b(data, digest_size=8).digest()) >> 1
+
+
+class Meta(Struct):
+    """What the index says about itself. It is stored by name, so that any version can read it."""
+
+    format_version: int = FORMAT_VERSION
+    extractor_version: int = 0
+    root: str = ""
+    """Relative to the index's folder if the index lies inside the root, so that the tree can be moved."""
+    projects: dict[str, str] = {}
+    """The folder of each project, absolute or relative to the root. Empty for a single root."""
+    syntax: SyntaxSettings = SyntaxSettings()
+    complete: bool = False
+    """A run has reached its end."""
+    done: int = 0
+    total: int = 0
+    updated: float = 0.0
+
+
+class DiskState(Struct, array_like=True, frozen=True, gc=False):
+    """What the indexer saw of a file, by which it tells later that the file has changed."""
+
+    size: int
+    mtime_ns: int
+    change_mark: int = 0
+    raw_path: bytes = b""
+    """The path on disk, where it is not valid UTF-8."""
+
+
+class FileRecord(Struct, array_like=True, frozen=True, gc=False):
+    path: str
+    key: int
+    """Unique to the path. A lower key ranks higher: see `xref.store.rank`."""
+    language: str
+    disk: DiskState
+    lines: int
+    text_size: int
+    chunks: int
+    sha256: str
+    encoding: str
+    newline: str
+    has_original: bool
+    generated: bool
+    note: str
+
+
+class SkippedFile(Struct, array_like=True, frozen=True, gc=False):
+    path: str
+    reason: str
+    disk: DiskState
+
+
+class Chunk(Struct, array_like=True, gc=False):
+    """Whole lines of a file, with all that a hit in them needs. Offsets count from the start of the file."""
+
+    key: int
+    start: int
+    first_line: int
+    text: bytes
+    scopes: list[ScopeRange]
+    """Those that overlap the chunk, outer before inner."""
+    conditions: list[ConditionRange]
+    mark_offsets: bytes
+    """Where each name defined or declared here starts in `text`, ascending, as 32-bit numbers."""
+    mark_codes: bytes
+    """For each of those, its place in `mark_labels`."""
+    mark_labels: list[tuple[str, str]]
+    """Kind and role."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    def marks(self, start: int, end: int) -> list[tuple[int, str, str]]:
+        """Offset, kind and role of each name, locals included, that is introduced in this range."""
+        offsets = memoryview(self.mark_offsets).cast("I")
+        first, last = bisect_left(offsets, start - self.start), bisect_left(offsets, end - self.start)
+        return [
+            (self.start + offsets[at], *self.mark_labels[self.mark_codes[at]]) for at in range(first, last)
+        ]
+
+
+def scope_at(scopes: list[ScopeRange], offset: int) -> ScopeRange | None:
+    """The innermost function around an offset, or else the innermost type."""
+    function = other = None
+    for scope in scopes:
+        if scope.start > offset:
+            break
+        if offset < scope.end:
+            if scope.is_function:
+                function = scope
+            else:
+                other = scope
+    return function or other
+
+
+class SymbolBlock(Struct, array_like=True, gc=False):
+    """Neighbouring declarations of one file. Each name's list is decoded only if that name is asked for."""
+
+    path: str
+    key: int
+    language: str
+    decls: dict[str, Raw]
+
+
+class Located(Struct, gc=False):
+    """A declaration and its file."""
+
+    path: str
+    key: int
+    language: str
+    decl: Decl

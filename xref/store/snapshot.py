@@ -1,0 +1,185 @@
+"""Everything that can be read from the index, in xref's own terms, whichever engine holds it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, TypeVar
+
+from msgspec.msgpack import Decoder
+
+from xref.errors import NotFound
+from xref.facts import Decl, Include
+from xref.store import records
+from xref.store.engine import Reader
+from xref.store.filters import AllOf, Field, Filter, Has, NumberIn
+from xref.store.records import Chunk, FileRecord, Located, Meta, SkippedFile, SymbolBlock
+from xref.store.terms import has
+
+T = TypeVar("T")
+
+_decode_file = Decoder(FileRecord).decode
+_decode_chunk = Decoder(Chunk).decode
+_decode_block = Decoder(SymbolBlock).decode
+_decode_decls = Decoder(list[Decl]).decode
+_decode_includes = Decoder(tuple[str, list[Include]]).decode
+
+
+def of_kind(kind: str, *filters: Filter) -> Filter:
+    return AllOf((Has(Field.KIND, (kind,)), *filters))
+
+
+def key_in(keys: Iterable[int]) -> Filter:
+    return NumberIn("key", tuple(keys))
+
+
+class Snapshot:
+    """One commit of the index. A request takes one and reads nothing else. Threads may share it."""
+
+    def __init__(self, reader: Reader, previous: "Snapshot | None" = None) -> None:
+        self.reader = reader
+        found = reader.fetch(of_kind(records.META), 1)
+        self.meta = Decoder(Meta).decode(found[0]) if found else Meta()
+        self._memos: dict[str, Any] = {}
+        self._records_by_stamp: dict[int, FileRecord] = previous._records_by_stamp if previous else {}
+
+    def memo(self, name: str, compute: Callable[[], T]) -> T:
+        """A value that holds for this commit, computed on first use and dropped with the snapshot."""
+        if name not in self._memos:
+            self._memos.setdefault(name, compute())
+        value: T = self._memos[name]
+        return value
+
+    def project_of(self, path: str) -> str:
+        return path.partition("/")[0] if self.meta.projects else ""
+
+    # Files
+
+    def keys(self, where: Filter) -> list[int]:
+        """The keys of the files that own a matching document, best static rank first. It loads no document.
+        A filter matches one document at a time, so it may name the fields of only one kind."""
+        return list(dict.fromkeys(self.reader.numbers(where)))
+
+    def all_keys(self) -> list[int]:
+        return self.memo("all keys", lambda: self.keys(of_kind(records.FILE)))
+
+    def files(self, where: Filter, limit: int | None = None) -> list[FileRecord]:
+        """The records of the matching files, by key. For given keys, pass `key_in(keys)`."""
+        return [_decode_file(payload) for payload in self.reader.fetch(of_kind(records.FILE, where), limit)]
+
+    def find_file(self, path: str) -> FileRecord | None:
+        found = self.files(has(Field.OWNER, path), 1)
+        return found[0] if found else None
+
+    def file(self, path: str) -> FileRecord:
+        if record := self.find_file(path):
+            return record
+        for skipped in self.skipped(has(Field.OWNER, path)):
+            raise NotFound(f"{path} is not in the index ({skipped.reason})")
+        raise NotFound(f"{path} is not in the index; give a file's path from the root of the tree")
+
+    def catalogue(self) -> dict[str, FileRecord]:
+        """Every file's record, in path order. The first call reads them all; a later commit reads only
+        those that changed."""
+        return self.memo("catalogue", self._read_catalogue)
+
+    def catalogue_by_key(self) -> dict[int, FileRecord]:
+        return self.memo("by key", lambda: {record.key: record for record in self.catalogue().values()})
+
+    def _read_catalogue(self) -> dict[str, FileRecord]:
+        known = self._records_by_stamp
+        stamps = self.reader.numbers(of_kind(records.FILE), "stamp")
+        by_stamp = {stamp: known[stamp] for stamp in stamps if stamp in known}
+        missing = tuple(stamp for stamp in stamps if stamp not in known)
+        if missing:
+            where = AllOf(()) if len(missing) > len(by_stamp) else NumberIn("stamp", missing)
+            for payload in self.reader.fetch(of_kind(records.FILE, where)):
+                by_stamp[records.stamp_of(payload)] = _decode_file(payload)
+        self._records_by_stamp = by_stamp
+        return {record.path: record for record in sorted(by_stamp.values(), key=lambda record: record.path)}
+
+    def skipped(self, *where: Filter) -> list[SkippedFile]:
+        decode = Decoder(SkippedFile).decode
+        found = map(decode, self.reader.fetch(of_kind(records.SKIPPED, *where)))
+        return sorted(found, key=lambda skipped: skipped.path)
+
+    # Text
+
+    def chunks(self, keys: Collection[int], *where: Filter) -> dict[int, list[Chunk]]:
+        """For each of these files, its chunks that pass the trigram filters, in file order."""
+        by_key: dict[int, list[Chunk]] = defaultdict(list)
+        for payload in self.reader.fetch(of_kind(records.CHUNK, key_in(keys), *where)):
+            chunk = _decode_chunk(payload)
+            by_key[chunk.key].append(chunk)
+        for chunks in by_key.values():
+            chunks.sort(key=lambda chunk: chunk.start)
+        return by_key
+
+    def chunks_between(self, key: int, start: int, end: int) -> list[Chunk]:
+        """A file's chunks that overlap a range of offsets. It stays cheap in a huge file."""
+        stretches = range(max(start, 0) // records.CHUNK_BYTES, end // records.CHUNK_BYTES + 1)
+        nearby = self.chunks([key], has(Field.STRETCH, *map(str, stretches)))[key]
+        return [chunk for chunk in nearby if chunk.start <= end and start < chunk.end]
+
+    def text(self, key: int) -> bytes:
+        """A file's whole clean text."""
+        return b"".join(chunk.text for chunk in self.chunks([key])[key])
+
+    def original(self, record: FileRecord) -> bytes:
+        """A file's bytes as they were on disk."""
+        if record.has_original:
+            return self.reader.fetch(of_kind(records.ORIGINAL, key_in([record.key])), 1)[0]
+        from xref.syntax.decoding import restore
+
+        return restore(self.text(record.key), record.encoding, record.newline)
+
+    # Symbols
+
+    def symbols(
+        self, name: str, *where: Filter, containers: Collection[str] | None = None, limit: int | None = None
+    ) -> list[Located]:
+        """Declarations of exactly this name, of every role, by key and then in file order.
+
+        `containers` keeps those directly inside one of them; "" is the top level. `where` narrows the
+        blocks that are read, and `limit` counts those blocks.
+        """
+        filters = [has(Field.NAME, name), *where]
+        if containers is not None:
+            filters.append(
+                has(Field.CONTAINER, *(container or records.TOP_LEVEL for container in containers))
+            )
+        found = [
+            Located(block.path, block.key, block.language, decl)
+            for block in self._blocks(AllOf(tuple(filters)), limit)
+            if name in block.decls
+            for decl in _decode_decls(block.decls[name])
+            if containers is None or decl.container in containers
+        ]
+        return sorted(found, key=_in_order)
+
+    def symbols_where(
+        self, where: Filter, name_fits: Callable[[str], object] | None = None, limit: int | None = None
+    ) -> list[Located]:
+        """All declarations in the matching blocks whose name fits, in the same order.
+        A block also holds neighbours of the declaration that matched, so test each again."""
+        found = [
+            Located(block.path, block.key, block.language, decl)
+            for block in self._blocks(where, limit)
+            for name, encoded in block.decls.items()
+            if name_fits is None or name_fits(name)
+            for decl in _decode_decls(encoded)
+        ]
+        return sorted(found, key=_in_order)
+
+    def decls(self, key: int) -> list[Decl]:
+        """All of one file's declarations but its locals, in file order."""
+        return [located.decl for located in self.symbols_where(key_in([key]))]
+
+    def _blocks(self, where: Filter, limit: int | None) -> Iterator[SymbolBlock]:
+        return map(_decode_block, self.reader.fetch(of_kind(records.SYMBOLS, where), limit))
+
+    def includes(self, where: Filter) -> dict[str, list[Include]]:
+        """The `#include` lines by path, of the files chosen by `OWNER`, `INCLUDED` or key."""
+        return dict(map(_decode_includes, self.reader.fetch(of_kind(records.INCLUDES, where))))
+
+
+def _in_order(located: Located) -> tuple[int, int, str]:
+    return located.key, located.decl.offset, located.decl.name

@@ -1,0 +1,61 @@
+"""How text is spelled as index terms. A term holds no white space, and is short enough for any engine."""
+
+import zlib
+from collections.abc import Collection, Iterable
+
+from xref.store.filters import AllOf, Field, Filter, Has, HasPrefix
+from xref.text import fold
+
+MAX_TERM_BYTES = 240
+_KEPT_OF_LONG_TERM = 200
+_FOLDED_FIELDS = frozenset({Field.WORD, Field.FILENAME, Field.NAME, Field.INCLUDED, Field.MESSAGE})
+# Control pictures stand for white space. The escape character is escaped too, so no two texts share a term.
+_ESCAPES = {code: f"\u241b{chr(0x2400 + code)}" for code in b" \t\n\r\x0b\x0c"} | {0x241B: "\u241b\u241b"}
+
+
+def term(field: Field, text: str) -> str:
+    spelled = (text.casefold() if field in _FOLDED_FIELDS else text).translate(_ESCAPES)
+    if len(spelled) * 4 <= MAX_TERM_BYTES:
+        return spelled
+    data = spelled.encode(errors="replace")
+    if len(data) <= MAX_TERM_BYTES:
+        return spelled
+    checksum = f"{zlib.crc32(data):x}{zlib.adler32(data):x}"
+    return f"{data[:_KEPT_OF_LONG_TERM].decode(errors='ignore')}\u2026{checksum}"
+
+
+def has(field: Field, *texts: str) -> Has:
+    """Documents that hold any of these texts in the field. Fields that ignore case do so here too."""
+    return Has(field, tuple(term(field, text) for text in texts))
+
+
+def has_prefix(field: Field, prefix: str) -> HasPrefix:
+    """Documents with a term that starts so. A very long prefix is cut, and so may select more."""
+    kept = term(field, prefix).encode(errors="replace")[:_KEPT_OF_LONG_TERM]
+    return HasPrefix(field, kept.decode(errors="ignore"))
+
+
+def joined(field: Field, texts: Iterable[str]) -> str:
+    """The terms of a document's field, as one string."""
+    return " ".join([term(field, text) for text in texts])
+
+
+def joined_words(field: Field, words: Collection[bytes]) -> str:
+    """`joined` for texts without white space, many times faster."""
+    data = b" ".join(words)
+    if not data.isascii() or max(map(len, words), default=0) > MAX_TERM_BYTES:
+        return joined(field, data.decode().split(" "))
+    return (data.lower() if field in _FOLDED_FIELDS else data).decode()
+
+
+def trigrams(literal: bytes) -> set[str]:
+    """The trigram terms of every chunk that holds this text in any case: runs of three folded bytes,
+    none of them white space or a control character."""
+    folded = fold(literal)
+    runs = (folded[at : at + 3] for at in range(len(folded) - 2))
+    return {run.decode("latin-1") for run in runs if min(run) > 32}
+
+
+def has_text(literal: bytes) -> Filter:
+    """Chunks that may hold this text. With too little to filter on, `AllOf(())`: everything."""
+    return AllOf(tuple(Has(Field.TRIGRAM, (run,)) for run in sorted(trigrams(literal))))
