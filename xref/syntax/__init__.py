@@ -1,0 +1,75 @@
+"""From one file's text to its facts.
+
+Facts depend only on the text, its language, its path and the settings. The extractors are imported on first
+use, so that importing this package, or its lexical modules, does not load tree-sitter.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from xref.facts import FileFacts, SyntaxSettings
+    from xref.syntax.parsing import ParsedFile
+
+# Raise it whenever the same text would give other facts: indexes are then extracted again.
+EXTRACTOR_VERSION = 1
+
+
+def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> FileFacts:
+    """What the index keeps about a file. Bad source gives fewer facts and a note, never an exception."""
+    family = _family(language)
+    if family == "c":
+        from xref.syntax import cfamily
+
+        facts = cfamily.extract(text, language, path, settings)
+    elif family == "tags":
+        from xref.syntax import tags
+
+        facts = tags.extract(text, language, path, settings)
+    else:
+        facts = _without_grammar(text, language).facts
+    _apply_rules(facts, text, path, settings)
+    return facts
+
+
+def parse(text: bytes, language: str, path: str, settings: SyntaxSettings) -> ParsedFile:
+    """The same facts as `extract`, with the locals and all else that resolving a name in the file takes."""
+    family = _family(language)
+    if family == "c":
+        from xref.syntax import cfamily
+
+        parsed = cfamily.parse(text, language, path, settings)
+    elif family == "tags":
+        from xref.syntax import tags
+
+        parsed = tags.parse(text, language, path, settings)
+    else:
+        parsed = _without_grammar(text, language)
+    _apply_rules(parsed.facts, text, path, settings)
+    return parsed
+
+
+def _family(language: str) -> str:
+    from xref.syntax.languages import LANGUAGES
+
+    known = LANGUAGES.get(language)
+    return known.family if known else ""
+
+
+def _without_grammar(text: bytes, language: str) -> ParsedFile:
+    from xref.facts import FileFacts
+    from xref.syntax.lexical import mask
+    from xref.syntax.parsing import ParsedFile
+    from xref.text import words
+
+    masked = mask(text, language)
+    return ParsedFile(text, masked, FileFacts(code_names=words(masked)))
+
+
+def _apply_rules(facts: FileFacts, text: bytes, path: str, settings: SyntaxSettings) -> None:
+    from xref.syntax import rules
+
+    if found := rules.pattern_decls(text, path, settings):
+        facts.decls = sorted(facts.decls + found, key=lambda decl: decl.offset)
+    facts.generated = rules.is_generated(text)
