@@ -1,0 +1,1 @@
+"""What git knows about the indexed tree: logs, blame, old revisions and diffs."""

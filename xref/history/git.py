@@ -1,0 +1,164 @@
+"""The one place that runs git, set up so that a repository's own config cannot make it run anything else.
+
+What cannot be switched off for all commands is avoided by the callers: none compares with the work tree
+(which would run clean filters), and each `log` and `blame` passes the flags that disable text conversion.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+
+from xref.errors import TooLarge, Unavailable
+
+DEFAULT_SECONDS = 30.0
+_PIECE_BYTES = 64 * 1024
+
+_CONFIG_OVERRIDES = (
+    "core.fsmonitor=",
+    f"core.hooksPath={os.devnull}",
+    "core.quotePath=false",
+    "credential.helper=",
+    f"diff.orderFile={os.devnull}",
+    "gc.auto=0",
+    "log.follow=false",
+    "log.showSignature=false",
+    "maintenance.auto=false",
+    "mailmap.file=",
+    "submodule.recurse=false",
+)
+_ENVIRONMENT = {
+    # A partial clone fetches what it lacks, through a transport program that its config names.
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+# Any other GIT_ variable, such as those set inside a hook, could point git at another repository.
+_INHERITED = frozenset({"GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_SYSTEM", "GIT_EXEC_PATH"})
+
+
+class GitFailed(Unavailable):
+    """Git is missing, refused the command or took too long."""
+
+
+class GitTimedOut(GitFailed):
+    """Git was stopped at its deadline."""
+
+
+def is_installed() -> bool:
+    return shutil.which("git") is not None
+
+
+def is_work_tree_top(folder: Path) -> bool:
+    """Whether the folder is the top of a repository, a submodule or a linked work tree."""
+    marker = os.path.join(folder, ".git")
+    if not os.path.isfile(marker):
+        return os.path.isfile(os.path.join(marker, "HEAD"))
+    try:
+        with open(marker, "rb") as file:
+            link = re.match(rb"gitdir: ([^\r\n\0]+)", file.read(4096))
+    except OSError:
+        return False
+    return link is not None and os.path.isfile(os.path.join(folder, os.fsdecode(link[1]), "HEAD"))
+
+
+def find_top(folder: Path) -> Path | None:
+    """The top of the nearest work tree at or above a folder. It runs no program."""
+    folder = Path(os.path.realpath(folder))
+    return next((place for place in (folder, *folder.parents) if is_work_tree_top(place)), None)
+
+
+def run_git(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    seconds: float = DEFAULT_SECONDS,
+    max_bytes: int | None = None,
+    success: tuple[int, ...] = (0,),
+) -> bytes:
+    """The output of `git ARGUMENTS` in a folder. Paths among the arguments are literal, never patterns."""
+    output = bytearray()
+    with closing(stream_git(folder, *arguments, stdin=stdin, seconds=seconds, success=success)) as pieces:
+        for piece in pieces:
+            output += piece
+            if max_bytes is not None and len(output) > max_bytes:
+                raise TooLarge(f"git {arguments[0]} gave more than {max_bytes >> 20} MB; use git itself")
+    return bytes(output)
+
+
+def stream_git(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    seconds: float = DEFAULT_SECONDS,
+    success: tuple[int, ...] = (0,),
+) -> Generator[bytes, None, None]:
+    """`run_git`, giving the output in pieces as it comes. Closing the generator stops git."""
+    # Files instead of pipes for input and errors, so that neither side can block the other.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+        given.write(stdin)
+        given.seek(0)
+        try:
+            process = subprocess.Popen(
+                _command(folder, arguments),
+                cwd=folder,
+                env=_environment(arguments[0]),
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+            )
+        except (OSError, ValueError) as error:
+            raise GitFailed(f"git cannot be started ({error}); check that it is installed") from error
+        yield from _output(process, arguments[0], seconds)
+        if process.returncode not in success:
+            errors.seek(0)
+            complaint = errors.read(4096).decode(errors="replace").strip().rpartition("\n")[2]
+            raise GitFailed(f"git {arguments[0]} failed: {complaint or f'status {process.returncode}'}")
+
+
+def _output(process: subprocess.Popen[bytes], name: str, seconds: float) -> Generator[bytes, None, None]:
+    expired = threading.Event()
+
+    def expire() -> None:
+        expired.set()
+        process.kill()
+
+    deadline = threading.Timer(seconds, expire)
+    deadline.daemon = True
+    deadline.start()
+    with process:
+        try:
+            assert process.stdout is not None
+            while piece := os.read(process.stdout.fileno(), _PIECE_BYTES):
+                yield piece
+            process.wait()
+        finally:
+            deadline.cancel()
+            process.kill()
+    if expired.is_set():
+        raise GitTimedOut(f"git {name} took more than {seconds:g} s; try `git commit-graph write` there")
+
+
+def _command(folder: Path, arguments: tuple[str, ...]) -> list[str]:
+    top = find_top(folder)
+    if top is None:
+        raise GitFailed(f"{folder.name} is not in a git repository")
+    # Naming both folders overrides `core.worktree`, and lets a server read a tree that another user owns.
+    command = ["git", "--no-pager", f"--git-dir={top / '.git'}", f"--work-tree={top}"]
+    for override in _CONFIG_OVERRIDES:
+        command += ["-c", override]
+    return [*command, *arguments]
+
+
+def _environment(command: str) -> dict[str, str]:
+    kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _INHERITED}
+    # `check-ignore` refuses the setting, and takes no patterns anyway.
+    literal = {} if command == "check-ignore" else {"GIT_LITERAL_PATHSPECS": "1"}
+    return kept | _ENVIRONMENT | literal

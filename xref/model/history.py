@@ -1,0 +1,112 @@
+"""Answers from version control. Paths are the index's own; revisions are full hashes."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What a commit did to one file."""
+
+    path: str
+    status: str
+    """`added`, `modified`, `deleted` or `renamed`."""
+    old_path: str | None = None
+    """The path before a rename."""
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    revision: str
+    author: str
+    email: str
+    date: str
+    """When it was authored: ISO 8601, with the author's offset."""
+    message: str
+    parents: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    path: str = ""
+    """What the file or folder that was asked about was called in this commit. Open it by this path."""
+    changes: list[Change] = field(default_factory=list)
+    """Against the first parent. In a file's history, the change to that file alone."""
+    truncated: bool = False
+    """It changed more files than are listed."""
+
+    @property
+    def summary(self) -> str:
+        return self.message.partition("\n")[0]
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    path: str
+    is_folder: bool
+    commits: list[Commit]
+    """Newest first."""
+    more: bool
+    """A higher `offset` gives further commits."""
+    truncated: bool = False
+    """Git ran out of time, so older commits may be missing."""
+
+
+@dataclass(frozen=True, slots=True)
+class BlameRange:
+    """Neighbouring lines that one commit wrote."""
+
+    first_line: int
+    last_line: int
+    revision: str | None
+    """None for lines that are not committed."""
+    path: str
+    original_line: int
+    """The file's path, and the number of the first line, in that commit."""
+    previous_revision: str | None = None
+    previous_path: str | None = None
+    """Where to look for the file as it was before that commit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Blame:
+    path: str
+    revision: str
+    ranges: list[BlameRange]
+    """In order, covering every line."""
+    commits: dict[str, Commit]
+    """By revision. Each `message` is its first line only."""
+
+
+@dataclass(frozen=True, slots=True)
+class DiffLine:
+    kind: str
+    """`same`, `removed` or `added`."""
+    old_line: int | None
+    new_line: int | None
+    text: str
+    """For `same`, the new side's text: under a `key` the old side's may differ."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hunk:
+    """Changed lines with those around them. In each change, the removed lines come before the added."""
+
+    old_start: int
+    old_count: int
+    new_start: int
+    new_count: int
+    lines: list[DiffLine]
+
+    @property
+    def header(self) -> str:
+        return f"@@ -{self.old_start},{self.old_count} +{self.new_start},{self.new_count} @@"
+
+
+@dataclass(frozen=True, slots=True)
+class Diff:
+    path: str
+    old_path: str
+    old_revision: str | None
+    """None where the old side is the parent of a first commit."""
+    new_revision: str
+    hunks: list[Hunk]
+    added: int
+    removed: int
+    is_binary: bool = False
