@@ -5,7 +5,18 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from xref.errors import Unavailable
 from xref.store.filters import Field, Filter
+
+
+class Locked(Unavailable):
+    """Another process is writing to the index."""
+
+
+class Damaged(Unavailable):
+    def __init__(self, cause: object) -> None:
+        self.cause = str(cause)
+        super().__init__(f"the index is damaged ({cause}); run `xref index --rebuild`")
 
 
 class Document(Struct, array_like=True, gc=False):
@@ -43,7 +54,10 @@ class Reader(Protocol):
 
 
 class Writer(Protocol):
-    """The one writer of an index. After any of its methods has raised, only `close` may be called."""
+    """The one writer of an index; asking for a second raises `Locked`.
+
+    After any of its methods has raised, only `close` may be called.
+    """
 
     def replace(self, owners: Collection[str], documents: Sequence[Document]) -> None:
         """Delete all that these owners have, then add the documents. Readers see it after `commit`."""

@@ -20,6 +20,7 @@ class Field(StrEnum):
     FLAG = "flag"  # file: `partial`, `generated`
     TRIGRAM = "trigram"  # chunk: see `terms.trigrams`
     STRETCH = "stretch"  # chunk: the number of each stretch of CHUNK_BYTES that it overlaps
+    LINE_RUN = "line_run"  # chunk: the number of each run of LINES_PER_RUN lines that it overlaps
     NAME = "name"  # symbols: every name, folded
     MAJOR = "major"  # symbols: names of the types and functions defined, in their own case
     CONTAINER = "container"  # symbols: qualified names of containers

@@ -19,6 +19,7 @@ INCLUDES = "includes"
 ORIGINAL = "original"
 
 CHUNK_BYTES = 32 * 1024
+LINES_PER_RUN = 1024
 TOP_LEVEL = "::"  # The container term of names that have no container.
 META_OWNER = "/meta"  # No path starts with a slash.
 
@@ -26,6 +27,16 @@ META_OWNER = "/meta"  # No path starts with a slash.
 def stamp_of(data: bytes) -> int:
     """A hash that fits a signed 64-bit field."""
     return int.from_bytes(blake2b(data, digest_size=8).digest()) >> 1
+
+
+def stretches(first_offset: int, last_offset: int) -> list[str]:
+    """The `STRETCH` terms of a range of text."""
+    return [str(n) for n in range(max(first_offset, 0) // CHUNK_BYTES, last_offset // CHUNK_BYTES + 1)]
+
+
+def line_runs(first_line: int, last_line: int) -> list[str]:
+    """The `LINE_RUN` terms of a range of lines."""
+    return [str(n) for n in range(first_line // LINES_PER_RUN, last_line // LINES_PER_RUN + 1)]
 
 
 class Meta(Struct):
@@ -98,6 +109,9 @@ class Chunk(Struct, array_like=True, gc=False):
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    def line_at(self, offset: int) -> int:
+        return self.first_line + self.text.count(b"\n", 0, offset - self.start)
 
     def marks(self, start: int, end: int) -> list[tuple[int, str, str]]:
         """Offset, kind and role of each name, locals included, that is introduced in this range."""

@@ -1,26 +1,41 @@
 """Everything that can be read from the index, in xref's own terms, whichever engine holds it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, TypeVar
 
+from msgspec import DecodeError, Raw
 from msgspec.msgpack import Decoder
 
 from xref.errors import NotFound
 from xref.facts import Decl, Include
 from xref.store import records
-from xref.store.engine import Reader
+from xref.store.engine import Damaged, Reader
 from xref.store.filters import AllOf, Field, Filter, Has, NumberIn
 from xref.store.records import Chunk, FileRecord, Located, Meta, SkippedFile, SymbolBlock
 from xref.store.terms import has
 
 T = TypeVar("T")
 
-_decode_file = Decoder(FileRecord).decode
-_decode_chunk = Decoder(Chunk).decode
-_decode_block = Decoder(SymbolBlock).decode
-_decode_decls = Decoder(list[Decl]).decode
-_decode_includes = Decoder(tuple[str, list[Include]]).decode
+
+def decoder(shape: type[T]) -> Callable[[bytes | Raw], T]:
+    """Reads payloads of one shape. The engine does not notice damage as it reads, so it often shows here."""
+    decode = Decoder(shape).decode
+
+    def checked(payload: bytes | Raw) -> T:
+        try:
+            return decode(payload)
+        except (DecodeError, UnicodeDecodeError) as error:
+            raise Damaged(error) from error
+
+    return checked
+
+
+_decode_file = decoder(FileRecord)
+_decode_chunk = decoder(Chunk)
+_decode_block = decoder(SymbolBlock)
+_decode_decls = decoder(list[Decl])
+_decode_includes = decoder(tuple[str, list[Include]])
 
 
 def of_kind(kind: str, *filters: Filter) -> Filter:
@@ -37,7 +52,7 @@ class Snapshot:
     def __init__(self, reader: Reader, previous: "Snapshot | None" = None) -> None:
         self.reader = reader
         found = reader.fetch(of_kind(records.META), 1)
-        self.meta = Decoder(Meta).decode(found[0]) if found else Meta()
+        self.meta = decoder(Meta)(found[0]) if found else Meta()
         self._memos: dict[str, Any] = {}
         self._records_by_stamp: dict[int, FileRecord] = previous._records_by_stamp if previous else {}
 
@@ -97,9 +112,17 @@ class Snapshot:
         return {record.path: record for record in sorted(by_stamp.values(), key=lambda record: record.path)}
 
     def skipped(self, *where: Filter) -> list[SkippedFile]:
-        decode = Decoder(SkippedFile).decode
-        found = map(decode, self.reader.fetch(of_kind(records.SKIPPED, *where)))
+        found = map(decoder(SkippedFile), self.reader.fetch(of_kind(records.SKIPPED, *where)))
         return sorted(found, key=lambda skipped: skipped.path)
+
+    def incomplete_files(self) -> list[str]:
+        """One line for each file whose stored text has not the number of chunks that its record gives."""
+        stored = Counter(self.reader.numbers(of_kind(records.CHUNK)))
+        return [
+            f"{record.path} has {stored[record.key]} of its {record.chunks} chunks of text"
+            for record in self.catalogue().values()
+            if stored[record.key] != record.chunks
+        ]
 
     # Text
 
@@ -115,9 +138,12 @@ class Snapshot:
 
     def chunks_between(self, key: int, start: int, end: int) -> list[Chunk]:
         """A file's chunks that overlap a range of offsets. It stays cheap in a huge file."""
-        stretches = range(max(start, 0) // records.CHUNK_BYTES, end // records.CHUNK_BYTES + 1)
-        nearby = self.chunks([key], has(Field.STRETCH, *map(str, stretches)))[key]
+        nearby = self.chunks([key], has(Field.STRETCH, *records.stretches(start, end)))[key]
         return [chunk for chunk in nearby if chunk.start <= end and start < chunk.end]
+
+    def chunks_of_lines(self, key: int, first_line: int, last_line: int) -> list[Chunk]:
+        """Consecutive chunks of a file that hold this range of lines, and perhaps some more."""
+        return self.chunks([key], has(Field.LINE_RUN, *records.line_runs(first_line, last_line)))[key]
 
     def text(self, key: int) -> bytes:
         """A file's whole clean text."""

@@ -1,7 +1,7 @@
 """How text is spelled as index terms. A term holds no white space, and is short enough for any engine."""
 
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sized
 
 from xref.store.filters import AllOf, Field, Filter, Has, HasPrefix
 from xref.text import fold
@@ -35,17 +35,33 @@ def has_prefix(field: Field, prefix: str) -> HasPrefix:
     return HasPrefix(field, kept.decode(errors="ignore"))
 
 
-def joined(field: Field, texts: Iterable[str]) -> str:
+def joined(field: Field, texts: Collection[str]) -> str:
     """The terms of a document's field, as one string."""
+    whole = "".join(texts)
+    if whole.isascii() and whole.isprintable() and " " not in whole and _all_short(texts):
+        return " ".join(texts).lower() if field in _FOLDED_FIELDS else " ".join(texts)
     return " ".join([term(field, text) for text in texts])
 
 
 def joined_words(field: Field, words: Collection[bytes]) -> str:
-    """`joined` for texts without white space, many times faster."""
+    """`joined` for UTF-8 texts without white space."""
     data = b" ".join(words)
-    if not data.isascii() or max(map(len, words), default=0) > MAX_TERM_BYTES:
-        return joined(field, data.decode().split(" "))
+    if not data.isascii() or not _all_short(words):
+        return joined(field, data.decode(errors="replace").split(" "))
     return (data.lower() if field in _FOLDED_FIELDS else data).decode()
+
+
+def _all_short(texts: Collection[Sized]) -> bool:
+    return max(map(len, texts), default=0) <= MAX_TERM_BYTES
+
+
+def last_name(written: str) -> str:
+    """The `RELATED` term of a base class or function as written: `Base` for `public ns::Base<a::T>`."""
+    depth, outside = 0, []
+    for char in written:
+        depth += (char in "<[") - (char in ">]")
+        outside.append(char if depth == 0 and (char.isalnum() or char == "_") else " ")
+    return "".join(outside).rstrip().rpartition(" ")[2]
 
 
 def trigrams(literal: bytes) -> set[str]:

@@ -1,0 +1,1 @@
+"""The answers that the facade gives: plain frozen dataclasses, whose fields are the API's JSON fields."""

@@ -1,0 +1,173 @@
+"""Turns one file into documents. It is a pure function, and runs in the indexer's workers."""
+
+import hashlib
+import re
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Raw
+
+from xref.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS, Decl, FileFacts
+from xref.store import records
+from xref.store.engine import Document
+from xref.store.filters import Field
+from xref.store.rank import file_key
+from xref.store.records import Chunk, DiskState, FileRecord, Meta, SkippedFile, SymbolBlock
+from xref.store.terms import joined, joined_words, last_name, term
+from xref.syntax.decoding import Decoded
+from xref.syntax.languages import LANGUAGES
+from xref.text import fold, word_pattern, words
+
+# A lookup decodes the names of a whole block, but every block costs the engine a document.
+_DECLS_PER_BLOCK = 96
+_MAJOR_KINDS = TYPE_KINDS | FUNCTION_KINDS
+_TRIGRAM_STEP = 2**20  # Bounds the memory that one very long line takes.
+_WORD_BYTES = re.compile(rb"[\w\x80-\xff]+")
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def meta_documents(meta: Meta) -> list[Document]:
+    return [Document(records.META, records.META_OWNER, 0, _encode(meta))]
+
+
+def skipped_documents(path: str, reason: str, disk: DiskState) -> list[Document]:
+    key = records.stamp_of(path.encode())
+    return [Document(records.SKIPPED, path, key, _encode(SkippedFile(path, reason, disk)))]
+
+
+def file_documents(
+    path: str, project: str, raw: bytes, decoded: Decoded, language: str, facts: FileFacts, disk: DiskState
+) -> list[Document]:
+    """All of a file's documents, its own record last."""
+    text = decoded.text
+    key = file_key(path, is_code=bool(LANGUAGES[language].family), generated=facts.generated)
+    documents = [_chunk_document(path, chunk) for chunk in _chunks(key, text, facts)]
+    record = FileRecord(
+        path=path,
+        key=key,
+        language=language,
+        disk=disk,
+        lines=text.count(b"\n") + (text[-1:] not in (b"", b"\n")),
+        text_size=len(text),
+        chunks=len(documents),
+        sha256=hashlib.sha256(raw).hexdigest(),
+        encoding=decoded.encoding,
+        newline=decoded.newline,
+        has_original=not decoded.restorable,
+        generated=facts.generated,
+        note=facts.note,
+    )
+    for first in range(0, len(facts.decls), _DECLS_PER_BLOCK):
+        documents.append(_symbols_document(record, facts.decls[first : first + _DECLS_PER_BLOCK]))
+    if facts.includes:
+        names = {include.target.replace("\\", "/").rpartition("/")[2] for include in facts.includes}
+        terms = {Field.INCLUDED: joined(Field.INCLUDED, names)}
+        documents.append(Document(records.INCLUDES, path, key, _encode((path, facts.includes)), terms))
+    if record.has_original:
+        documents.append(Document(records.ORIGINAL, path, key, raw))
+    payload = _encode(record)
+    terms = _file_terms(record, project, text, facts)
+    return [*documents, Document(records.FILE, path, key, payload, terms, records.stamp_of(payload))]
+
+
+def _file_terms(record: FileRecord, project: str, text: bytes, facts: FileFacts) -> dict[Field, str]:
+    name = record.path.rpartition("/")[2]
+    stem = name.lstrip(".").partition(".")[0]
+    # Most of a large C tree's distinct names are macros that nothing uses. The symbol blocks list them already.
+    macros = {decl.name.encode() for decl in facts.decls if decl.kind == "macro"}
+    local_names = {_word_at(text, offset) for offset, _ in facts.local_marks}
+    flags = [flag for flag, holds in (("partial", record.note), ("generated", record.generated)) if holds]
+    return {
+        Field.WORD: joined_words(Field.WORD, words(text)),
+        Field.CODE: joined_words(Field.CODE, facts.code_names - macros),
+        Field.LOCAL: joined_words(Field.LOCAL, local_names),
+        Field.FILENAME: joined(Field.FILENAME, {name, stem, *word_pattern().findall(stem), *stem.split("_")}),
+        Field.LANGUAGE: term(Field.LANGUAGE, record.language),
+        Field.PROJECT: term(Field.PROJECT, project),
+        Field.SHA256: record.sha256,
+        Field.FLAG: " ".join(flags),
+    }
+
+
+def _word_at(text: bytes, offset: int) -> bytes:
+    found = _WORD_BYTES.match(text, offset)
+    return found[0] if found else b""
+
+
+def _chunk_bounds(text: bytes) -> Iterator[tuple[int, int]]:
+    start = 0
+    while start < len(text):
+        end = text.find(b"\n", start + records.CHUNK_BYTES) + 1 or len(text)
+        yield start, end
+        start = end
+
+
+def _chunks(key: int, text: bytes, facts: FileFacts) -> Iterator[Chunk]:
+    marks = [(decl.offset, decl.kind, decl.role) for decl in facts.decls if decl.role in SYMBOL_ROLES]
+    marks += [(offset, kind, "definition") for offset, kind in facts.local_marks]
+    marks.sort()
+    first_line = 1
+    for start, end in _chunk_bounds(text):
+        own = marks[bisect_left(marks, (start,)) : bisect_left(marks, (end,))]
+        labels: dict[tuple[str, str], int] = {}
+        yield Chunk(
+            key=key,
+            start=start,
+            first_line=first_line,
+            text=text[start:end],
+            scopes=[scope for scope in facts.scopes if scope.start < end and start < scope.end],
+            conditions=[arm for arm in facts.conditions if arm.start < end and start < arm.end],
+            mark_offsets=array("I", [mark[0] - start for mark in own]).tobytes(),
+            mark_codes=bytes([labels.setdefault(mark[1:], len(labels)) % 256 for mark in own]),
+            mark_labels=list(labels),
+        )
+        first_line += text.count(b"\n", start, end)
+
+
+def _chunk_document(path: str, chunk: Chunk) -> Document:
+    terms = {
+        Field.TRIGRAM: trigram_terms(chunk.text),
+        Field.STRETCH: " ".join(records.stretches(chunk.start, chunk.end - 1)),
+        Field.LINE_RUN: " ".join(records.line_runs(chunk.first_line, chunk.line_at(chunk.end - 1))),
+    }
+    return Document(records.CHUNK, path, chunk.key, _encode(chunk), terms)
+
+
+def trigram_terms(text: bytes) -> str:
+    """`terms.trigrams` for a whole chunk. Handing the engine each trigram once is several times faster
+    than its own trigram tokenizer."""
+    import numpy as np
+
+    folded = fold(text)
+    pieces = []
+    for start in range(0, len(folded) - 2, _TRIGRAM_STEP):
+        # Each trigram and a space make one 32-bit number, read from the text at a stride of one byte.
+        window = folded[start : start + _TRIGRAM_STEP + 2] + b" "
+        runs = np.ndarray(len(window) - 3, "<u4", window, strides=(1,)) & 0xFFFFFF | 0x20000000
+        runs.sort()
+        is_first = np.concatenate(([True], runs[1:] != runs[:-1]))
+        letters = runs[is_first].astype("<u4", copy=False).view(np.uint8).reshape(-1, 4)
+        pieces.append(letters[(letters[:, 0] > 32) & (letters[:, 1] > 32) & (letters[:, 2] > 32)].tobytes())
+    return b"".join(pieces).decode("latin-1")
+
+
+def _symbols_document(record: FileRecord, decls: list[Decl]) -> Document:
+    by_name: dict[str, list[Decl]] = {}
+    for decl in decls:
+        by_name.setdefault(decl.name, []).append(decl)
+    major = {decl.name for decl in decls if decl.kind in _MAJOR_KINDS and decl.role == "definition"}
+    related = {base for decl in decls for base in decl.bases}
+    related.update(decl.type for decl in decls if decl.role in ("assign", "register"))
+    terms = {
+        Field.NAME: joined(Field.NAME, by_name),
+        Field.MAJOR: joined(Field.MAJOR, major),
+        Field.CONTAINER: joined(Field.CONTAINER, {decl.container or records.TOP_LEVEL for decl in decls}),
+        Field.RELATED: joined(Field.RELATED, set(map(last_name, related))),
+        Field.SYMBOL_KIND: joined(Field.SYMBOL_KIND, {decl.kind for decl in decls}),
+    }
+    encoded = {name: Raw(_encode(same_name)) for name, same_name in by_name.items()}
+    block = SymbolBlock(record.path, record.key, record.language, encoded)
+    return Document(records.SYMBOLS, record.path, record.key, _encode(block), terms)

@@ -1,0 +1,116 @@
+"""Answers filters from one tantivy commit."""
+
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+import tantivy
+from tantivy import DocAddress, Occur, Order, Query
+
+from xref.errors import Unavailable
+from xref.store.engine import Damaged
+from xref.store.filters import AllOf, AnyOf, Field, Filter, Has, HasPrefix, NumberIn
+
+# tantivy reserves memory for as many hits as the limit allows, in every segment.
+_FIRST_GUESS = 2048
+
+
+def is_engine_failure(error: BaseException | None) -> bool:
+    """tantivy raises ValueError, or a panic, which is no `Exception` and cannot be imported."""
+    return isinstance(error, ValueError) or type(error).__name__ == "PanicException"
+
+
+class _Reading:
+    """Turns tantivy's failures into an error that names the mend."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        if not is_engine_failure(error):
+            return
+        cause = " ".join(str(error).split())[:200]
+        if "PermissionDenied" in cause or "ReadOnlyFilesystem" in cause:
+            message = "the index folder is read-only, but readers take a lock in it; run xref as its owner"
+            raise Unavailable(message) from error
+        raise Damaged(cause) from error
+
+
+reading = _Reading()
+
+
+def open_generation(path: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(path))
+    index.config_reader(reload_policy="manual")
+    return index
+
+
+class TantivyReader:
+    def __init__(self, index: tantivy.Index, version: str) -> None:
+        self._schema = index.schema
+        self._searcher = index.searcher()
+        self.version = version
+
+    def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
+        with reading:
+            return [hit[0] for hit in self._hits(where, number, limit)]
+
+    def count(self, where: Filter) -> int:
+        with reading:
+            found: Any = self._searcher.search(self._compile(where), 1, order_by_field="key")
+            return int(found.count)
+
+    def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
+        with reading:
+            addresses = [hit[1] for hit in self._hits(where, "key", limit)]
+            payloads = [b""] * len(addresses)
+            # In stored order, neighbours share one decompressed block.
+            stored_order = [(address.segment_ord, address.doc, at) for at, address in enumerate(addresses)]
+            for _, _, at in sorted(stored_order):
+                payloads[at] = self._searcher.doc(addresses[at]).get_first("payload") or b""
+            return payloads
+
+    def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
+        with reading:
+            # The filter keeps deleted documents out of the counts.
+            found = self._searcher.terms_with_prefix(field, prefix, Query.all_query(), limit)
+        return [term for term, documents in found if documents]
+
+    def near_terms(self, field: Field, text: str, limit: int) -> list[str]:
+        from xref.store import spelling
+
+        with reading:
+            # A fuzzy query gives documents and not terms, so look the likely spellings up instead.
+            known = {term for term in spelling.single_edits(text) if self._searcher.doc_freq(field, term)}
+            known.update(term for term, _ in self._searcher.terms_with_prefix(field, spelling.stem(text)))
+        return spelling.nearest(text, known, lambda term: self.count(Has(field, (term,))), limit)
+
+    def _hits(self, where: Filter, number: str, limit: int | None) -> list[tuple[int, DocAddress]]:
+        query = self._compile(where)
+        wanted = self._searcher.num_docs if limit is None else min(limit, self._searcher.num_docs)
+        if wanted < 1:
+            return []
+        guess = min(wanted, _FIRST_GUESS)
+        found: Any = self._searcher.search(query, guess, guess < wanted, number, order=Order.Asc)
+        if guess < wanted and found.count > guess:
+            found = self._searcher.search(query, min(wanted, found.count), False, number, order=Order.Asc)
+        hits: list[tuple[int, DocAddress]] = found.hits
+        return hits
+
+    def _compile(self, where: Filter) -> Query:
+        match where:
+            case Has(field, values) | NumberIn(field, values):
+                if len(values) == 1:
+                    return Query.term_query(self._schema, field, values[0], "basic")
+                return Query.term_set_query(self._schema, field, values) if values else Query.empty_query()
+            case HasPrefix(field, prefix):
+                return Query.fuzzy_term_query(self._schema, field, prefix, distance=0, prefix=True)
+            case AllOf(parts):
+                return self._combine(Occur.Must, parts) if parts else Query.all_query()
+            case AnyOf(parts):
+                return self._combine(Occur.Should, parts) if parts else Query.empty_query()
+
+    def _combine(self, occur: Occur, parts: tuple[Filter, ...]) -> Query:
+        if len(parts) == 1:
+            return self._compile(parts[0])
+        return Query.boolean_query([(occur, self._compile(part)) for part in parts])
