@@ -1,0 +1,199 @@
+"""The table of languages, and how a file's language is told from its name and first bytes."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Language(NamedTuple):
+    """One row of the table. The lists are words with spaces between them, in lower case."""
+
+    name: str
+    title: str
+    extensions: str = ""
+    style: str = ""
+    """How comments and strings are written: a key of `lexical.STYLES`."""
+    lexer: str = "text"
+    """The Pygments lexer that colours it."""
+    family: str = ""
+    """Who extracts its symbols: `c` for the C family, `tags` for xref.syntax.tags, or nobody."""
+    grammar: str = ""
+    """For the family `tags`: the function that gives the tree-sitter grammar, as `module:function`."""
+    separator: str = "."
+    """What stands between the parts of a qualified name."""
+    file_names: str = ""
+    interpreters: str = ""
+    """Programs named on a `#!` line, without their version numbers."""
+    aliases: str = ""
+
+
+# fmt: off
+_TABLE = (
+    Language("c", "C", "c", "c", "c", "c", separator="::"),
+    Language("cpp", "C++", "cpp cc cxx c++ cp hpp hh hxx h++ inl ipp tpp tcc txx ixx cppm ino metal",
+             "c", "cpp", "c", separator="::", aliases="cplusplus"),
+    Language("cuda", "CUDA", "cu cuh", "c", "cuda", "c", separator="::"),
+    Language("hip", "HIP", "hip", "c", "cuda", "c", separator="::", aliases="rocm"),
+    Language("python", "Python", "py pyi pyw", "python", "python", "tags", "tree_sitter_python:language",
+             file_names="sconstruct sconscript", interpreters="python pypy"),
+    Language("rust", "Rust", "rs", "rust", "rust", "tags", "tree_sitter_rust:language", separator="::"),
+    Language("go", "Go", "go", "go", "go", "tags", "tree_sitter_go:language", aliases="golang"),
+    Language("java", "Java", "java", "java", "java", "tags", "tree_sitter_java:language"),
+    Language("javascript", "JavaScript", "js mjs cjs jsx", "javascript", "javascript", "tags",
+             "tree_sitter_javascript:language", interpreters="node nodejs"),
+    Language("typescript", "TypeScript", "ts mts cts", "javascript", "typescript", "tags",
+             "tree_sitter_typescript:language_typescript", interpreters="deno ts-node"),
+    Language("tsx", "TSX", "tsx", "javascript", "tsx", "tags", "tree_sitter_typescript:language_tsx"),
+    Language("shell", "Shell", "sh bash zsh ksh bats", "shell", "bash", "tags", "tree_sitter_bash:language",
+             file_names=".bashrc .bash_profile .profile .zshrc", interpreters="sh bash dash ash ksh zsh"),
+    Language("cmake", "CMake", "cmake", "cmake", "cmake", "tags", file_names="cmakelists.txt"),
+
+    Language("asm", "Assembly", "s asm", "c", "gas", aliases="assembly"),
+    Language("awk", "Awk", "awk", "hash", "awk", interpreters="awk gawk"),
+    Language("batch", "Batch", "bat cmd", "", "batch"),
+    Language("csharp", "C#", "cs", "java", "csharp", aliases="c#"),
+    Language("css", "CSS", "css", "css", "css"),
+    Language("cython", "Cython", "pyx pxd pxi", "python", "cython"),
+    Language("devicetree", "Devicetree", "dts dtsi dtso", "c", "devicetree"),
+    Language("diff", "Diff", "diff patch", "", "diff"),
+    Language("docker", "Dockerfile", "dockerfile", "hash", "docker", file_names="dockerfile containerfile"),
+    Language("fortran", "Fortran", "f for f77 f90 f95 f03 f08 cuf", "fortran", "fortran"),
+    Language("glsl", "GLSL", "glsl vert frag comp geom", "c", "glsl"),
+    Language("groovy", "Groovy", "groovy gradle", "java", "groovy", file_names="jenkinsfile"),
+    Language("hlsl", "HLSL", "hlsl hlsli", "c", "hlsl"),
+    Language("html", "HTML", "html htm xhtml", "xml", "html"),
+    Language("ini", "INI", "ini cfg conf", "hash", "ini"),
+    Language("json", "JSON", "json jsonl ipynb", "java", "json"),
+    Language("julia", "Julia", "jl", "hash", "julia", interpreters="julia"),
+    Language("kconfig", "Kconfig", "kconfig", "hash", "kconfig", file_names="kconfig"),
+    Language("kotlin", "Kotlin", "kt kts", "java", "kotlin"),
+    Language("lex", "Lex", "l lex", "c", "c"),
+    Language("linker", "Linker script", "ld lds", "css"),
+    Language("lua", "Lua", "lua", "lua", "lua", interpreters="lua luajit"),
+    Language("make", "Make", "mk mak make am", "hash", "make",
+             file_names="makefile gnumakefile kbuild", interpreters="make"),
+    Language("markdown", "Markdown", "md markdown", "", "markdown"),
+    Language("meson", "Meson", "", "python", "meson", file_names="meson.build meson_options.txt"),
+    Language("objc", "Objective-C", "m mm", "c", "objective-c++", aliases="objective-c"),
+    Language("opencl", "OpenCL", "cl", "c", "c"),
+    Language("perl", "Perl", "pl pm", "hash", "perl", interpreters="perl"),
+    Language("php", "PHP", "php", "javascript", "php", interpreters="php"),
+    Language("powershell", "PowerShell", "ps1 psm1", "hash", "powershell", interpreters="pwsh"),
+    Language("protobuf", "Protocol Buffers", "proto", "java", "protobuf"),
+    Language("ptx", "PTX", "ptx", "c", "ptx"),
+    Language("rst", "reStructuredText", "rst", "", "rst"),
+    Language("ruby", "Ruby", "rb gemspec podspec", "hash", "ruby",
+             file_names="gemfile rakefile", interpreters="ruby"),
+    Language("scala", "Scala", "scala", "java", "scala"),
+    Language("sql", "SQL", "sql", "sql", "sql"),
+    Language("starlark", "Starlark", "bzl bazel star", "python", "python", file_names="buck"),
+    Language("swift", "Swift", "swift", "java", "swift"),
+    Language("tablegen", "TableGen", "td", "c", "tablegen"),
+    Language("tcl", "Tcl", "tcl", "hash", "tcl", interpreters="tclsh wish expect"),
+    Language("tex", "TeX", "tex sty", "", "tex"),
+    Language("toml", "TOML", "toml", "python", "toml"),
+    Language("xml", "XML", "xml xsd xsl svg plist", "xml", "xml"),
+    Language("yacc", "Yacc", "y yy", "c", "c"),
+    Language("yaml", "YAML", "yaml yml", "hash", "yaml", file_names=".clang-format .clang-tidy"),
+    Language("text", "Text", "txt", aliases="plain"),
+)
+# fmt: on
+
+LANGUAGES: dict[str, Language] = {language.name: language for language in _TABLE}
+
+_BY_EXTENSION = {word: row.name for row in _TABLE for word in row.extensions.split()}
+_BY_FILE_NAME = {word: row.name for row in _TABLE for word in row.file_names.split()}
+_BY_INTERPRETER = {word: row.name for row in _TABLE for word in row.interpreters.split()}
+_BY_ALIAS = {word: row.name for row in _TABLE for word in (row.title.lower(), *row.aliases.split())}
+
+# `config.h.in` is written in the language of `config.h`.
+_TEMPLATE_EXTENSIONS = frozenset({"in", "tmpl", "template"})
+# Fragments that are C when they hold a directive, and may be anything otherwise.
+_FRAGMENT_EXTENSIONS = frozenset({"", "inc", "def"})
+_SNIFFED_BYTES = 32 * 1024
+
+# The patterns are compiled on first use: a search imports this module and detects nothing.
+_CPP_SIGNS = (
+    rb"\n[ \t]*+(?:(?:inline )?namespace\b[ \w:]*+\s*+\{|template[ \t]*+<|using[ \t]++(?:namespace\b|\w++ *+[=:])"
+    rb"|(?:enum )?class[ \t]++\w[\w \t]*+\s*+[:{;<]|(?:public|private|protected):|(?:static )?constexpr\b"
+    rb"|virtual[ \t]++[\w~]|#[ \t]*+include[ \t]*+<[a-z_]++>)"
+)
+_C_SIGNS = rb"(?m)^#[ \t]*+(?:include[ \t]*+[<\"]\S++[ \t]*+$|pragma once|ifndef \w++\n#[ \t]*+define )"
+
+
+def named(name_or_alias: str) -> Language | None:
+    """The language that a user means by `c++`, `CUDA`, `py` or `.rs`."""
+    word = name_or_alias.lower()
+    name = _BY_ALIAS.get(word) or _BY_EXTENSION.get(word.lstrip(".")) or _BY_FILE_NAME.get(word)
+    return LANGUAGES.get(word) or LANGUAGES.get(name or "")
+
+
+def detect(path: str, text: bytes, overrides: Mapping[str, str]) -> str:
+    """The name of a file's language, or `text`. `overrides` maps name endings such as `.inc` to languages."""
+    file_name = path.rpartition("/")[2]
+    if overridden := _overridden(file_name.lower(), overrides):
+        return overridden
+    stem, extension = _split(file_name)
+    if extension.lower() in _TEMPLATE_EXTENSIONS or file_name.lower().endswith(".h.cmake"):
+        file_name = stem
+        stem, extension = _split(file_name)
+    if name := _BY_FILE_NAME.get(file_name.lower()):
+        return name
+    if extension == "C":  # By old custom a capital means C++, but file systems without case blur that.
+        return _header_language(text)
+    extension = extension.lower()
+    if extension == "h":
+        return _header_language(text)
+    return (
+        _BY_EXTENSION.get(extension)
+        or _script_language(text)
+        or _BY_FILE_NAME.get(stem.lower())  # Makefile.debug, Kconfig.x86
+        or (_fragment_language(text) if extension in _FRAGMENT_EXTENSIONS else "text")
+    )
+
+
+def _split(file_name: str) -> tuple[str, str]:
+    stem, _, extension = file_name.rpartition(".")
+    return (stem, extension) if stem else (file_name, "")
+
+
+def _overridden(file_name: str, overrides: Mapping[str, str]) -> str | None:
+    for ending in sorted(overrides, key=len, reverse=True):
+        bare = ending.lower().lstrip("*.")
+        if (file_name == bare or file_name.endswith("." + bare)) and (language := named(overrides[ending])):
+            return language.name
+    return None
+
+
+def _script_language(text: bytes) -> str | None:
+    if not text.startswith(b"#!"):
+        return None
+    for word in text[2:200].partition(b"\n")[0].decode(errors="replace").split():
+        program = word.rpartition("/")[2].rstrip("0123456789.")
+        if program != "env" and not word.startswith("-") and "=" not in word:
+            return _BY_INTERPRETER.get(program)
+    return None
+
+
+def _header_language(text: bytes) -> str:
+    """A `.h` file is C unless its code shows signs of C++ or CUDA."""
+    from xref.syntax.lexical import mask
+
+    code = b"\n" + mask(text[:_SNIFFED_BYTES], "cpp")
+    if b"__global__" in code or b"__device__" in code:
+        return "hip" if b"<hip/" in code and b"<cuda" not in code else "cuda"
+    # `::` also separates the operand lists of inline assembly, but there no name stands on both sides.
+    if (b"::" in code and re.search(rb"::(?<=[\w>]::)[A-Za-z_~]", code)) or re.search(_CPP_SIGNS, code):
+        return "cpp"
+    return "c"
+
+
+def _fragment_language(text: bytes) -> str:
+    """Standard library headers have no extension; they carry an editor's mode line, or directives."""
+    if b"-*- c++ -*-" in text[:200].lower():
+        return "cpp"
+    head = text[:_SNIFFED_BYTES]
+    # A README may quote an #include, but does not open with a comment or a directive.
+    if head.lstrip().startswith((b"/*", b"//", b"#")) and re.search(_C_SIGNS, head):
+        return _header_language(text)
+    return "text"

@@ -1,0 +1,227 @@
+"""Finds comments and strings without parsing. This runs on every file, so each style is one regex.
+
+A style is a list of alternatives. Each starts with a literal character, which lets `re` skip the code in
+between at its fastest. One with no group is a comment. In the others a group marks the inside of a `string`,
+the inside of a `template` (a string with holes of code in it), or a piece of `code` that must not be misread.
+
+Time stays linear because an alternative that has looked far ahead always matches: what is never closed runs
+to the end of its line or of the text.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import count
+from typing import Literal, NamedTuple
+
+from xref.syntax.languages import LANGUAGES
+
+Region = tuple[int, int, Literal["comment", "string"]]
+
+
+class Style(NamedTuple):
+    alternatives: tuple[str, ...]
+    hole: str = ""
+    """Finds the holes of a template. Group 1 is the code; a match without it is an escape."""
+
+
+def _quoted(quote: str, *, lines: bool = False, group: str = "string", after: str = "") -> str:
+    """A literal with backslash escapes. `after` is a test made just past the first quote."""
+    first, rest = quote[0], quote[1:]
+    stops = first + r"\\" + ("" if lines else r"\n")
+    lone_quote = f"|{first}(?!{rest})" if rest else ""
+    return rf"{first}{after}{rest}(?P<{group}>(?:[^{stops}]++|\\.{lone_quote})*+)(?:{quote})?"
+
+
+def _nesting_comment(depth: int) -> str:
+    inner = f"{_nesting_comment(depth - 1)}|" if depth else ""
+    return rf"/\*(?:[^*/]++|{inner}\*(?!/)|/)*+(?:\*/)?"
+
+
+_LINE_COMMENT = r"//[^\n]*+"
+_BLOCK_COMMENT = r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+_WORD_HASH_COMMENT = r"#(?<![^\s;(]#)[^\n]*+"
+_CHARACTER = r"'(?P<string>(?:[^'\\\n]|\\.){1,12}+)'"
+
+_C_RAW_STRING = (
+    r'"(?<=R")(?:(?<=\bR")|(?<=\b[LuU]R")|(?<=\bu8R"))'
+    r'(?P<string>(?P<fence>[^\s()\\"]{0,16}+)\((?:[^)]++|\)(?!(?P=fence)"))*+(?:\)(?P=fence))?)"?'
+)
+# An apostrophe that follows a word separates digits or is prose, as in `#error don't`.
+_C_CHARACTER = (
+    r"'(?:(?<!\w')|(?<=\b[LuU]')|(?<=\bu8')|(?<=\bcase')|(?<=\breturn'))"
+    r"(?P<string>\\N\{[\w -]{1,90}+\}|(?:[^'\\\n]|\\.){1,12}+)'"
+)
+_BRACED = r"(?:[^{}]|\{[^{}]{0,400}+\}){0,400}+"
+_JAVASCRIPT_REGEX = (
+    r"/(?:(?<=[=(,:;!&|?\[]/)|(?<=[=(,:;!&|?\[{ ] /)|(?<=\breturn /))(?![ >])"
+    r"(?P<string>(?:[^/\\\[\n]|\\[^\n]|\[(?:[^\]\\\n]|\\[^\n]){0,60}+\]){1,200}+)/"
+)
+_HERE_DOCUMENT = (
+    r"""<(?<!<<)<-?[ \t]{0,8}+['"\\]?(?P<fence>[A-Za-z_]\w{0,60}+)(?![^\n]{0,200}\)\))[^\n]{0,400}+"""
+    r"(?P<template>(?:\n(?!\t*+(?P=fence)(?:\n|\Z))[^\n]*+)*+)"
+)
+
+
+def _python_strings() -> Iterator[str]:
+    for quote in ('"""', "'''", '"', "'"):
+        first = quote[0]
+        formatted = rf"(?:(?<=\b[fFt]{first})|(?<=\b[rR][fF]{first})|(?<=\b[fF][rR]{first}))"
+        yield _quoted(quote, lines=len(quote) == 3, group="template", after=f"(?<=\\w{first}){formatted}")
+        yield _quoted(quote, lines=len(quote) == 3)
+
+
+STYLES: dict[str, Style] = {
+    "c": Style(
+        (r"//[^\n]*+(?:(?<=\\)\n[^\n]*+)*+", _BLOCK_COMMENT, _C_RAW_STRING, _quoted('"'), _C_CHARACTER)
+    ),
+    "python": Style(
+        (r"#[^\n]*+", *_python_strings()), hole=r"\{\{|\\N\{|\{([^{}]*?)(?:![rsa])?(?:\}|:[^{}\])]*+(?=[{}]))"
+    ),
+    "rust": Style(
+        (
+            _LINE_COMMENT,
+            _nesting_comment(6),
+            r'r(?=[#"])(?:(?<!\wr)|(?<=\b[bc]r))(?P<fence>\#{0,255}+)"'
+            r'(?P<string>(?:[^"]++|"(?!(?P=fence)))*+)(?:"(?P=fence))?',
+            _quoted('"', lines=True),
+            # Exactly one character, or else the apostrophe starts a lifetime.
+            r"'(?P<string>[^'\\\n][\x80-\xbf]{0,3}|\\.[\w{}]{0,10}+)'",
+        )
+    ),
+    "go": Style((_LINE_COMMENT, _BLOCK_COMMENT, _quoted('"'), _CHARACTER, r"`(?P<string>[^`]*+)`?")),
+    "java": Style((_LINE_COMMENT, _BLOCK_COMMENT, _quoted('"""', lines=True), _quoted('"'), _quoted("'"))),
+    "javascript": Style(
+        (
+            _LINE_COMMENT,
+            _BLOCK_COMMENT,
+            _JAVASCRIPT_REGEX,
+            _quoted('"'),
+            _quoted("'", after=r"(?<!\w')"),
+            rf"`(?P<template>(?:[^`\\$]++|\\.|\$\{{{_BRACED}\}}|\$)*+)`?",
+        ),
+        hole=rf"\\.|\$(\{{{_BRACED}\}})",
+    ),
+    "shell": Style(
+        (
+            _WORD_HASH_COMMENT,
+            r"\\(?P<code>.)",
+            _HERE_DOCUMENT,
+            _quoted("'", lines=True, after=r"(?<=\$')"),
+            r"'(?P<string>[^']*+)'?",
+            r'"(?P<template>(?:[^"\\$]++|\\.|\$\([^()]{0,400}+\)|\$)*+)"?',
+        ),
+        hole=r"\\.|(\$(?:\w++|\{[#!]?\w++\}?|\([^()]{0,400}+\)))",
+    ),
+    "cmake": Style(
+        (
+            r"#\[(?:\[(?:[^\]]++|\](?!\]))*+(?:\]\])?|={1,9}+\[(?:[^\]]++|\](?!={1,9}+\]))*+(?:\]=++\])?)",
+            r"#[^\n]*+",
+            r"\\(?P<code>.)",
+            r"\[(?<![^\s(]\[)(?P<fence>={0,9}+)\[(?P<string>(?:[^\]]++|\](?!(?P=fence)\]))*+)(?:\](?P=fence)\])?",
+            _quoted('"', lines=True, group="template"),
+        ),
+        hole=r"\\.|(\$\{\w++\}?)",
+    ),
+    # For files that mix prose and code, where a quote counts only if it closes on its line.
+    "hash": Style(
+        (
+            _WORD_HASH_COMMENT,
+            r'"(?P<string>(?:[^"\\\n]|\\.){0,400}+)"',
+            r"'(?<!\w')(?P<string>[^'\n]{0,400}+)'",
+        )
+    ),
+    "css": Style((_BLOCK_COMMENT, _quoted('"'), _quoted("'"))),
+    "fortran": Style((r"![^\n]*+", r'"(?P<string>[^"\n]*+)"?', r"'(?P<string>[^'\n]*+)'?")),
+    "lua": Style((r"--(?:\[\[(?:[^\]]++|\](?!\]))*+(?:\]\])?|[^\n]*+)", _quoted('"'), _quoted("'"))),
+    "sql": Style((r"--[^\n]*+", _BLOCK_COMMENT, r"'(?P<string>[^']*+)'?")),
+    "xml": Style((r"<!--(?:[^-]++|-(?!->))*+(?:-->)?",)),
+}
+
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+
+class _Scanner(NamedTuple):
+    tokens: re.Pattern[bytes]
+    holes: re.Pattern[bytes]
+    groups: dict[int, str]
+    """Whether each group is a string, a template or code."""
+
+
+@cache
+def _scanner(style_name: str) -> _Scanner:
+    style = STYLES[style_name]
+    serial = count()
+    pattern = "|".join(
+        re.sub(r"\(\?P<(string|template|code)>", lambda group: f"(?P<{group[1]}_{next(serial)}>", alternative)
+        for alternative in style.alternatives
+    )
+    tokens = re.compile(pattern.encode(), re.DOTALL)
+    groups = {number: name.partition("_")[0] for name, number in tokens.groupindex.items()}
+    return _Scanner(tokens, re.compile(style.hole.encode(), re.DOTALL), groups)
+
+
+def _style_of(language: str) -> str:
+    return LANGUAGES[language].style if language in LANGUAGES else ""
+
+
+def regions(text: bytes, language: str) -> list[Region]:
+    """The comments and string literals, in order, with their delimiters. Holes of code split a template."""
+    style = _style_of(language)
+    if not style:
+        return []
+    scanner = _scanner(style)
+    found: list[Region] = []
+    for token in scanner.tokens.finditer(text):
+        group = token.lastindex
+        if group is None:
+            found.append((*token.span(), "comment"))
+        elif scanner.groups[group] == "string":
+            found.append((*token.span(), "string"))
+        elif scanner.groups[group] == "template":
+            pieces = _between_holes(scanner, text, *token.span(group))
+            if text[token.start()] != ord("<"):  # The line that opens a here-document is code.
+                pieces[0] = (token.start(), pieces[0][1])
+                pieces[-1] = (pieces[-1][0], token.end())
+            found.extend((start, end, "string") for start, end in pieces if start < end)
+    return found
+
+
+def mask(text: bytes, language: str) -> bytes:
+    """The text with comments and the insides of literals turned to spaces. Quotes and newlines stay.
+
+    In the C family a backslash that ends a line stays too, so that a directive keeps its length in lines.
+    """
+    style = _style_of(language)
+    if not style:
+        return text
+    scanner = _scanner(style)
+    if style == "c" and b"\\\n" in text:
+        blank = b"\\\n".join([part.translate(_BLANKS) for part in text.split(b"\\\n")])
+    else:
+        blank = text.translate(_BLANKS)
+    masked = bytearray(text)
+    view, groups = memoryview(masked), scanner.groups
+    for token in scanner.tokens.finditer(text):
+        group = token.lastindex or 0
+        start, end = token.span(group)
+        if not group or groups[group] == "string":
+            view[start:end] = blank[start:end]
+        elif groups[group] == "template":
+            for piece_start, piece_end in _between_holes(scanner, text, start, end):
+                view[piece_start:piece_end] = blank[piece_start:piece_end]
+    return bytes(masked)
+
+
+def _between_holes(scanner: _Scanner, text: bytes, start: int, end: int) -> list[tuple[int, int]]:
+    """The literal stretches of a template, and of the strings in its holes. The first and last may be empty."""
+    pieces = []
+    for hole in scanner.holes.finditer(text, start, end):
+        if hole.lastindex:
+            pieces.append((start, hole.start(1)))
+            for inner in scanner.tokens.finditer(text, *hole.span(1)):
+                if inner.lastindex and scanner.groups[inner.lastindex] == "string":
+                    pieces.append(inner.span(inner.lastindex))
+            start = hole.end(1)
+    pieces.append((start, end))
+    return pieces
