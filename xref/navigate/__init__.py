@@ -1,0 +1,1 @@
+"""What names mean: resolution, and the references, calls and hierarchies that follow from it."""

@@ -1,0 +1,51 @@
+"""The seam between navigation and the languages: what one written name stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from xref.store.records import Located
+
+if TYPE_CHECKING:
+    from xref.navigate.source import Source
+
+Site = tuple[str, int, str]
+"""Identifies a declaration: its path, offset and name."""
+
+
+class Binding(NamedTuple):
+    """The declarations that a name stands for, best first.
+
+    If `certain`, they are all one symbol: its definitions, then its declarations. Certain of none means that
+    the symbol lies outside the tree. If not `certain`, they are every symbol that the name may mean.
+    """
+
+    found: Sequence[Located] = ()
+    certain: bool = False
+    runners_up: Sequence[Located] = ()
+    """Overloads that fit less well than the certain one. A jump offers them last; references ignore them."""
+
+
+UNKNOWN = Binding()
+OUTSIDE = Binding(certain=True)
+
+
+class Resolver(Protocol):
+    """Binds the names of one family of languages. It serves one question, and may remember what it learns."""
+
+    def bind(self, source: Source, start: int, end: int) -> Binding:
+        """What the name at these offsets means. On a declaration, that is the symbol which it declares."""
+
+
+def site_of(located: Located) -> Site:
+    return located.path, located.decl.offset, located.decl.name
+
+
+def distinct(found: Iterable[Located]) -> list[Located]:
+    return list({site_of(located): located for located in found}.values())
+
+
+def qualified_name(located: Located, separator: str = "::") -> str:
+    decl = located.decl
+    return f"{decl.container}{separator}{decl.name}" if decl.container else decl.name

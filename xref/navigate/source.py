@@ -1,0 +1,154 @@
+"""One parsed file, and quick answers about offsets in it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from xref.errors import BadInput
+from xref.facts import Decl, Local, ScopeRange
+from xref.store.records import Located, scope_at
+from xref.text import column_at
+
+if TYPE_CHECKING:
+    from xref.syntax.parsing import ParsedFile
+
+NAME = re.compile(rb"(?<![\w\x80-\xff])[A-Za-z_\x80-\xff][\w\x80-\xff]*")
+NAME_BYTES = frozenset(
+    b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz" + bytes(range(128, 256))
+)
+
+
+class Source:
+    """A file's text and facts. Questions share it, so it never changes.
+
+    Of a file that is too large to parse, it is only a run of lines. Offsets then count from the start of that
+    run, until `locate` makes them the file's.
+    """
+
+    def __init__(
+        self, path: str, key: int, language: str, parsed: ParsedFile, base: int = 0, first_line: int = 1
+    ) -> None:
+        self.path = path
+        self.key = key
+        self.language = language
+        self.parsed = parsed
+        self.text = parsed.text
+        self.masked = parsed.masked
+        self.facts = parsed.facts
+        self.base = base
+        self.first_line = first_line
+
+    def locate(self, decl: Decl) -> Located:
+        """One of this file's declarations or locals, as the index would give it."""
+        if self.base:
+            lines, base = self.first_line - 1, self.base
+            decl = replace(
+                decl,
+                line=decl.line + lines,
+                end_line=decl.end_line + lines,
+                offset=decl.offset + base,
+                start=decl.start + base,
+                head_end=decl.head_end + base,
+                end=decl.end + base,
+            )
+        return Located(self.path, self.key, self.language, decl)
+
+    # Positions
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.text.split(b"\n")), initial=0))
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset) + self.first_line - 1
+
+    def column_at(self, offset: int) -> int:
+        return column_at(self.text, offset)
+
+    def line_bounds(self, offset: int) -> tuple[int, int]:
+        end = self.text.find(b"\n", offset)
+        return self.text.rfind(b"\n", 0, offset) + 1, len(self.text) if end < 0 else end
+
+    def offset_of(self, line: int, column: int) -> int:
+        """The offset of a position, which may be just past the end of its line."""
+        starts, at = self._line_starts, line - self.first_line
+        if not 0 <= at < len(starts) - 1:
+            last = self.line_at(max(len(self.text) - 1, 0))
+            raise BadInput(f"{self.path} has no line {line}; give one from 1 to {last}")
+        written = self.text[starts[at] : starts[at + 1] - 1].decode(errors="replace")
+        if not 1 <= column <= len(written) + 1:
+            raise BadInput(
+                f"line {line} of {self.path} has no column {column}; give one from 1 to {len(written) + 1}"
+            )
+        return starts[at] + len(written[: column - 1].encode())
+
+    # Names
+
+    def name_at(self, offset: int) -> tuple[int, int] | None:
+        """The bounds of the word that holds an offset or ends at it, also in a comment or string."""
+        start = offset
+        while start and self.text[start - 1] in NAME_BYTES:
+            start -= 1
+        found = NAME.match(self.text, start)
+        return found.span() if found else None
+
+    def occurrences(self, name: str) -> Iterator[int]:
+        """Where a name is written as a whole word, outside comments and strings."""
+        code, word = self.masked, name.encode()
+        ends_in_word = word[-1] in NAME_BYTES
+        at = code.find(word)
+        while at >= 0:
+            end = at + len(word)
+            joined_before = at > 0 and code[at - 1] in NAME_BYTES
+            joined_after = ends_in_word and end < len(code) and code[end] in NAME_BYTES
+            if not joined_before and not joined_after:
+                yield at
+            at = code.find(word, end)
+
+    @cached_property
+    def decls_by_name(self) -> dict[str, list[Decl]]:
+        by_name: dict[str, list[Decl]] = {}
+        for decl in self.facts.decls:
+            by_name.setdefault(decl.name, []).append(decl)
+        return by_name
+
+    @cached_property
+    def locals_by_name(self) -> dict[str, list[Local]]:
+        by_name: dict[str, list[Local]] = {}
+        for local in self.parsed.locals:
+            by_name.setdefault(local.decl.name, []).append(local)
+        return by_name
+
+    @cached_property
+    def _decls_by_offset(self) -> dict[int, list[Decl]]:
+        by_offset: dict[int, list[Decl]] = {}
+        for decl in self.facts.decls:
+            by_offset.setdefault(decl.offset, []).append(decl)
+        return by_offset
+
+    def decls_at(self, offset: int) -> list[Decl]:
+        """The declarations, of any role, whose name stands at an offset. Locals are not among them."""
+        return self._decls_by_offset.get(offset, [])
+
+    def local_at(self, name: str, offset: int) -> Local | None:
+        """The innermost local of this name that is visible at an offset, or declared there."""
+        innermost = None
+        for local in self.locals_by_name.get(name, ()):
+            if local.decl.offset == offset:
+                return local
+            if local.visible_from <= offset < local.visible_to and (
+                innermost is None or local.visible_from >= innermost.visible_from
+            ):
+                innermost = local
+        return innermost
+
+    def scope_at(self, offset: int) -> ScopeRange | None:
+        """The innermost function around an offset, or else the innermost type."""
+        return scope_at(self.facts.scopes, offset)

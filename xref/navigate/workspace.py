@@ -1,0 +1,119 @@
+"""What one question sees: a commit of the index, perhaps with an unsaved buffer laid over one file."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+from xref import syntax
+from xref.errors import TooLarge
+from xref.navigate.cache import BoundedCache
+from xref.navigate.source import Source
+from xref.store.records import Chunk, FileRecord, Located
+from xref.store.snapshot import Snapshot
+from xref.store.terms import has_text
+from xref.syntax.languages import LANGUAGES, detect
+
+if TYPE_CHECKING:
+    from xref.syntax.parsing import ParsedFile
+
+MAX_BUFFER_BYTES = 4 * 2**20
+_CACHED_TEXT_BYTES = 6 * 2**20  # A parsed file takes about ten times its text.
+_CACHED_DECLS = 60_000
+_WINDOW_LINES = 300
+
+# Keyed by content, so that a commit which changes one file does not cost the others their parse.
+_sources: BoundedCache[Source] = BoundedCache(_CACHED_TEXT_BYTES, lambda source: len(source.text) + 1000)
+
+
+def family_of(language: str) -> str:
+    """Names resolve only within one of these."""
+    known = LANGUAGES.get(language)
+    if known is not None and known.family == "c":
+        return "c"
+    return "javascript" if language in ("typescript", "tsx") else language
+
+
+def separator_of(language: str) -> str:
+    known = LANGUAGES.get(language)
+    return known.separator if known else "."
+
+
+class Workspace:
+    def __init__(self, snapshot: Snapshot, prefer: str | None = None) -> None:
+        self.snapshot = snapshot
+        self.prefer = (prefer or "").strip("/")
+        self.buffer: Source | None = None
+        self._symbols: BoundedCache[list[Located]] = snapshot.memo(
+            "symbols by name", lambda: BoundedCache(_CACHED_DECLS, lambda found: len(found) + 2)
+        )
+
+    # Files
+
+    def open_buffer(self, path: str, content: str) -> Source:
+        """Let unsaved text stand for a file, which need not be in the index."""
+        text = content.removeprefix("\ufeff").encode(errors="replace")
+        if len(text) > MAX_BUFFER_BYTES:
+            raise TooLarge(f"the text is larger than {MAX_BUFFER_BYTES:,} bytes; save it and ask by path")
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        record = self.snapshot.find_file(path)
+        language = record.language if record else detect(path, text, self.snapshot.meta.syntax.languages)
+        self.buffer = Source(path, record.key if record else 0, language, self._parse(text, language, path))
+        return self.buffer
+
+    def source(self, path: str, line: int = 1) -> Source:
+        """A file, parsed. Of one past the parse limit, the part around `line`."""
+        if self.buffer is not None and self.buffer.path == path:
+            return self.buffer
+        record = self.snapshot.file(path)
+        if not self._is_huge(record):
+            return self._whole(record)
+        line = min(max(line, 1), record.lines)
+        chunks = self.snapshot.chunks_of_lines(record.key, max(line - _WINDOW_LINES, 1), line + _WINDOW_LINES)
+        return self._window(record, chunks)
+
+    def sources_with(self, record: FileRecord, name: str) -> Iterator[Source]:
+        """A file, parsed. Of one past the parse limit, each part that may hold a name."""
+        if self.buffer is not None and self.buffer.path == record.path:
+            yield self.buffer
+        elif self._is_huge(record):
+            for chunk in self.snapshot.chunks([record.key], has_text(name.encode()))[record.key]:
+                if name.encode() in chunk.text:
+                    yield self._window(record, [chunk])
+        else:
+            yield self._whole(record)
+
+    def _is_huge(self, record: FileRecord) -> bool:
+        return record.text_size > self.snapshot.meta.syntax.parse_bytes
+
+    def _whole(self, record: FileRecord) -> Source:
+        def read() -> Source:
+            parsed = self._parse(self.snapshot.text(record.key), record.language, record.path)
+            return Source(record.path, record.key, record.language, parsed)
+
+        settings = self.snapshot.memo("syntax settings", lambda: repr(self.snapshot.meta.syntax))
+        return _sources.get((record.path, record.key, record.sha256, record.language, settings), read)
+
+    def _window(self, record: FileRecord, chunks: list[Chunk]) -> Source:
+        parsed = self._parse(b"".join(chunk.text for chunk in chunks), record.language, record.path)
+        return Source(record.path, record.key, record.language, parsed, chunks[0].start, chunks[0].first_line)
+
+    def _parse(self, text: bytes, language: str, path: str) -> ParsedFile:
+        return syntax.parse(text, language, path, self.snapshot.meta.syntax)
+
+    # Symbols
+
+    def symbols(self, name: str, containers: Collection[str] | None = None) -> list[Located]:
+        """Declarations of a name, of every role and language; with `containers`, those directly inside one.
+        The list is shared: do not change it."""
+        key = name, None if containers is None else frozenset(containers)
+        found = self._symbols.get(key, lambda: self.snapshot.symbols(name, containers=containers))
+        buffer = self.buffer
+        if buffer is None:
+            return found
+        unsaved = [
+            buffer.locate(decl)
+            for decl in buffer.decls_by_name.get(name, ())
+            if containers is None or decl.container in containers
+        ]
+        return unsaved + [located for located in found if located.path != buffer.path]
