@@ -1,0 +1,1 @@
+"""Search: text -> query tree -> candidate files -> rank -> verified hits -> snippets."""
