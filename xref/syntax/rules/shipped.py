@@ -1,0 +1,43 @@
+"""Loads the rules that ship with xref."""
+
+import functools
+from pathlib import Path
+
+import msgspec
+
+from xref.facts import MacroRule, PatternRule
+
+_FOLDER = Path(__file__).parent
+
+
+class RuleSet(msgspec.Struct, forbid_unknown_fields=True):
+    macros: list[MacroRule] = []
+    patterns: list[PatternRule] = []
+
+
+class Launcher(msgspec.Struct, forbid_unknown_fields=True):
+    """Which arguments of a launch function give the kernel and its configuration."""
+
+    kernel: int
+    config: list[int]
+
+
+class CallRules(msgspec.Struct, forbid_unknown_fields=True):
+    stores: frozenset[str]
+    launchers: dict[str, Launcher]
+
+
+@functools.cache
+def shipped_rules() -> RuleSet:
+    """The rules for every library in libraries/."""
+    rules = RuleSet()
+    for path in sorted((_FOLDER / "libraries").glob("*.toml")):
+        library = msgspec.toml.decode(path.read_bytes(), type=RuleSet)
+        rules.macros += library.macros
+        rules.patterns += library.patterns
+    return rules
+
+
+@functools.cache
+def call_rules() -> CallRules:
+    return msgspec.toml.decode((_FOLDER / "calls.toml").read_bytes(), type=CallRules)

@@ -1,0 +1,71 @@
+"""Checks the rules in xref.toml before any file is read with them."""
+
+import re
+from collections.abc import Sequence
+
+from xref.errors import BadInput
+from xref.facts import MacroRule, PatternRule
+from xref.syntax.rules.common import FIELD
+from xref.syntax.rules.patterns import group_numbers, text_pattern
+
+MOST_RULES = 2000
+LONGEST_PATTERN = 2000
+_ROLES = ("definition", "declaration", "register")
+
+
+def validate_rules(macros: Sequence[MacroRule], patterns: Sequence[PatternRule]) -> None:
+    """Raises `BadInput`, naming the first faulty rule and its mend."""
+    if len(macros) + len(patterns) > MOST_RULES:
+        raise BadInput(f"there are more than {MOST_RULES} rules; cover families of macros with * instead")
+    for number, macro in enumerate(macros, 1):
+        if fault := _common_fault(macro) or _macro_fault(macro):
+            raise BadInput(f"macro rule {number} ({macro.macro[:60]!r}): {fault}")
+    for number, pattern in enumerate(patterns, 1):
+        if fault := _common_fault(pattern) or _pattern_fault(pattern):
+            raise BadInput(f"pattern rule {number} ({pattern.path[:60]!r}): {fault}")
+
+
+def _common_fault(rule: MacroRule | PatternRule) -> str | None:
+    if rule.role not in _ROLES:
+        return f"the role {rule.role[:60]!r} is unknown; use {', '.join(_ROLES)}"
+    if not re.fullmatch(r"[a-z_]{1,40}", rule.kind):
+        return "kind must be one lower-case word, such as function or variable"
+    if not rule.name.isprintable() or len(rule.name) > 200 or re.search(r"[{}]", FIELD.sub("", rule.name)):
+        return "name must be one short line, with braces only around fields"
+    return None
+
+
+def _macro_fault(rule: MacroRule) -> str | None:
+    if not re.fullmatch(r"[\w*]{1,200}", rule.macro, re.ASCII) or not rule.macro.strip("*"):
+        return "macro must be a macro's name, in which * may stand for a part"
+    if rule.argument < 0 or (rule.target or 0) < 0:
+        return "arguments count from 0"
+    if rule.target is not None and rule.role != "register":
+        return 'target needs role = "register"'
+    for field in FIELD.findall(rule.name):
+        if field != "macro" and not field.isdecimal():
+            return f"name has the unknown field {{{field}}}; use {{0}}, {{1}}, ... or {{macro}}"
+    return None
+
+
+def _pattern_fault(rule: PatternRule) -> str | None:
+    import re2
+
+    if not 0 < len(rule.path) <= 500:
+        return "path must be a glob, such as *.yaml"
+    if len(rule.pattern) > LONGEST_PATTERN:
+        return f"the pattern is longer than {LONGEST_PATTERN} characters; split it into several rules"
+    try:
+        pattern = text_pattern(rule.pattern)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
+        return f"the pattern is not valid RE2 ({reason[:120]!r}), which has no look-around or back-references"
+    groups = group_numbers(pattern)
+    if "name" not in groups and not (rule.role == "register" and "target" in groups):
+        return "the pattern needs a group (?P<name>...)"
+    if pattern.search(b""):
+        return "the pattern matches empty text; make it require the name"
+    for field in FIELD.findall(rule.name):
+        if field not in groups:
+            return f"name has the field {{{field}}}, but the pattern has no group (?P<{field}>...)"
+    return None
