@@ -114,7 +114,8 @@ _SNIFFED_BYTES = 32 * 1024
 
 # The patterns are compiled on first use: a search imports this module and detects nothing.
 _CPP_SIGNS = (
-    rb"\n[ \t]*+(?:(?:inline )?namespace\b[ \w:]*+\s*+\{|template[ \t]*+<|using[ \t]++(?:namespace\b|\w++ *+[=:])"
+    rb"\n[ \t]*+(?:(?:inline )?namespace\b[ \w:]*+\s*+\{|template[ \t]*+<"
+    rb"|using[ \t]++(?:namespace\b|\w++ *+[=:])"
     rb"|(?:enum )?class[ \t]++\w[\w \t]*+\s*+[:{;<]|(?:public|private|protected):|(?:static )?constexpr\b"
     rb"|virtual[ \t]++[\w~]|#[ \t]*+include[ \t]*+<[a-z_]++>)"
 )

@@ -214,7 +214,7 @@ def mask(text: bytes, language: str) -> bytes:
 
 
 def _between_holes(scanner: _Scanner, text: bytes, start: int, end: int) -> list[tuple[int, int]]:
-    """The literal stretches of a template, and of the strings in its holes. The first and last may be empty."""
+    """The literal stretches of a template and of strings in its holes. The first and last may be empty."""
     pieces = []
     for hole in scanner.holes.finditer(text, start, end):
         if hole.lastindex:

@@ -1,0 +1,282 @@
+"""Turns a file's marks into declarations, locals and scopes, in one pass with a stack of open scopes."""
+
+import re
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from tree_sitter import Node
+
+from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Local, ScopeRange
+from xref.syntax.parsing import ParsedFile
+from xref.syntax.tags import nodes
+from xref.syntax.tags.grammar import Captures, Mark, Rule
+from xref.syntax.tags.positions import Positions
+
+_SELF_NAMES = (b"self", b"this", b"cls")
+_SCOPE_OF_KIND = {
+    **dict.fromkeys(FUNCTION_KINDS, "function"),
+    **dict.fromkeys((*TYPE_KINDS, "impl", "enumerator"), "type"),
+    **dict.fromkeys(("module", "namespace"), "module"),
+}
+_LONGEST_CONTAINER = 500
+_LAST_WORD = re.compile(rb"(\w+)(?:/v\d+)?\W*$")
+
+
+@dataclass(slots=True)
+class _Scope:
+    sort: str
+    """`file`, `module`, `type`, `function` or `block`."""
+    start: int
+    end: int
+    container: str
+    """The qualified name that declarations in here belong to."""
+    is_local: bool
+    """Whether it lies in a function, so that other files cannot name what it holds."""
+    decl: Decl | None = None
+    body_start: int = 0
+    value_start: int = -1
+    """Where the anonymous function starts that this scope gives a name to."""
+    names: set[bytes] = field(default_factory=set)
+    fields: dict[bytes, Decl] = field(default_factory=dict)
+    argument_types: dict[bytes, str] = field(default_factory=dict)
+
+
+class Collector:
+    """Fills a ParsedFile. Describing locals costs more than all else, so indexing only marks them."""
+
+    def __init__(self, parsed: ParsedFile, separator: str, *, with_locals: bool) -> None:
+        self._parsed = parsed
+        self._text = parsed.text
+        self._separator = separator
+        self._with_locals = with_locals
+        self._positions = Positions(parsed.text)
+        self._open = [_Scope("file", 0, len(parsed.text) + 1, "", is_local=False)]
+        # Of several patterns that match one name, the first in the query wins.
+        self._taken: set[int] = set()
+
+    def collect(self, marks: list[Mark]) -> None:
+        open_scopes = self._open
+        for start, _, _, rule, node, captures in marks:
+            while open_scopes[-1].end <= start:
+                open_scopes.pop()
+            if rule.kind == "argument":
+                self._add_argument(rule, node, captures)
+            elif rule.action == "scope":
+                self._open_anonymous(rule, node)
+            elif rule.action == "alias":
+                self._add_alias(rule, node, captures)
+            elif rule.action == "base":
+                self._add_base(node)
+            elif rule.action == "outer":
+                self._reached("function").names.add(self._text[start : node.end_byte])
+            elif rule.action == "ignore":
+                self._taken.add(captures["name"][0].start_byte)
+            else:
+                for span in self._name_spans(rule, node, captures):
+                    self._add_name(rule, node, captures, *span)
+        facts = self._parsed.facts
+        facts.decls.sort(key=attrgetter("offset"))
+        facts.local_marks.sort()
+        self._parsed.locals.sort(key=attrgetter("decl.offset"))
+
+    def _name_spans(self, rule: Rule, node: Node, captures: Captures) -> list[tuple[int, int]]:
+        if "self" in captures and self._slice(captures["self"][0]) not in _SELF_NAMES:
+            return []
+        if "pattern" in captures:
+            spans = [name.byte_range for name in nodes.bound_names(captures["pattern"][0])]
+            if rule.lowercase:
+                return [span for span in spans if not self._text[span[0] : span[0] + 1].isupper()]
+            return spans
+        name = captures["name"][0] if "name" in captures else node
+        return [nodes.bare_type_name(self._text, name) if rule.kind == "impl" else name.byte_range]
+
+    def _add_name(self, rule: Rule, node: Node, captures: Captures, start: int, end: int) -> None:
+        name = self._text[start:end]
+        scope = self._reached(rule.reach) if rule.reach else self._open[-1]
+        if start in self._taken or not name or (name == b"_" and rule.kind == "variable"):
+            return
+        if rule.reach == "type" and scope.sort != "type":
+            return
+        self._taken.add(start)
+        if rule.once and self._is_bound(name, rule, scope):
+            if (earlier := scope.fields.get(name)) and not earlier.type:  # It was first set to None.
+                earlier.type = self._value_type(rule, node, captures)
+            return
+        scope.names.add(name)
+        kind = _kind_in(scope, rule.kind)
+        if kind in LOCAL_KINDS:
+            self._parsed.facts.local_marks.append((start, kind))
+            if self._with_locals:
+                self._add_local(
+                    self._decl(kind, rule, node, captures, start, end, scope), rule, captures, scope
+                )
+            return
+        decl = self._decl(kind, rule, node, captures, start, end, scope)
+        if "receiver" in captures:
+            decl.container = self._decode(*nodes.bare_type_name(self._text, captures["receiver"][0]))
+        if kind == "field":
+            scope.fields[name] = decl
+        if scope.is_local:
+            decl.specifiers = ("internal",)
+        self._parsed.facts.decls.append(decl)
+        if kind in _SCOPE_OF_KIND:
+            self._open_named(decl, captures["value"][0] if "value" in captures else node)
+
+    def _is_bound(self, name: bytes, rule: Rule, scope: _Scope) -> bool:
+        """Whether this only assigns to a name. Each branch that sets a module's variable defines it, though."""
+        if not rule.reach:
+            return name in scope.names and scope.sort != "file"
+        return name in scope.names or (rule.reach == "file" and any(name in s.names for s in self._open))
+
+    def _add_argument(self, rule: Rule, node: Node, captures: Captures) -> None:
+        scope = self._open[-1]
+        written_type = self._written_type(node, captures) if len(captures) > 1 else ""
+        for start, end in self._name_spans(rule, node, captures):
+            if start in self._taken:
+                return
+            self._taken.add(start)
+            name = self._text[start:end]
+            scope.names.add(name)
+            scope.argument_types[name] = written_type
+            self._parsed.facts.local_marks.append((start, "argument"))
+            if self._with_locals:
+                decl = self._decl("argument", rule, node, captures, start, end, scope)
+                decl.type = "" if rule.variadic else written_type
+                self._parsed.locals.append(Local(decl, scope.body_start, scope.end))
+        function = scope.decl
+        if function and function.params is not None and function.offset < node.start_byte:
+            function.params += ("..." if rule.variadic else written_type,)
+            function.required += not (rule.variadic or node.child_by_field_name("value"))
+
+    def _add_local(self, decl: Decl, rule: Rule, captures: Captures, scope: _Scope) -> None:
+        if rule.visible == "scope":
+            visible_from = scope.start if decl.kind == "template_parameter" else scope.body_start
+        elif rule.visible == "value":
+            visible_from = captures["value"][0].end_byte
+        else:
+            visible_from = decl.end if rule.visible == "after" else decl.offset
+        self._parsed.locals.append(Local(decl, visible_from, scope.end))
+
+    def _add_alias(self, rule: Rule, node: Node, captures: Captures) -> None:
+        start, end = captures["name"][0].byte_range if "name" in captures else node.byte_range
+        if "use" in captures:
+            target = nodes.use_path(self._text, captures["use"][0])
+        else:
+            target = nodes.type_text(self._text, captures["module"][0])
+            member = nodes.type_text(self._text, captures["imported"][0]) if "imported" in captures else ""
+            if member := member or rule.imported:
+                target += member if target.endswith(".") else self._separator + member
+        name = self._decode(start, end)
+        if name.endswith("*"):
+            name, start = "*", end - 1
+        elif name == "self":
+            name = target.rpartition(self._separator)[2]
+        elif "name" not in captures and (
+            last_word := _LAST_WORD.search(self._text, max(start, end - 80), end)
+        ):
+            name, start = last_word[1].decode(), last_word.start()
+        if start in self._taken:
+            return
+        self._taken.add(start)
+        scope = self._open[-1]
+        scope.names.add(name.encode())
+        line, column = self._positions.at(start)
+        extent = (node.start_byte, node.end_byte, node.end_byte)
+        alias = Decl(name, "import", line, column, line, start, *extent, scope.container, "alias", target)
+        self._parsed.facts.decls.append(alias)
+
+    def _add_base(self, node: Node) -> None:
+        if decl := self._open[-1].decl:
+            decl.bases += (nodes.type_text(self._text, node),)
+
+    def _decl(
+        self, kind: str, rule: Rule, node: Node, captures: Captures, start: int, end: int, scope: _Scope
+    ) -> Decl:
+        line, column = self._positions.at(start)
+        first, last = node.byte_range
+        decl = Decl(self._decode(start, end), kind, line, column, line, start, first, last, last)
+        decl.container, decl.role = scope.container, rule.action
+        decl.end_line = max(line, node.end_point.row + 1)
+        if kind in FUNCTION_KINDS:
+            function = captures["value"][0] if "value" in captures else node
+            decl.params = ()
+            decl.type = nodes.type_text(self._text, _field(function, "return_type", "result", "type"))
+        elif "pattern" in captures and captures["pattern"][0].start_byte != start:
+            pass  # The type and value are those of the whole pattern.
+        elif kind not in _SCOPE_OF_KIND or kind == "typedef":
+            decl.type = self._written_type(node, captures) or self._value_type(rule, node, captures)
+        return decl
+
+    def _written_type(self, node: Node, captures: Captures) -> str:
+        written = nodes.type_text(
+            self._text, captures["type"][0] if "type" in captures else _field(node, "type")
+        )
+        return "" if written == "var" else written
+
+    def _value_type(self, rule: Rule, node: Node, captures: Captures) -> str:
+        value = captures["value"][0] if "value" in captures else _field(node, "right", "value")
+        if value is None or ("pattern" in captures and captures["pattern"][0].named_child_count > 1):
+            return ""
+        if value.type == "identifier" and not rule.element:
+            argument_type = self._open[-1].argument_types.get(self._slice(value))
+            if argument_type is not None:
+                return argument_type
+        chain = nodes.value_chain(self._parsed.masked, value)
+        return chain + "[]" if chain and rule.element else chain
+
+    def _open_named(self, decl: Decl, node: Node) -> None:
+        body = node.child_by_field_name("body")
+        if body is not None:
+            decl.head_end = decl.start + len(
+                self._parsed.masked[decl.start : body.start_byte].rstrip(b": \t\n")
+            )
+        elif decl.kind in TYPE_KINDS and (brace := self._parsed.masked.find(b"{", decl.offset, decl.end)) > 0:
+            decl.head_end = brace
+        qualified_name = decl.container + self._separator + decl.name if decl.container else decl.name
+        sort, outer = _SCOPE_OF_KIND[decl.kind], self._open[-1]
+        is_local = outer.is_local or sort == "function"
+        container = qualified_name[-_LONGEST_CONTAINER:]
+        body_start = body.start_byte if body else decl.start
+        self._open.append(
+            _Scope(sort, decl.start, decl.end, container, is_local, decl, body_start, node.start_byte)
+        )
+        if decl.head_end < decl.end and sort != "module" and decl.kind != "enumerator":
+            scope = ScopeRange(decl.start, decl.end, decl.name, qualified_name, decl.line, sort == "function")
+            self._parsed.facts.scopes.append(scope)
+
+    def _open_anonymous(self, rule: Rule, node: Node) -> None:
+        outer = self._open[-1]
+        start, end = node.byte_range
+        if rule.kind == "function":
+            if start != outer.value_start or end != outer.end:
+                body = node.child_by_field_name("body") or node
+                self._open.append(
+                    _Scope("function", start, end, outer.container, True, None, body.start_byte)
+                )
+        elif rule.kind == "type":
+            self._open.append(_Scope("type", start, end, outer.container, True, None, start))
+        elif start != outer.body_start or outer.decl is None:  # A named scope's own body opens no other.
+            self._open.append(_Scope("block", start, end, outer.container, outer.is_local, None, start))
+
+    def _reached(self, sort: str) -> _Scope:
+        return next((scope for scope in reversed(self._open) if scope.sort == sort), self._open[0])
+
+    def _slice(self, node: Node) -> bytes:
+        return self._text[node.start_byte : node.end_byte]
+
+    def _decode(self, start: int, end: int) -> str:
+        return self._text[start:end].decode(errors="replace")
+
+
+def _kind_in(scope: _Scope, kind: str) -> str:
+    """What a variable or a function is called depends on where it stands."""
+    if kind == "variable":
+        return {"type": "field", "function": "local", "block": "local"}.get(scope.sort, kind)
+    return "method" if kind == "function" and scope.sort == "type" else kind
+
+
+def _field(node: Node, *names: str) -> Node | None:
+    for name in names:
+        if (child := node.child_by_field_name(name)) is not None:
+            return child
+    return None

@@ -1,0 +1,106 @@
+"""Loads a language's grammar and query, and turns the query's matches into marks."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.resources import files
+from operator import itemgetter
+
+from tree_sitter import Language, Node, Query, QueryCursor, Tree
+
+from xref.syntax.languages import LANGUAGES
+
+# Queries stall on trees tens of thousands of levels deep, and no person's code comes near this.
+_DEEPEST_MATCH = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """What one pattern of a query means. The fields after `kind` are its `#set!` properties."""
+
+    capture: str
+    """The main capture, such as `definition.class`."""
+    action: str
+    """`definition`, `declaration`, `alias`, `base`, `scope`, `outer` or `ignore`."""
+    kind: str
+    reach: str = ""
+    """Which scope gets the name: the innermost one, or the nearest `function`, `type` or `file`."""
+    visible: str = ""
+    """From where a local can be used: its name, `after` its declaration or its `value`, or all its `scope`."""
+    once: bool = False
+    """Binding the name again in the same scope is an assignment."""
+    lowercase: bool = False
+    """In a pattern, capitalised names are constants to compare with."""
+    element: bool = False
+    """The name stands for each element of the value."""
+    variadic: bool = False
+    imported: str = ""
+    """What an alias names in its module, if no capture says so."""
+
+
+Captures = dict[str, list[Node]]
+Mark = tuple[int, int, int, Rule, Node, Captures]
+"""Start, negated end, pattern number, rule, main node and all captures. Marks sort outer before inner."""
+
+_ACTIONS = ("definition", "declaration", "alias", "base", "scope", "outer", "ignore")
+_POSITION = itemgetter(0, 1, 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Grammar:
+    language: Language
+    query: Query
+    rules: list[Rule]
+
+    def marks(self, tree: Tree) -> list[Mark]:
+        cursor = QueryCursor(self.query)
+        cursor.set_max_start_depth(_DEEPEST_MATCH)
+        rules = self.rules
+        marks = []
+        for number, captures in cursor.matches(tree.root_node):
+            rule = rules[number]
+            node = captures[rule.capture][0]
+            marks.append((node.start_byte, -node.end_byte, number, rule, node, captures))
+        marks.sort(key=_POSITION)
+        return marks
+
+
+@cache
+def load_grammar(name: str) -> Grammar:
+    module, _, function = LANGUAGES[name].grammar.partition(":")
+    language = Language(getattr(import_module(module), function)())
+    source = _query_source(name)
+    query = Query(language, source)
+    return Grammar(language, query, [_rule(query, source, number) for number in range(query.pattern_count)])
+
+
+def _query_source(name: str) -> str:
+    """The query file, with each line `; include OTHER` replaced by that file."""
+    source = files(__package__).joinpath("queries", f"{name}.scm").read_text(encoding="utf-8")
+    return re.sub(r"(?m)^; include (\w+)$", lambda line: _query_source(line[1]), source)
+
+
+def _rule(query: Query, source: str, number: int) -> Rule:
+    pattern = source.encode()[
+        query.start_byte_for_pattern(number) : query.end_byte_for_pattern(number)
+    ].decode()
+    captures = re.findall(r"@([\w.]+)", re.sub(r"(?m)^\s*;.*", "", pattern))
+    main = {capture for capture in captures if capture.partition(".")[0] in _ACTIONS}
+    if len(main) != 1:
+        raise ValueError(f"a pattern needs exactly one capture out of {', '.join(_ACTIONS)}: {pattern}")
+    capture = main.pop()
+    action, _, kind = capture.partition(".")
+    properties = query.pattern_settings(number)
+    return Rule(
+        capture,
+        action,
+        kind,
+        reach=properties.get("reach") or "",
+        visible=properties.get("visible") or "",
+        once="once" in properties,
+        lowercase="lowercase" in properties,
+        element="element" in properties,
+        variadic="variadic" in properties,
+        imported=properties.get("imported") or "",
+    )
