@@ -1,6 +1,8 @@
 """Helpers that tests of every area share."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -38,3 +40,16 @@ def missing(why):
     if os.environ.get("XREF_TEST_NO_SKIPS"):
         pytest.fail(why)
     pytest.skip(why)
+
+
+def run_xref(*arguments, **options):
+    """Run the real command, and give its exit status and output as text."""
+    command = [sys.executable, "-m", "xref", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+
+
+def make_client(index, **options):
+    """A Flask test client of the whole web application."""
+    from web.app import create_app
+
+    return create_app(index, **options).test_client()

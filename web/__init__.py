@@ -1,0 +1,1 @@
+"""The Flask front end: pages, the JSON API and OpenGrok's protocol."""

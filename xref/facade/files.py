@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from xref.errors import BadInput, NotFound
+from xref.errors import BadInput, NotFound, Unavailable
 from xref.facade.base import IndexBase, check_paging
 from xref.model.files import (
     ConditionalLines,
@@ -90,6 +90,14 @@ class FileQuestions(IndexBase):
         if snapshot.meta.format_version != FORMAT_VERSION:
             return Status(ready=False, format_version=snapshot.meta.format_version)
         return snapshot.memo("status", lambda: self._status_of(snapshot))
+
+    def is_readable(self) -> bool:
+        """Whether questions can be answered now, if only from part of the tree."""
+        try:
+            self._snapshot()
+        except Unavailable:
+            return False
+        return True
 
     def check(self) -> list[str]:
         """Verify the index's checksums and that each file is whole. Gives one line for each fault."""

@@ -68,28 +68,35 @@ def file_documents(
         documents.append(Document(records.INCLUDES, path, key, _encode((path, facts.includes)), terms))
     if record.has_original:
         documents.append(Document(records.ORIGINAL, path, key, raw))
-    payload = _encode(record)
-    terms = _file_terms(record, project, text, facts)
-    return [*documents, Document(records.FILE, path, key, payload, terms, records.stamp_of(payload))]
+    return [*documents, _words_document(record, text, facts), record_document(record, project)]
 
 
-def _file_terms(record: FileRecord, project: str, text: bytes, facts: FileFacts) -> dict[Field, str]:
+def record_document(record: FileRecord, project: str) -> Document:
+    """It stands apart from the file's words, so that it alone is replaced when a file is only touched."""
     name = record.path.rpartition("/")[2]
     stem = name.lstrip(".").partition(".")[0]
-    # Most of a large C tree's distinct names are macros that nothing uses. The symbol blocks list them already.
-    macros = {decl.name.encode() for decl in facts.decls if decl.kind == "macro"}
-    local_names = {_word_at(text, offset) for offset, _ in facts.local_marks}
     flags = [flag for flag, holds in (("partial", record.note), ("generated", record.generated)) if holds]
-    return {
-        Field.WORD: joined_words(Field.WORD, words(text)),
-        Field.CODE: joined_words(Field.CODE, facts.code_names - macros),
-        Field.LOCAL: joined_words(Field.LOCAL, local_names),
+    terms = {
         Field.FILENAME: joined(Field.FILENAME, {name, stem, *word_pattern().findall(stem), *stem.split("_")}),
         Field.LANGUAGE: term(Field.LANGUAGE, record.language),
         Field.PROJECT: term(Field.PROJECT, project),
         Field.SHA256: record.sha256,
         Field.FLAG: " ".join(flags),
     }
+    payload = _encode(record)
+    return Document(records.FILE, record.path, record.key, payload, terms, records.stamp_of(payload))
+
+
+def _words_document(record: FileRecord, text: bytes, facts: FileFacts) -> Document:
+    # Most distinct names in a large C tree are macros that nothing uses, and symbol blocks list them already.
+    macros = {decl.name.encode() for decl in facts.decls if decl.kind == "macro"}
+    local_names = {_word_at(text, offset) for offset, _ in facts.local_marks}
+    terms = {
+        Field.WORD: joined_words(Field.WORD, words(text)),
+        Field.CODE: joined_words(Field.CODE, facts.code_names - macros),
+        Field.LOCAL: joined_words(Field.LOCAL, local_names),
+    }
+    return Document(records.WORDS, record.path, record.key, b"", terms)
 
 
 def _word_at(text: bytes, offset: int) -> bytes:

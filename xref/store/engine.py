@@ -59,8 +59,11 @@ class Writer(Protocol):
     After any of its methods has raised, only `close` may be called.
     """
 
-    def replace(self, owners: Collection[str], documents: Sequence[Document]) -> None:
-        """Delete all that these owners have, then add the documents. Readers see it after `commit`."""
+    def replace(
+        self, owners: Collection[str], documents: Sequence[Document], kind: str | None = None
+    ) -> None:
+        """Delete all that these owners have, or all of one kind, then add the documents.
+        Readers see it after `commit`."""
 
     def commit(self) -> None: ...
 

@@ -10,9 +10,9 @@ class Field(StrEnum):
 
     KIND = "kind"  # the kind of document
     OWNER = "owner"  # the path, or other unit, with which a document is replaced and deleted
-    WORD = "word"  # file: every word, folded
-    CODE = "code"  # file: words outside comments and strings, in their own case, less its own macros
-    LOCAL = "local"  # file: the names of its locals and arguments
+    WORD = "word"  # words: every word of a file, folded
+    CODE = "code"  # words: those outside comments and strings, in their own case, less its own macros
+    LOCAL = "local"  # words: the names of its locals and arguments
     FILENAME = "filename"  # file: its name, its name up to the first dot, and the words of that; folded
     LANGUAGE = "language"  # file
     PROJECT = "project"  # file

@@ -12,6 +12,7 @@ FORMAT_VERSION = 1
 # Kinds of document.
 META = "meta"
 FILE = "file"
+WORDS = "words"
 SKIPPED = "skipped"
 CHUNK = "chunk"
 SYMBOLS = "symbols"
@@ -39,6 +40,13 @@ def line_runs(first_line: int, last_line: int) -> list[str]:
     return [str(n) for n in range(first_line // LINES_PER_RUN, last_line // LINES_PER_RUN + 1)]
 
 
+class Selection(Struct, frozen=True):
+    """The settings' globs that bring files in or keep them out."""
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+
 class Meta(Struct):
     """What the index says about itself. It is stored by name, so that any version can read it."""
 
@@ -49,6 +57,12 @@ class Meta(Struct):
     projects: dict[str, str] = {}
     """The folder of each project, absolute or relative to the root. Empty for a single root."""
     syntax: SyntaxSettings = SyntaxSettings()
+    selections: dict[str, Selection] = {}
+    """By project; "" for a single root. History needs them to keep excluded files hidden."""
+    folder_projects: bool = False
+    """Each top-level folder is a project."""
+    config: str = ""
+    """The settings file, if one was named."""
     complete: bool = False
     """A run has reached its end."""
     done: int = 0

@@ -1,4 +1,4 @@
-"""The index folder: generations, and the pointer files that say which one answers and which is being built."""
+"""The index folder: generations, and pointer files that name the one answering and the one being built."""
 
 import os
 from collections.abc import Callable

@@ -45,6 +45,26 @@ def open_generation(path: Path) -> tantivy.Index:
     return index
 
 
+def compile_filter(schema: tantivy.Schema, where: Filter) -> Query:
+    match where:
+        case Has(field, values) | NumberIn(field, values):
+            if len(values) == 1:
+                return Query.term_query(schema, field, values[0], "basic")
+            return Query.term_set_query(schema, field, values) if values else Query.empty_query()
+        case HasPrefix(field, prefix):
+            return Query.fuzzy_term_query(schema, field, prefix, distance=0, prefix=True)
+        case AllOf((part,)) | AnyOf((part,)):
+            return compile_filter(schema, part)
+        case AllOf(parts):
+            return _combine(schema, Occur.Must, parts) if parts else Query.all_query()
+        case AnyOf(parts):
+            return _combine(schema, Occur.Should, parts) if parts else Query.empty_query()
+
+
+def _combine(schema: tantivy.Schema, occur: Occur, parts: tuple[Filter, ...]) -> Query:
+    return Query.boolean_query([(occur, compile_filter(schema, part)) for part in parts])
+
+
 class TantivyReader:
     def __init__(self, index: tantivy.Index, version: str) -> None:
         self._schema = index.schema
@@ -57,7 +77,7 @@ class TantivyReader:
 
     def count(self, where: Filter) -> int:
         with reading:
-            found: Any = self._searcher.search(self._compile(where), 1, order_by_field="key")
+            found: Any = self._searcher.search(compile_filter(self._schema, where), 1, order_by_field="key")
             return int(found.count)
 
     def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
@@ -86,7 +106,7 @@ class TantivyReader:
         return spelling.nearest(text, known, lambda term: self.count(Has(field, (term,))), limit)
 
     def _hits(self, where: Filter, number: str, limit: int | None) -> list[tuple[int, DocAddress]]:
-        query = self._compile(where)
+        query = compile_filter(self._schema, where)
         wanted = self._searcher.num_docs if limit is None else min(limit, self._searcher.num_docs)
         if wanted < 1:
             return []
@@ -96,21 +116,3 @@ class TantivyReader:
             found = self._searcher.search(query, min(wanted, found.count), False, number, order=Order.Asc)
         hits: list[tuple[int, DocAddress]] = found.hits
         return hits
-
-    def _compile(self, where: Filter) -> Query:
-        match where:
-            case Has(field, values) | NumberIn(field, values):
-                if len(values) == 1:
-                    return Query.term_query(self._schema, field, values[0], "basic")
-                return Query.term_set_query(self._schema, field, values) if values else Query.empty_query()
-            case HasPrefix(field, prefix):
-                return Query.fuzzy_term_query(self._schema, field, prefix, distance=0, prefix=True)
-            case AllOf(parts):
-                return self._combine(Occur.Must, parts) if parts else Query.all_query()
-            case AnyOf(parts):
-                return self._combine(Occur.Should, parts) if parts else Query.empty_query()
-
-    def _combine(self, occur: Occur, parts: tuple[Filter, ...]) -> Query:
-        if len(parts) == 1:
-            return self._compile(parts[0])
-        return Query.boolean_query([(occur, self._compile(part)) for part in parts])

@@ -10,10 +10,16 @@ import tantivy
 
 from xref.errors import Unavailable
 from xref.store.embedded.folder import Create, IndexFolder
-from xref.store.embedded.reader import TantivyReader, is_engine_failure, open_generation, reading
+from xref.store.embedded.reader import (
+    TantivyReader,
+    compile_filter,
+    is_engine_failure,
+    open_generation,
+    reading,
+)
 from xref.store.engine import Document, Locked, Reader
-from xref.store.filters import Field
-from xref.store.terms import term
+from xref.store.filters import AllOf, Field
+from xref.store.terms import has, term
 
 _HEAP_BYTES = 256_000_000
 
@@ -58,12 +64,16 @@ class TantivyWriter:
             self._lock.release()
             raise
 
-    def replace(self, owners: Collection[str], documents: Sequence[Document]) -> None:
+    def replace(
+        self, owners: Collection[str], documents: Sequence[Document], kind: str | None = None
+    ) -> None:
         with self._writing():
             writer = self._started()
-            for owner in owners:
-                writer.delete_documents_by_term(Field.OWNER, term(Field.OWNER, owner))
-            # Documents are compressed with their neighbours. A small one next to a chunk would be slow to load.
+            if owners:
+                owned = has(Field.OWNER, *owners)
+                doomed = AllOf((owned, has(Field.KIND, kind))) if kind else owned
+                writer.delete_documents_by_query(compile_filter(self._index.schema, doomed))
+            # Neighbours are compressed together, so a small document next to a chunk would be slow to load.
             for document in sorted(documents, key=lambda document: document.kind):
                 writer.add_document(_to_tantivy(document))
 

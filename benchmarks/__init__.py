@@ -1,0 +1,1 @@
+"""Measurements on real trees. Run each as `python -m benchmarks.NAME --help`; see docs/performance.md."""

@@ -1,0 +1,116 @@
+"""What the benchmarks share: a running server, ripgrep as the yardstick, and clocks."""
+
+import contextlib
+import http.client
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+import urllib.parse
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+XREF = str(Path(sys.executable).with_name("xref"))
+
+
+class Client:
+    """One connection to a server, kept open as a browser or an editor would."""
+
+    def __init__(self, url: str) -> None:
+        parts = urllib.parse.urlsplit(url)
+        self._prefix = parts.path.rstrip("/")
+        self._connection = http.client.HTTPConnection(parts.netloc, timeout=300)
+
+    def fetch(self, address: str, /, **arguments: object) -> tuple[int, bytes]:
+        """The status and body for an address such as `/api/search`."""
+        target = f"{self._prefix}{urllib.parse.quote(address)}?{urllib.parse.urlencode(arguments)}"
+        try:
+            return self._request(target)
+        except ConnectionError:  # The server closes connections that stay idle.
+            self._connection.close()
+            return self._request(target)
+
+    def get(self, route: str, /, **arguments: object) -> Any:
+        """The JSON of an API route such as `search`."""
+        status, body = self.fetch(f"/api/{route}", **arguments)
+        if status != 200:
+            raise RuntimeError(f"/api/{route} {arguments} gave {status}: {body.decode()}")
+        return json.loads(body)
+
+    def _request(self, target: str) -> tuple[int, bytes]:
+        self._connection.request("GET", target)
+        reply = self._connection.getresponse()
+        return reply.status, reply.read()
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+    seconds_to_answer: float
+    """From starting the command to its first answer."""
+
+
+@contextlib.contextmanager
+def serving(root: Path | None, index: Path | str, *flags: str) -> Iterator[Server]:
+    """Run `xref serve` on a free port, and wait until its index is ready."""
+    command = [XREF, "serve", *([str(root)] if root else []), "--index", str(index), "--port", "0", "--quiet"]
+    started = time.perf_counter()
+    with subprocess.Popen([*command, *flags], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout is not None
+            announcement = process.stdout.readline().split()
+            if not announcement:
+                raise RuntimeError("xref serve ended without serving")
+            client = Client(announcement[-1])
+            client.fetch("/api/search", q="main")
+            server = Server(announcement[-1].rstrip("/"), process.pid, time.perf_counter() - started)
+            while not client.get("status")["ready"]:
+                time.sleep(0.2)
+            yield server
+        finally:
+            process.terminate()
+
+
+def seconds(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def median_seconds(action: Callable[[], object], runs: int = 7) -> float:
+    """After one run that warms the file cache."""
+    action()
+    return statistics.median(seconds(action) for _ in range(runs))
+
+
+def percentile(values: Sequence[float], percent: int) -> float:
+    return sorted(values)[min(len(values) - 1, len(values) * percent // 100)]
+
+
+def run(*command: str | Path, cwd: Path | None = None, env: dict[str, str] | None = None) -> None:
+    """Run a command and read its output. Exit status 1, nothing found, is no failure."""
+    done = subprocess.run(command, cwd=cwd, env=env and os.environ | env, capture_output=True)
+    if done.returncode not in (0, 1):
+        raise RuntimeError(f"{command} failed: {done.stderr.decode(errors='replace')}")
+
+
+def ripgrep_seconds(root: Path, *pattern: str) -> float:
+    """One search of the tree with a warm cache; by default for a common word."""
+    arguments = pattern or ("-w", "contiguous")
+    return median_seconds(lambda: run("rg", "--no-config", "-n", "-i", *arguments, root))
+
+
+def walk_seconds(root: Path) -> float:
+    """A plain Python walk that stats every file."""
+
+    def walk() -> None:
+        for folder, _, names in os.walk(root):
+            for name in names:
+                os.lstat(os.path.join(folder, name))
+
+    return median_seconds(walk, runs=3)

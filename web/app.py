@@ -1,0 +1,83 @@
+"""Puts the web application together."""
+
+import logging
+import time
+from collections.abc import Collection, Iterable
+from urllib.parse import quote
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from flask import Flask, Response, g, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from web import api, guard, opengrok, pages
+from xref import Index, XrefError
+
+MAX_BODY_BYTES = 16 * 2**20
+
+request_log = logging.getLogger("xref.requests")
+
+
+def create_app(
+    index: Index, *, prefix: str = "", token: str | None = None, allowed_hosts: Collection[str] = ()
+) -> Flask:
+    """The WSGI application. It answers to `localhost`, to bare addresses and to `allowed_hosts`."""
+    app = Flask("web")
+    app.extensions["xref"] = index
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
+    app.before_request(_start_clock)
+    app.after_request(_log_request)
+    guard.install(app, token, allowed_hosts)
+    for blueprint in (api.blueprint, pages.blueprint, opengrok.blueprint):
+        app.register_blueprint(blueprint)
+    app.register_error_handler(XrefError, lambda error: _failure(str(error), error.status))
+    app.register_error_handler(HTTPException, _http_failure)
+    if prefix := prefix.strip("/"):
+        app.wsgi_app = _under_prefix(app.wsgi_app, f"/{prefix}")  # type: ignore[method-assign,assignment]
+    return app
+
+
+def _under_prefix(application: WSGIApplication, prefix: str) -> WSGIApplication:
+    """Links get the prefix. A request may come with it or without, since proxies differ in stripping it."""
+
+    def prefixed(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ.get("PATH_INFO", "")
+        if f"{path}/".startswith(f"{prefix}/"):
+            environ["PATH_INFO"] = path.removeprefix(prefix) or "/"
+        environ["SCRIPT_NAME"] = prefix
+        return application(environ, start_response)
+
+    return prefixed
+
+
+def _failure(message: str, status: int) -> ResponseReturnValue:
+    if request.path.startswith("/api/"):
+        return api.json_response({"error": message}, status)
+    if not g.get("is_admitted"):  # A page's frame would tell a stranger what is indexed.
+        return Response(message + "\n", status, mimetype="text/plain")
+    return pages.error_page(message, status)
+
+
+def _http_failure(error: HTTPException) -> ResponseReturnValue:
+    messages = {
+        404: "there is nothing at this address; /api/openapi.json lists the API's routes",
+        405: f"this address does not take {request.method} requests",
+        500: "xref failed on this request; the server's log has the details",
+        RequestEntityTooLarge.code: f"the body is over the limit of {MAX_BODY_BYTES // 2**20} MB",
+    }
+    status = error.code or 500
+    return _failure(messages.get(status) or error.description or error.name, status)
+
+
+def _start_clock() -> None:
+    g.started = time.perf_counter()
+
+
+def _log_request(response: Response) -> Response:
+    if request_log.isEnabledFor(logging.INFO):
+        # Quoted again, so that a request cannot write line breaks or terminal codes into the log.
+        address = quote(request.path) + quote(b"?" + request.query_string, safe="%?&=+:/,*").rstrip("?")
+        milliseconds = (time.perf_counter() - g.get("started", time.perf_counter())) * 1000
+        line = (request.remote_addr, request.method, address[:2000], response.status_code, milliseconds)
+        request_log.info("%s %s %s %d %.1f ms", *line)
+    return response

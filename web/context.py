@@ -1,0 +1,33 @@
+"""What every view needs: the index, and a request's arguments as values."""
+
+from flask import current_app, request
+
+from xref import BadInput, Index
+
+_LARGEST_NUMBER = 10**9
+_FLAG_VALUES = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False}
+
+
+def current_index() -> Index:
+    index: Index = current_app.extensions["xref"]
+    return index
+
+
+def number(name: str, default: int) -> int:
+    """A whole number from the query string. Left out or empty, it is the default."""
+    text = request.args.get(name)
+    return parse_number(name, text) if text else default
+
+
+def parse_number(name: str, text: str, or_else: str = "") -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) <= _LARGEST_NUMBER):
+        raise BadInput(
+            f"{name} must be a whole number from 0 to {_LARGEST_NUMBER}{or_else}, not {text[:40]!r}"
+        )
+    return int(text)
+
+
+def parse_flag(name: str, text: str) -> bool:
+    if text.lower() not in _FLAG_VALUES:
+        raise BadInput(f"{name} must be true or false, not {text[:40]!r}")
+    return _FLAG_VALUES[text.lower()]

@@ -1,0 +1,65 @@
+"""Who may ask, and what a browser may do with the answer."""
+
+import hmac
+import ipaddress
+from collections.abc import Collection
+
+from flask import Flask, Response, g, request
+
+from xref import BadInput, Unauthorized
+
+_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+_OPEN_ENDPOINTS = ("api.health",)
+
+
+def install(app: Flask, token: str | None, allowed_hosts: Collection[str]) -> None:
+    """Call before registering blueprints, so that these checks come before any hook of theirs."""
+    names = {"localhost", *(name.lower().rstrip(".") for name in allowed_hosts)}
+
+    @app.before_request
+    def check_request() -> None:
+        _check_host(names)
+        if token and request.endpoint not in _OPEN_ENDPOINTS:
+            _check_token(token)
+        g.is_admitted = True
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
+        if response.status_code == Unauthorized.status:
+            response.headers["WWW-Authenticate"] = 'Basic realm="xref", charset="UTF-8"'
+        return response
+
+
+def is_address(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return True
+
+
+def _check_host(names: Collection[str]) -> None:
+    """A web site can point its own name at this server and read it (DNS rebinding), but it cannot make a
+    browser send another name or a bare address."""
+    header = request.headers.get("Host", "localhost").lower()
+    host = header[1:].partition("]")[0] if header.startswith("[") else header.partition(":")[0].rstrip(".")
+    if host not in names and not is_address(host):
+        raise BadInput(f"this server does not answer to the name {host[:100]!r}; start it with --allow-host")
+
+
+def _check_token(token: str) -> None:
+    credentials = request.authorization
+    offered = (credentials.password or credentials.token or "") if credentials else ""
+    if credentials and credentials.type == "bearer":  # werkzeug takes a token with `=` inside for parameters.
+        offered = request.headers["Authorization"].partition(" ")[2].strip()
+    if not hmac.compare_digest(offered.encode(errors="replace"), token.encode()):
+        raise Unauthorized(
+            "this server needs its token: as the password, as a Bearer token, or in $XREF_TOKEN"
+        )

@@ -1,0 +1,135 @@
+"""What the query commands share: their options, the index they ask, and paths as the user sees them."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from xref.cli.options import config_option, index_option, server_option
+from xref.cli.terminal import Terminal
+from xref.errors import NotFound
+
+if TYPE_CHECKING:
+    from xref import Index, RemoteIndex
+
+EXIT_NOTHING_FOUND = 1
+
+
+class Asker:
+    """One run of a query command."""
+
+    def __init__(
+        self, index: str | None, server: str | None, as_json: bool = False, color: str = "auto"
+    ) -> None:
+        self.as_json = as_json
+        self.out = Terminal(color)
+        self.local: Index | None = None
+        self.index: Index | RemoteIndex
+        if server:
+            from xref.remote import RemoteIndex
+
+            self.index = RemoteIndex(server)
+        else:
+            from xref.facade import Index
+            from xref.location import find_index
+
+            self.index = self.local = Index(find_index(None, index))
+        self.shown = functools.cache(self._shown)
+
+    def _shown(self, path: str) -> str:
+        """A path of the index, spelled so that it opens from the working folder."""
+        here = Path.cwd()
+        if self.local:
+            on_disk = self.local.disk_path(path)
+        else:  # The server's root is unknown here, so look for the checkout that the user is in.
+            on_disk = next(
+                (top / path for top in (here, *here.parents) if (top / path).exists()), here / path
+            )
+        is_near = os.path.commonpath([here, on_disk]) != here.anchor or here == here.parent
+        return os.path.relpath(on_disk, here) if is_near else str(on_disk)
+
+    def index_path(self, given: str) -> str:
+        """The index's name for a path given from the working folder, or else from the root."""
+        if not os.path.exists(given):
+            return given
+        if self.local:
+            return self.local.index_path(given) or given
+        parts = Path(os.path.abspath(given)).parts
+        for path in ("/".join(parts[start:]) for start in range(1, len(parts))):
+            try:
+                return self.index.file(path).path
+            except NotFound:
+                continue
+        return given
+
+    def limit(self, given: str | None, page: int) -> int | None:
+        """A page for a person or for JSON, and everything for a pipe, unless the user said otherwise."""
+        if given is None:
+            return page if self.as_json or self.out.is_interactive else None
+        if given != "all" and not (given.isascii() and given.isdigit() and len(given) < 10):
+            raise click.BadParameter(f"{given!r} is neither a number nor `all`.", param_hint="--limit")
+        return None if given == "all" else int(given)
+
+    def finish(self, answer: object, found: Sequence[object], show: Callable[[], None]) -> None:
+        """Print the answer as JSON or by `show`, and exit with the status that says if anything was found."""
+        if self.as_json:
+            self.write_json(answer)
+        else:
+            show()
+        if getattr(answer, "truncated", False):
+            self.out.remark("xref: the answer was cut short by a time limit; narrow the question")
+        if not found:
+            sys.exit(EXIT_NOTHING_FOUND)
+
+    def write_json(self, answer: object) -> None:
+        import json
+
+        import msgspec
+
+        # ASCII only: JSON leaves some characters as they are that a terminal would obey.
+        self.out.write(json.dumps(msgspec.to_builtins(answer)))
+
+
+def query_command(name: str, **settings: Any) -> Callable[[Callable[..., None]], click.Command]:
+    """Makes a command of a function whose first argument is an `Asker`."""
+
+    def decorate(function: Callable[..., None]) -> click.Command:
+        @functools.wraps(function)
+        def run(
+            index: str | None, config: str | None, server: str | None, as_json: bool, color: str, **rest: Any
+        ) -> None:
+            if config:  # Questions use the settings stored in the index, but a wrong file should not pass.
+                from xref.settings import load_settings
+
+                load_settings(Path.cwd(), config)
+            function(Asker(index, server, as_json, color), **rest)
+
+        command = click.command(name, **settings)(run)
+        for option in (_json_option, _color_option, index_option, server_option, config_option):
+            option(command)
+        return command
+
+    return decorate
+
+
+_json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print the object that the HTTP API gives."
+)
+_color_option = click.option(
+    "--color",
+    type=click.Choice(["auto", "always", "never"]),
+    default="auto",
+    help="When to use colour. `auto`: on a terminal, unless $NO_COLOR is set.",
+)
+limit_option = click.option(
+    "--limit",
+    metavar="N|all",
+    help="How many to show. Default: one page on a terminal and with --json, all in a pipe.",
+)
+offset_option = click.option(
+    "--offset", type=click.IntRange(0, 10**9), default=0, metavar="N", help="How many to pass over."
+)

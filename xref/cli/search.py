@@ -1,0 +1,167 @@
+"""`xref search`, and its two forms of output."""
+
+import click
+
+from xref.cli.asking import Asker, limit_option, offset_option, query_command
+from xref.cli.completion import complete_query
+from xref.cli.terminal import KIND, MATCH, NOTE, NUMBER, PATH, Terminal, scope_label
+from xref.model.search import ContextLine, FileHits, Hit, SearchResult
+
+_FILES_ON_A_PAGE, _HITS_OF_A_FILE = 25, 10
+
+
+class _SearchCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A negated filter, phrase or group starts with `-` but is no flag: hide it from the flag parser."""
+        flags_end = args.index("--") if "--" in args else len(args)
+        return super().parse_args(
+            ctx, [f" {a}" if _is_negation(a) else a for a in args[:flags_end]] + args[flags_end:]
+        )
+
+
+def _is_negation(argument: str) -> bool:
+    name, colon, _ = argument[1:].partition(":")
+    return argument.startswith(('-"', "-(")) or (argument.startswith("-") and bool(colon) and name.isalnum())
+
+
+@query_command("search", cls=_SearchCommand)
+@click.argument("query", nargs=-1, required=True, shell_complete=complete_query)
+@click.option("-l", "--files-with-matches", "names_only", is_flag=True, help="Print only the files' paths.")
+@click.option("-F", "--fixed-strings", "literal", is_flag=True, help="Take the query as literal text.")
+@click.option(
+    "-C", "--context", type=click.IntRange(0), default=0, metavar="N", help="Lines around each hit."
+)
+@click.option(
+    "-W", "--function-context", "whole_function", is_flag=True, help="Show each hit's whole function."
+)
+@click.option("--sort", type=click.Choice(["relevance", "path", "modified"]), default="relevance")
+@click.option(
+    "--all-lines", is_flag=True, help=f"Show all of a file's hits, not {_HITS_OF_A_FILE}, as in a pipe."
+)
+@limit_option
+@offset_option
+def search_command(
+    asker: Asker,
+    query: tuple[str, ...],
+    names_only: bool,
+    literal: bool,
+    context: int,
+    whole_function: bool,
+    sort: str,
+    all_lines: bool,
+    limit: str | None,
+    offset: int,
+) -> None:
+    """Search the tree. --limit counts files.
+
+    On a terminal the best files come first, each hit with its function. In a pipe every hit is printed
+    as path:line:column:text. Put `--` before a query that starts with a dash.
+
+    \b
+    xref search contiguous lang:cuda -path:test
+    xref search 'def:Tensor::sizes'
+    xref search -- -EINVAL
+    """
+    is_page = asker.out.is_interactive and not asker.as_json
+    wants_all_lines = all_lines or not (is_page or asker.as_json or names_only)
+    result = asker.index.search(
+        " ".join(part[1:] if part[:1] == " " and _is_negation(part[1:]) else part for part in query),
+        limit=asker.limit(limit, _FILES_ON_A_PAGE),
+        offset=offset,
+        lines=None if wants_all_lines else _HITS_OF_A_FILE,
+        context=context,
+        sort=sort,
+        literal=literal,
+        whole_function=whole_function,
+        fold_copies=is_page and not names_only,
+    )
+
+    def show() -> None:
+        for file in result.files:
+            if names_only:
+                asker.out.write(asker.out.paint(asker.shown(file.path), PATH))
+            elif is_page:
+                _show_group(asker, file)
+            else:
+                _show_for_pipe(asker, file)
+        if is_page:
+            _show_summary(asker, result, offset)
+
+    asker.finish(result, result.files or result.commits, show)
+
+
+def _in_order(file: FileHits) -> list[Hit | ContextLine]:
+    lines: list[Hit | ContextLine] = [*file.hits, *file.context]
+    return sorted(lines, key=lambda line: line.line)
+
+
+def _marked(out: Terminal, hit: Hit) -> str:
+    pieces, done = [], 0
+    for start, end in hit.spans:
+        start = max(start - 1, done)
+        pieces += [out.paint(hit.text[done:start]), out.paint(hit.text[start : end - 1], MATCH)]
+        done = max(end - 1, done)
+    return "".join(pieces) + out.paint(hit.text[done:])
+
+
+def _show_for_pipe(asker: Asker, file: FileHits) -> None:
+    out, path = asker.out, asker.shown(file.path)
+    if not file.hits:
+        out.write(out.paint(path, PATH))
+    for line in _in_order(file):
+        if isinstance(line, Hit):
+            column = line.text_column + (line.spans[0][0] - 1 if line.spans else 0)
+            out.write(f"{out.place(path, line.line, column)}:{_marked(out, line)}")
+        else:
+            out.write(f"{out.paint(path, PATH)}-{out.paint(line.line, NUMBER)}-{out.paint(line.text)}")
+
+
+def _show_group(asker: Asker, file: FileHits) -> None:
+    out, lines = asker.out, _in_order(file)
+    out.write(out.paint(asker.shown(file.path), PATH))
+    for copy in file.copies:
+        out.write(out.paint(f"  also at {asker.shown(copy)}", NOTE))
+    width = len(str(lines[-1].line)) if lines else 0
+    for at, line in enumerate(lines):
+        if file.context and at and line.line > lines[at - 1].line + 1:
+            out.write(out.paint("--", NOTE))
+        number = out.paint(f"{line.line:>{width}}", NUMBER)
+        if isinstance(line, Hit):
+            text = "\u2026" * (line.text_column > 1) + _marked(out, line) + "\u2026" * line.is_cut
+            out.write(f"{number}: {text if file.context else text.strip()}{_labels(out, line)}")
+        else:
+            out.write(f"{number}- {out.paint(line.text)}")
+    if file.total_hits > len(file.hits):
+        out.write(out.paint(f"  {file.total_hits - len(file.hits)} more (--all-lines)", NOTE))
+    if lines:
+        out.write()
+
+
+def _labels(out: Terminal, hit: Hit) -> str:
+    labels = [
+        (hit.scope and scope_label(hit.scope), NOTE),
+        (hit.kind, KIND),
+        (hit.condition and f"#if {hit.condition}", NOTE),
+    ]
+    return "".join(f"  {out.paint(text, style)}" for text, style in labels if text)
+
+
+def _show_summary(asker: Asker, result: SearchResult, offset: int) -> None:
+    out = asker.out
+    for commit in result.commits:
+        subject = commit.message.partition("\n")[0]
+        out.write(
+            f"{out.paint(commit.revision[:10], NUMBER)} {out.paint(commit.date[:10], NOTE)} {out.paint(subject)}"
+        )
+    for place in result.places:
+        out.write(f"{out.paint('That place:', NOTE)} {out.place(asker.shown(place.path), place.line)}")
+    for path in result.named_files:
+        out.write(f"{out.paint('Named so:', NOTE)} {out.paint(asker.shown(path), PATH)}")
+    total = f"{'' if result.total_is_exact else 'about '}{result.total_files:,}"
+    if result.more:
+        shown = f"Files {offset + 1} to {offset + len(result.files)} of {total} (--limit all shows the rest)"
+    else:
+        shown = f"{total} {'file' if result.total_files == 1 else 'files'}"
+    out.write(out.paint(f"{shown}. Read as: {result.read_as}", NOTE))
+    for alternative in result.alternatives:
+        out.write(out.paint(f"Try {alternative.query} ({alternative.reason})", NOTE))

@@ -1,0 +1,69 @@
+"""`xref status` and `xref check`."""
+
+import time
+from collections.abc import Iterator
+
+import click
+
+from xref.cli.asking import Asker, query_command
+from xref.cli.options import config_option, index_option
+from xref.errors import Unavailable
+from xref.model.files import Problem, Status
+
+_PROBLEMS_SHOWN = 20
+
+
+@query_command("status")
+@click.option("--all", "show_all", is_flag=True, help="List every skipped file, as in a pipe.")
+def status_command(asker: Asker, show_all: bool) -> None:
+    """Show what is indexed, and what was skipped or only partly understood."""
+    status = asker.index.status()
+    if asker.local and not status.ready:
+        asker.local.folder()  # Raises the error that says why, if there is no usable index at all.
+    if asker.as_json:
+        asker.write_json(status)
+        return
+    most = _PROBLEMS_SHOWN if asker.out.is_interactive and not show_all else None
+    for line in (
+        *_summary(status, str(asker.local.root) if asker.local else status.name),
+        *_problems("Skipped", status.skipped, most),
+        *_problems("Searchable as text, but symbols may be missing", status.partial, most),
+    ):
+        asker.out.write(asker.out.paint(line))
+
+
+def _summary(status: Status, root: str) -> Iterator[str]:
+    state = "ready" if status.ready else "the first index is not complete"
+    if status.progress:
+        state += f"; {status.progress.done:,} of {status.progress.total:,} files of a run are done"
+    yield f"Root:       {root}"
+    yield f"State:      {state}"
+    yield f"Files:      {status.files:,} ({status.lines:,} lines, {status.text_bytes / 1e6:,.1f} MB)"
+    yield f"Languages:  {', '.join(f'{name} {count:,}' for name, count in status.languages.items())}"
+    if status.projects:
+        yield f"Projects:   {', '.join(status.projects)}"
+    if status.updated:
+        yield f"Updated:    {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(status.updated))}"
+
+
+def _problems(heading: str, problems: list[Problem], most: int | None) -> Iterator[str]:
+    if problems:
+        yield f"{heading}: {len(problems):,}"
+    yield from (f"  {problem.path}: {problem.reason}" for problem in problems[:most])
+    if most and len(problems) > most:
+        yield f"  and {len(problems) - most:,} more (--all)"
+
+
+@click.command("check")
+@index_option
+@config_option
+def check_command(index: str | None, config: str | None) -> None:
+    """Verify the index's checksums, and that each file's text is whole."""
+    asker = Asker(index, server=None)
+    assert asker.local is not None
+    faults = asker.local.check()
+    for fault in faults:
+        asker.out.write(asker.out.paint(fault))
+    if faults:
+        raise Unavailable("the index is damaged; run `xref index --rebuild`")
+    asker.out.write("The index is sound.")

@@ -1,0 +1,105 @@
+"""The JSON API as a table: which route asks which question of the facade, and how arguments are spelled.
+
+The server, its OpenAPI description and the remote client all read it, and take each route's arguments
+and answer from the facade's own signatures, so the three cannot drift apart.
+"""
+
+import functools
+import inspect
+import typing
+from dataclasses import dataclass
+from typing import Any
+
+from xref.facade import Index
+
+METHOD_OF_ROUTE = {
+    "search": "search",
+    "facets": "facets",
+    "suggest": "suggest",
+    "symbols": "symbols",
+    "outline": "outline",
+    "definition": "definition",
+    "references": "references",
+    "callers": "callers",
+    "callees": "callees",
+    "implementations": "implementations",
+    "bases": "bases",
+    "launches": "launches",
+    "includers": "includers",
+    "twin": "twin",
+    "file": "file",
+    "read": "read",
+    "folder": "folder",
+    "files": "find_files",
+    "status": "status",
+}
+
+TARGET = "target"
+"""This argument travels as `name`, or as `path`, `line`, `column` and perhaps `text`."""
+
+ALL = "all"
+"""How `None` travels where it means no limit."""
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    type: type[str] | type[int] | type[bool]
+    default: Any
+    """`REQUIRED` if it has none."""
+    takes_all: bool = False
+
+    @property
+    def spelling(self) -> str:
+        return spelling_of(self.name)
+
+
+REQUIRED = inspect.Parameter.empty
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    method: str
+    description: str
+    arguments: tuple[Argument, ...]
+    answer: type[Any]
+
+    @property
+    def takes_buffer(self) -> bool:
+        """Whether an unsaved buffer may be posted to it."""
+        return any(argument.name in (TARGET, "text") for argument in self.arguments)
+
+
+def spelling_of(argument: str) -> str:
+    return "q" if argument == "query" else argument
+
+
+@functools.cache
+def route(name: str) -> Route:
+    method = getattr(Index, METHOD_OF_ROUTE[name])
+    signature = inspect.signature(method)
+    parameters = list(signature.parameters.values())[1:]
+    return Route(
+        name=name,
+        method=METHOD_OF_ROUTE[name],
+        description=inspect.getdoc(method) or "",
+        arguments=tuple(map(_argument, parameters)),
+        answer=_resolved(signature.return_annotation, method),
+    )
+
+
+def _argument(parameter: inspect.Parameter) -> Argument:
+    written = parameter.annotation
+    options = typing.get_args(written) or (written,)
+    if isinstance(written, str):
+        options = tuple(
+            {"int": int, "bool": bool, "None": type(None)}.get(o, str) for o in written.split(" | ")
+        )
+    kind = bool if bool in options else int if int in options else str
+    return Argument(parameter.name, kind, parameter.default, takes_all=kind is int and type(None) in options)
+
+
+def _resolved(annotation: Any, method: Any) -> type[Any]:
+    answer: type[Any] = method.__globals__[annotation] if isinstance(annotation, str) else annotation
+    return answer
