@@ -77,7 +77,7 @@ def condition_at(ranges: Sequence[ConditionRange], offset: int) -> str | None:
 
 
 def evaluate(condition: str | None, macros: Mapping[str, str | None]) -> bool | None:
-    """True, false, or None for unknown. A macro whose value is None is undefined; one not given is unknown."""
+    """True, false, or None for unknown. A macro given as None is undefined; one not given is unknown."""
     if not condition:
         return True
     value = expressions.value_of(expressions.parse(condition), macros)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 Node = tuple[Any, ...]
-"""`("number", n)`, `("name", X)`, `("defined", X)`, `("opaque", text, macro)`, or an operator and operands."""
+"""`("number", n)`, `("name", X)`, `("defined", X)`, `("opaque", text, macro)`, or `(operator, *operands)`."""
 Macros = Mapping[str, str | None]
 
 _TOKEN = re.compile(r"""\w+|'[^']*'|"[^"]*"|\.\.\.|&&|\|\||<<|>>|[<>=!]=|\S""")

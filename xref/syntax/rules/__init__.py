@@ -1,4 +1,4 @@
-"""Names that macros and tables introduce, found by rules that are data: the TOML files here, and xref.toml."""
+"""Names that macros and tables introduce. The rules are data: the TOML files here, and xref.toml."""
 
 from xref.syntax.rules.generated import is_generated
 from xref.syntax.rules.macros import macro_decls, macro_rules

@@ -11,7 +11,8 @@ _BANNER = re.compile(
       | (?:auto-?|auto[ ]|automatically[ ]|machine[ -])generated
         (?:[ ](?:file|code|header|by|from|with|using)\b|[^\w\n]*(?:$|do[ ]not))
       | (?:code[ ]|file[ ])?generated[ ](?:automatically|by|file)\b
-      | this[ ](?:is[ ])?(?:an?[ ])?(?:source[ ]|header[ ])?(?:file|code|header)[ ](?:is[ ]|was[ ]|has[ ]been[ ])?
+      | this[ ](?:is[ ])?(?:an?[ ])?(?:source[ ]|header[ ])?(?:file|code|header)[ ]
+        (?:is[ ]|was[ ]|has[ ]been[ ])?
         (?:an?[ ])?(?:auto[- ]?|automatically[ ]|machine[- ]|@)?generated\b
       | this[ ]is[ ]an?[ ](?:auto[- ]?|automatically[ ])?generated[ ](?:file|header)
       | do[ ]not[ ](?:edit|modify)\b.*generated

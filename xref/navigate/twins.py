@@ -1,0 +1,122 @@
+"""Pairs a CUDA file with the HIP file that hipify makes of it.
+
+hipify's renaming loses information, so a HIP file's source is found by looking up the files of a fitting
+name and mapping each of them forwards.
+"""
+
+import itertools
+import posixpath
+import re
+
+from xref.model.symbols import Twin
+from xref.store.filters import Field
+from xref.store.records import FileRecord
+from xref.store.snapshot import Snapshot
+from xref.store.terms import has
+
+_RENAMES = {"cuda": "hip", "CUDA": "HIP", "THC": "THH"}
+_RENAMED = re.compile("|".join(_RENAMES))
+_SOURCE_SPELLINGS = {new: (new, old) for old, new in _RENAMES.items()}
+_RENAMED_PART = re.compile(f"({'|'.join(_SOURCE_SPELLINGS)})")
+_MOST_SPELLINGS = 256
+# hipify rewrites the files in these folders in place, so no twin is to be expected of them.
+_IN_PLACE = ("torch/", "tools/autograd/templates/")
+
+
+def find_twins(snapshot: Snapshot, path: str) -> list[Twin]:
+    """A file's counterparts in the index; for a CUDA file that has none, the path that hipify would write."""
+    record = snapshot.file(path)
+    found = _sources(snapshot, path) + _hipified(snapshot, path)
+    if found:
+        return [Twin(twin, True) for twin in dict.fromkeys(found)]
+    project = snapshot.project_of(path)
+    inside = path.removeprefix(f"{project}/") if project else path
+    return [Twin(posixpath.join(project, hip_path(inside)), False)] if _awaits_twin(record, inside) else []
+
+
+def hip_path(path: str, *, extension: bool = False) -> str:
+    """The path that hipify gives a file, in PyTorch itself or else in an extension."""
+    folder, name = posixpath.split(path)
+    stem, suffix = posixpath.splitext(name)
+    new_folder, new_stem = _renamed(folder), _renamed(stem)
+    new_suffix = ".hip" if suffix == ".cu" else suffix
+    if new_folder == folder and not extension:
+        new_folder = posixpath.join(folder, "hip")
+    elif new_folder == folder and new_stem + new_suffix == name:
+        new_stem += "_hip"
+    return posixpath.join(new_folder, new_stem + new_suffix)
+
+
+def _renamed(text: str) -> str:
+    return _RENAMED.sub(lambda old: _RENAMES[old[0]], text)
+
+
+def _hip_paths(path: str) -> list[str]:
+    """Every path that hipify may have written. It renames nothing above the folder it was run in."""
+    parts = path.split("/")
+    paths = (
+        "/".join([*parts[:depth], hip_path("/".join(parts[depth:]), extension=extension)])
+        for depth in range(len(parts))
+        for extension in (False, True)
+    )
+    return list(dict.fromkeys(paths))
+
+
+def _hipified(snapshot: Snapshot, path: str) -> list[str]:
+    candidates = _hip_paths(path)
+    present = {record.path for record in snapshot.files(has(Field.OWNER, *candidates))}
+    return [candidate for candidate in candidates if candidate in present]
+
+
+def _sources(snapshot: Snapshot, path: str) -> list[str]:
+    if not _RENAMED_PART.search(path):
+        return []
+    namesakes = snapshot.files(has(Field.FILENAME, *_source_names(posixpath.basename(path))))
+    sources = [record.path for record in namesakes if path in _hip_paths(record.path)]
+    return sorted(sources, key=lambda source: (hip_path(source) != path, source))
+
+
+def _source_names(name: str) -> list[str]:
+    stem, suffix = posixpath.splitext(name)
+    choices = [_SOURCE_SPELLINGS.get(part, (part,)) for part in _RENAMED_PART.split(stem)]
+    stems = ["".join(parts) for parts in itertools.islice(itertools.product(*choices), _MOST_SPELLINGS)]
+    suffixes = (".cu", ".hip") if suffix == ".hip" else (suffix,)
+    return [one + ending for one in (*stems, stem.removesuffix("_hip")) for ending in suffixes]
+
+
+def _awaits_twin(record: FileRecord, path: str) -> bool:
+    if path.startswith(_IN_PLACE) or "hip" in path.split("/") or record.language == "hip":
+        return False
+    return record.language == "cuda" or (record.language in ("c", "cpp") and bool(_RENAMED.search(path)))
+
+
+# What hipify changes within a line, each brought to one spelling for both sides.
+_LAUNCH_CALL = re.compile(r"hipLaunchKernelGGL\(\s*|HIP_KERNEL_NAME|\bdim3(?=\()")
+_LAUNCH_PUNCTUATION = re.compile(r"<<<|>>>|[(),]|\b0\b")
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"MasqueradingAsCUDA", ""),
+        (r"(?<=include)(.*[<\"/])(?:hip|cuda)/", r"\1"),
+        (r"_hip(?=\.\w+[\">])", ""),
+        (r"\.hip\b", ".cu"),
+        (r"(?i)cuda|hip|roc(?:m|(?=blas|sparse|solver|fft|rand|tx))|miopen|cudnn", "cu"),
+        (r"(?i)cu_?(?:cu)?", "cu"),
+        (r"THH", "THC"),
+        (r"(?i)rccl", "nccl"),
+        (r"(?i)\bnv(?=rtc|tx)", "cu"),
+        (r"(?i)(cu\w*?)_t\b", r"\1"),
+        (r"\bstd(?=::(?:max|min|ceil|floor|exp|log|pow|fabs|fmod|remainder|frexp)\b)", ""),
+        (r"\s+", ""),
+    )
+]
+
+
+def without_renames(line: str) -> str:
+    """A key by which to compare a CUDA line with a HIP line: equal where hipify's renaming is all that
+    sets them apart. It is not for display."""
+    if "<<<" in line or ">>>(" in line or "hipLaunchKernelGGL" in line or "dim3(" in line:
+        line = _LAUNCH_PUNCTUATION.sub("", _LAUNCH_CALL.sub("", line))
+    for pattern, replacement in _REWRITES:
+        line = pattern.sub(replacement, line)
+    return line
