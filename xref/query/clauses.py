@@ -1,0 +1,135 @@
+"""The executable form of a query, and its operators.
+
+A search goes through a clause in three steps. `narrow` asks the index which files can match. For each batch
+of those, `chunks_wanted` says which text to load. Then `match` decides each file, and gives its hits.
+The first two may select too much, but never too little.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from xref.query.haystack import Haystack, Span
+from xref.query.keys import NOTHING, Candidates, Domain, any_of, every_key
+from xref.store.filters import Filter
+from xref.store.snapshot import Snapshot
+
+Lines = dict[int, list[Span]]
+"""The matches of one term, by the position at which their line starts."""
+
+Hits = list[Lines]
+"""The lines of each term that matched. Empty where a file matches by filters alone."""
+
+_MOST_SPANS_A_LINE = 64
+
+# The order in which an `And` narrows: what is cheap, or gains from a small domain, in its turn.
+BY_TERM, BY_TRIGRAM, BY_RECORD, BY_EXCLUSION, BY_TEXT = range(5)
+
+
+class Clause:
+    cost = BY_TERM
+    candidates: Candidates
+    """Set by `narrow`."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+
+    def narrow(self, domain: Domain) -> Candidates:
+        self.candidates = Candidates(set(), set()) if domain is not None and not domain else self._ask(domain)
+        return self.candidates
+
+    def _ask(self, domain: Domain) -> Candidates:
+        raise NotImplementedError
+
+    def chunks_wanted(self, keys: Collection[int]) -> Filter:
+        """The chunks of these files that `match` must see."""
+        return NOTHING
+
+    def match(self, file: Haystack) -> Hits | None:
+        """None if the file does not match."""
+        return [] if file.record.key in self.candidates.certain else None
+
+
+class Compound(Clause):
+    def __init__(self, snapshot: Snapshot, parts: Sequence[Clause]) -> None:
+        super().__init__(snapshot)
+        self.parts = parts
+        self.cost = max((part.cost for part in parts), default=BY_TERM)
+
+    def chunks_wanted(self, keys: Collection[int]) -> Filter:
+        if self.candidates.possible.isdisjoint(keys):
+            return NOTHING
+        return any_of([part.chunks_wanted(keys) for part in self.parts])
+
+
+class AllClauses(Compound):
+    def _ask(self, domain: Domain) -> Candidates:
+        certain = None
+        for part in sorted(self.parts, key=lambda part: part.cost):
+            domain, sure = part.narrow(domain)
+            certain = sure if certain is None else certain & sure
+        possible = every_key(self.snapshot, domain)
+        return Candidates(possible, possible if certain is None else certain)
+
+    def match(self, file: Haystack) -> Hits | None:
+        if file.record.key not in self.candidates.possible:
+            return None
+        hits: Hits = []
+        for part in self.parts:
+            if (found := part.match(file)) is None:
+                return None
+            hits += found
+        return hits
+
+
+class AnyClause(Compound):
+    def _ask(self, domain: Domain) -> Candidates:
+        found = [part.narrow(domain) for part in self.parts]
+        possible, certain = (each.possible for each in found), (each.certain for each in found)
+        return Candidates(set().union(*possible), set().union(*certain))
+
+    def match(self, file: Haystack) -> Hits | None:
+        if file.record.key not in self.candidates.possible:
+            return None
+        found = [hits for part in self.parts if (hits := part.match(file)) is not None]
+        return [lines for hits in found for lines in hits] if found else None
+
+
+class Without(Clause):
+    cost = BY_EXCLUSION
+
+    def __init__(self, snapshot: Snapshot, part: Clause) -> None:
+        super().__init__(snapshot)
+        self._part = part
+
+    def _ask(self, domain: Domain) -> Candidates:
+        everything, excluded = every_key(self.snapshot, domain), self._part.narrow(domain)
+        return Candidates(everything - excluded.certain, everything - excluded.possible)
+
+    def chunks_wanted(self, keys: Collection[int]) -> Filter:
+        possible, certain = self.candidates
+        in_doubt = [key for key in keys if key in possible and key not in certain]
+        return self._part.chunks_wanted(in_doubt) if in_doubt else NOTHING
+
+    def match(self, file: Haystack) -> Hits | None:
+        key, (possible, certain) = file.record.key, self.candidates
+        return [] if key in certain or (key in possible and self._part.match(file) is None) else None
+
+
+def by_line(file: Haystack, spans_from: Callable[[int], Iterator[Span]]) -> Lines:
+    """Group matches by line. A line with very many gives up the rest, so that one huge line stays cheap."""
+    text = file.text
+    lines: Lines = {}
+    position: int | None = 0
+    while position is not None:
+        spans, position, line_end = spans_from(position), None, -1
+        for span in spans:
+            start = span[0]
+            if start > line_end:
+                on_line = lines[text.rfind(b"\n", 0, start) + 1] = [span]
+                if (line_end := text.find(b"\n", start)) < 0:
+                    line_end = len(text)
+            elif len(on_line) < _MOST_SPANS_A_LINE:
+                on_line.append(span)
+            else:
+                position = line_end + 1 if line_end < len(text) else None
+                break
+    return lines

@@ -1,0 +1,100 @@
+"""The clauses that choose whole files without reading their text."""
+
+from collections.abc import Callable
+
+from xref.errors import BadInput, NotFound
+from xref.model.search import CommitHit
+from xref.query import tree, values
+from xref.query.clauses import BY_RECORD, Clause
+from xref.query.keys import Candidates, Domain, records_of, select
+from xref.store.filters import Field, Filter
+from xref.store.snapshot import Snapshot
+from xref.store.terms import has, has_prefix
+
+PathTest = Callable[[str], object]
+
+_MOST_COMMITS = 100
+
+
+class FieldClause(Clause):
+    def __init__(self, snapshot: Snapshot, where: Filter) -> None:
+        super().__init__(snapshot)
+        self.where = where
+
+    def _ask(self, domain: Domain) -> Candidates:
+        keys = select(self.snapshot, self.where, domain)
+        return Candidates(keys, keys)
+
+
+class PathClause(Clause):
+    cost = BY_RECORD
+
+    def __init__(self, snapshot: Snapshot, fits: PathTest) -> None:
+        super().__init__(snapshot)
+        self._fits = fits
+
+    def _ask(self, domain: Domain) -> Candidates:
+        keys = {record.key for record in records_of(self.snapshot, domain) if self._fits(record.path)}
+        return Candidates(keys, keys)
+
+
+def file_clause(snapshot: Snapshot, node: tree.FileFilter, case_sensitive: bool) -> Clause:
+    match node.name:
+        case "path":
+            return PathClause(snapshot, path_test(node, case_sensitive))
+        case "lang":
+            return FieldClause(snapshot, has(Field.LANGUAGE, values.language_named(node.value)))
+        case "sha256":
+            return FieldClause(snapshot, has_prefix(Field.SHA256, node.value.lower()))
+    projects = snapshot.meta.projects
+    if not projects:
+        raise BadInput(f"{tree.to_text(node)} cannot match, as this index has no projects; use path: instead")
+    if node.value not in projects:
+        values.refuse(node.name, node.value, projects)
+    return FieldClause(snapshot, has(Field.PROJECT, node.value))
+
+
+def within_clause(snapshot: Snapshot, within: str) -> Clause:
+    """One file, or all that lies in one folder."""
+    path = within.strip("/")
+    if record := snapshot.find_file(path):
+        return FieldClause(snapshot, has(Field.OWNER, record.path))
+    folder = has_prefix(Field.OWNER, f"{path}/")
+    if not snapshot.files(folder, 1):
+        raise NotFound(f"{path} is not in the index; give a file or folder from the root of the tree")
+    return PathClause(snapshot, lambda each: each.startswith(f"{path}/"))
+
+
+def history_clause(snapshot: Snapshot, node: tree.History) -> tuple[Clause, list[CommitHit]]:
+    from xref.history.search import find_commits
+
+    commits, paths = find_commits(snapshot, node.text, _MOST_COMMITS)
+    return PathClause(snapshot, paths.__contains__), commits
+
+
+def path_test(node: tree.FileFilter, case_sensitive: bool) -> PathTest:
+    """A substring is sought with a slash put before the path, so that `/cuda/` is a whole folder name."""
+    if node.is_regex or "*" in node.value or "?" in node.value:
+        from xref.query.regexes import compile_regex
+
+        regex = compile_regex(node.value if node.is_regex else _glob_as_regex(node.value), case_sensitive)
+        return lambda path: regex.search(path.encode())
+    wanted = node.value[1:] if node.value.startswith("./") else node.value
+    if case_sensitive:
+        return lambda path: wanted in f"/{path}"
+    wanted = wanted.casefold()
+    return lambda path: wanted in f"/{path.casefold()}"
+
+
+def _glob_as_regex(glob: str) -> str:
+    """A glob starts at any folder, or at the root if it starts with a slash, and must reach the path's end.
+    One that ends in `/` or `/*` takes all that lies below."""
+    import re
+
+    spelled = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    start = "^" if glob.startswith(("/", "./")) else "(?:^|/)"
+    tokens = re.findall(r"(?s)\*\*/|\*\*|\[\w[\w-]*\]|.", glob.removeprefix("./").lstrip("/"))
+    body = "".join(
+        spelled.get(token) or (token if len(token) > 1 else f"\\x{{{ord(token):x}}}") for token in tokens
+    )
+    return start + body + ("" if glob.endswith(("/", "/*")) else "$")

@@ -1,0 +1,181 @@
+"""Finding literal text and wildcards in a file. Regexes are in `regexes`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from heapq import merge
+from itertools import islice, pairwise
+from typing import Protocol
+
+from xref.query.haystack import Haystack, Span, whole_word, word_char_at, word_char_before
+from xref.text import fold, is_word_char, word_pattern
+
+# Where one string literal ends and the next starts at once, perhaps on the next line of a macro.
+_LITERAL_JOINT = rb"""(?:"[\s\\]*+(?:u8|[LuUfFrb])?"|'[\s\\]*+[fFrb]?')"""
+_SPACE_OR_JOINT = rb"((?:\s|%b)++)" % _LITERAL_JOINT
+_QUOTES = (b'"', b"'")
+
+
+class Finder(Protocol):
+    def spans(self, file: Haystack, position: int = 0) -> Iterator[Span]:
+        """The matches that start at a position or later, in order."""
+
+
+def _comparable(text: str, case_sensitive: bool) -> bytes:
+    return text.encode() if case_sensitive else fold(text.encode())
+
+
+class Literal:
+    """Text without white space. Those of its ends that are word characters stand at word boundaries."""
+
+    def __init__(self, text: str, case_sensitive: bool) -> None:
+        self._needle = _comparable(text, case_sensitive)
+        self._case_sensitive = case_sensitive
+        self._bounded = is_word_char(text[0]), is_word_char(text[-1])
+        self.longer_word = ""
+        """The first word seen that holds the text as a part."""
+
+    def spans(self, file: Haystack, position: int = 0) -> Iterator[Span]:
+        view, text, needle = file.view(self._case_sensitive), file.text, self._needle
+        find, in_source, (left, right) = view.data.find, view.span_in_source, self._bounded
+        at = find(needle, view.position_in_view(position))
+        while at >= 0:
+            span = in_source(at, at + len(needle))
+            if span is None:
+                at += 1
+            elif (left and word_char_before(text, span[0])) or (right and word_char_at(text, span[1])):
+                if not self.longer_word:
+                    self.longer_word = text[slice(*whole_word(text, *span))].decode(errors="replace")
+                file.check_time()
+                at += 1
+            else:
+                yield span
+                at += len(needle)
+            at = find(needle, at)
+
+
+class Phrase:
+    """Pieces of text with white space between them, or the joint of two adjacent string literals."""
+
+    def __init__(self, text: str, case_sensitive: bool) -> None:
+        pieces = _comparable(text, case_sensitive).split()
+        pattern = [re.escape(pieces[0])]
+        for piece in pieces[1:]:
+            # No gap gives back what it took, so matching is linear. A gap must leave a quote that is asked for.
+            pattern += [rb"\s++" if piece.startswith(_QUOTES) else _SPACE_OR_JOINT, re.escape(piece)]
+        self._search = re.compile(b"".join(pattern)).search
+        self._case_sensitive = case_sensitive
+        self._bounded = is_word_char(text[0]), is_word_char(text[-1])
+        self._spaced = text[0].encode().isspace(), text[-1].encode().isspace()
+
+    def spans(self, file: Haystack, position: int = 0) -> Iterator[Span]:
+        view = file.view(self._case_sensitive)
+        at = view.position_in_view(position)
+        while found := self._search(view.data, at):
+            span = view.span_in_source(*found.span())
+            if span and self._ends_fit(file.text, *span) and _joints_are_real(found):
+                yield span
+                at = found.end()
+            else:
+                file.check_time()
+                at = found.start() + 1
+
+    def _ends_fit(self, text: bytes, start: int, end: int) -> bool:
+        return not (
+            (self._bounded[0] and word_char_before(text, start))
+            or (self._bounded[1] and word_char_at(text, end))
+            or (self._spaced[0] and text[max(start - 1, 0) : start].strip())
+            or (self._spaced[1] and text[end : end + 1].strip())
+        )
+
+
+def _joints_are_real(found: re.Match[bytes]) -> bool:
+    """A joint starts with a quote that closes a literal. The `" "` of `a = " " + b` is none."""
+    for number, gap in enumerate(found.groups(), 1):
+        if quote := gap.lstrip()[:1]:
+            at = found.end(number) - len(gap.lstrip())
+            before = found.string[found.string.rfind(b"\n", 0, at) + 1 : at]
+            if before.replace(b"\\\\", b"").replace(b"\\" + quote, b"").count(quote) % 2 == 0:
+                return False
+    return True
+
+
+def text_finder(text: str, case_sensitive: bool) -> Literal | Phrase:
+    return (Literal if text.encode().split() == [text.encode()] else Phrase)(text, case_sensitive)
+
+
+def fixed_parts(pattern: str) -> list[str]:
+    """What lies between the wildcards of a pattern."""
+    return [part for part in pattern.replace("?", "*").split("*") if part]
+
+
+def glob_matcher(pattern: str) -> re.Pattern[str]:
+    """`match` it against a whole name. Only `*` and `?` are special, and it does not backtrack."""
+    import fnmatch
+
+    return re.compile(fnmatch.translate(pattern.replace("[", "[[]")))
+
+
+class WordGlob:
+    """Whole words that fit a pattern of word characters and wildcards, not all of them wildcards."""
+
+    def __init__(self, pattern: str, case_sensitive: bool) -> None:
+        parts = fixed_parts(pattern)
+        self._needle = _comparable(max(parts, key=len), case_sensitive)
+        self._case_sensitive = case_sensitive
+        is_substring = pattern == f"*{parts[0]}*"
+        self._glob = None if is_substring else glob_matcher(pattern if case_sensitive else pattern.casefold())
+
+    def spans(self, file: Haystack, position: int = 0) -> Iterator[Span]:
+        view, text = file.view(self._case_sensitive), file.text
+        at = view.position_in_view(position)
+        while (at := view.data.find(self._needle, at)) >= 0:
+            letter = at
+            while (inside := view.span_in_source(letter, letter)) is None:
+                letter -= 1
+            start, end = whole_word(text, *inside)
+            if start < end and self._fits(text[start:end]):
+                yield start, end
+            at = max(view.position_in_view(end), at + 1)
+
+    def _fits(self, word: bytes) -> bool:
+        if self._glob is None:
+            return True
+        spelled = word.decode(errors="replace")
+        return self._glob.match(spelled if self._case_sensitive else spelled.casefold()) is not None
+
+
+class AnyOf:
+    def __init__(self, finders: Sequence[Finder]) -> None:
+        self._finders = finders
+
+    def spans(self, file: Haystack, position: int = 0) -> Iterator[Span]:
+        return merge(*(finder.spans(file, position) for finder in self._finders))
+
+
+class NearWords:
+    """Each of some words, where all of them stand with at most `distance` other words among them."""
+
+    def __init__(self, words: Sequence[str], distance: int, case_sensitive: bool) -> None:
+        self._finders = [Literal(word, case_sensitive) for word in words]
+        self._distance = distance
+
+    def spans(self, file: Haystack, position: int = 0) -> Iterator[Span]:
+        found = sorted(
+            (span, number) for number, finder in enumerate(self._finders) for span in finder.spans(file)
+        )
+        latest: dict[int, Span] = {}
+        near: set[Span] = set()
+        for span, number in found:
+            file.check_time()
+            latest[number] = span
+            if len(latest) == len(self._finders) and self._are_near(file.text, sorted(latest.values())):
+                near.update(latest.values())
+        return (span for span in sorted(near) if span[0] >= position)
+
+    def _are_near(self, text: bytes, spans: list[Span]) -> bool:
+        reach = 256 * (self._distance + 1)  # Words further apart than this are not worth counting.
+        if any(after[0] - before[1] > reach for before, after in pairwise(spans)):
+            return False
+        between = b" ".join(text[before[1] : after[0]] for before, after in pairwise(spans))
+        others = word_pattern().finditer(between.decode(errors="replace"))
+        return next(islice(others, self._distance, None), None) is None

@@ -1,0 +1,207 @@
+"""The filters that keep or drop single matches: `in:`, `kind:`, `scope:`, `only:`, `define:`, `undefine:`."""
+
+from collections.abc import Collection, Sequence
+
+from xref.facts import LOCAL_KINDS
+from xref.query import finders, tree, values
+from xref.query.haystack import Haystack, Span
+from xref.query.keys import Domain, select
+from xref.query.names import name_parts
+from xref.query.terms import HitTest, is_word
+from xref.store.filters import Field
+from xref.store.snapshot import Snapshot, key_in
+from xref.store.terms import has
+
+
+class _Test:
+    needs_whole_file = False
+
+    def narrow(self, domain: Domain) -> Domain:
+        return domain
+
+    def prepare(self, keys: Collection[int]) -> None:
+        pass
+
+
+class _Place(_Test):
+    needs_whole_file = True
+
+    def __init__(self, place: str) -> None:
+        self._place = place
+
+    def passes(self, file: Haystack, span: Span) -> bool:
+        return file.place_at(span[0]) == self._place
+
+
+class _Kind(_Test):
+    def __init__(self, snapshot: Snapshot, kind: str) -> None:
+        if kind not in values.KINDS and not snapshot.reader.count(has(Field.SYMBOL_KIND, kind)):
+            values.refuse("kind", kind, values.KINDS)
+        self._snapshot, self._kind = snapshot, kind
+
+    def narrow(self, domain: Domain) -> Domain:
+        if self._kind in LOCAL_KINDS:
+            return domain
+        return select(self._snapshot, has(Field.SYMBOL_KIND, self._kind), domain)
+
+    def passes(self, file: Haystack, span: Span) -> bool:
+        return any(mark[1:] == (self._kind, "definition") for mark in file.marks(span))
+
+
+class _Kernel(_Test):
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._kernels: set[tuple[int, int]] = set()
+
+    def narrow(self, domain: Domain) -> Domain:
+        from xref.navigate.space import kernel_markers
+
+        return select(self._snapshot, has(Field.WORD, *kernel_markers(self._snapshot)), domain)
+
+    def prepare(self, keys: Collection[int]) -> None:
+        from xref.navigate.space import space_of
+
+        blocks = self._snapshot.symbols_where(key_in(keys))
+        self._kernels.update(
+            (found.key, found.decl.offset)
+            for found in blocks
+            if found.decl.role == "definition" and space_of(self._snapshot, found) == "global"
+        )
+
+    def passes(self, file: Haystack, span: Span) -> bool:
+        return any((file.record.key, mark[0]) in self._kernels for mark in file.marks(span))
+
+
+class _Scope(_Test):
+    """Inside a function or type of that name, or inside a member of it that is defined elsewhere."""
+
+    def __init__(self, snapshot: Snapshot, name: str, case_sensitive: bool) -> None:
+        self._snapshot, self._name = snapshot, name
+        self._spelled = str if case_sensitive else str.casefold
+        self._parts = [finders.glob_matcher(self._spelled(part)) for part in name_parts(name)]
+        self._verdicts: dict[str, bool] = {}
+
+    def narrow(self, domain: Domain) -> Domain:
+        last = name_parts(self._name)[-1]
+        if not is_word(last):
+            return domain
+        written, given = has(Field.WORD, last), has(Field.NAME, last)
+        return select(self._snapshot, written, domain) | select(self._snapshot, given, domain)
+
+    def passes(self, file: Haystack, span: Span) -> bool:
+        chunk, offset = file.locate(span[0])
+        return any(s.start <= offset < s.end and self._fits(s.qualified_name) for s in chunk.scopes)
+
+    def _fits(self, qualified_name: str) -> bool:
+        if qualified_name not in self._verdicts:
+            parts = name_parts(self._spelled(qualified_name))
+            self._verdicts[qualified_name] = any(
+                all(wanted.match(part) for wanted, part in zip(self._parts, parts[first:], strict=False))
+                for first in range(len(parts) - len(self._parts) + 1)
+            )
+        return self._verdicts[qualified_name]
+
+
+class _Condition(_Test):
+    """A test of the `#if` condition in force."""
+
+    def __init__(self) -> None:
+        self._verdicts: dict[str | None, bool] = {}
+
+    def passes(self, file: Haystack, span: Span) -> bool:
+        condition = file.condition_at(span[0])
+        if condition not in self._verdicts:
+            self._verdicts[condition] = self._accepts(condition)
+        return self._verdicts[condition]
+
+    def _accepts(self, condition: str | None) -> bool:
+        raise NotImplementedError
+
+
+class _Only(_Condition):
+    def __init__(self, snapshot: Snapshot, macro: str) -> None:
+        super().__init__()
+        self._snapshot, self._macro = snapshot, macro
+
+    def narrow(self, domain: Domain) -> Domain:
+        return select(self._snapshot, has(Field.WORD, self._macro), domain)
+
+    def _accepts(self, condition: str | None) -> bool:
+        from xref.syntax.conditions import only_when_defined
+
+        return only_when_defined(condition, self._macro)
+
+
+class _Alive(_Condition):
+    """Not known to be dead under some settings. They count together: `A || B` dies only of both."""
+
+    def __init__(self, settings: Sequence[tree.HitFilter]) -> None:
+        super().__init__()
+        self._macros: dict[str, str | None] = {}
+        for setting in settings:
+            macro, equals, value = setting.value.partition("=")
+            self._macros[macro] = None if setting.name == "undefine" else value if equals else "1"
+
+    def _accepts(self, condition: str | None) -> bool:
+        from xref.syntax.conditions import evaluate
+
+        return evaluate(condition, self._macros) is not False
+
+
+class _Combined(_Test):
+    def __init__(self, tests: Sequence[HitTest]) -> None:
+        self._tests = tests
+        self.needs_whole_file = any(test.needs_whole_file for test in tests)
+
+    def prepare(self, keys: Collection[int]) -> None:
+        for test in self._tests:
+            test.prepare(keys)
+
+
+class _All(_Combined):
+    def narrow(self, domain: Domain) -> Domain:
+        for test in self._tests:
+            domain = test.narrow(domain)
+        return domain
+
+    def passes(self, file: Haystack, span: Span) -> bool:
+        return all(test.passes(file, span) for test in self._tests)
+
+
+class _Any(_Combined):
+    def narrow(self, domain: Domain) -> Domain:
+        narrowed = [keys for test in self._tests if (keys := test.narrow(domain)) is not None]
+        return set().union(*narrowed) if len(narrowed) == len(self._tests) else None
+
+    def passes(self, file: Haystack, span: Span) -> bool:
+        return any(test.passes(file, span) for test in self._tests)
+
+
+class _Not(_Combined):
+    def passes(self, file: Haystack, span: Span) -> bool:
+        return not self._tests[0].passes(file, span)
+
+
+def hit_test(snapshot: Snapshot, node: tree.Node, case_sensitive: bool) -> HitTest:
+    """The test for a tree whose leaves are all hit filters."""
+    match node:
+        case tree.And(parts):
+            settings = [
+                p for p in parts if isinstance(p, tree.HitFilter) and p.name in ("define", "undefine")
+            ]
+            tests = [hit_test(snapshot, part, case_sensitive) for part in parts if part not in settings]
+            return _All([*tests, _Alive(settings)] if settings else tests)
+        case tree.Or(parts):
+            return _Any([hit_test(snapshot, part, case_sensitive) for part in parts])
+        case tree.Not(part):
+            return _Not([hit_test(snapshot, part, case_sensitive)])
+        case tree.HitFilter("in", place):
+            return _Place(place)
+        case tree.HitFilter("kind", kind):
+            return _Kernel(snapshot) if kind.lower() == "kernel" else _Kind(snapshot, kind.lower())
+        case tree.HitFilter("scope", name):
+            return _Scope(snapshot, name, case_sensitive)
+        case tree.HitFilter("only", macro):
+            return _Only(snapshot, macro)
+    assert isinstance(node, tree.HitFilter)
+    return _Alive([node])

@@ -1,0 +1,159 @@
+"""Compiles a query tree to clauses, and reads files through them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from xref.budget import Budget
+from xref.errors import BadInput
+from xref.model.search import CommitHit
+from xref.query import file_filters, terms, tree
+from xref.query.clauses import AllClauses, AnyClause, Clause, Hits, Without
+from xref.query.haystack import Haystack, OutOfTime
+from xref.query.keys import EVERYTHING, NOTHING
+from xref.store.records import Chunk, FileRecord
+from xref.store.snapshot import Snapshot, key_in
+
+_LARGEST_BATCH = 128
+_BATCH_BYTES = 8 * 2**20
+# A file of so few chunks is loaded whole: that costs less than asking the trigrams which of them to load.
+_FEW_CHUNKS = 2
+
+_EVERY_DEFINITION = tree.Symbol("def", "*")
+_EVERY_LINE = tree.Regex(r"\S.*")
+
+
+class Match(NamedTuple):
+    file: Haystack
+    hits: Hits
+
+
+class Plan:
+    """One query on one snapshot. It serves one request."""
+
+    def __init__(self, snapshot: Snapshot, node: tree.Node, within: str | None, budget: Budget) -> None:
+        self.snapshot, self.node, self.budget = snapshot, node, budget
+        self.within = within if within and within.strip("/") else None
+        self.case_sensitive = any(leaf == tree.Case(True) for leaf in tree.leaves(node))
+        self.commits: list[CommitHit] = []
+        self.terms: dict[tree.Node, terms.Term] = {}
+        self.verdicts: dict[int, bool] = {}
+        """Whether each file that has been read so far matched."""
+        if all(isinstance(leaf, tree.Case) for leaf in tree.leaves(node)):
+            raise BadInput("the query has nothing to look for; add a word or a filter such as path:NAME")
+        self.root = self.compile(node)
+        if self.within:
+            self.root = AllClauses(snapshot, [file_filters.within_clause(snapshot, self.within), self.root])
+
+    def compile(self, node: tree.Node, filters: tuple[tree.Node, ...] = (), negated: bool = False) -> Clause:
+        """`filters` are the hit filters of the groups around the node."""
+        snapshot = self.snapshot
+        if isinstance(node, tree.And) or _filters_hits(node):
+            return self._compile_all(tree.conjuncts(node), filters, negated)
+        match node:
+            case tree.Or(parts):
+                choices = [part for part in parts if not isinstance(part, tree.Case)]
+                return AnyClause(snapshot, [self.compile(part, filters, negated) for part in choices])
+            case tree.Case() | tree.Not(tree.Case()):
+                return AllClauses(snapshot, [])
+            case tree.Not(part):
+                return Without(snapshot, self.compile(part, filters, not negated))
+            case tree.FileFilter():
+                return file_filters.file_clause(snapshot, node, self.case_sensitive)
+            case tree.History():
+                clause, commits = file_filters.history_clause(snapshot, node)
+                self.commits += [] if negated else [each for each in commits if each not in self.commits]
+                return clause
+        term = self.terms[node] = self._term(node)
+        if filters:
+            from xref.query.hit_filters import hit_test
+
+            term.test = hit_test(snapshot, tree.And(filters), self.case_sensitive)
+        return term
+
+    def _compile_all(self, parts: Sequence[tree.Node], outer: tuple[tree.Node, ...], negated: bool) -> Clause:
+        own = [each for part in parts if _filters_hits(part) for each in tree.conjuncts(part)]
+        rest = [part for part in parts if not _filters_hits(part) and not isinstance(part, tree.Case)]
+        leaves = (leaf for part in rest for leaf in tree.leaves(part, negated_too=False))
+        if own and not any(isinstance(leaf, tree.Term) for leaf in leaves):
+            rest.append(_implied_term(tree.And(tuple(own))))
+        clauses = [self.compile(part, (*outer, *own), negated) for part in dict.fromkeys(rest)]
+        return clauses[0] if len(clauses) == 1 else AllClauses(self.snapshot, clauses)
+
+    def _term(self, node: tree.Node) -> terms.Term:
+        snapshot, case_sensitive = self.snapshot, self.case_sensitive
+        match node:
+            case tree.Text(text) if text.strip():
+                return terms.text_term(snapshot, text, case_sensitive)
+            case tree.Wildcard(pattern) if pattern:
+                return terms.wildcard_term(snapshot, pattern, case_sensitive)
+            case tree.Regex():
+                return terms.regex_term(snapshot, node, case_sensitive)
+            case tree.Fuzzy(word) if word:
+                return terms.fuzzy_term(snapshot, node)
+            case tree.Near(words) if words and all(words):
+                return terms.near_term(snapshot, node, case_sensitive)
+            case tree.Symbol(_, name) if name.strip():
+                from xref.query.symbols import symbol_term
+
+                return symbol_term(snapshot, node)
+            case tree.Message(text) if text.strip():
+                from xref.query.messages import MessageTerm
+
+                return MessageTerm(snapshot, text, self.budget)
+        raise BadInput("a term of the query is empty; give it some text")
+
+    def read(
+        self, keys: Iterable[int], first_batch: int = _LARGEST_BATCH
+    ) -> Iterator[tuple[int, Match | None]]:
+        """Each file's verdict, in the order given. Files are loaded in growing batches, as they are asked for.
+        It ends early if the budget runs out."""
+        pending, size = iter(keys), min(first_batch, _LARGEST_BATCH)
+        while (batch := list(islice(pending, size))) and not self.budget.spent():
+            found = {record.key: record for record in self.snapshot.files(key_in(batch))}
+            for records in _within_memory([found[key] for key in batch if key in found]):
+                for file in self._load(records):
+                    try:
+                        file.check_time()
+                        hits = self.root.match(file)
+                    except OutOfTime:
+                        return
+                    self.verdicts[file.record.key] = hits is not None
+                    yield file.record.key, None if hits is None else Match(file, hits)
+            size = min(size * 2, _LARGEST_BATCH)
+
+    def _load(self, records: list[FileRecord]) -> Iterator[Haystack]:
+        wanted = self.root.chunks_wanted([record.key for record in records])
+        chunks: dict[int, list[Chunk]] = {}
+        if wanted != NOTHING:
+            in_part = {r.key for r in records if r.chunks > _FEW_CHUNKS and wanted != EVERYTHING}
+            if whole := [record.key for record in records if record.key not in in_part]:
+                chunks.update(self.snapshot.chunks(whole))
+            if in_part:
+                chunks.update(self.snapshot.chunks(in_part, wanted))
+        return (Haystack(record, chunks.get(record.key, []), self.budget) for record in records)
+
+
+def _within_memory(records: list[FileRecord]) -> Iterator[list[FileRecord]]:
+    start = size = 0
+    for at, record in enumerate(records, 1):
+        size += record.text_size
+        if size > _BATCH_BYTES or at == len(records):
+            yield records[start:at]
+            start, size = at, 0
+
+
+def _filters_hits(node: tree.Node) -> bool:
+    return all(isinstance(leaf, tree.HitFilter) for leaf in tree.leaves(node))
+
+
+def _implied_term(filters: tree.And) -> tree.Node:
+    """What hit filters apply to where the query gives them no term."""
+    names = {
+        leaf.name for leaf in tree.leaves(filters, negated_too=False) if isinstance(leaf, tree.HitFilter)
+    }
+    if "kind" in names:
+        return _EVERY_DEFINITION
+    if names & {"scope", "only"}:
+        return _EVERY_LINE
+    raise BadInput(f"{tree.to_text(filters)} only narrows hits; add a word or a regex to look for")

@@ -1,0 +1,134 @@
+"""Runs one search: narrow, rank, then read files in that order until the page is full."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from xref.budget import Budget
+from xref.model.search import FileHits, SearchResult
+from xref.query import offers, ranking, tree
+from xref.query.closeness import Closeness
+from xref.query.haystack import OutOfTime
+from xref.query.keys import records_of
+from xref.query.plan import Match, Plan
+from xref.query.snippets import Display, file_hits
+from xref.query.terms import is_word
+from xref.store.filters import Field
+from xref.store.snapshot import Snapshot
+from xref.store.terms import has
+
+# With no more files than this left in doubt after the page, they are read too, for an exact total.
+_FEW_IN_DOUBT = 16
+
+
+class Paging(NamedTuple):
+    limit: int | None
+    offset: int
+    sort: str
+    fold_copies: bool
+
+
+def search(
+    snapshot: Snapshot, node: tree.Node, within: str | None, paging: Paging, display: Display
+) -> SearchResult:
+    plan = Plan(snapshot, node, within, Budget.for_limit(paging.limit))
+    plan.root.narrow(None)
+    files: list[FileHits] = []
+    page = _Page(plan, paging, display)
+    with suppress(OutOfTime):
+        page.fill(files)
+    truncated = plan.budget.ran_out
+    total, is_exact = _total(plan)
+    return SearchResult(
+        total_files=total,
+        total_is_exact=is_exact and not truncated,
+        truncated=truncated,
+        read_as=tree.to_text(node),
+        named_files=offers.named_files(plan),
+        commits=plan.commits,
+        files=files,
+        more=page.more,
+        places=offers.places(plan),
+        alternatives=[] if paging.offset or truncated else offers.alternatives(plan, total),
+    )
+
+
+class _Page:
+    def __init__(self, plan: Plan, paging: Paging, display: Display) -> None:
+        self._plan, self._paging, self._display = plan, paging, display
+        self._closeness = Closeness(plan)
+        self._folded: set[int] = set()
+        self.more = False
+
+    def fill(self, files: list[FileHits]) -> None:
+        limit = self._paging.limit
+        matches, to_skip = self._matches()
+        for match in matches:
+            if match.file.record.key in self._folded:
+                continue
+            if len(files) == limit:
+                self.more = True
+                return
+            copies = self._fold_copies(match) if self._paging.fold_copies else []
+            if to_skip:
+                to_skip -= 1
+                continue
+            grades = self._closeness.grades(match)
+            files.append(file_hits(self._plan.snapshot, match, grades, self._display, copies))
+
+    def _matches(self) -> tuple[Iterator[Match], int]:
+        """The matches in order, and how many of them still lie before the page."""
+        plan, (limit, offset, sort, fold_copies) = self._plan, self._paging
+        candidates = plan.root.candidates
+        batch = len(candidates.possible) if limit is None else limit + 1
+        keys = self._ordered(candidates.possible)
+        if sort == "relevance" and (hopeful := self._closeness.hopeful(candidates.possible)):
+            return self._closeness.closest_first(keys, hopeful, batch), offset
+        if candidates.is_exact and not fold_copies:
+            keys, offset = islice(keys, min(offset, len(candidates.possible)), None), 0
+        return (match for _, match in plan.read(keys, batch) if match), offset
+
+    def _ordered(self, keys: set[int]) -> Iterator[int]:
+        plan, sort = self._plan, self._paging.sort
+        if sort == "relevance":
+            own = [signal for term in plan.terms.values() for signal in term.signals()]
+            return ranking.by_relevance(plan.snapshot, plan.node, keys, own)
+        records = sorted(records_of(plan.snapshot, keys), key=lambda record: record.path)
+        if sort == "modified":
+            records.sort(key=lambda record: -record.disk.mtime_ns)
+        return (record.key for record in records)
+
+    def _fold_copies(self, match: Match) -> list[str]:
+        """The other matching files with the same bytes, which from now on are passed over."""
+        plan, record = self._plan, match.file.record
+        same = has(Field.SHA256, record.sha256)
+        if not record.text_size or plan.snapshot.reader.count(same) < 2:
+            return []
+        others = [
+            k for k in plan.snapshot.keys(same) if k != record.key and k in plan.root.candidates.possible
+        ]
+        copies = [copy.file.record for _, copy in plan.read(others) if copy]
+        self._folded.update(copy.key for copy in copies)
+        return [copy.path for copy in copies]
+
+
+def _total(plan: Plan) -> tuple[int, bool]:
+    """How many files match, and whether that is exact. If not, those read stand for those not read."""
+    possible, certain = plan.root.candidates
+    if len(certain) == len(possible):
+        return len(certain), True
+    in_doubt = possible - certain
+    unread = in_doubt.difference(plan.verdicts)
+    if len(unread) <= _FEW_IN_DOUBT or _asks_for_words(plan.node):
+        unread.difference_update([key for key, _ in plan.read(sorted(unread))])
+    read = [matched for key, matched in plan.verdicts.items() if key in in_doubt]
+    share = sum(read) / len(read) if read else 0.5
+    return len(certain) + sum(read) + round(len(unread) * share), not unread
+
+
+def _asks_for_words(node: tree.Node) -> bool:
+    return all(
+        is_word(leaf.text) if isinstance(leaf, tree.Text) else isinstance(leaf, tree.Case | tree.FileFilter)
+        for leaf in tree.leaves(node)
+    )

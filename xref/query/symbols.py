@@ -1,0 +1,152 @@
+"""The clauses that look for a name in a role: `def:`, `ref:`, `call:`, `write:` and `launch:`."""
+
+from collections.abc import Collection, Iterator
+
+from xref.facts import LOCAL_KINDS
+from xref.query import finders, tree
+from xref.query.clauses import BY_TERM, BY_TRIGRAM
+from xref.query.haystack import Haystack, Span, whole_word
+from xref.query.keys import EVERYTHING, Candidates, Domain, any_of, select
+from xref.query.names import NamePattern, is_operator, name_parts
+from xref.query.terms import Term, TextTerm, is_word, regex_term, text_term, wildcard_term
+from xref.store import records
+from xref.store.filters import AllOf, Field, Filter
+from xref.store.records import Located
+from xref.store.snapshot import Snapshot, key_in
+from xref.store.terms import has, has_prefix, has_text
+
+_MOST_STRETCHES = 200
+_QUALIFIER_REACH = 200
+
+
+def symbol_term(snapshot: Snapshot, node: tree.Symbol) -> Term:
+    name = NamePattern(node)
+    return Definitions(snapshot, name) if node.role == "def" else Uses(snapshot, name, node.role)
+
+
+def _as_written(snapshot: Snapshot, name: NamePattern) -> TextTerm:
+    """The term that finds the name in the text, whatever its role."""
+    if name.is_regex:
+        return regex_term(snapshot, tree.Regex(name.last, whole_word=True), True)
+    return (text_term if name.is_exact else wildcard_term)(snapshot, name.last, True)
+
+
+class Definitions(Term):
+    """Symbols come from the index, so a name that a macro puts together is found too. Locals are stored
+    only as marks on the text; they count where one exact, unqualified name is asked for."""
+
+    def __init__(self, snapshot: Snapshot, name: NamePattern) -> None:
+        super().__init__(snapshot)
+        self._name = name
+        self._has_locals = name.is_exact and not name.is_qualified and is_word(name.last)
+        self._found: dict[int, list[Located]] = {}
+        self.cost = BY_TERM if name.prefix else BY_TRIGRAM
+
+    def _blocks(self) -> Filter:
+        name = self._name
+        if name.is_exact:
+            return has(Field.NAME, name.last)
+        return has_prefix(Field.NAME, name.prefix) if name.prefix else EVERYTHING
+
+    def _select(self, domain: Domain) -> Candidates:
+        snapshot, name = self.snapshot, self._name
+        if self._blocks() == EVERYTHING:
+            written = select(snapshot, name.needed_text(), domain)
+            return Candidates(written | select(snapshot, has(Field.SYMBOL_KIND, "(composed)"), domain), set())
+        possible = select(snapshot, self._blocks(), domain)
+        if name.is_qualified and name.is_exact:
+            keys = {found.key for found in snapshot.symbols(name.last) if self._fits(found)} & possible
+            return Candidates(keys, keys)
+        if not self._has_locals:
+            return Candidates(possible, set())
+        with_locals = select(snapshot, has(Field.LOCAL, name.last), domain)
+        return Candidates(
+            possible | with_locals, with_locals | select(snapshot, has(Field.MAJOR, name.last), domain)
+        )
+
+    def _fits(self, found: Located) -> bool:
+        return found.decl.role == "definition" and self._name.fits_container(found.decl.container)
+
+    def _chunks(self, keys: Collection[int]) -> Filter:
+        self._found.update({key: [] for key in keys})
+        stretches = set()
+        for found in self.snapshot.symbols_where(AllOf((self._blocks(), key_in(keys))), self._name.fits):
+            if self._fits(found):
+                self._found[found.key].append(found)
+                stretches.update(records.stretches(found.decl.offset, found.decl.offset))
+        if len(stretches) > _MOST_STRETCHES:
+            return EVERYTHING
+        wanted: list[Filter] = [has(Field.STRETCH, *sorted(stretches))] if stretches else []
+        return any_of([*wanted, has_text(self._name.last.encode())] if self._has_locals else wanted)
+
+    def _spans(self, file: Haystack, position: int) -> Iterator[Span]:
+        spans = {span for found in self._found.get(file.record.key, ()) if (span := _name_span(file, found))}
+        if self._has_locals:
+            written = finders.Literal(self._name.last, True).spans(file)
+            spans.update(span for span in written if any(m[1] in LOCAL_KINDS for m in file.marks(span)))
+        return (span for span in sorted(spans) if span[0] >= position)
+
+
+def _name_span(file: Haystack, found: Located) -> Span | None:
+    start, name = file.position_of(found.decl.offset), found.decl.name.encode()
+    if start is None:
+        return None
+    if file.text.startswith(name, start):
+        return start, start + len(name)
+    return start, max(whole_word(file.text, start, start)[1], start + 1)
+
+
+class Uses(Term):
+    """A name outside comments and strings. Roles are told from the tokens around it, as for references."""
+
+    def __init__(self, snapshot: Snapshot, name: NamePattern, role: str) -> None:
+        super().__init__(snapshot)
+        self._name, self._role = name, role
+        self._written = _as_written(snapshot, name)
+        self.cost = self._written.cost
+
+    def _select(self, domain: Domain) -> Candidates:
+        snapshot, name = self.snapshot, self._name
+        if self._role == "launch":
+            chevrons = any_of(map(has_text, (b"<<<", b">>>", b"launch")))
+            domain = select(snapshot, chevrons, domain) | select(
+                snapshot, has(Field.LANGUAGE, "cuda", "hip"), domain
+            )
+        possible = self._written.narrow(domain).possible
+        if not (name.is_exact and is_word(name.last)):
+            return Candidates(possible, set())
+        # CODE leaves out a file's own macros, and files of a language without a grammar have none.
+        in_code = select(snapshot, has(Field.CODE, name.last), possible)
+        is_decided = self._role == "ref" and not name.is_qualified
+        return Candidates(possible, in_code if is_decided else set())
+
+    def _chunks(self, keys: Collection[int]) -> Filter:
+        return EVERYTHING
+
+    def _spans(self, file: Haystack, position: int) -> Iterator[Span]:
+        for span in self._written.finder.spans(file, position):
+            file.check_time()
+            in_code = file.masked[span[0]] == file.text[span[0]]
+            if in_code and self._has_role(file, span) and self._may_be_meant(file, span):
+                yield span
+
+    def _has_role(self, file: Haystack, span: Span) -> bool:
+        if self._role == "ref":
+            return True
+        from xref.syntax.roles import role_at
+
+        if file.marks(span):
+            return False
+        role = role_at(file.masked, *span, file.record.language)
+        return role == self._role or (role, self._role) == ("launch", "call")
+
+    def _may_be_meant(self, file: Haystack, span: Span) -> bool:
+        """For a qualified name: a use counts unless it is written with another qualifier."""
+        if not self._name.is_qualified or is_operator(self._name.last):
+            return True
+        before = file.masked[max(span[0] - _QUALIFIER_REACH, 0) : span[0]]
+        if not before.endswith(b"::"):
+            return True
+        start, _ = whole_word(before, len(before) - 2, len(before) - 2)
+        written = before[start:-2].decode(errors="replace")
+        return not written or name_parts(written)[-1:] == self._name.qualifiers[-1:]

@@ -1,0 +1,76 @@
+"""Checks the value of a filter, and makes its node."""
+
+from collections.abc import Collection
+from typing import NoReturn
+
+from xref.errors import BadInput
+from xref.query import tree
+
+PLACES = ("code", "comment", "string")
+KINDS = (
+    *("namespace", "class", "struct", "union", "enum", "enumerator", "typedef", "function", "method"),
+    *("kernel", "field", "variable", "macro", "local", "argument", "template_parameter"),
+    *("trait", "interface", "module", "constant"),
+)
+CASE_VALUES = ("yes", "no")
+_DEFAULT_NEAR_DISTANCE = 10
+
+
+def filter_node(name: str, value: str) -> tree.Node:
+    if name in tree.SYMBOL_ROLES:
+        return tree.Symbol(name, value)
+    match name:
+        case "case":
+            return tree.Case(_one_of(name, value, CASE_VALUES) == "yes")
+        case "in":
+            return tree.HitFilter(name, _one_of(name, value, PLACES))
+        case "lang":
+            return tree.FileFilter(name, language_named(value))
+        case "sha256" if len(value) > 64 or value.lower().strip("0123456789abcdef"):
+            raise BadInput(f"sha256: takes the first hexadecimal digits of a hash, not {value!r}")
+        case "only" | "define" | "undefine":
+            _check_macro(name, value)
+        case "msg":
+            return tree.Message(value)
+        case "hist":
+            return tree.History(value)
+        case "word":
+            return tree.Wildcard(value) if "*" in value or "?" in value else tree.Text(value)
+        case "fuzzy":
+            return tree.Fuzzy(*_with_distance(name, value, 2, most=2))
+        case "near":
+            words, distance = _with_distance(name, value, _DEFAULT_NEAR_DISTANCE, most=1000)
+            return tree.Near(tuple(words.split()), distance)
+    return (tree.FileFilter if name in tree.FILE_FILTERS else tree.HitFilter)(name, value)
+
+
+def language_named(value: str) -> str:
+    from xref.syntax.languages import LANGUAGES, named
+
+    language = named(value)
+    return language.name if language else refuse("lang", value, LANGUAGES)
+
+
+def refuse(name: str, value: str, choices: Collection[str]) -> NoReturn:
+    """Name the nearest choices, or all of them."""
+    from difflib import get_close_matches
+
+    offered = ", ".join(get_close_matches(value.lower(), list(choices)) or sorted(choices))
+    raise BadInput(f"{name}: does not know {value!r}; try {offered}, or quote the term to search for it")
+
+
+def _one_of(name: str, value: str, choices: Collection[str]) -> str:
+    return value.lower() if value.lower() in choices else refuse(name, value, choices)
+
+
+def _check_macro(name: str, value: str) -> None:
+    macro = value.partition("=")[0] if name == "define" else value
+    if not macro.isidentifier():
+        raise BadInput(f"{name}: takes a macro's name, as in {name}:USE_ROCM, not {value!r}")
+
+
+def _with_distance(name: str, value: str, default: int, most: int) -> tuple[str, int]:
+    text, _, distance = value.partition("~")
+    if not text.strip() or (distance and not (distance.isdecimal() and int(distance) <= most)):
+        raise BadInput(f"{name}: takes text and perhaps a distance from ~0 to ~{most}, not {value!r}")
+    return text, int(distance or default)
