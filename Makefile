@@ -9,8 +9,12 @@ VENV ?= .venv
 run: $(VENV)/.installed
 	$(VENV)/bin/xref serve "$(patsubst ~/%,$(HOME)/%,$(SRC))" --port "$(PORT)"
 
+# With an OpenSearch node at hand, the search and navigation tests run against it too.
 test: $(VENV)/.installed-dev
-	$(VENV)/bin/python -m pytest -n auto $(TESTS)
+	$(VENV)/bin/python -m pytest -n auto
+ifdef XREF_TEST_OPENSEARCH
+	$(VENV)/bin/python -m pytest -n auto --store opensearch tests/query tests/navigate
+endif
 
 lint: $(VENV)/.installed-dev
 	$(VENV)/bin/ruff check .

@@ -3,6 +3,33 @@ import pytest
 from tests import support
 
 
+def pytest_addoption(parser):
+    parser.addoption("--store", choices=["embedded", "opensearch"], default="embedded")
+
+
+def pytest_configure(config):
+    support.default_store = config.getoption("--store")
+
+
+def _drop_opensearch_indexes(is_done_with):
+    for scratch in list(filter(is_done_with, support.opensearch_locations)):
+        from xref.store.opensearch.connection import Connection
+
+        connection = Connection(support.opensearch_locations.pop(scratch))
+        connection.ask("DELETE", f"/{connection.alias}*")
+
+
+def pytest_sessionfinish():
+    _drop_opensearch_indexes(lambda scratch: True)
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A node holds only so many shards, so a test's indexes go when it ends."""
+    yield tmp_path
+    _drop_opensearch_indexes(lambda scratch: scratch.is_relative_to(tmp_path))
+
+
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch):
     """The user's own settings must not reach a test."""

@@ -11,6 +11,21 @@ import xref
 
 CORPUS = Path(__file__).parent.parent / "corpus"
 
+default_store = "embedded"  # Set by --store.
+opensearch_locations = {}
+
+
+def opensearch_url():
+    url = os.environ.get("XREF_TEST_OPENSEARCH")
+    return url or missing("no OpenSearch node: set $XREF_TEST_OPENSEARCH, as .ci/run does")
+
+
+def new_location(scratch, store=None):
+    """Where the index that belongs to a scratch folder goes."""
+    if (store or default_store) == "embedded":
+        return str(scratch / "index")
+    return opensearch_locations.setdefault(scratch, f"{opensearch_url()}/xref-test-{os.urandom(6).hex()}")
+
 
 def write_tree(root, files):
     """Write {path: text or bytes} below root, byte for byte."""
@@ -25,7 +40,7 @@ def index_tree(root, scratch, **options):
     """Index a tree in this process, into the store under test."""
     from indexer import update_index
 
-    location = str(scratch / "index")
+    location = new_location(scratch)
     update_index(root, location, **{"jobs": 0, **options})
     return xref.Index(location)
 

@@ -5,16 +5,15 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import xref
 from xref.cli.options import config_option, index_option, server_option
 from xref.cli.terminal import Terminal
 from xref.errors import NotFound
-
-if TYPE_CHECKING:
-    from xref import Index, RemoteIndex
+from xref.location import find_index
 
 EXIT_NOTHING_FOUND = 1
 
@@ -27,17 +26,12 @@ class Asker:
     ) -> None:
         self.as_json = as_json
         self.out = Terminal(color)
-        self.local: Index | None = None
-        self.index: Index | RemoteIndex
+        self.local: xref.Index | None = None
+        self.index: xref.Index | xref.RemoteIndex
         if server:
-            from xref.remote import RemoteIndex
-
-            self.index = RemoteIndex(server)
+            self.index = xref.RemoteIndex(server)
         else:
-            from xref.facade import Index
-            from xref.location import find_index
-
-            self.index = self.local = Index(find_index(None, index))
+            self.index = self.local = xref.Index(find_index(None, index))
         self.shown = functools.cache(self._shown)
 
     def _shown(self, path: str) -> str:

@@ -1,0 +1,159 @@
+"""What every engine must do. Each test runs on the embedded store and on OpenSearch."""
+
+import random
+
+import pytest
+
+from tests import support
+from xref.store import open_engine
+from xref.store.documents import trigram_terms
+from xref.store.engine import Document, Locked
+from xref.store.filters import AllOf, AnyOf, Field, NumberIn
+from xref.store.terms import has, has_prefix, has_text, joined
+
+EVERYTHING = AllOf(())
+
+
+@pytest.fixture(params=["embedded", "opensearch"])
+def engine(request, tmp_path):
+    return open_engine(support.new_location(tmp_path, request.param))
+
+
+@pytest.fixture
+def writer(engine):
+    writer = engine.writer()
+    yield writer
+    writer.close()
+
+
+def document(owner, key, *words, kind="file", payload=None):
+    return Document(kind, owner, key, payload or owner.encode(), {Field.WORD: joined(Field.WORD, words)})
+
+
+def put(writer, *documents):
+    writer.replace({each.owner for each in documents}, documents)
+    writer.commit()
+
+
+def test_there_is_no_reader_before_the_first_writer(engine):
+    assert engine.reader() is None
+
+
+def test_filters(engine, writer):
+    put(writer, document("c", 2**63 - 1, "red", "green"), document("a", 1, "Red"), document("b", 2, "grey"))
+    reader = engine.reader()
+    red, green = has(Field.WORD, "RED"), has(Field.WORD, "green")
+    assert reader.fetch(red) == [b"a", b"c"]
+    assert reader.fetch(red, 1) == [b"a"]
+    assert reader.numbers(AllOf((red, green))) == [2**63 - 1]
+    assert reader.count(AnyOf((red, has(Field.WORD, "grey", "absent")))) == 3
+    assert reader.fetch(has_prefix(Field.WORD, "gre")) == [b"b", b"c"]
+    assert reader.fetch(NumberIn("key", (2, 2**63 - 1, 2**63 - 2))) == [b"b", b"c"]
+    assert reader.count(EVERYTHING) == 3
+    assert reader.count(AnyOf(())) == reader.count(has(Field.WORD)) == reader.count(NumberIn("key", ())) == 0
+
+
+def test_odd_terms_are_found_and_kept_apart(engine, writer):
+    words = ["x" * 70_000, "x" * 70_001, "operator float", "operator\tfloat", "张量" * 100, 'a"\\.*b', "ß"]
+    put(writer, *(document(f"dir {key}/ü.c", key, word) for key, word in enumerate(words)))
+    assert [engine.reader().numbers(has(Field.WORD, word)) for word in words] == [
+        [n] for n in range(len(words))
+    ]
+    assert engine.reader().numbers(has(Field.OWNER, "dir 3/ü.c")) == [3]
+
+
+def test_a_commit_appears_whole_and_an_earlier_reader_keeps_its_view(engine, writer):
+    put(writer, document("a", 1, payload=b"old"), document("b", 2))
+    before = engine.reader()
+    writer.replace(["a", "b"], [document("a", 1, payload=b"new")])
+    assert engine.reader().fetch(EVERYTHING) == [b"old", b"b"]
+    writer.commit()
+    assert engine.reader().fetch(EVERYTHING) == writer.reader().fetch(EVERYTHING) == [b"new"]
+    assert before.fetch(EVERYTHING) == [b"old", b"b"]
+    assert before.version != engine.reader().version
+
+
+def test_what_is_not_committed_is_dropped_deletes_included(engine, writer):
+    put(writer, document("a", 1))
+    writer.replace(["a"], [document("b", 2), document("lost", 4)])
+    writer.close()
+    later = engine.writer()
+    put(later, document("c", 3))
+    later.close()
+    assert engine.reader().fetch(EVERYTHING) == [b"a", b"c"]
+
+
+def test_seeded_replacements_agree_with_a_dict(engine, writer):
+    rng, expected = random.Random(7), {}
+    for step in range(60):
+        owner, kind = rng.choice("abcd"), rng.choice([None, "file"])
+        kinds = [kind] if kind else rng.sample(["file", "chunk"], rng.randint(0, 2))
+        writer.replace([owner], [document(owner, step, kind=each) for each in kinds], kind)
+        expected = {(o, k): key for (o, k), key in expected.items() if o != owner or kind not in (None, k)}
+        expected |= {(owner, each): step for each in kinds}
+        if rng.random() < 0.3:
+            writer.commit()
+            assert engine.reader().numbers(EVERYTHING) == sorted(expected.values())
+
+
+def test_answers_past_the_engines_windows(engine, writer):
+    count = 10_500
+    put(writer, *(document(f"f{n}", n // 3) for n in range(count)))
+    reader = engine.reader()
+    assert reader.numbers(EVERYTHING) == [n // 3 for n in range(count)]
+    assert len(reader.numbers(EVERYTHING, limit=10_001)) == 10_001
+    assert len(set(reader.fetch(EVERYTHING, 10**10))) == count
+    assert reader.count(NumberIn("key", tuple(range(-70_000, 10)))) == 30
+    writer.replace([f"f{n}" for n in range(3, count)], [])
+    writer.commit()
+    assert engine.reader().numbers(EVERYTHING) == [0, 0, 0]
+
+
+def test_a_long_literal_is_found_through_its_trigrams(engine, writer):
+    text = bytes(random.Random(1).choices(range(33, 127), k=3000)) + "Größe 张".encode()
+    put(writer, Document("chunk", "a", 1, b"a", {Field.TRIGRAM: trigram_terms(text)}), document("b", 2))
+    assert engine.reader().numbers(has_text(text.swapcase())) == [1]
+    assert engine.reader().numbers(has_text("张".encode())) == [1]
+    assert engine.reader().numbers(has_text("量".encode())) == []
+
+
+def test_completions_and_near_spellings_leave_out_deleted_terms(engine, writer):
+    put(writer, document("a", 1, "stride", "string"), document("b", 2, "string"), document("c", 3, "stripe"))
+    writer.replace(["c"], [])
+    writer.commit()
+    assert engine.reader().terms(Field.WORD, "stri", 5) == ["string", "stride"]
+    assert engine.reader().near_terms(Field.WORD, "tsride", 5) == ["stride"]
+    assert engine.reader().near_terms(Field.WORD, "stripes", 5) == ["stride"]
+
+
+def test_a_second_writer_is_refused_until_the_first_closes(engine, writer):
+    with pytest.raises(Locked, match="another xref is writing"):
+        open_engine(engine.location).writer()
+    with pytest.raises(Locked):
+        open_engine(engine.location).rebuilder("any")
+    writer.close()
+    open_engine(engine.location).writer().close()
+
+
+def test_the_old_generation_answers_until_a_resumed_rebuild_is_published(engine, writer):
+    put(writer, document("old", 1))
+    writer.close()
+    for name in ("first", "second"):
+        rebuilder = engine.rebuilder("format 2")
+        put(rebuilder, document(name, len(name)))
+        assert engine.reader().fetch(EVERYTHING) == [b"old"]
+        if name == "second":
+            rebuilder.publish()
+        rebuilder.close()
+    assert engine.reader().fetch(EVERYTHING) == [b"first", b"second"]
+    assert engine.check() == []
+
+
+@pytest.mark.parametrize(("purpose", "resume"), [("another", True), ("same", False)])
+def test_an_unfinished_rebuild_is_not_resumed_for_another_purpose(engine, purpose, resume):
+    rebuilder = engine.rebuilder("same")
+    put(rebuilder, document("a", 1))
+    rebuilder.close()
+    rebuilder = engine.rebuilder(purpose, resume=resume)
+    assert rebuilder.reader().count(EVERYTHING) == 0
+    rebuilder.close()

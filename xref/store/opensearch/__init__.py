@@ -1,0 +1,72 @@
+"""The store on an OpenSearch cluster.
+
+An alias names the generation that answers. OpenSearch has no commit that spans documents, so each
+generation holds one small document that says which of the others count: see `commits`.
+"""
+
+import os
+from typing import Any
+
+from xref.errors import BadInput
+from xref.store.engine import Reader, Writer
+from xref.store.opensearch.commits import read_commit
+from xref.store.opensearch.connection import Connection
+from xref.store.opensearch.lease import Lease
+from xref.store.opensearch.reader import OpenSearchReader
+from xref.store.opensearch.writer import OpenSearchWriter, create_generation, generations
+
+
+class OpenSearchEngine:
+    def __init__(self, url: str, shards: int, replicas: int) -> None:
+        self._connection = Connection(url)
+        self._layout = {"number_of_shards": shards, "number_of_replicas": replicas}
+        self.location = url
+
+    def reader(self) -> Reader | None:
+        commit = read_commit(self._connection, self._connection.alias)
+        return OpenSearchReader(self._connection, commit) if commit else None
+
+    def writer(self) -> Writer:
+        with Lease(self._connection).released_on_error() as lease:
+            if published := self._published():
+                return OpenSearchWriter(self._connection, lease, published)
+            writer = OpenSearchWriter(self._connection, lease, self._create(""))
+            writer.publish()
+            return writer
+
+    def rebuilder(self, purpose: str, *, resume: bool = True) -> Writer:
+        with Lease(self._connection).released_on_error() as lease:
+            published = self._published()
+            for generation, earlier_purpose in generations(self._connection).items():
+                if generation == published:
+                    continue
+                if resume and earlier_purpose == purpose:
+                    return OpenSearchWriter(self._connection, lease, generation)
+                self._connection.ask("DELETE", f"/{generation}")
+            return OpenSearchWriter(self._connection, lease, self._create(purpose))
+
+    def check(self) -> list[str]:
+        """The engine verifies checksums itself, and takes a shard that fails them out of service."""
+        if not self._published():
+            return []
+        shards: list[dict[str, Any]] = self._connection.ask(
+            "GET", f"/_cat/shards/{self._connection.alias}", format="json"
+        )
+        served = {shard["shard"] for shard in shards if shard["state"] in ("STARTED", "RELOCATING")}
+        return [
+            f"shard {n} has no working copy" for n in sorted({shard["shard"] for shard in shards} - served)
+        ]
+
+    def _published(self) -> str | None:
+        alias = self._connection.alias
+        behind_name = self._connection.ask("GET", f"/{alias}/_alias", tolerate=(404,))
+        if not behind_name:
+            return None
+        if len(behind_name) > 1 or not behind_name.keys() <= generations(self._connection).keys():
+            raise BadInput(f"{self.location} exists and is not an xref index; give --index another name")
+        return str(next(iter(behind_name)))
+
+    def _create(self, purpose: str) -> str:
+        generation = f"{self._connection.alias}-generation-{os.urandom(6).hex()}"
+        create_generation(self._connection, generation, purpose, self._layout)
+        return generation

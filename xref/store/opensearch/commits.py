@@ -1,0 +1,84 @@
+"""Whole commits on an engine that has none.
+
+Each document has a serial number, whose high bits are the number of the commit that added it. One control
+document gives the last commit's number and the owners that recent commits replaced. Readers filter by both,
+so writing that one document publishes a commit. Replaced documents are deleted some time later.
+
+A point in time would also hold a view still, but it does not make a commit atomic, and it is lost
+with the node that holds it.
+"""
+
+import msgspec
+from msgspec import Struct
+
+from xref.store.filters import Field
+from xref.store.opensearch.connection import Connection, Json
+
+_SERIAL_BITS = 32
+_MOST_TERMS = 65_536  # The engine's limit for one `terms` query.
+
+
+class Replaced(Struct):
+    """Documents of these owners from before a commit no longer count."""
+
+    commit: int
+    owners: list[str]
+    kind: str | None
+    time: float
+
+
+class Commit(Struct):
+    generation: str
+    number: int = 0
+    replaced: list[Replaced] = []
+    sequence: dict[str, int] = {}
+    """What a write must quote to succeed, so that two writers cannot both commit."""
+
+
+def first_serial(commit: int) -> int:
+    return commit << _SERIAL_BITS
+
+
+def any_of(field: str, values: list[str] | list[int]) -> Json:
+    groups = [{"terms": {field: values[at : at + _MOST_TERMS]}} for at in range(0, len(values), _MOST_TERMS)]
+    return {"bool": {"should": groups}} if groups else {"match_none": {}}
+
+
+def documents_of(replaced: Replaced) -> Json:
+    tests = [
+        any_of(Field.OWNER, replaced.owners),
+        {"range": {"serial": {"lt": first_serial(replaced.commit)}}},
+    ]
+    return {"bool": {"filter": [*tests, *([{"term": {Field.KIND: replaced.kind}}] if replaced.kind else [])]}}
+
+
+def visible(commit: Commit, query: Json) -> Json:
+    committed = {"range": {"serial": {"lt": first_serial(commit.number + 1)}}}
+    return {"bool": {"filter": [query, committed], "must_not": list(map(documents_of, commit.replaced))}}
+
+
+def sequence_of(reply: Json) -> dict[str, int]:
+    return {"if_seq_no": reply["_seq_no"], "if_primary_term": reply["_primary_term"]}
+
+
+def read_commit(connection: Connection, index: str) -> Commit | None:
+    reply = connection.ask("GET", f"/{index}/_doc/commit", tolerate=(404,))
+    if reply is None:
+        return None
+    try:
+        state = reply["_source"]["state"]
+        replaced = msgspec.convert(state["replaced"], list[Replaced])
+        return Commit(reply["_index"], state["number"], replaced, sequence_of(reply))
+    except (KeyError, TypeError, msgspec.ValidationError):
+        raise connection.failure(f"holds no xref index called {connection.alias}; check --index") from None
+
+
+def write_commit(connection: Connection, commit: Commit) -> Commit:
+    state = {"number": commit.number, "replaced": msgspec.to_builtins(commit.replaced)}
+    condition: Json = commit.sequence or {"op_type": "create"}
+    reply = connection.ask(
+        "PUT", f"/{commit.generation}/_doc/commit", {"state": state}, tolerate=(409,), **condition
+    )
+    if reply is None:
+        raise connection.failure("has been written by another indexer meanwhile; run `xref index` again")
+    return msgspec.structs.replace(commit, sequence=sequence_of(reply))

@@ -1,0 +1,102 @@
+"""Answers filters from one commit on OpenSearch."""
+
+import base64
+import zlib
+from collections.abc import Iterator
+
+from xref.errors import TooLarge
+from xref.store.filters import AllOf, AnyOf, Field, Filter, Has, HasPrefix, NumberIn
+from xref.store.opensearch.commits import Commit, any_of, visible
+from xref.store.opensearch.connection import Connection, Json
+
+_RESULT_WINDOW = 10_000  # The most that the engine gives at once.
+_PAYLOADS_AT_ONCE = 1000
+_MOST_CLAUSES = 800  # The engine allows 1,024 in all, and the commit's own filter takes some.
+
+
+class _Compiler:
+    """Compiles one filter within the engine's limit on clauses."""
+
+    def __init__(self) -> None:
+        self._clauses = 0
+
+    def compile(self, where: Filter) -> Json:
+        if isinstance(where, AllOf):
+            needed = [part for part in map(self.compile, where.parts) if "match_all" not in part]
+            return {"bool": {"filter": needed}} if needed else {"match_all": {}}
+        if isinstance(where, AnyOf):
+            options = list(map(self.compile, where.parts))
+            if any("match_all" in option for option in options):
+                return {"match_all": {}}
+            return {"bool": {"should": options}} if options else {"match_none": {}}
+        # Trigrams only narrow the search, so leaving some out loses no match.
+        if isinstance(where, Has) and where.field is Field.TRIGRAM and self._clauses >= _MOST_CLAUSES // 2:
+            return {"match_all": {}}
+        self._clauses += 1
+        if self._clauses > _MOST_CLAUSES:
+            raise TooLarge(
+                f"the query needs over {_MOST_CLAUSES} clauses, too many for OpenSearch; shorten it"
+            )
+        match where:
+            case HasPrefix(field, prefix):
+                return {"prefix": {field: prefix}}
+            case Has(field, (value,)) | NumberIn(field, (value,)):
+                return {"term": {field: value}}
+            case Has(field, terms):
+                return any_of(field, list(terms))
+            case NumberIn(number, values):
+                return any_of(number, list(values))
+
+
+class OpenSearchReader:
+    def __init__(self, connection: Connection, commit: Commit) -> None:
+        self._connection = connection
+        self._commit = commit
+        self.version = f"{commit.generation}/{commit.sequence}"
+
+    def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
+        hits = self._hits(where, number, limit, _RESULT_WINDOW, {"stored_fields": "_none_"})
+        return [hit["sort"][0] for hit in hits]
+
+    def count(self, where: Filter) -> int:
+        return int(self._search(where, {"size": 0, "track_total_hits": True})["hits"]["total"]["value"])
+
+    def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
+        hits = self._hits(where, "key", limit, _PAYLOADS_AT_ONCE, {})
+        return [zlib.decompress(base64.b64decode(hit["_source"]["payload"])) for hit in hits]
+
+    def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
+        escaped = "".join(char if char.isalnum() else f"\\{char}" for char in prefix)
+        counting = {"field": field, "include": f"{escaped}.*", "size": limit, "execution_hint": "map"}
+        reply = self._search(HasPrefix(field, prefix), {"size": 0, "aggs": {"found": {"terms": counting}}})
+        return [bucket["key"] for bucket in reply["aggregations"]["found"]["buckets"]]
+
+    def near_terms(self, field: Field, text: str, limit: int) -> list[str]:
+        from xref.store import spelling
+
+        options = {"field": field, "size": limit * 4, "prefix_length": 0, "min_word_length": 2}
+        asking = {"near": {"text": text, "term": {**options, "suggest_mode": "always"}}}
+        reply = self._search(AnyOf(()), {"size": 0, "suggest": asking})
+        known = [option["text"] for entry in reply["suggest"]["near"] for option in entry["options"]]
+        return spelling.nearest(text, known, lambda term: self.count(Has(field, (term,))), limit)
+
+    def _hits(
+        self, where: Filter, number: str, limit: int | None, page: int, options: Json
+    ) -> Iterator[Json]:
+        # The serial number is unique, so that paging neither repeats nor skips a document.
+        body = {**options, "sort": [number, "serial"], "track_total_hits": False}
+        while size := page if limit is None else min(page, limit):
+            hits = self._search(where, {**body, "size": size})["hits"]["hits"]
+            yield from hits
+            if len(hits) < size:
+                return
+            body["search_after"] = hits[-1]["sort"]
+            limit = limit and limit - size
+
+    def _search(self, where: Filter, body: Json) -> Json:
+        query = visible(self._commit, _Compiler().compile(where))
+        address = f"/{self._commit.generation}/_search"
+        reply = self._connection.ask(
+            "POST", address, {**body, "query": query}, patient=False, allow_partial_search_results="false"
+        )
+        return self._connection.require_whole(reply)
