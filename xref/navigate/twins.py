@@ -91,32 +91,32 @@ def _awaits_twin(record: FileRecord, path: str) -> bool:
 
 
 # What hipify changes within a line, each brought to one spelling for both sides.
-_LAUNCH_CALL = re.compile(r"hipLaunchKernelGGL\(\s*|HIP_KERNEL_NAME|\bdim3(?=\()")
-_LAUNCH_PUNCTUATION = re.compile(r"<<<|>>>|[(),]|\b0\b")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"MasqueradingAsCUDA", ""),
-        (r"(?<=include)(.*[<\"/])(?:hip|cuda)/", r"\1"),
-        (r"_hip(?=\.\w+[\">])", ""),
+        (r"MasqueradingAsCUDA|_hip(?=\.\w+[\">])", ""),
+        (r"(#\s*include\s*[<\"])(?:hip)?cub/.*", r"\1cub"),
+        (r"(?<=[<\"/])(?:hip|cuda|hiprand)/", ""),
         (r"\.hip\b", ".cu"),
-        (r"(?i)cuda|hip|roc(?:m|(?=blas|sparse|solver|fft|rand|tx))|miopen|cudnn", "cu"),
-        (r"(?i)cu_?(?:cu)?", "cu"),
+        (r"(?i)cuda|hip|roc(?:m|(?=blas|sparse|solver|fft|rand|tx))|miopen|cudnn|\bnv(?=rtc|tx)", "cu"),
+        (r"(?i)(?:cu_?)+", "cu"),
         (r"THH", "THC"),
         (r"(?i)rccl", "nccl"),
-        (r"(?i)\bnv(?=rtc|tx)", "cu"),
-        (r"(?i)(cu\w*?)_t\b", r"\1"),
         (r"\bstd(?=::(?:max|min|ceil|floor|exp|log|pow|fabs|fmod|remainder|frexp)\b)", ""),
-        (r"\s+", ""),
     )
 ]
+_LIBRARY_NAME = re.compile(r"(?i)\bcu(?:blas|sparse|solver|fft|rand)\w+")
+# A launch becomes a call. It is often spread over lines, which then end in a comma or a template's bracket.
+_LAUNCH_LINE = re.compile(r"<<<|>>>|hipLaunchKernelGGL|(?:,|>\)?)[\s\\]*$")
+_LAUNCH_SYNTAX = re.compile(r"hipLaunchKernelGGL|HIP_KERNEL_NAME|\bdim3\(|<<<|>>>(?!>)|[(),]|\b0\b")
 
 
 def without_renames(line: str) -> str:
     """A key by which to compare a CUDA line with a HIP line: equal where hipify's renaming is all that
     sets them apart. It is not for display."""
-    if "<<<" in line or ">>>(" in line or "hipLaunchKernelGGL" in line or "dim3(" in line:
-        line = _LAUNCH_PUNCTUATION.sub("", _LAUNCH_CALL.sub("", line))
+    if _LAUNCH_LINE.search(line):
+        line = _LAUNCH_SYNTAX.sub(" ", line)
     for pattern, replacement in _REWRITES:
         line = pattern.sub(replacement, line)
-    return line
+    line = _LIBRARY_NAME.sub(lambda name: name[0].lower().removesuffix("_t").replace("_", ""), line)
+    return "".join(line.split())

@@ -46,7 +46,7 @@ _UNARY: dict[str, Callable[[int], int]] = {
 }
 # Kconfig's tests of an option. The first is true when the option is set; all are false when it is not.
 _OPTION_TESTS = ("IS_ENABLED", "IS_BUILTIN", "IS_MODULE", "IS_REACHABLE")
-_MOST_TOKENS = 600
+_MOST_TOKENS = 4000
 _DEEPEST = 40
 _MOST_WORLDS = 1024
 _unique = itertools.count()
@@ -84,7 +84,10 @@ class _Parser:
         while self.rest and _PRECEDENCE.get(self.rest[-1], 0) >= lowest:
             symbol = self.rest.pop()
             right = self._binary(_PRECEDENCE[symbol] + 1, depth + 1)
-            left = (*left, right) if left[0] == symbol and symbol in ("&&", "||") else (symbol, left, right)
+            if left[0] == symbol and symbol in ("&&", "||"):
+                left = (*left, right)
+            else:
+                left, depth = (symbol, left, right), depth + 1
         return left
 
     def _operand(self, depth: int) -> Node:

@@ -23,7 +23,15 @@ _BANNER = re.compile(
 
 
 def is_generated(text: bytes) -> bool:
-    head = text[:_HEAD_BYTES].lower()
-    if b"generated" not in head:
+    if b"generated" not in text[:_HEAD_BYTES].lower():
         return False
-    return any(b"generated" in line and _BANNER.match(line) for line in head.split(b"\n")[:_HEAD_LINES])
+    lines = text[:_HEAD_BYTES].split(b"\n")[:_HEAD_LINES]
+    return any(
+        _BANNER.match(line.lower()) and not _continues_sentence(previous, line)
+        for previous, line in zip([b"", *lines], lines, strict=False)
+        if b"generated" in line.lower()
+    )
+
+
+def _continues_sentence(previous: bytes, line: bytes) -> bool:
+    return previous.rstrip().rpartition(b" ")[2].isalpha() and line.lstrip(b" \t/*#")[:1].islower()

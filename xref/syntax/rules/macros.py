@@ -13,7 +13,7 @@ from xref.syntax.rules.shipped import shipped_rules
 # An argument that can be a name: a word, qualified or not, or a string that holds one.
 _NAME = re.compile(rb'"?((?:\w+::)*)((?!\d)[\w\x80-\xff]+)(?:[.(][^"]*"|")?')
 _MAYBE_NAME = re.compile(r'"?([\w:]{1,512})"?')
-_OPERAND_BEFORE = (b".", b"->", b"=", b"(", b",", b"!", b"&&", b"||")
+_OPERAND_BEFORE = (b".", b"->", b"=", b"(", b",", b"!", b"&&", b"||", b"return")
 
 
 class _Table:
