@@ -10,6 +10,7 @@ class Scope:
     name: str
     qualified_name: str
     line: int
+    is_function: bool = True
 
 
 @dataclass(frozen=True, slots=True)

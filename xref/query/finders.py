@@ -60,7 +60,7 @@ class Phrase:
         pieces = _comparable(text, case_sensitive).split()
         pattern = [re.escape(pieces[0])]
         for piece in pieces[1:]:
-            # No gap gives back what it took, so matching is linear. A gap must leave a quote that is asked for.
+            # No gap gives back what it took, so matching is linear. Hence it must leave a wanted quote.
             pattern += [rb"\s++" if piece.startswith(_QUOTES) else _SPACE_OR_JOINT, re.escape(piece)]
         self._search = re.compile(b"".join(pattern)).search
         self._case_sensitive = case_sensitive

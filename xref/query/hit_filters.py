@@ -1,5 +1,6 @@
 """The filters that keep or drop single matches: `in:`, `kind:`, `scope:`, `only:`, `define:`, `undefine:`."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from xref.facts import LOCAL_KINDS
@@ -11,6 +12,9 @@ from xref.query.terms import HitTest, is_word
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
+from xref.text import words
+
+_MOST_KERNEL_MARKERS = 200
 
 
 class _Test:
@@ -54,22 +58,33 @@ class _Kernel(_Test):
         self._kernels: set[tuple[int, int]] = set()
 
     def narrow(self, domain: Domain) -> Domain:
-        from xref.navigate.space import kernel_markers
-
-        return select(self._snapshot, has(Field.WORD, *kernel_markers(self._snapshot)), domain)
+        markers = self._snapshot.memo("kernel markers", lambda: _kernel_markers(self._snapshot))
+        return select(self._snapshot, has(Field.WORD, *markers), domain)
 
     def prepare(self, keys: Collection[int]) -> None:
-        from xref.navigate.space import space_of
+        from xref.navigate.space import execution_space
 
         blocks = self._snapshot.symbols_where(key_in(keys))
         self._kernels.update(
             (found.key, found.decl.offset)
             for found in blocks
-            if found.decl.role == "definition" and space_of(self._snapshot, found) == "global"
+            if found.decl.role == "definition" and execution_space(self._snapshot, found) == "global"
         )
 
     def passes(self, file: Haystack, span: Span) -> bool:
         return any((file.record.key, mark[0]) in self._kernels for mark in file.marks(span))
+
+
+def _kernel_markers(snapshot: Snapshot) -> set[str]:
+    """`__global__`, and the macros whose bodies lead to it. A file that defines a kernel holds one of them."""
+    macro = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n{;])*+)(?![{;])")
+    markers, new = {b"__global__"}, {b"__global__"}
+    while new and len(markers) < _MOST_KERNEL_MARKERS:
+        keys = snapshot.keys(has(Field.WORD, *(marker.decode() for marker in new)))
+        macros = [found.groups() for key in keys for found in macro.finditer(snapshot.text(key))]
+        new = {name for name, body in macros if not new.isdisjoint(words(body))} - markers
+        markers |= new
+    return {marker.decode() for marker in markers}
 
 
 class _Scope(_Test):

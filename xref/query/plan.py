@@ -73,7 +73,9 @@ class Plan:
 
     def _compile_all(self, parts: Sequence[tree.Node], outer: tuple[tree.Node, ...], negated: bool) -> Clause:
         own = [each for part in parts if _filters_hits(part) for each in tree.conjuncts(part)]
-        rest = [part for part in parts if not _filters_hits(part) and not isinstance(part, tree.Case)]
+        rest: list[tree.Node] = [
+            part for part in parts if not _filters_hits(part) and not isinstance(part, tree.Case)
+        ]
         leaves = (leaf for part in rest for leaf in tree.leaves(part, negated_too=False))
         if own and not any(isinstance(leaf, tree.Term) for leaf in leaves):
             rest.append(_implied_term(tree.And(tuple(own))))
@@ -106,7 +108,7 @@ class Plan:
     def read(
         self, keys: Iterable[int], first_batch: int = _LARGEST_BATCH
     ) -> Iterator[tuple[int, Match | None]]:
-        """Each file's verdict, in the order given. Files are loaded in growing batches, as they are asked for.
+        """Each file's verdict, in the order given. Files are loaded on demand, in growing batches.
         It ends early if the budget runs out."""
         pending, size = iter(keys), min(first_batch, _LARGEST_BATCH)
         while (batch := list(islice(pending, size))) and not self.budget.spent():

@@ -92,7 +92,7 @@ def _hit(file: Haystack, start: int, number: int, spans: list[Span]) -> Hit:
         spans=columns,
         kind=_kind_defined(file, spans, line_end),
         condition=file.condition_at(spans[0][0]),
-        scope=Scope(scope.name, scope.qualified_name, scope.line) if scope else None,
+        scope=Scope(scope.name, scope.qualified_name, scope.line, scope.is_function) if scope else None,
         text_column=_letters(text[start:first]) + 1 if first > start else 1,
         is_cut=last < line_end,
     )

@@ -1,0 +1,191 @@
+"""`msg:`: from a line of output back to the string literals that could have printed it.
+
+Parts of the line were filled in at run time, so no word of it is sure to be in the source. The files that
+hold the most of its rare words are read, and their literals are laid over the line. The places that cover
+the most of it are the hits.
+"""
+
+import math
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from xref.budget import Budget
+from xref.query.clauses import BY_TEXT
+from xref.query.haystack import Haystack, Span
+from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, needed_text, select
+from xref.query.ranking import by_signals
+from xref.query.terms import Term, words_of
+from xref.store.filters import Field, Filter
+from xref.store.records import FILE
+from xref.store.snapshot import Snapshot, key_in, of_kind
+from xref.store.terms import has
+from xref.text import fold
+
+_MOST_FILES = 300
+_MOST_WORDS = 40
+_BATCH = 32
+_FEWEST_BYTES = 6  # A literal that covers less than this fits by chance.
+_SHARE_OF_BEST = 0.5
+_ONE_STATEMENT = 300  # Literals with no more bytes between them may print one line together.
+_WEIGHT_OF_A_BYTE = 50  # A few more bytes covered outweigh any penalty of the path.
+
+_QUOTES = re.compile(rb"""(?s)^\w{0,3}(?:"(?<=R")\w*\(|"{3}|'{3}|["'`])|(?:"{3}|'{3}|["'`])$""")
+_BETWEEN_ADJACENT = re.compile(rb"[\s\\]*\w{0,2}")
+_FIELD = re.compile(
+    rb"%(?:\(\w+\)|\d+\$)?[-+#0]*[\d*]*(?:\.[\d*]+)?(?:p[A-Za-z0-9]*|(?:hh|ll|[hlLqjzt])?[a-zA-Z])|%$"
+    rb"|\$?\{[^{}]*\}|\$\w+|\\(?:x[0-9a-fA-F]+|u[0-9a-fA-F]{4}|[0-7]+)"
+)
+_ESCAPE = re.compile(rb"(?s)\\(.)")
+
+
+class _Fit(NamedTuple):
+    span: Span
+    covered: frozenset[int]
+    """The bytes of the line that the literal accounts for."""
+
+
+class MessageTerm(Term):
+    cost = BY_TEXT
+
+    def __init__(self, snapshot: Snapshot, line: str, budget: Budget) -> None:
+        super().__init__(snapshot)
+        self._line = _normal(line.encode())
+        self._budget = budget
+        self._places: dict[int, list[tuple[int, Span]]] = {}
+        """For each file, the literals that fit, each with how much its statement covers."""
+
+    def _select(self, domain: Domain) -> Candidates:
+        keys = self._likeliest(domain)
+        places = {}
+        while (batch := list(islice(keys, _BATCH))) and not self._budget.spent():
+            chunks = self.snapshot.chunks(batch)
+            for record in self.snapshot.files(key_in(batch)):
+                places[record.key] = self._places_in(Haystack(record, chunks[record.key], self._budget))
+        best = max((size for found in places.values() for size, _ in found), default=0)
+        enough = max(best * _SHARE_OF_BEST, min(_FEWEST_BYTES, len(self._line)), len(self._line) / 8)
+        kept = {key: [place for place in found if place[0] >= enough] for key, found in places.items()}
+        self._places = {key: found for key, found in kept.items() if found}
+        return Candidates(set(self._places), set(self._places))
+
+    def _likeliest(self, domain: Domain) -> Iterator[int]:
+        snapshot, line = self.snapshot, self._line.decode()
+        words = sorted(dict.fromkeys(words_of(line)), key=len, reverse=True)[:_MOST_WORDS]
+        filters: list[Filter] = [has(Field.WORD, word) for word in words]
+        filters += [needed_text(piece) for piece in line.split() if not piece.isascii()][:_MOST_WORDS]
+        files = snapshot.reader.count(of_kind(FILE))
+        having = [
+            keys for where in filters or [needed_text(line)] if (keys := select(snapshot, where, domain))
+        ]
+        signals = [Signal(round(math.log2(1 + files / len(keys))) * 100, keys) for keys in having]
+        return islice(by_signals(set().union(*having), signals), _MOST_FILES)
+
+    def _places_in(self, file: Haystack) -> list[tuple[int, Span]]:
+        if not self._may_be_in(file):
+            return []
+        fits = [
+            _Fit(span, covered)
+            for span, literal in _literals(file)
+            if (covered := _covered(_fragments(literal), self._line))
+        ]
+        statements: list[list[_Fit]] = []
+        for fit in fits:
+            last = statements[-1][-1].span[1] if statements else -_ONE_STATEMENT - 1
+            if fit.span[0] - last > _ONE_STATEMENT or b";" in file.masked[last : fit.span[0]]:
+                statements.append([])
+            statements[-1].append(fit)
+        sizes = [len(frozenset().union(*(fit.covered for fit in statement))) for statement in statements]
+        return [
+            (size, fit.span) for size, statement in zip(sizes, statements, strict=True) for fit in statement
+        ]
+
+    def _may_be_in(self, file: Haystack) -> bool:
+        """Finding a file's literals costs far more than this test for two neighbouring words of the line."""
+        pieces, text = self._line.split(), file.view(False).data
+        return len(pieces) < 8 or any(b"%b %b" % pair in text for pair in pairwise(pieces))
+
+    def signals(self) -> list[Signal]:
+        by_size: dict[int, set[int]] = {}
+        for key, found in self._places.items():
+            by_size.setdefault(max(found)[0], set()).add(key)
+        return [Signal(size * _WEIGHT_OF_A_BYTE, keys) for size, keys in by_size.items()]
+
+    def _chunks(self, keys: Collection[int]) -> Filter:
+        return EVERYTHING
+
+    def _spans(self, file: Haystack, position: int) -> Iterator[Span]:
+        return (span for _, span in self._places[file.record.key] if span[0] >= position)
+
+
+def _normal(text: bytes) -> bytes:
+    return b" ".join(fold(text).split())
+
+
+def _literals(file: Haystack) -> Iterator[tuple[Span, bytes]]:
+    """Each string literal without its quotes. Adjacent ones are joined, as the compiler joins them."""
+    first, last, joined = 0, -1, b""
+    for start, end, place in file.regions:
+        if place != "string":
+            continue
+        if last < 0 or not _BETWEEN_ADJACENT.fullmatch(file.text, last, start):
+            if joined:
+                yield (first, last), joined
+            first, joined = start, b""
+        last, joined = end, joined + _QUOTES.sub(b"", file.text[start:end])
+    if joined:
+        yield (first, last), joined
+
+
+def _fragments(literal: bytes) -> list[bytes]:
+    """What a literal prints between its format fields."""
+    if b"%" in literal or b"{" in literal or b"\\" in literal or b"$" in literal:
+        pieces = [_ESCAPE.sub(_unescaped, piece) for piece in _FIELD.split(literal.replace(b"%%", b"\0"))]
+        return [fragment for piece in pieces if (fragment := _normal(piece.replace(b"\0", b"%")))]
+    return [fragment] if (fragment := _normal(literal)) else []
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    return b" " if escape[1] in b"nrt" else b"" if escape[1] == b"\n" else escape[1]
+
+
+def _covered(fragments: list[bytes], line: bytes) -> frozenset[int]:
+    """The bytes of the line that the fragments account for, in their order. The line may be only a part
+    of what was printed, so either most of the literal must fit, or most of the line."""
+    covered: list[int] = []
+    at = 0
+    for fragment in fragments:
+        if line in fragment:
+            return frozenset(range(len(line)))
+        start, end = _place_of(fragment, line, at)
+        if end > start:
+            covered += range(start, end)
+            at = end
+    if len(covered) < 3:
+        return frozenset()
+    is_enough = len(covered) >= 0.8 * sum(map(len, fragments)) or len(covered) >= 0.5 * len(line)
+    return frozenset(covered if is_enough else ())
+
+
+def _place_of(fragment: bytes, line: bytes, at: int) -> Span:
+    """Where a fragment stands in the line: whole, or cut by one of the line's ends."""
+    if (start := line.find(fragment, at)) >= 0 and _stands_alone(line, start, start + len(fragment)):
+        return start, start + len(fragment)
+    if len(fragment) > _FEWEST_BYTES:
+        start = fragment.find(line[:_FEWEST_BYTES]) if at == 0 else -1
+        while start >= 0:
+            if line.startswith(fragment[start:]):
+                return 0, len(fragment) - start
+            start = fragment.find(line[:_FEWEST_BYTES], start + 1)
+        start = line.find(fragment[:_FEWEST_BYTES], at)
+        while start >= 0:
+            if fragment.startswith(line[start:]):
+                return start, len(line)
+            start = line.find(fragment[:_FEWEST_BYTES], start + 1)
+    return 0, 0
+
+
+def _stands_alone(line: bytes, start: int, end: int) -> bool:
+    """A short fragment in the middle of a word is there by chance. A number may follow it, as in `eth0`."""
+    splits_word = any(at > 0 and line[at - 1 : at + 1].isalpha() and at < len(line) for at in (start, end))
+    return end - start > 2 * _FEWEST_BYTES or not splits_word

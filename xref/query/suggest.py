@@ -1,0 +1,123 @@
+"""Completes the last term of a query as it is typed."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+
+from xref.errors import TooLarge
+from xref.model.search import Suggestion, Suggestions
+from xref.query import parser, tree, values
+from xref.query.names import NamePattern, name_parts
+from xref.store.filters import AllOf, Field
+from xref.store.snapshot import Snapshot
+from xref.store.terms import has, has_prefix
+
+MOST_SUGGESTIONS = 100
+_SHORTEST_NAME = 2  # Shorter prefixes start too many names to count them for each key press.
+_BLOCKS_READ = 3
+_BLOCKS_READ_FOR_MEMBERS = 100
+_TAKE_A_NAME = frozenset({*tree.SYMBOL_ROLES, "defs", "refs", "full", "scope", "only", "define", "undefine"})
+_SELDOM_TYPED = frozenset({"defs", "refs", "full"})
+
+Completion = tuple[str, str]
+"""The text, and its kind."""
+
+
+def suggest(snapshot: Snapshot, query: str, limit: int | None) -> Suggestions:
+    if len(query) > parser.MAX_LENGTH:
+        raise TooLarge(f"the query is over {parser.MAX_LENGTH} characters long; shorten it")
+    query = query.encode(errors="replace").decode()
+    if not query or query[-1].isspace() or query.count('"') % 2:
+        return Suggestions([])
+    limit = min(limit or MOST_SUGGESTIONS, MOST_SUGGESTIONS)
+    term = query.split()[-1].lstrip("-(")
+    before = query[: len(query) - len(term)]
+    found = dict(islice(_completions(snapshot, term, limit), limit)) if term else {}
+    return Suggestions([Suggestion(text, kind, before + text) for text, kind in found.items()])
+
+
+def _completions(snapshot: Snapshot, term: str, limit: int) -> Iterator[Completion]:
+    name, colon, value = term.partition(":")
+    if colon and name in parser.FILTER_NAMES and not value.startswith(":"):
+        return (
+            (f"{name}:{tree.filter_value(text)}", kind)
+            for text, kind in _values(snapshot, name, value, limit)
+        )
+    names = (each for each in parser.FILTER_NAMES if each not in _SELDOM_TYPED)
+    filters = [(f"{each}:", "filter") for each in names if each.startswith(term)]
+    paths = [(f"path:{tree.filter_value(path)}", "path") for path in _paths(snapshot, term, limit)]
+    symbols = _symbols(snapshot, term, limit)
+    room = max(limit - len(filters) - min(len(paths), limit // 3), 0)
+    return chain(filters, symbols[:room], paths)
+
+
+def _values(snapshot: Snapshot, name: str, value: str, limit: int) -> Iterable[Completion]:
+    if name in _TAKE_A_NAME:
+        return _symbols(snapshot, value, limit)
+    if name == "path":
+        return ((path, "path") for path in _paths(snapshot, value, limit))
+    choices: dict[str, Iterable[str]] = {
+        "in": values.PLACES,
+        "kind": values.KINDS,
+        "case": values.CASE_VALUES,
+        "project": sorted(snapshot.meta.projects),
+        "lang": snapshot.reader.terms(Field.LANGUAGE, value.lower(), limit) if name == "lang" else (),
+    }
+    return ((each, "filter") for each in choices.get(name, ()) if each.lower().startswith(value.lower()))
+
+
+def _symbols(snapshot: Snapshot, typed: str, limit: int) -> list[Completion]:
+    """The names that start so, those that the most files declare first."""
+    if "::" in typed:
+        return _members(snapshot, typed, limit)
+    if len(typed) < _SHORTEST_NAME:
+        return []
+    found: list[Completion] = []
+    for folded in snapshot.reader.terms(Field.NAME, typed.casefold(), limit):
+        named = snapshot.symbols_where(has(Field.NAME, folded), _folds_to(folded), _BLOCKS_READ)
+        if symbols := [each.decl for each in named if each.decl.is_symbol]:
+            best = max(symbols, key=lambda decl: (decl.name.startswith(typed), decl.role == "definition"))
+            found.append((best.name, best.kind))
+    return found
+
+
+def _folds_to(folded: str) -> Callable[[str], bool]:
+    return lambda name: name.casefold() == folded
+
+
+def _members(snapshot: Snapshot, typed: str, limit: int) -> list[Completion]:
+    qualifier, _, start = typed.rpartition("::")
+    if not qualifier:
+        return []
+    inside, owner = NamePattern(tree.Symbol("def", f"{qualifier}::*")), name_parts(qualifier)[-1]
+    owners = snapshot.symbols(owner, limit=_BLOCKS_READ_FOR_MEMBERS)
+    containers = {f"{each.decl.container}::{owner}".removeprefix("::") for each in owners} | {qualifier}
+    where = has(Field.CONTAINER, *containers)
+    blocks = AllOf((where, has_prefix(Field.NAME, start))) if start else where
+    members = snapshot.symbols_where(
+        blocks, lambda name: name.casefold().startswith(start.casefold()), _BLOCKS_READ_FOR_MEMBERS
+    )
+    kinds = {
+        m.decl.name: m.decl.kind
+        for m in members
+        if m.decl.is_symbol and inside.fits_container(m.decl.container)
+    }
+    return [(f"{qualifier}::{name}", kinds[name]) for name in sorted(kinds)[:limit]]
+
+
+def _paths(snapshot: Snapshot, typed: str, limit: int) -> list[str]:
+    """Folders and files from the root, up to the next slash; then files anywhere whose name starts so."""
+    folder, slash, start = typed.rpartition("/")
+    entries = _entries(snapshot, folder + slash) if slash or not typed else []
+    found = [entry for entry in entries if entry.casefold().startswith(typed.casefold())]
+    if not slash and typed:
+        top = snapshot.files(has_prefix(Field.OWNER, typed), limit)
+        found = sorted({"".join(record.path.partition("/")[:2]) for record in top})
+    if len(start) >= _SHORTEST_NAME:
+        named = snapshot.files(has_prefix(Field.FILENAME, start), limit * 5)
+        found += [record.path for record in named if f"/{typed}".casefold() in f"/{record.path}".casefold()]
+    return list(dict.fromkeys(found))[:limit]
+
+
+def _entries(snapshot: Snapshot, folder: str) -> list[str]:
+    below = (path[len(folder) :] for path in snapshot.catalogue() if path.startswith(folder))
+    return [folder + entry for entry in dict.fromkeys("".join(rest.partition("/")[:2]) for rest in below)]
