@@ -1,0 +1,147 @@
+"""Extraction for C, C++, CUDA and HIP.
+
+No preprocessor runs, so the grammar is given only what it can take. The steps, each of which keeps offsets:
+
+1. `directives` reads macros and includes and blanks every directive; `arms` settles `#if` arms that split a construct.
+2. `statements` cuts files, namespaces and classes into declarations by their brackets; `bodies` picks the
+   declarations out of function bodies.
+3. `tokens` and `blanking` take the attribute macros out of one head, by shape.
+4. tree-sitter parses that head, and `declarators`, `typeheads` and `parameters` read the tree. Heads recur a
+   great deal, so `grammar` remembers them.
+5. `members` and `collector` turn the results into facts.
+"""
+
+import re
+import time
+from bisect import bisect_right
+from operator import attrgetter
+
+from xref.facts import Decl, FileFacts, SyntaxSettings
+from xref.syntax import conditions, rules
+from xref.syntax.cfamily import arms
+from xref.syntax.cfamily.bodies import BodyScanner
+from xref.syntax.cfamily.collector import Collector, OutOfTime
+from xref.syntax.cfamily.directives import Directives, scan_directives, without_directives
+from xref.syntax.cfamily.parameters import Parameter
+from xref.syntax.cfamily.shapes import WORD, Code
+from xref.syntax.cfamily.statements import StatementScanner, container_at
+from xref.syntax.lexical import mask
+from xref.syntax.parsing import ParsedFile, too_large_note, too_slow_note
+from xref.text import words
+
+_find_words = re.compile(WORD).finditer
+
+
+def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> FileFacts:
+    return _read(text, language, settings, describe_locals=False).facts
+
+
+def parse(text: bytes, language: str, path: str, settings: SyntaxSettings) -> ParsedFile:
+    """The result has no `tree`, since the file is never parsed as a whole."""
+    return _read(text, language, settings, describe_locals=True)
+
+
+def _read(text: bytes, language: str, settings: SyntaxSettings, describe_locals: bool) -> ParsedFile:
+    masked = mask(text, language)
+    directives = scan_directives(text, masked)
+    facts = FileFacts(decls=directives.macros, includes=directives.includes, code_names=words(masked))
+    if directives.conditionals:
+        facts.conditions = conditions.scan(text, masked)
+    parsed = ParsedFile(text, masked, facts)
+    if len(text) > settings.parse_bytes:
+        facts.note = too_large_note(settings.parse_bytes)
+        return parsed
+
+    found = Collector(text, describe_locals, time.monotonic() + settings.parse_seconds)
+    try:
+        _read_code(found, masked, directives, language == "c", settings)
+    except OutOfTime:
+        facts.note = too_slow_note(settings.parse_seconds)
+        return parsed
+    if found.decls:
+        facts.decls = sorted(facts.decls + found.decls, key=attrgetter("offset"))
+    facts.scopes = sorted(found.scopes, key=lambda scope: (scope.start, -scope.end))
+    facts.local_marks = sorted(set(found.marks))
+    parsed.locals = sorted(found.locals, key=lambda local: local.decl.offset)
+    return parsed
+
+
+def _read_code(
+    found: Collector, masked: bytes, directives: Directives, is_c: bool, settings: SyntaxSettings
+) -> None:
+    attribute_macros = frozenset(name.encode() for name in settings.attribute_macros)
+    for macro in directives.macros:
+        if macro.params or macro.end_line > macro.line:
+            _read_macro(found, masked, macro, attribute_macros)
+
+    code = without_directives(masked, directives)
+    if code.isspace():
+        return
+    ruled = rules.macro_decls(found.text, code, settings)
+    main, choices = arms.main_view(code, directives.conditionals)
+    StatementScanner(Code(main), found, attribute_macros, ruled, is_c).scan_file()
+    for view, revived in arms.other_views(main, choices):
+        other = Collector(found.text, found.describes_locals, found.deadline)
+        waiting = [decl for decl in ruled if _within(revived, decl.offset)]
+        StatementScanner(Code(view), other, attribute_macros, waiting, is_c, revived).scan_file()
+        _take_revived(found, other, revived)
+    if ruled:
+        _place_ruled(found, ruled, Code(main))
+
+
+def _read_macro(found: Collector, masked: bytes, macro: Decl, attribute_macros: frozenset[bytes]) -> None:
+    """Records a macro's parameters, and the locals in its body."""
+    after_name = macro.offset + len(macro.name.encode())
+    parameters = tuple(
+        Parameter(word[0].decode(errors="replace"), word.start(), word.start(), word.end(), "")
+        for word in _find_words(masked, after_name, macro.head_end)
+    )
+    found.add_parameters(parameters, "argument", 0, macro.end)
+    body = masked[macro.head_end : macro.end]
+    if b";" in body:
+        found.check_time()
+        # The body is read as a little file of its own, so that its brackets cannot pair with any outside.
+        source = b";" + body.replace(b"\\", b" ") + b";"
+        inside = Collector(source, found.describes_locals, found.deadline)
+        BodyScanner(Code(source), inside, attribute_macros).scan(0, len(source), None, [])
+        found.take_locals(inside, macro.head_end - 1, {parameter.name for parameter in parameters})
+
+
+def _within(spans: list[arms.Span], offset: int) -> bool:
+    index = bisect_right(spans, offset, key=lambda span: span[0])
+    return index > 0 and offset < spans[index - 1][1]
+
+
+def _take_revived(found: Collector, other: Collector, revived: list[arms.Span]) -> None:
+    """Adds what another view of the file found in the arms that only it shows."""
+    found.decls += [decl for decl in other.decls if _within(revived, decl.offset)]
+    found.marks += [mark for mark in other.marks if _within(revived, mark[0])]
+    found.locals += [local for local in other.locals if _within(revived, local.decl.offset)]
+    found.containers += [entry for entry in other.containers if _within(revived, entry[0])]
+    # A second head for the same body adds no scope: the first head's covers both.
+    found.scopes += [s for s in other.scopes if _within(revived, s.start) and _within(revived, s.end - 1)]
+
+
+def _place_ruled(found: Collector, ruled: list[Decl], code: Code) -> None:
+    """Gives what macro rules define a container, and the kind that its place calls for."""
+    found.containers.sort(key=lambda entry: entry[0])
+    bodies = sorted((scope.start, scope.end) for scope in found.scopes if scope.is_function)
+    for decl in ruled:
+        found.check_time()
+        scope = container_at(found.containers, decl.offset)
+        if (
+            decl.kind == "variable"
+            and decl.is_symbol
+            and scope.type_name is None
+            and _within(bodies, decl.offset)
+        ):
+            decl.kind = "local"
+            found.add_local(decl, code.block_end(decl.offset) if found.describes_locals else 0)
+            continue
+        if decl.is_symbol:
+            decl.container = scope.container
+            if scope.type_name is not None:
+                decl.kind = {"variable": "field", "function": "method"}.get(decl.kind, decl.kind)
+            if scope.internal and "internal" not in decl.specifiers:
+                decl.specifiers += ("internal",)
+        found.decls.append(decl)

@@ -1,0 +1,114 @@
+"""Gathers what the scanners find in one view of a file, and turns offsets into lines and columns."""
+
+import re
+import time
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+from msgspec import Struct
+
+from xref.facts import Decl, Local, ScopeRange
+from xref.syntax.cfamily.parameters import Parameter
+from xref.syntax.cfamily.shapes import WORD
+from xref.text import column_at
+
+_match_word = re.compile(WORD).match
+
+
+class OutOfTime(Exception):
+    """The file has had its share of time."""
+
+
+class Scope(Struct, frozen=True, gc=False):
+    """Where a declaration stands."""
+
+    container: str = ""
+    namespace: str = ""
+    """The innermost namespace, which is where friends belong."""
+    type_name: str | None = None
+    """The name of the class whose members are being read; empty if anonymous, None outside a class."""
+    internal: bool = False
+    depth: int = 0
+    is_function: bool = False
+
+
+def qualify(container: str, name: str) -> str:
+    return f"{container}::{name}" if container and name else container or name
+
+
+class Collector:
+    def __init__(self, text: bytes, describe_locals: bool, deadline: float) -> None:
+        self.text = text
+        self.describes_locals = describe_locals
+        """If not, only the place and kind of a local are kept, and its other details need not be worked out."""
+        self.deadline = deadline
+        self.decls: list[Decl] = []
+        self.scopes: list[ScopeRange] = []
+        self.marks: list[tuple[int, str]] = []
+        self.locals: list[Local] = []
+        self.containers: list[tuple[int, int, Scope]] = []
+        """Start, end and scope of each namespace and class body."""
+        self._is_ascii = text.isascii()
+
+    def check_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate([len(line) + 1 for line in self.text.split(b"\n")])]
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def make(self, name: str, kind: str, offset: int, start: int, head_end: int, end: int) -> Decl:
+        starts = self._line_starts
+        line = bisect_right(starts, offset)
+        column = offset - starts[line - 1] + 1 if self._is_ascii else column_at(self.text, offset)
+        end_line = line if end <= starts[line] else bisect_right(starts, end - 1, line)
+        return Decl(name, kind, line, column, end_line, offset, start, head_end, end)
+
+    def add(self, name: str, kind: str, offset: int, start: int, head_end: int, end: int) -> Decl:
+        """Records a declaration, and returns it for the caller to complete."""
+        decl = self.make(name, kind, offset, start, head_end, end)
+        self.decls.append(decl)
+        return decl
+
+    def add_scope(self, decl: Decl, is_function: bool) -> str:
+        """Records the extent of a function or type, and returns its qualified name."""
+        qualified = qualify(decl.container, decl.name)
+        self.scopes.append(ScopeRange(decl.start, decl.end, decl.name, qualified, decl.line, is_function))
+        return qualified
+
+    def add_parameters(
+        self, parameters: tuple[Parameter, ...], kind: str, base: int, visible_to: int
+    ) -> None:
+        """Records the names in the list whose opening bracket is at `base`."""
+        for parameter in parameters:
+            offset = base + parameter.offset
+            self.marks.append((offset, kind))
+            if self.describes_locals:
+                end = base + parameter.end
+                decl = self.make(parameter.name, kind, offset, base + parameter.start, end, end)
+                decl.type = parameter.type
+                self.locals.append(Local(decl, offset, visible_to))
+
+    def add_local(self, decl: Decl, visible_to: int, visible_from: int = 0) -> None:
+        if decl.is_symbol:
+            self.marks.append((decl.offset, "local"))
+        if self.describes_locals:
+            self.locals.append(Local(decl, visible_from or decl.offset, visible_to))
+
+    def take_locals(self, other: "Collector", shift: int, left_out: set[str]) -> None:
+        """Adds the locals found in a copy of the text that starts at offset `shift`, but for some names."""
+        for offset, kind in other.marks:
+            if (word := _match_word(other.text, offset)) and word[0].decode(errors="replace") not in left_out:
+                self.marks.append((offset + shift, kind))
+        for local in other.locals:
+            old = local.decl
+            if old.name not in left_out:
+                end = old.end + shift
+                decl = self.make(old.name, old.kind, old.offset + shift, old.start + shift, end, end)
+                decl.role, decl.type, decl.specifiers = old.role, old.type, old.specifiers
+                self.locals.append(Local(decl, local.visible_from + shift, local.visible_to + shift))

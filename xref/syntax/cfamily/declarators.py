@@ -1,0 +1,159 @@
+"""Reads the head of a variable, function, typedef or parameter from its syntax tree."""
+
+import re
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from xref.syntax.cfamily.blanking import blank_declaration
+from xref.syntax.cfamily.grammar import parse_fragment, remembered
+from xref.syntax.cfamily.shapes import WORD_BYTES, is_macro_word, match_parens, tidy
+from xref.syntax.cfamily.tokens import KEYWORDS, STATEMENT_WORDS, tokenize
+
+# A parameter list is the one place that takes every form of declarator, named or not. `extern` rules out
+# reading it as an expression, and `int` stands in for the type that constructors lack.
+_BEFORE_TYPED = b"void f(extern "
+_BEFORE_UNTYPED = b"void f(extern int "
+
+_NEVER_PLAIN = frozenset(KEYWORDS) | STATEMENT_WORDS | {b"", b"operator", b"override", b"final"}
+_NAME_NODES = frozenset({"identifier", "qualified_identifier"})
+_is_only_indexes = re.compile(rb"(?:\[[^\[\]]*\]\s*)+").fullmatch
+_may_hold_declarator = re.compile(rb"\s*[*&^]|[^()]*::\s*\*").match
+
+
+class Declarator(Struct, frozen=True, gc=False):
+    """What one head declares. Offsets count from the start of the head."""
+
+    name: str
+    """Empty if there is none, as in the parameter `const char *`."""
+    offset: int
+    qualifier: str
+    type: str
+    """Empty for a constructor, or for a macro call that only looks like a function."""
+    base_type: str
+    """The part of the type that further declarators share: `char` in `char *a, b`."""
+    specifiers: tuple[str, ...]
+    is_function: bool
+    parameters_at: int
+    """The opening parenthesis, for a function or a pointer to one; else -1."""
+
+
+def read_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declarator | None:
+    """What `head` declares, or None if it is no declaration.
+
+    Most heads differ from an earlier one only in an ordinary name and in what their brackets hold, and neither
+    changes how the rest is read. So those are taken out, and the parse of what remains is shared.
+    """
+    opening = head.find(b"(")
+    if opening >= 0:
+        group = match_parens(head, opening)
+        if group is None or _may_hold_declarator(head, opening + 1):
+            return parse_declarator(head, attribute_macros)
+        before, after = head[:opening].rstrip(), b"x()" + head[group.end() :]
+    elif (index := head.find(b"[")) >= 0 and _is_only_indexes(head, index):
+        before, after = head[:index].rstrip(), b"x" + b"[]" * head.count(b"[")
+    else:
+        before, after = head, b"x"
+    prefix = before.rstrip(WORD_BYTES)
+    name = before[len(prefix) :]
+    if not (
+        name in _NEVER_PLAIN or is_macro_word(name) or name in attribute_macros or name[0] in b"0123456789"
+    ):
+        shared = parse_declarator(prefix + after, attribute_macros)
+        if shared is not None and shared.offset == len(prefix) and shared.name == "x":
+            return Declarator(
+                name.decode(errors="replace"),
+                shared.offset,
+                shared.qualifier,
+                shared.type,
+                shared.base_type,
+                shared.specifiers,
+                shared.is_function,
+                opening,
+            )
+    return parse_declarator(head, attribute_macros)
+
+
+@remembered
+def parse_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declarator | None:
+    """The same answer as `read_declarator`, from a parse of this very head."""
+    tokens = tokenize(head, attribute_macros)
+    if not tokens:
+        return None
+    blanked = blank_declaration(head, tokens)
+    before = _BEFORE_TYPED if blanked.has_type else _BEFORE_UNTYPED
+    parameter = _only_parameter(parse_fragment(before + blanked.source + b");"))
+    type_node = parameter and parameter.child_by_field_name("type")
+    if parameter is None or type_node is None:
+        return None
+    shift = len(before)
+
+    base_type = ""
+    if blanked.has_type:
+        start, end = type_node.start_byte - shift, type_node.end_byte - shift
+        # Whole tokens bring back the template arguments. Macros between the words of the type stay out.
+        words = [
+            head[token.start : token.end]
+            for token in tokens
+            if token.end > start and token.start < end and blanked.source[token.start : token.end].strip()
+        ]
+        qualifiers = [
+            head[child.start_byte - shift : child.end_byte - shift]
+            for child in parameter.children
+            if child.type == "type_qualifier"
+        ]
+        base_type = tidy(b" ".join(dict.fromkeys(qualifiers)) + b" " + b" ".join(words))
+
+    name_node, marks, parameters_at, is_function = _follow(parameter.child_by_field_name("declarator"))
+    full_type = base_type + marks if base_type else ""
+    if blanked.returns and base_type:
+        full_type = tidy(blanked.returns)
+    qualifier, name, offset = read_name(name_node, head, shift) if name_node else ("", "", 0)
+    parameters_at = max(parameters_at - shift, -1)
+    return Declarator(
+        name, offset, qualifier, full_type, base_type, blanked.specifiers, is_function, parameters_at
+    )
+
+
+def _only_parameter(declaration: Node | None) -> Node | None:
+    function = declaration and declaration.child_by_field_name("declarator")
+    parameters = function and function.child_by_field_name("parameters")
+    return parameters.named_child(0) if parameters and parameters.named_child_count == 1 else None
+
+
+def _follow(node: Node | None) -> tuple[Node | None, str, int, bool]:
+    """Walks down to the name. Gives it, the marks to add to the type, the parameters, and if it is a function."""
+    marks = indexes = ""
+    parameters_at, is_function = -1, False
+    while node is not None and node.type not in _NAME_NODES:
+        form = node.type.removeprefix("abstract_")
+        inner = node.child_by_field_name("declarator")
+        if form == "function_declarator":
+            parameters = node.child_by_field_name("parameters")
+            parameters_at, is_function = parameters.start_byte if parameters else -1, True
+        elif form == "array_declarator":
+            indexes += "[]"
+        elif form == "parenthesized_declarator":
+            inner = node.named_child(0)
+        else:
+            mark = node.children[0].type
+            marks += f"({mark})" if is_function else mark
+            is_function = False
+            if form != "pointer_declarator" and node.named_child_count:
+                inner = node.named_child(0)
+        node = inner
+    return node, marks + indexes, parameters_at, is_function
+
+
+def read_name(node: Node, head: bytes, shift: int) -> tuple[str, str, int]:
+    """The qualifier, the last word and its offset, for a name that lies `shift` bytes earlier in `head`."""
+    scopes = []
+    while node.type == "qualified_identifier":
+        if scope := node.child_by_field_name("scope"):
+            scopes.append(tidy(head[scope.start_byte - shift : scope.end_byte - shift]))
+        node = node.children[-1]
+    offset = node.start_byte - shift
+    name = tidy(head[offset : node.end_byte - shift])
+    if name.startswith(("~", "operator ")) and not (name[0] == "o" and name[9].isidentifier()):
+        name = name.replace(" ", "")
+    return "::".join(scopes), name, offset

@@ -1,0 +1,312 @@
+"""Records the functions, variables, fields and typedefs of a file, namespace or class."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from xref.facts import Decl, ScopeRange
+from xref.syntax.cfamily.bodies import BodyScanner
+from xref.syntax.cfamily.collector import Collector, Scope, qualify
+from xref.syntax.cfamily.declarators import Declarator, read_declarator
+from xref.syntax.cfamily.objects import Declared, read_declarators
+from xref.syntax.cfamily.parameters import Parameter, Parameters, read_parameters
+from xref.syntax.cfamily.shapes import WORD, Code, is_macro_word, tidy
+
+_NO_PARAMETERS = Parameters((), 0, ())
+_LONGEST_SCOPE_NAME = 120
+
+_match_ending = re.compile(rb"=\s*+(0|default|delete)\b").match
+_ENDINGS = {b"0": "pure", b"default": "default", b"delete": "deleted"}
+_match_after_initializer = re.compile(rb"[\s.]*+[,{]").match
+_match_handler = re.compile(rb"\s*+catch\s*+\([^{};]*+\{").match
+# `int add(a, b) int a; int b; {`, from the opening parenthesis on.
+_match_old_style = re.compile(
+    rb"\(\s*+"
+    + WORD
+    + rb"(?:\s*+,\s*+"
+    + WORD
+    + rb")*\s*+\)(?:\s*+[A-Za-z_][^;{}=]{1,200}+;){1,32}+\s*+(?=\{)"
+).match
+_find_words = re.compile(WORD).finditer
+_search_owner = re.compile(r"(\w+(?:::\w+)*(?:\[\])*)\Z").search
+
+
+class Statement(Struct, gc=False):
+    """What comes before the head of a declaration."""
+
+    start: int
+    templates: tuple[tuple[int, tuple[Parameter, ...]], ...] = ()
+    """The offset and the parameters of each `template <...>`."""
+    is_instantiation: bool = False
+
+    def template_names(self) -> tuple[str, ...]:
+        return tuple(parameter.name for parameter in self.templates[-1][1]) if self.templates else ()
+
+
+class MemberReader:
+    def __init__(
+        self,
+        code: Code,
+        found: Collector,
+        attribute_macros: frozenset[bytes],
+        ruled: list[Decl],
+        wanted: list[tuple[int, int]] | None,
+        read_local_type: Callable[[int, int, Scope], int | None],
+    ) -> None:
+        self._code = code
+        self._text = code.text
+        self._found = found
+        self._macros = attribute_macros
+        self._ruled = [decl for decl in ruled if decl.kind in ("function", "method") and decl.is_symbol]
+        self._wanted = wanted
+        self._read_local_type = read_local_type
+        self._bodies = BodyScanner(code, found, attribute_macros)
+        self.namespaces: set[str] = set()
+        """The namespaces opened so far, which tell `void ns::f()` from a method."""
+
+    def read(self, first: Declarator, at: int, stop: int, statement: Statement, scope: Scope) -> int:
+        """Reads a statement, given its first head between `at` and `stop`, and returns an offset past it."""
+        if first.is_function and "typedef" not in first.specifiers:
+            brace = self._body_start(stop)
+            if brace is not None:
+                return self._definition(first, at, stop, brace, statement, scope)
+        if self._text[stop : stop + 1] == b";" and scope.type_name is None and self._text[stop - 1] != 41:
+            end = self._old_style_definition(at, stop, statement, scope)
+            if end is not None:
+                return end
+        declared, end = read_declarators(self._code, first, at, stop, self._macros)
+        if first.type or (first.is_function and _is_special(first, scope)):
+            self.add_all(declared, statement, scope)
+        else:
+            self.initializer(at, end, "", scope)
+        return max(end, at + 1)
+
+    def add_all(self, declared: list[Declared], statement: Statement, scope: Scope) -> list[Decl]:
+        """Records declarators that have no body."""
+        if scope.is_function and declared:
+            visible_to = self._code.block_end(statement.start) if self._found.describes_locals else 0
+            self._bodies.add_locals(declared, statement.start, visible_to, set())
+            return []
+        return [self._add(each, statement, scope) for each in declared]
+
+    def _add(self, declared: Declared, statement: Statement, scope: Scope) -> Decl:
+        declarator, end = declared.declarator, declared.end
+        specifiers = declarator.specifiers
+        parameters, opening = _NO_PARAMETERS, declared.base + declarator.parameters_at
+        if declarator.parameters_at >= 0:
+            parameters = self._parameters(opening)
+        is_function = declarator.is_function and (
+            scope.type_name is not None or not parameters.could_be_values
+        )
+        decl = self._new(declarator, declared.base, end, end, statement, scope)
+        if is_function or (declarator.parameters_at >= 0 and not declarator.is_function):
+            decl.params, decl.required = parameters.types, parameters.required
+            self._found.add_parameters(parameters.named, "argument", opening, declared.head_end)
+
+        if "typedef" in specifiers:
+            decl.kind = "typedef"
+        elif is_function:
+            self._mark_function(decl, declarator, scope)
+            decl.role = "declaration"
+            if ending := _match_ending(self._text, declared.head_end):
+                decl.specifiers += (_ENDINGS[ending[1]],)
+                decl.role = "definition" if ending[1] == b"default" else "declaration"
+        else:
+            is_member = scope.type_name is not None
+            if is_member or (declarator.qualifier and not self._names_namespace(declarator.qualifier)):
+                decl.kind = "field"
+            elif declarator.type == "concept":
+                decl.kind, decl.type = "concept", ""
+            if end > declared.head_end or declarator.is_function:
+                start = opening if declarator.is_function else declared.head_end
+                self.initializer(start, end, declarator.type, scope)
+            elif "extern" in specifiers or (
+                is_member and "static" in specifiers and "inline" not in specifiers
+            ):
+                decl.role = "declaration"
+        return decl
+
+    def _new(
+        self, declarator: Declarator, base: int, head_end: int, end: int, statement: Statement, scope: Scope
+    ) -> Decl:
+        offset = base + declarator.offset
+        decl = self._found.add(declarator.name, "variable", offset, statement.start, head_end, end)
+        specifiers = declarator.specifiers
+        container = scope.namespace if "friend" in specifiers else scope.container
+        if declarator.qualifier:
+            container = _join_overlapping(container, declarator.qualifier)
+            specifiers += ("qualified",)
+        if statement.templates:
+            decl.template_params = statement.template_names()
+            is_special = (
+                not statement.templates[-1][1] and self._text[statement.templates[-1][0] + 1] in b" >"
+            )
+            specifiers += ("template", "specialization") if is_special else ("template",)
+        if scope.internal or (scope.type_name is None and "static" in specifiers):
+            specifiers += ("internal",)
+        decl.container, decl.type, decl.specifiers = container, declarator.type, specifiers
+        return decl
+
+    def _mark_function(self, decl: Decl, declarator: Declarator, scope: Scope) -> None:
+        if declarator.qualifier:
+            is_method = not self._names_namespace(declarator.qualifier)
+        else:
+            is_method = scope.type_name is not None and "friend" not in declarator.specifiers
+        decl.kind = "method" if is_method else "function"
+        if decl.type and is_method and _is_special(declarator, scope):
+            # A constructor has no type, so the word before it was a macro.
+            decl.specifiers, decl.type = (decl.type, *decl.specifiers), ""
+
+    def _names_namespace(self, qualifier: str) -> bool:
+        return qualifier.rpartition("::")[2] in self.namespaces
+
+    def _parameters(self, opening: int) -> Parameters:
+        closed = self._code.after(opening)
+        return read_parameters(self._text[opening:closed], self._macros) if closed else _NO_PARAMETERS
+
+    def _body_start(self, stop: int) -> int | None:
+        """The brace that opens the body of the function whose head stops here, past any member initialisers."""
+        code = self._code
+        mark = code.byte(stop)
+        if mark != b":":
+            return stop if mark == b"{" else None
+        while mark in (b":", b","):
+            stop = code.head_end(stop + 1)
+            mark = code.byte(stop)
+            if mark == b"{" and (following := _match_after_initializer(self._text, code.after_block(stop))):
+                stop = following.end() - 1
+                mark = code.byte(stop)
+        return stop if mark == b"{" else None
+
+    def _body_end(self, brace: int) -> int:
+        end = self._code.after_block(brace)
+        while handler := _match_handler(self._text, end):
+            end = self._code.after_block(handler.end() - 1)
+        return end
+
+    def _definition(
+        self, function: Declarator, at: int, stop: int, brace: int, statement: Statement, scope: Scope
+    ) -> int:
+        end = self._body_end(brace)
+        opening = at + function.parameters_at
+        parameters = self._parameters(opening)
+        named = parameters.named
+        is_macro = (
+            not function.type and not _is_special(function, scope) and is_macro_word(function.name.encode())
+        )
+        if ruled := self._ruled_between(at, opening):
+            if ruled.end > opening:
+                named = self._macro_parameters(opening, function.name, named)
+            else:
+                ruled.params, ruled.required, ruled.head_end = parameters.types, parameters.required, stop
+            ruled.start, ruled.end, ruled.end_line = statement.start, end, self._found.line_at(end - 1)
+            ruled.container = scope.container
+            qualified = self._found.add_scope(ruled, is_function=True)
+        elif is_macro:
+            named = self._macro_parameters(opening, function.name, named)
+            qualified = self._macro_scope(at + function.offset, opening, end, statement, scope)
+        else:
+            decl = self._new(function, at, stop, end, statement, scope)
+            decl.params, decl.required = parameters.types, parameters.required
+            self._mark_function(decl, function, scope)
+            qualified = self._found.add_scope(decl, is_function=True)
+        self._found.add_parameters(named, "argument", opening, end)
+        self._scan_body(stop, end, qualified, scope, [parameter.name for parameter in named])
+        return end
+
+    def _ruled_between(self, start: int, end: int) -> Decl | None:
+        index = bisect_left(self._ruled, start, key=lambda decl: decl.offset) if self._ruled else 0
+        return self._ruled[index] if index < len(self._ruled) and self._ruled[index].start <= end else None
+
+    def _macro_scope(self, offset: int, opening: int, end: int, statement: Statement, scope: Scope) -> str:
+        """A macro with a body defines a function whose name is unknown, so the invocation names it."""
+        written = self._found.text[offset : self._code.after(opening) or opening]
+        name = tidy(written if len(written) <= _LONGEST_SCOPE_NAME else self._text[offset:opening] + b"(...)")
+        qualified = qualify(scope.container, name)
+        self._found.scopes.append(
+            ScopeRange(statement.start, end, name, qualified, self._found.line_at(offset), True)
+        )
+        return qualified
+
+    def _macro_parameters(
+        self, opening: int, macro: str, named: tuple[Parameter, ...]
+    ) -> tuple[Parameter, ...]:
+        """A macro such as `HANDLER2(name, int, a, char *, b)` counts the pairs of type and name it takes."""
+        items = self._code.items(opening + 1, (self._code.after(opening) or opening) - 1)
+        if not macro[-1].isdecimal() or len(items) != 2 * int(macro[-1]) + 1:
+            return named
+        pairs = []
+        for (start, written), (offset, name) in zip(items[1::2], items[2::2], strict=True):
+            if (pair := read_declarator(written + b" " + name, self._macros)) and pair.name == tidy(name):
+                at = offset - opening
+                pairs.append(Parameter(pair.name, at, start - opening, at + len(name), pair.type))
+        return tuple(pairs)
+
+    def _old_style_definition(self, at: int, stop: int, statement: Statement, scope: Scope) -> int | None:
+        opening = self._text.find(b"(", at, stop)
+        declarations = _match_old_style(self._text, opening) if opening >= 0 else None
+        if declarations is None:
+            return None
+        closed = self._text.index(b")", opening) + 1
+        function = read_declarator(self._text[at:closed], self._macros)
+        if function is None or not function.is_function:
+            return None
+        end = self._definition(function, at, declarations.end(), declarations.end(), statement, scope)
+        names = tuple(
+            Parameter(tidy(word[0]), word.start(), word.start(), word.end(), "")
+            for word in _find_words(self._text, opening, closed)
+        )
+        self._found.add_parameters(names, "argument", 0, end)
+        return end
+
+    def unnamed_body(self, brace: int, scope: Scope) -> int:
+        """Reads braces whose head could not be read, and returns the offset past them."""
+        end = self._code.after_block(brace)
+        self._scan_body(brace, end, scope.container, scope, [])
+        return end
+
+    def initializer(self, start: int, end: int, type_name: str, scope: Scope) -> None:
+        """Reads what an initialiser or the arguments of a macro may hold: lambdas, and stores into fields."""
+        brace = self._text.find(b"{", start, end)
+        if brace < 0:
+            return
+        if self._text.find(b";", brace, end) >= 0:
+            self._scan_body(start, end, scope.container, scope, [])
+        elif self._text.find(b"=", brace, end) >= 0:
+            owner = _search_owner(type_name[-200:])
+            self._bodies.scan_stores(brace, end, owner[1] if owner else "", set())
+
+    def _scan_body(self, start: int, end: int, container: str, scope: Scope, arguments: list[str]) -> None:
+        if self._wanted is not None:
+            index = bisect_right(self._wanted, start, key=lambda span: span[1])
+            if index == len(self._wanted) or self._wanted[index][0] >= end:
+                return
+
+        def read_type(at: int, stop: int) -> int | None:
+            return self._read_local_type(
+                at, stop, Scope(container, container, None, True, scope.depth + 1, True)
+            )
+
+        self._bodies.scan(start, end, read_type, arguments)
+
+
+def _is_special(function: Declarator, scope: Scope) -> bool:
+    """Whether this is a constructor, a destructor or a conversion, which are written without a type."""
+    name = function.name
+    owner = function.qualifier.rpartition("::")[2] or scope.type_name
+    return name == owner or name[0] == "~" or (name.startswith("operator ") and not _is_allocation(name))
+
+
+def _is_allocation(name: str) -> bool:
+    return name.removesuffix("[]") in ("operator new", "operator delete", "operator co_await")
+
+
+def _join_overlapping(container: str, qualifier: str) -> str:
+    """`a::B` written inside namespace `a` means `a::B`, not `a::a::B`."""
+    outer = container.split("::")
+    first = qualifier.partition("::")[0]
+    if first in outer and "::" in qualifier:
+        container = "::".join(outer[: len(outer) - 1 - outer[::-1].index(first)])
+    return qualify(container, qualifier)
