@@ -1,4 +1,4 @@
-"""Each sample's facts are compared with the listing beside it. UPDATE_SNAPSHOTS=1 writes the listings anew."""
+"""Each sample's facts are compared with the listing beside it. UPDATE_SNAPSHOTS=1 writes them anew."""
 
 import os
 from pathlib import Path
@@ -33,7 +33,8 @@ def listing(parsed):
         visible = f"{line_of(local.visible_from)}-{line_of(local.visible_to - 1)}"
         rows.append((local.decl.offset, f"  {describe(local.decl)} visible {visible}"))
     scopes = [
-        f"scope {line_of(scope.start)}-{line_of(scope.end - 1)} {scope.qualified_name}{'()' * scope.is_function}"
+        f"scope {line_of(scope.start)}-{line_of(scope.end - 1)} {scope.qualified_name}"
+        + "()" * scope.is_function
         for scope in parsed.facts.scopes
     ]
     return "".join(f"{row}\n" for row in [*(row for _, row in sorted(rows)), *scopes])

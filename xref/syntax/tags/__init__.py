@@ -3,20 +3,14 @@
 docs/languages.md describes the captures and properties that a query may use.
 """
 
-import re
-
 from xref.facts import FileFacts, SyntaxSettings
 from xref.syntax.languages import LANGUAGES
 from xref.syntax.lexical import mask
 from xref.syntax.parsing import ParsedFile, parse_with_deadline, too_large_note, too_slow_note
-from xref.syntax.tags import cmake
+from xref.syntax.tags import cmake, python
 from xref.syntax.tags.collector import Collector
 from xref.syntax.tags.grammar import load_grammar
 from xref.text import words
-
-# The Python grammar corrupts memory at some 500 levels of indentation. Every level needs its own width.
-_DEEP_INDENT = re.compile(rb"\n[ \t\f]{24,}")
-_MOST_DEEP_INDENTS = 150
 
 
 def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> FileFacts:
@@ -34,14 +28,15 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, *, with_locals: 
         parsed.facts.note = too_large_note(settings.parse_bytes)
     elif language == "cmake":
         cmake.collect(parsed)
-    elif language == "python" and len(set(_DEEP_INDENT.findall(text))) > _MOST_DEEP_INDENTS:
+    elif language == "python" and python.is_too_deep(text):
         parsed.facts.note = "indented too deeply to parse"
     else:
         grammar = load_grammar(language)
-        parsed.tree = parse_with_deadline(grammar.language, text, settings.parse_seconds)
-        if parsed.tree is None:
+        source = python.simplified(text, masked) if language == "python" else text
+        tree = parse_with_deadline(grammar.language, source, settings.parse_seconds)
+        if tree is None:
             parsed.facts.note = too_slow_note(settings.parse_seconds)
         else:
             collector = Collector(parsed, LANGUAGES[language].separator, with_locals=with_locals)
-            collector.collect(grammar.marks(parsed.tree))
+            collector.collect(grammar.marks(tree))
     return parsed

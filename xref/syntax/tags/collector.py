@@ -19,6 +19,7 @@ _SCOPE_OF_KIND = {
     **dict.fromkeys(("module", "namespace"), "module"),
 }
 _LONGEST_CONTAINER = 500
+_FIRST_OF_CHAIN = re.compile(rb"=(\w+)")
 _LAST_WORD = re.compile(rb"(\w+)(?:/v\d+)?\W*$")
 
 
@@ -100,7 +101,8 @@ class Collector:
         self._taken.add(start)
         if rule.once and self._is_bound(name, rule, scope):
             if (earlier := scope.fields.get(name)) and not earlier.type:  # It was first set to None.
-                earlier.type = self._value_type(rule, node, captures)
+                value = self._value_type(rule, node, captures)
+                earlier.type = "" if self._starts_at_local(value) else value
             return
         scope.names.add(name)
         kind = _kind_in(scope, rule.kind)
@@ -114,6 +116,8 @@ class Collector:
         decl = self._decl(kind, rule, node, captures, start, end, scope)
         if "receiver" in captures:
             decl.container = self._decode(*nodes.bare_type_name(self._text, captures["receiver"][0]))
+        if decl.type.startswith("=") and self._starts_at_local(decl.type):
+            decl.type = ""
         if kind == "field":
             scope.fields[name] = decl
         if scope.is_local:
@@ -123,7 +127,7 @@ class Collector:
             self._open_named(decl, captures["value"][0] if "value" in captures else node)
 
     def _is_bound(self, name: bytes, rule: Rule, scope: _Scope) -> bool:
-        """Whether this only assigns to a name. Each branch that sets a module's variable defines it, though."""
+        """Whether this only assigns to a name. But each branch that sets a global variable defines it."""
         if not rule.reach:
             return name in scope.names and scope.sort != "file"
         return name in scope.names or (rule.reach == "file" and any(name in s.names for s in self._open))
@@ -196,7 +200,7 @@ class Collector:
         first, last = node.byte_range
         decl = Decl(self._decode(start, end), kind, line, column, line, start, first, last, last)
         decl.container, decl.role = scope.container, rule.action
-        decl.end_line = max(line, node.end_point.row + 1)
+        decl.end_line = line + self._text.count(b"\n", start, last - 1)
         if kind in FUNCTION_KINDS:
             function = captures["value"][0] if "value" in captures else node
             decl.params = ()
@@ -217,12 +221,20 @@ class Collector:
         value = captures["value"][0] if "value" in captures else _field(node, "right", "value")
         if value is None or ("pattern" in captures and captures["pattern"][0].named_child_count > 1):
             return ""
-        if value.type == "identifier" and not rule.element:
+        if not rule.element and value.end_byte - value.start_byte < 100:
             argument_type = self._open[-1].argument_types.get(self._slice(value))
             if argument_type is not None:
                 return argument_type
         chain = nodes.value_chain(self._parsed.masked, value)
         return chain + "[]" if chain and rule.element else chain
+
+    def _starts_at_local(self, chain: str) -> bool:
+        """The index keeps no locals, so it could not follow such an initialiser."""
+        first = _FIRST_OF_CHAIN.match(chain.encode())
+        scope = self._open[-1]
+        return bool(
+            first and scope.sort != "file" and first[1] in scope.names and first[1] not in _SELF_NAMES
+        )
 
     def _open_named(self, decl: Decl, node: Node) -> None:
         body = node.child_by_field_name("body")

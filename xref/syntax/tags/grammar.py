@@ -27,7 +27,7 @@ class Rule:
     reach: str = ""
     """Which scope gets the name: the innermost one, or the nearest `function`, `type` or `file`."""
     visible: str = ""
-    """From where a local can be used: its name, `after` its declaration or its `value`, or all its `scope`."""
+    """Where a local is known: from its name, `after` its declaration or `value`, or in all its `scope`."""
     once: bool = False
     """Binding the name again in the same scope is an assignment."""
     lowercase: bool = False

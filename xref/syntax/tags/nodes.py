@@ -17,15 +17,16 @@ _LONGEST_TYPE = 200
 _LONGEST_VALUE = 4000
 
 
-def _bracketed(depth: int) -> bytes:
-    inner = b"|" + _bracketed(depth - 1) if depth else b""
+def bracketed(depth: int) -> bytes:
+    """A regex for a pair of brackets with up to `depth` more levels inside."""
+    inner = b"|" + bracketed(depth - 1) if depth else b""
     return rb"[(\[{](?:[^()\[\]{}]++" + inner + rb")*+[)\]}]"
 
 
 _NAME = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"
 _VALUE_START = re.compile(rb"(?:(?:await|new|mut)\s++|[&*])*+(?!\$)(" + _NAME + rb")")
 _VALUE_STEP = re.compile(
-    rb"\s*+(?:(?:\??\.|::)\s*+(" + _NAME + rb")|(" + _bracketed(5) + rb")|[?!]|(?:::)?<[\w\s,.:<&]*+>++)"
+    rb"\s*+(?:(?:\??\.|::)\s*+(" + _NAME + rb")|(" + bracketed(5) + rb")|[?!]|(?:::)?<[\w\s,.:<&]*+>++)"
 )
 _TYPE_NAME = re.compile(rb"(?:[&*(\s]++|'\w++|(?:mut|dyn|const)\b)*+(?:\w++::)*+(" + _NAME + rb")")
 

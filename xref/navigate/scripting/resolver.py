@@ -1,0 +1,164 @@
+"""Tells what part a written name plays, asks for its meaning, and guesses by name where that fails."""
+
+import re
+
+from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
+from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding
+from xref.navigate.nearness import nearest_first
+from xref.navigate.scripting import expressions
+from xref.navigate.scripting.dialects import Dialect
+from xref.navigate.scripting.names import Names, Spot
+from xref.navigate.source import Source
+from xref.store.records import Located
+
+_IMPORT_WINDOW = 4000
+_HYPHENATED_TAIL = re.compile(rb"(?:-\w+)*")
+_HYPHENATED_HEAD = re.compile(rb"(?<![\w$-])(?:\w+-)+\Z")
+
+
+class ScriptingResolver:
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+        self._files = dialect.files
+        self._names = Names(dialect)
+        self._guesses: dict[tuple[str, str, bool], Binding] = {}
+
+    def bind(self, source: Source, start: int, end: int) -> Binding:
+        start, end = self._whole_name(source, start, end)
+        name = source.text[start:end].decode(errors="replace")
+        spot = Spot(self._files.view_of_source(source), source.base + start, source)
+        binding = self._meaning(source, spot, name, start, end)
+        found = [located for located in binding.found if located.decl.kind != "package"]
+        if len(found) == len(binding.found):
+            return binding
+        return Binding(found, binding.certain)
+
+    def _whole_name(self, source: Source, start: int, end: int) -> tuple[int, int]:
+        """Some languages let names hold more than word characters."""
+        if self._dialect.has_members:
+            return start - (
+                source.masked[start - 1 : start] in (b"#", b"$") and self._files.family != "rust"
+            ), end
+        head = _HYPHENATED_HEAD.search(source.masked[max(start - 100, 0) : start])
+        tail = _HYPHENATED_TAIL.match(source.masked, end)
+        wide = start - len(head[0] if head else b""), tail.end() if tail else end
+        is_defined = wide != (start, end) and self._files.symbols(
+            source.text[wide[0] : wide[1]].decode(errors="replace")
+        )
+        return wide if is_defined else (start, end)
+
+    def _meaning(self, source: Source, spot: Spot, name: str, start: int, end: int) -> Binding:
+        local = source.local_at(name, start)
+        if local and local.decl.offset == start:
+            return Binding([source.locate(local.decl)], True)
+        declared = [source.locate(decl).decl for decl in source.decls_at(start) if decl.kind != "impl"]
+        if declared and declared[0].is_symbol:
+            return self._declared_here(spot, declared[0])
+        before = source.masked[max(start - _IMPORT_WINDOW, 0) : start]
+        if (
+            target := declared[0].type
+            if declared
+            else self._dialect.import_at(spot.view, before, name, spot.offset)
+        ):
+            return self._or_guess(self._names.imported(spot, target), source, _last_name(target))
+        if self._dialect.has_members and (steps := expressions.receiver(source.masked, start)):
+            found = self._by_arity(self._names.select(spot, steps, name), source, end)
+            return self._or_guess(found, source, name, is_member=True)
+        if (labelled := self._labelled(source, spot, name, before, end)) is not None:
+            return labelled
+        if name in self._dialect.self_names and not local:
+            return self._names.own_type(spot) if name[0].isupper() else OUTSIDE
+        return self._or_guess(self._by_arity(self._names.lookup(spot, name), source, end), source, name)
+
+    def _declared_here(self, spot: Spot, decl: Decl) -> Binding:
+        """A declaration, with its alternatives in the same scope."""
+        view = spot.view
+        owner = next((outer for outer in view.around(decl.offset) if _holds(outer, decl)), None)
+        same = [other for other in view.inside(owner, decl.name) if other.kind == decl.kind]
+        if self._dialect.has_overloads or not any(other.offset == decl.offset for other in same):
+            same = [decl]
+        return self._names.declared(view, same)
+
+    def _labelled(self, source: Source, spot: Spot, name: str, before: bytes, end: int) -> Binding | None:
+        """The meaning of `size` in `Pool(size=4)` or `Pool { size: 4 }`. None if the name is no such label."""
+        label = self._dialect.label
+        if (
+            not label
+            or not label.match(source.masked, end)
+            or not before.rstrip().endswith((b"(", b"{", b","))
+        ):
+            return None
+        bracket, steps = expressions.enclosing_bracket(source.masked, spot.offset - source.base)
+        if bracket != (b"(" if self._dialect.class_body_is_scope else b"{"):
+            return None
+        *receiver, last = steps
+        if last in self._dialect.self_names and not receiver:
+            callee = self._names.own_type(spot)
+        else:
+            callee = self._names.select(spot, receiver, last) if receiver else self._names.lookup(spot, last)
+        if bracket == b"(":
+            return self._keyword_argument(callee, source, name)
+        if not callee.found and self._dialect.folder_is_package and source.local_at(name, end):
+            return None  # In Go, the key of a map is an expression.
+        return self._or_guess(self._names.member(callee, name), source, name, is_member=True)
+
+    def _keyword_argument(self, callee: Binding, source: Source, name: str) -> Binding:
+        is_class = bool(callee.found) and callee.found[0].decl.kind in TYPE_KINDS
+        functions = self._names.member(callee, "__init__") if is_class else callee
+        arguments = [argument for function in functions.found for argument in self._arguments(function, name)]
+        if arguments:
+            return Binding(arguments, True)
+        field = self._names.member(callee, name) if is_class else UNKNOWN
+        return field if field.found else OUTSIDE
+
+    def _arguments(self, function: Located, name: str) -> list[Located]:
+        decl = function.decl
+        if decl.kind not in FUNCTION_KINDS:
+            return []
+        source = self._files.workspace.source(function.path, decl.line)
+        return [
+            source.locate(local.decl)
+            for local in source.locals_by_name.get(name, ())
+            if decl.offset < source.base + local.decl.offset < decl.head_end
+        ]
+
+    def _by_arity(self, binding: Binding, source: Source, end: int) -> Binding:
+        if not self._dialect.has_overloads or len(binding.found) < 2:
+            return binding
+        count = expressions.argument_count(source.masked, end)
+        fitting = [located for located in binding.found if _accepts(located.decl, count)] or binding.found
+        return Binding(fitting, len(fitting) == 1)
+
+    def _or_guess(self, binding: Binding, source: Source, name: str, *, is_member: bool = False) -> Binding:
+        if binding.certain or binding.found:
+            return binding
+        key = source.path, name, is_member
+        if key not in self._guesses:
+            self._guesses[key] = self._guess(*key)
+        return self._guesses[key]
+
+    def _guess(self, origin: str, name: str, is_member: bool) -> Binding:
+        """Every symbol that the name may mean. After a dot, members are likelier than top-level names."""
+        found = self._files.symbols(name, None if is_member else [""])
+        if not found and self._files.family == "cmake":  # Its commands ignore case.
+            found = [one for one in self._files.symbols(name.lower()) if one.decl.params is not None]
+        found = nearest_first(
+            self._files.workspace, origin, (one for one in found if one.decl.kind != "impl")
+        )
+        found.sort(key=lambda one: not one.decl.container)
+        return Binding(found, len(found) == 1 and not is_member and self._dialect.globals_are_shared)
+
+
+def _holds(outer: Decl, decl: Decl) -> bool:
+    """Whether a declaration belongs to this scope. A field that a method sets belongs to the class."""
+    return outer.offset != decl.offset and (decl.kind != "field" or outer.kind not in FUNCTION_KINDS)
+
+
+def _accepts(decl: Decl, count: int | None) -> bool:
+    if decl.params is None or count is None:
+        return decl.params is None and count is None
+    return decl.required <= count and (count <= len(decl.params) or decl.params[-1:] == ("...",))
+
+
+def _last_name(target: str) -> str:
+    return re.split(r"\.|::", target)[-1]
