@@ -3,11 +3,9 @@
 import os
 from pathlib import Path
 
+from xref.store import is_url
+
 INDEX_FOLDER = ".xref"
-
-
-def is_url(location: str) -> bool:
-    return location.startswith(("http://", "https://"))
 
 
 def find_index(root: Path | None, index: str | None) -> str:

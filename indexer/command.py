@@ -1,0 +1,135 @@
+"""`xref index`."""
+
+import contextlib
+import signal
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+
+import click
+
+from indexer.summary import Progress, Summary
+from indexer.update import update_index
+from xref.cli.options import config_option, index_option
+
+_EXAMPLES_PER_REASON = 3
+_REASONS_SHOWN = 12
+
+
+@click.command("index")
+@click.argument("root", required=False)
+@index_option
+@config_option
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(0, 1024),
+    metavar="N",
+    help="How many worker processes parse. Default: one for each core.",
+)
+@click.option("--rebuild", is_flag=True, help="Index everything again. The old index answers until then.")
+@click.option("--watch", is_flag=True, help="Stay, and follow edits.")
+@click.option(
+    "--projects/--no-projects",
+    default=None,
+    help="Make each top-level folder a project. Default: as in the last run.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Parse on the Dask cluster with this scheduler.")
+def index_command(
+    root: str | None,
+    index: str | None,
+    config: str | None,
+    jobs: int | None,
+    rebuild: bool,
+    watch: bool,
+    projects: bool | None,
+    scheduler: str | None,
+) -> None:
+    """Build the index of a tree, or bring it up to date.
+
+    Only new and changed files are parsed. A run that is stopped keeps what it has committed.
+
+    \b
+    Example:
+      xref index ~/src/pytorch
+    """
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with _progress_bar() as progress:
+        summary = update_index(
+            root,
+            index,
+            config=config,
+            jobs=jobs,
+            rebuild=rebuild,
+            projects=projects,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    for warning in summary.warnings:
+        click.echo(f"warning: {_for_terminal(warning)}", err=True)
+    for line in _report(summary):
+        click.echo(_for_terminal(line))
+    if watch:
+        from indexer.watch import log_to_stderr, run_watcher
+
+        log_to_stderr()
+        run_watcher(summary.root, index, config, jobs=jobs, projects=projects, scheduler=scheduler)
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator[Progress | None]:
+    """The bar appears with the first report, so that a run with nothing to do does not load it."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    with contextlib.ExitStack() as stack:
+        shown: list[Progress] = []
+
+        def report(done: int, total: int) -> None:
+            if not shown:
+                shown.append(stack.enter_context(_rich_bar()))
+            shown[0](done, total)
+
+        yield report
+
+
+@contextlib.contextmanager
+def _rich_bar() -> Iterator[Progress]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = "Indexing", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=4
+    ) as bar:
+        task = bar.add_task("")
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _report(summary: Summary) -> Iterator[str]:
+    counts = {"added": summary.added, "changed": summary.changed, "removed": summary.removed}
+    work = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) or "nothing changed"
+    size = f"{summary.files:,} file{'s' * (summary.files != 1)}, {summary.text_bytes / 2**20:,.1f} MB"
+    yield f"{'Rebuilt' if summary.rebuilt else 'Indexed'} {summary.root} in {summary.seconds:.1f} s: {work}."
+    yield f"The index at {summary.location} holds {size}."
+    if summary.commits:
+        yield f"Commit messages added: {summary.commits:,}."
+    yield from _by_reason("Skipped", summary.skipped)
+    yield from _by_reason("Searchable, but only partly understood", summary.partial)
+
+
+def _by_reason(title: str, reasons: dict[str, str]) -> Iterator[str]:
+    if not reasons:
+        return
+    groups: dict[str, list[str]] = defaultdict(list)
+    for path, reason in reasons.items():
+        groups["symbolic link" if reason.startswith("symbolic link to ") else reason].append(path)
+    yield f"{title}: {len(reasons):,} (`xref status` lists them)"
+    for reason, paths in sorted(groups.items(), key=lambda group: -len(group[1]))[:_REASONS_SHOWN]:
+        more = ", ..." if len(paths) > _EXAMPLES_PER_REASON else ""
+        yield f"  {len(paths):>5,}  {reason}: {', '.join(paths[:_EXAMPLES_PER_REASON])}{more}"
+
+
+def _for_terminal(text: str) -> str:
+    """A file's name must not be able to send commands to the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -1,0 +1,79 @@
+"""Where extraction runs: the one seam between the indexer and its workers."""
+
+import os
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Protocol
+
+import msgspec
+
+from indexer.extraction import Batch, extract_batch
+from indexer.workers import WorkerPool
+
+
+class Executor(Protocol):
+    def submit(self, batch: Batch) -> Future[bytes]:
+        """The batch's encoded outcomes. The future fails with WorkerFailed if trying again may help."""
+
+    def capacity(self) -> int:
+        """How many batches can run at once. Raises Unavailable if there is no hope of any."""
+
+    def rest(self) -> None:
+        """There is nothing to do for now: give up all but one worker."""
+
+    def close(self) -> None: ...
+
+
+def open_executor(jobs: int | None, scheduler: str | None) -> Executor:
+    if scheduler:
+        from indexer.cluster import DaskExecutor
+
+        return DaskExecutor(scheduler)
+    return InProcessExecutor() if jobs == 0 else LocalExecutor(jobs or _usable_cores())
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class LocalExecutor:
+    """Each thread feeds one worker process."""
+
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        self._workers = WorkerPool()
+        self._threads = ThreadPoolExecutor(jobs, "extract")
+
+    def submit(self, batch: Batch) -> Future[bytes]:
+        return self._threads.submit(self._extract, batch)
+
+    def _extract(self, batch: Batch) -> bytes:
+        return self._workers.extract(msgspec.msgpack.encode(batch), batch.seconds_allowed)
+
+    def capacity(self) -> int:
+        return self._jobs
+
+    def rest(self) -> None:
+        self._workers.keep_idle(1)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._workers.close()
+        self._threads.shutdown()
+
+
+class InProcessExecutor:
+    """Starts at once and lets exceptions through, which suits tests and profilers. A crash is the caller's."""
+
+    def submit(self, batch: Batch) -> Future[bytes]:
+        future: Future[bytes] = Future()
+        future.set_result(msgspec.msgpack.encode(extract_batch(batch)))
+        return future
+
+    def capacity(self) -> int:
+        return 1
+
+    def rest(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass

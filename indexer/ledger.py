@@ -1,0 +1,98 @@
+"""What the index holds, kept in step with every write so that it is read only once."""
+
+import time
+from collections.abc import Iterator
+
+import msgspec
+from msgspec.structs import replace
+
+from indexer.extraction import Extracted
+from indexer.sources import Skip, Source
+from xref.store import records
+from xref.store.engine import Damaged, Document, Writer
+from xref.store.records import DiskState, FileRecord, Meta, SkippedFile
+from xref.store.snapshot import Snapshot
+
+_decode_record = msgspec.msgpack.Decoder(FileRecord).decode
+
+
+class Ledger:
+    """After a method has raised it no longer matches the index, and must be dropped with its writer."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._owners: set[str] = set()
+        self._documents: list[Document] = []
+        self._touched: list[Document] = []
+        self._has_changes = False
+        self._is_snapshot_stale = False
+        try:
+            self._snapshot = Snapshot(writer.reader())
+            self.meta = self._snapshot.meta
+            self.files = dict(self._snapshot.catalogue())
+            self.skipped = {skipped.path: skipped for skipped in self._snapshot.skipped()}
+        except msgspec.DecodeError as error:
+            raise Damaged(error) from error
+
+    def snapshot(self) -> Snapshot:
+        """The last commit."""
+        if self._is_snapshot_stale:
+            self._snapshot = Snapshot(self._writer.reader(), self._snapshot)
+            self._is_snapshot_stale = False
+        return self._snapshot
+
+    def paths(self) -> Iterator[str]:
+        yield from self.files
+        yield from self.skipped
+
+    def is_current(self, path: str, disk: DiskState) -> bool:
+        known = self.files.get(path) or self.skipped.get(path)
+        return known is not None and known.disk == disk
+
+    def add(self, extracted: Extracted) -> None:
+        self.remove(extracted.path)
+        self.files[extracted.path] = _decode_record(extracted.documents[-1].payload)
+        self._documents += extracted.documents
+
+    def skip(self, skip: Skip) -> None:
+        skipped = SkippedFile(skip.path, skip.reason, skip.disk)
+        if self.skipped.get(skip.path) != skipped:
+            from xref.store.documents import skipped_documents
+
+            self.remove(skip.path)
+            self.skipped[skip.path] = skipped
+            self._documents += skipped_documents(skip.path, skip.reason, skip.disk)
+
+    def touch(self, source: Source) -> None:
+        """Note the new times of a file whose bytes are the same. Only its record is written."""
+        if self.files[source.path].disk != source.disk:
+            from xref.store.documents import record_document
+
+            self.files[source.path] = replace(self.files[source.path], disk=source.disk)
+            self._touched.append(record_document(self.files[source.path], source.project))
+
+    def remove(self, path: str) -> None:
+        self.files.pop(path, None)
+        self.skipped.pop(path, None)
+        # Also for a path that is not known: an engine without atomic commits may hold a part of it.
+        self._owners.add(path)
+
+    def flush(self) -> None:
+        """Hand the changes to the writer. A path may be written only once between two calls."""
+        if self._owners:
+            self._writer.replace(self._owners, self._documents)
+        if self._touched:
+            self._writer.replace([record.owner for record in self._touched], self._touched, kind=records.FILE)
+        self._has_changes |= bool(self._owners or self._touched)
+        self._owners, self._documents, self._touched = set(), [], []
+
+    def commit(self, meta: Meta) -> None:
+        """Publish the changes and the index's own record together. If nothing differs, nothing is written."""
+        self.flush()
+        if self._has_changes or replace(meta, updated=self.meta.updated) != self.meta:
+            from xref.store.documents import meta_documents
+
+            self.meta = replace(meta, updated=time.time())
+            self._writer.replace([records.META_OWNER], meta_documents(self.meta))
+            self._writer.commit()
+            self._has_changes, self._is_snapshot_stale = False, True

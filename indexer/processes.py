@@ -1,0 +1,56 @@
+"""Starts child processes that never outlive their parent."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+# The working folder may be a tree from anyone, so -P keeps it off the import path.
+_BOOTSTRAP = """\
+import importlib, sys
+sys.path.append(sys.argv[1])
+from indexer.processes import end_with_parent
+end_with_parent(int(sys.argv[2]))
+importlib.import_module(sys.argv[3]).main()
+"""
+_PARENT_CHECK_SECONDS = 0.2
+
+
+def start_child(module: str) -> subprocess.Popen[bytes]:
+    """Run a module's `main()` in a fresh interpreter, with pipes for its standard input and output.
+
+    Unlike multiprocessing, this neither forks (tantivy's threads and lock do not survive it) nor runs the
+    caller's main script again. The child is in a session of its own, so Ctrl-C reaches only the parent.
+    """
+    packages = Path(__file__).parent.parent
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _BOOTSTRAP, str(packages), str(os.getpid()), module],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # numpy would start a thread for each core.
+        start_new_session=True,
+    )
+
+
+def stop_child(child: subprocess.Popen[bytes]) -> None:
+    child.kill()
+    child.wait()
+    for pipe in filter(None, (child.stdin, child.stdout)):
+        try:
+            pipe.close()
+        except (OSError, ValueError):  # Unsent input has nowhere to go.
+            continue
+
+
+def end_with_parent(parent: int) -> None:
+    """End this process soon after its parent ends, even by kill -9."""
+
+    def wait() -> None:
+        while os.getppid() == parent:
+            time.sleep(_PARENT_CHECK_SECONDS)
+        os._exit(1)
+
+    if os.name == "posix":  # Elsewhere a child learns of it when its input ends.
+        threading.Thread(target=wait, daemon=True).start()

@@ -1,0 +1,65 @@
+"""Reads the files that are to be extracted."""
+
+import os
+import stat
+import time
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from xref.store.records import DiskState
+from xref.syntax.decoding import SNIFF_BYTES, is_binary
+
+BINARY = "binary"
+UNSETTLED = -1
+"""A change mark that equals no file's, so that the next run reads the file again."""
+
+# The file may have become a link or a pipe since it was listed.
+_OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_SECOND = 10**9
+
+
+class Source(Struct, array_like=True, gc=False):
+    path: str
+    project: str
+    raw: bytes
+    disk: DiskState
+
+
+class Skip(Struct, array_like=True, gc=False):
+    path: str
+    reason: str
+    disk: DiskState
+
+
+def unsettled(disk: DiskState) -> DiskState:
+    return replace(disk, change_mark=UNSETTLED)
+
+
+def read_source(file: Path | str, path: str, project: str, listed: DiskState) -> Source | Skip | None:
+    """The file as it is now, or the reason to skip it, or None if it is gone."""
+    disk = unsettled(listed) if _is_too_recent(listed) else listed
+    try:
+        with open(os.open(file, _OPEN_FLAGS), "rb") as opened:
+            if not stat.S_ISREG(os.fstat(opened.fileno()).st_mode):
+                return Skip(path, "not a regular file", unsettled(disk))
+            start = opened.read(SNIFF_BYTES)
+            if is_binary(start):
+                return Skip(path, BINARY, disk)
+            raw = start + opened.read(max(listed.size - len(start), 0))
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
+    except OSError as error:
+        return Skip(path, f"unreadable: {error.strerror}", unsettled(disk))
+    if len(raw) != listed.size:
+        disk = replace(disk, size=len(raw), change_mark=UNSETTLED)
+    return Source(path, project, raw, disk)
+
+
+def _is_too_recent(disk: DiskState) -> bool:
+    """File times advance in ticks, so a second write within the tick of the first would leave no trace."""
+    has_whole_seconds = disk.mtime_ns % _SECOND == 0 and disk.change_mark % _SECOND == 0
+    tick = 2 * _SECOND if has_whole_seconds else _SECOND // 50
+    now = time.time_ns()
+    return abs(now - disk.change_mark) < tick or abs(now - disk.mtime_ns) < tick

@@ -1,0 +1,28 @@
+"""What a run reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+Progress = Callable[[int, int], None]
+"""Is told how many of how many new or changed files are done."""
+
+
+@dataclass
+class Summary:
+    root: str
+    location: str
+    files: int = 0
+    """How many the index holds now."""
+    text_bytes: int = 0
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    commits: int = 0
+    """How many commit messages were added."""
+    rebuilt: bool = False
+    seconds: float = 0.0
+    skipped: dict[str, str] = field(default_factory=dict)
+    """The reason, by path, for all that is left out of the index, in this run or an earlier one."""
+    partial: dict[str, str] = field(default_factory=dict)
+    """The same for files that are searchable but only partly understood."""
+    warnings: list[str] = field(default_factory=list)

@@ -1,0 +1,242 @@
+"""What a run is about: the root, its projects, the settings and the index, checked against each other."""
+
+import os
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from xref.errors import BadInput
+from xref.location import INDEX_FOLDER, find_index
+from xref.selection import PathFilter, printable
+from xref.settings import Settings, load_settings
+from xref.store import is_url, open_engine
+from xref.store.engine import Damaged, Engine
+from xref.store.records import Meta, Selection
+from xref.store.snapshot import Snapshot
+from xref.syntax import EXTRACTOR_VERSION
+
+PathLike = str | os.PathLike[str]
+
+NEVER_INDEXED = frozenset(
+    {".git", ".hg", ".svn", ".bzr", ".jj", ".sl", ".repo", "_darcs", "CVS", INDEX_FOLDER}
+)
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    """Empty for a single root."""
+    folder: Path
+    selection: Selection
+    identity: tuple[int, int] | None
+    """Device and inode of the folder. None if it is missing, unreadable or empty, as a lost mount is."""
+
+    @property
+    def prefix(self) -> str:
+        return self.name and self.name + "/"
+
+
+@dataclass(frozen=True)
+class Tree:
+    root: Path
+    location: str
+    settings: Settings
+    projects: tuple[Project, ...]
+    meta: Meta
+    """What the index should say about itself, progress aside."""
+
+    def open_engine(self) -> Engine:
+        cluster = self.settings.opensearch
+        return open_engine(self.location, shards=cluster.shards, replicas=cluster.replicas)
+
+    def project_of(self, path: str) -> str:
+        return path.partition("/")[0] if self.meta.projects else ""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for. Whatever is None comes from the index, or else has its default."""
+
+    root: PathLike | None = None
+    index: PathLike | None = None
+    config: PathLike | None = None
+    settings: Settings | None = None
+    folder_projects: bool | None = None
+    rebuild: bool = False
+
+    def resolve(self) -> Tree:
+        """Reads the settings and the index's own record. It writes nothing."""
+        given_root = _real(self.root) if self.root else None
+        location = find_index(given_root, os.fspath(self.index) if self.index else None)
+        recorded = self._recorded_meta(location)
+        root = given_root or self._default_root(location, recorded)
+        if recorded and _recorded_root(location, recorded) != root:
+            self._check_other_root(root, location, recorded)
+            recorded = None
+        return self._resolve_at(root, location, recorded)
+
+    def pinned_to(self, tree: Tree) -> "Request":
+        """The same request with the defaults filled in, so that it means the same if the index is deleted."""
+        return replace(self, root=tree.root, index=tree.location, folder_projects=tree.meta.folder_projects)
+
+    def resolve_again(self, tree: Tree) -> Tree:
+        """The tree as it is now. It does not open the index, and is cheap enough to call every second."""
+        return self._resolve_at(tree.root, tree.location, tree.meta)
+
+    def _resolve_at(self, root: Path, location: str, recorded: Meta | None) -> Tree:
+        if recorded is None:
+            _check_folder(root)
+        elif not (self.config or self.settings) and not _identity(root):
+            return _as_recorded(root, location, recorded)
+        tree = self._describe(root, location, recorded)
+        if recorded and not self.rebuild:
+            _check_projects_are_kept(tree, recorded)
+        return tree
+
+    def _recorded_meta(self, location: str) -> Meta | None:
+        snapshot = published(open_engine(location), ignore_damage=self.rebuild)
+        return snapshot.meta if snapshot else None
+
+    def _default_root(self, location: str, recorded: Meta | None) -> Path:
+        was_named = self.index or os.environ.get("XREF_INDEX")
+        holder = None if was_named or Path(location).name != INDEX_FOLDER else Path(location).parent
+        # An index that came with a tree must not point xref at other files.
+        return holder or (_recorded_root(location, recorded) if recorded else _real(os.curdir))
+
+    def _check_other_root(self, root: Path, location: str, recorded: Meta) -> None:
+        _check_folder(root)
+        other = _recorded_root(location, recorded)
+        if not self.rebuild:
+            mend = "give --index another place, or pass --rebuild to replace it"
+            raise BadInput(f"the index at {open_engine(location).location} is of {other}, not {root}; {mend}")
+        if not _identity(root) and not self.config:
+            raise BadInput(f"{root} is empty, so the index of {other} is left as it is; check the path")
+
+    def _describe(self, root: Path, location: str, recorded: Meta | None) -> Tree:
+        settings = self.settings or load_settings(root, self.config)
+        by_folder = self.folder_projects
+        if by_folder is None:
+            by_folder = recorded is not None and recorded.folder_projects
+        folders = _top_folders(root, location, settings) if by_folder else {}
+        if by_folder and recorded and not _identity(root):
+            folders = {name: root / folder for name, folder in recorded.projects.items()}
+        folders |= {name: _real(root / (own.root or name)) for name, own in settings.projects.items()}
+        if by_folder and not folders:
+            raise BadInput(f"{root} has no folders to make projects of; pass --no-projects")
+        for name in settings.projects.keys() - (recorded.projects if recorded else ()):
+            _check_folder(folders[name], f"the root of project {name}, ")
+        projects = tuple(
+            Project(name, folder, settings.selection(name), _identity(folder))
+            for name, folder in sorted((folders or {"": root}).items())
+        )
+        lies_inside = not is_url(location) and Path(location).is_relative_to(root)
+        meta = Meta(
+            extractor_version=EXTRACTOR_VERSION,
+            root=os.path.relpath(root, location) if lies_inside else str(root),
+            projects={name: _portable(folder, root) for name, folder in sorted(folders.items())},
+            folder_projects=by_folder,
+            config=printable(os.path.abspath(self.config)) if self.config else "",
+            syntax=settings.syntax,
+            selections={project.name: project.selection for project in projects},
+        )
+        if printable(location + meta.root) != location + meta.root:
+            raise BadInput(f"the path of {printable(str(root))} or of its index is not UTF-8; rename it")
+        return Tree(root, location, settings, projects, meta)
+
+
+def published(engine: Engine, *, ignore_damage: bool = False) -> Snapshot | None:
+    """The commit that answers now, if any run has got as far as recording its root."""
+    try:
+        reader = engine.reader()
+        snapshot = reader and Snapshot(reader)
+    except (Damaged, msgspec.DecodeError) as error:
+        if ignore_damage:
+            return None
+        raise (error if isinstance(error, Damaged) else Damaged(error)) from None
+    return snapshot if snapshot and snapshot.meta.root else None
+
+
+def fingerprint(meta: Meta) -> str:
+    """Covers all that a file's documents depend on besides the file. If it changes, all are made again."""
+    parts = meta.format_version, meta.extractor_version, meta.syntax, bool(meta.projects), meta.root
+    return sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]
+
+
+def _as_recorded(root: Path, location: str, recorded: Meta) -> Tree:
+    """With the root gone its settings file is gone too, so the index's copy of the settings holds."""
+    if recorded.config:  # The projects may be all there is, and lie elsewhere.
+        folders = {name: _real(root / folder) for name, folder in recorded.projects.items()}
+        if any(map(_identity, folders.values())):
+            raise _needs_config(recorded)
+    projects = tuple(
+        Project(name, root / folder, recorded.selections.get(name, Selection()), None)
+        for name, folder in (recorded.projects or {"": "."}).items()
+    )
+    meta = msgspec.structs.replace(
+        recorded, format_version=Meta().format_version, extractor_version=EXTRACTOR_VERSION
+    )
+    return Tree(root, location, Settings(), projects, meta)
+
+
+def _check_projects_are_kept(tree: Tree, recorded: Meta) -> None:
+    """A forgotten --config must not throw away the projects that it names."""
+    if recorded.config and not tree.meta.config and recorded.projects and not tree.meta.projects:
+        raise _needs_config(recorded)
+
+
+def _needs_config(recorded: Meta) -> BadInput:
+    mend = "pass it with --config, or pass --rebuild to index the root alone"
+    return BadInput(f"the index holds the projects named in {recorded.config}; {mend}")
+
+
+def _top_folders(root: Path, location: str, settings: Settings) -> dict[str, Path]:
+    common = PathFilter(settings.selection(""))
+    return {
+        entry.name: Path(entry.path)
+        for entry in entries_of(root)
+        if entry.is_dir(follow_symlinks=False)
+        and entry.path != location
+        and entry.name == printable(entry.name)
+        and not common.excludes_all_in(entry.name + "/")
+    }
+
+
+def entries_of(folder: PathLike) -> list[os.DirEntry[str]]:
+    """What a folder holds besides version control; nothing if it cannot be read."""
+    try:
+        with os.scandir(folder) as entries:
+            return [entry for entry in entries if entry.name not in NEVER_INDEXED]
+    except OSError:
+        return []
+
+
+def _identity(folder: Path) -> tuple[int, int] | None:
+    try:
+        status = folder.stat()
+    except OSError:
+        return None
+    is_empty = all(entry.name == "lost+found" for entry in entries_of(folder))
+    return None if is_empty else (status.st_dev, status.st_ino)
+
+
+def _check_folder(folder: Path, described: str = "") -> None:
+    try:
+        os.scandir(folder).close()
+    except OSError as error:
+        cause = {FileNotFoundError: "does not exist", NotADirectoryError: "is not a folder"}.get(type(error))
+        cause = cause or f"cannot be read ({error.strerror})"
+        raise BadInput(f"{described}{folder}{described and ','} {cause}; name a folder of sources") from error
+
+
+def _recorded_root(location: str, recorded: Meta) -> Path:
+    return _real(os.path.join(location, recorded.root))
+
+
+def _portable(folder: Path, root: Path) -> str:
+    return printable(folder.relative_to(root).as_posix() if folder.is_relative_to(root) else str(folder))
+
+
+def _real(path: PathLike) -> Path:
+    return Path(os.path.realpath(path))

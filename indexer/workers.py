@@ -1,0 +1,170 @@
+"""Runs extraction in child processes, because a grammar can crash or hang on a hostile file.
+
+A batch has one child to itself, so a failure costs no other batch.
+"""
+
+import faulthandler
+import os
+import signal
+import struct
+import sys
+import threading
+from typing import IO
+
+import msgspec
+
+from indexer.extraction import Batch, Outcome, extract_batch
+from indexer.processes import start_child, stop_child
+from xref.errors import Unavailable
+
+_LENGTH = struct.Struct("<Q")
+_START_SECONDS = 120
+# Memory that a large file made a worker take is not given back to the system, so that worker is replaced.
+_RETIRE_AFTER_BYTES = 4 * 2**20
+_OK, _FAILED = b"+", b"-"
+
+decode_outcomes = msgspec.msgpack.Decoder(list[Outcome]).decode
+
+
+class WorkerFailed(Exception):
+    """A worker crashed, hung or raised. The message completes "the parser ..."."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        try:
+            self._child = start_child(__name__)
+            self.ask(b"", _START_SECONDS)
+        except (OSError, WorkerFailed) as error:
+            raise Unavailable(
+                f"a worker process cannot start ({error}); check xref's installation"
+            ) from error
+
+    @property
+    def is_alive(self) -> bool:
+        return self._child.poll() is None
+
+    def ask(self, request: bytes, seconds: float) -> bytes:
+        assert self._child.stdin and self._child.stdout
+        deadline = threading.Timer(seconds, self._child.kill)
+        deadline.daemon = True
+        deadline.start()
+        try:
+            _send(self._child.stdin, request)
+            status, answer = self._child.stdout.read(1), _receive(self._child.stdout)
+        except (OSError, EOFError, ValueError):
+            has_hung = deadline.finished.wait(0.05)
+            self.stop()
+            raise WorkerFailed("hung" if has_hung else f"crashed ({self._cause_of_death()})") from None
+        finally:
+            deadline.cancel()
+        if status == _FAILED:
+            raise WorkerFailed(f"failed ({answer.decode()})")
+        return answer
+
+    def kill(self) -> None:
+        self._child.kill()
+
+    def stop(self) -> None:
+        stop_child(self._child)
+
+    def _cause_of_death(self) -> str:
+        status = self._child.returncode
+        return (signal.strsignal(-status) or "").lower() if status < 0 else f"status {status}"
+
+
+class WorkerPool:
+    """Starts workers as they are needed, and keeps them warm. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._idle: list[_Worker] = []
+        self._busy: set[_Worker] = set()
+        self._is_closed = False
+
+    def extract(self, request: bytes, seconds: float) -> bytes:
+        """From an encoded batch to its encoded outcomes."""
+        worker = self._borrow()
+        try:
+            return worker.ask(request, seconds)
+        finally:
+            self._give_back(worker, is_worn=len(request) > _RETIRE_AFTER_BYTES)
+
+    def keep_idle(self, count: int) -> None:
+        with self._lock:
+            while len(self._idle) > count:
+                self._idle.pop(0).stop()
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            for worker in self._busy:
+                worker.kill()
+        self.keep_idle(0)
+
+    def _borrow(self) -> _Worker:
+        with self._lock:
+            worker = self._idle.pop() if self._idle else None
+        if worker and not worker.is_alive:
+            worker.stop()
+            worker = None
+        worker = worker or _Worker()
+        with self._lock:
+            self._busy.add(worker)
+            if self._is_closed:
+                worker.kill()
+        return worker
+
+    def _give_back(self, worker: _Worker, is_worn: bool) -> None:
+        with self._lock:
+            self._busy.remove(worker)
+            if is_worn or self._is_closed or not worker.is_alive:
+                worker.stop()
+            else:
+                self._idle.append(worker)
+
+
+def main() -> None:
+    """A worker's life: answer batches until the input ends."""
+    import xref.store.documents  # noqa: F401  (A broken installation must fail here, and not on each file.)
+
+    requests, answers = sys.stdin.buffer, open(os.dup(1), "wb")  # noqa: SIM115
+    os.dup2(2, 1)  # Nothing that a library prints may get among the answers.
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    try:
+        while True:
+            request = _receive(requests)
+            status, answer = _answer(request, nowhere) if request else (_OK, b"")
+            answers.write(status)
+            _send(answers, answer)
+    except (EOFError, BrokenPipeError):
+        os._exit(0)
+
+
+def _answer(request: bytes, nowhere: int) -> tuple[bytes, bytes]:
+    batch = msgspec.msgpack.decode(request, type=Batch)
+    # This timer needs no interpreter lock, so it ends a hung worker whose parent is no longer there to do so.
+    faulthandler.dump_traceback_later(batch.seconds_allowed + 5, exit=True, file=nowhere)
+    try:
+        return _OK, msgspec.msgpack.encode(extract_batch(batch))
+    except Exception as error:
+        return _FAILED, " ".join(f"{type(error).__name__}: {error}".split())[:200].encode(errors="replace")
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(_LENGTH.pack(len(message)))
+    pipe.write(message)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> bytes:
+    return _read_exactly(pipe, _LENGTH.unpack(_read_exactly(pipe, _LENGTH.size))[0])
+
+
+def _read_exactly(pipe: IO[bytes], size: int) -> bytes:
+    data = pipe.read(size)
+    if len(data) < size:
+        raise EOFError
+    return data

@@ -1,0 +1,240 @@
+"""Reads and checks xref.toml.
+
+A tree may come from anyone, so the file found in its root is not trusted: it can name no folder outside
+the tree and raise the limits only so far. No setting, in any file, concerns the server or runs a program.
+"""
+
+import codecs
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from xref.errors import BadInput
+from xref.facts import MacroRule, PatternRule, SyntaxSettings
+from xref.selection import Globs
+from xref.store.records import Selection
+from xref.syntax.decoding import decode
+
+SETTINGS_FILE = "xref.toml"
+
+_MEGABYTE = 2**20
+_UNTRUSTED_LIMITS = {"parse_megabytes": 8, "parse_seconds": 30, "text_megabytes": 128}
+_ASCII_SAMPLE = b"a \\u0041 \\n +- ~{ xn--a.b\n"
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    parse_megabytes: Annotated[float, Meta(gt=0, le=1024)] = SyntaxSettings().parse_bytes / _MEGABYTE
+    parse_seconds: Annotated[float, Meta(gt=0, le=3600)] = SyntaxSettings().parse_seconds
+    text_megabytes: Annotated[float, Meta(gt=0, le=1024)] = 64
+
+    @property
+    def text_bytes(self) -> int:
+        return int(self.text_megabytes * _MEGABYTE)
+
+
+class ProjectSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    root: str = ""
+    """Empty means the folder of the project's name in the tree's root."""
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+
+class OpenSearchSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    shards: Annotated[int, Meta(ge=1, le=1024)] = 1
+    replicas: Annotated[int, Meta(ge=0, le=16)] = 0
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The keys of xref.toml."""
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    fallback_encoding: str = ""
+    attribute_macros: tuple[str, ...] = ()
+    languages: dict[str, str] = {}
+    limits: Limits = Limits()
+    macros: tuple[MacroRule, ...] = ()
+    patterns: tuple[PatternRule, ...] = ()
+    projects: dict[str, ProjectSettings] = {}
+    opensearch: OpenSearchSettings = OpenSearchSettings()
+
+    @property
+    def syntax(self) -> SyntaxSettings:
+        return SyntaxSettings(
+            languages=dict(sorted(self.languages.items())),
+            fallback_encoding=self.fallback_encoding,
+            parse_bytes=int(self.limits.parse_megabytes * _MEGABYTE),
+            parse_seconds=float(self.limits.parse_seconds),
+            attribute_macros=self.attribute_macros,
+            macros=self.macros,
+            patterns=self.patterns,
+        )
+
+    def selection(self, project: str) -> Selection:
+        """The common globs, followed by the project's own."""
+        own = self.projects.get(project, ProjectSettings())
+        return Selection(self.include + own.include, self.exclude + own.exclude)
+
+
+def load_settings(root: Path, config: str | os.PathLike[str] | None = None) -> Settings:
+    """The settings in `config`, else those in the root's xref.toml, else the defaults."""
+    file = Path(config).expanduser() if config else root / SETTINGS_FILE
+    if not config and not os.path.lexists(file):
+        return Settings()
+    try:
+        if not config and not _is_inside(file, root):
+            raise ValueError("it is a link out of the tree; name it with --config if you trust it")
+        settings = _convert(_read_table(file))
+        _check_values(settings)
+        settings = _with_absolute_roots(settings, file.absolute().parent)
+        if not config:
+            _check_untrusted(settings, root)
+    except (ValueError, BadInput) as error:
+        raise BadInput(f"{file}: {error}") from error
+    return settings
+
+
+def _read_table(file: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        if not file.is_file():
+            raise ValueError("there is no such settings file; check the path")
+        if file.stat().st_size > _MEGABYTE:
+            raise ValueError("a settings file may have at most 1 MB")
+        decoded = decode(file.read_bytes())
+    except OSError as error:
+        raise ValueError(f"it cannot be read ({error.strerror})") from error
+    if decoded is None:
+        raise ValueError("it is not text; save it as UTF-8")
+    try:
+        return tomllib.loads(decoded.text.decode())
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = "; put text with backslashes in 'single quotes'" if "\\" in str(error) else ""
+        raise ValueError(f"it is not valid TOML: {error}{hint}") from error
+
+
+def _convert(table: dict[str, Any]) -> Settings:
+    """msgspec does not say under which key of a table a fault lies, so those tables are tried entry by entry."""
+    for key, kind in ("languages", str), ("projects", ProjectSettings):
+        if isinstance(table.get(key), dict):
+            for name, entry in table[key].items():
+                _convert_part(entry, kind, f"{key}.{name}")
+    settings: Settings = _convert_part(table, Settings, "")
+    return settings
+
+
+def _convert_part(value: object, kind: type, key: str) -> Any:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        fault, _, inner_key = str(error).partition(" - at `$")
+        key = (key + inner_key.rstrip("`")).lstrip(".")
+        if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", fault, re.DOTALL):
+            raise ValueError(_unknown_key(key, unknown[1])) from error
+        fault = fault.replace("Object ", "").replace("`object`", "`table`").replace("field", "key")
+        raise ValueError(f"{key}: {fault[0].lower()}{fault[1:]}") from error
+
+
+def _unknown_key(table: str, key: str) -> str:
+    from difflib import get_close_matches
+
+    tables: dict[str, type[Struct]] = {
+        "limits": Limits,
+        "macros": MacroRule,
+        "patterns": PatternRule,
+        "projects": ProjectSettings,
+        "opensearch": OpenSearchSettings,
+    }
+    known = tables.get(re.split(r"[.[]", table)[0], Settings).__struct_fields__
+    if table and key in Settings.__struct_fields__:
+        mend = "move it above the first [table]"
+    elif close := get_close_matches(key.lower(), known, 1):
+        mend = f"did you mean {close[0]}?"
+    else:
+        mend = f"the keys are {', '.join(known)}"
+    return f"unknown key {key!r}{f' in {table}' if table else ''}; {mend}"
+
+
+def _check_values(settings: Settings) -> None:
+    _check_globs("", settings)
+    for name, project in settings.projects.items():
+        if name in ("", ".", "..") or not name.isprintable() or "/" in name or "\\" in name:
+            raise ValueError(f"projects: {name!r} cannot start a path; use a name without slashes")
+        _check_globs(f"projects.{name}.", project)
+    if settings.fallback_encoding:
+        _check_encoding(settings.fallback_encoding)
+    if settings.languages:
+        _check_languages(settings.languages)
+    for name in settings.attribute_macros:
+        if not re.fullmatch(r"[\w*]+", name):
+            raise ValueError(f"attribute_macros: {name!r} is not the name of a macro")
+    if settings.macros or settings.patterns:
+        from xref.syntax.rules import validate_rules
+
+        validate_rules(settings.macros, settings.patterns)
+
+
+def _check_globs(table: str, globs: Settings | ProjectSettings) -> None:
+    for key, patterns in ("include", globs.include), ("exclude", globs.exclude):
+        for pattern in patterns:
+            if pattern.startswith(("./", "../")) or re.search(r"\\[\w.]|\w\\\*", pattern):
+                mend = "write it as in .gitignore, from the root and with forward slashes"
+                raise ValueError(f"{table}{key}: {pattern!r} would match nothing; {mend}")
+        try:
+            if patterns:
+                Globs(patterns)
+        except ValueError as error:
+            raise ValueError(f"{table}{key}: a glob is not valid ({error})") from error
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        # This also rules out the codecs that are no character sets, such as zlib and unicode_escape.
+        is_usable = (
+            _ASCII_SAMPLE.decode(name) == _ASCII_SAMPLE.decode() and codecs.lookup(name).name != "idna"
+        )
+    except (LookupError, ValueError):
+        is_usable = False
+    if not is_usable:
+        mend = "use one such as latin-1, cp1251, gbk or shift_jis"
+        raise ValueError(f"fallback_encoding: {name!r} is not an encoding that extends ASCII; {mend}")
+
+
+def _check_languages(languages: dict[str, str]) -> None:
+    from xref.syntax.languages import LANGUAGES, named
+
+    for ending, language in languages.items():
+        if named(language) is None:
+            known = ", ".join(sorted(LANGUAGES))
+            raise ValueError(f"languages: {language!r}, given for {ending!r}, is not one of {known}")
+
+
+def _with_absolute_roots(settings: Settings, base: Path) -> Settings:
+    projects = {
+        name: msgspec.structs.replace(project, root=os.path.join(base, os.path.expanduser(project.root)))
+        for name, project in settings.projects.items()
+        if project.root
+    }
+    return msgspec.structs.replace(settings, projects=settings.projects | projects)
+
+
+def _check_untrusted(settings: Settings, root: Path) -> None:
+    mend = "name the file with --config if you trust it"
+    for name, project in settings.projects.items():
+        folder = root / (project.root or name)
+        if not _is_inside(folder, root):
+            raise ValueError(f"projects.{name}.root lies outside the tree; {mend}")
+        if any(part in (".git", ".xref") for part in folder.resolve().relative_to(root.resolve()).parts):
+            raise ValueError(f"projects.{name}.root is not a folder of sources; {mend}")
+    for key, most in _UNTRUSTED_LIMITS.items():
+        if getattr(settings.limits, key) > most:
+            raise ValueError(f"limits.{key} may be at most {most} in a tree's own settings; {mend}")
+
+
+def _is_inside(path: Path, root: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
