@@ -1,0 +1,80 @@
+"""What every page shares: the header's data, the reader's preferences, help and errors."""
+
+from urllib.parse import quote, unquote
+
+from flask import Response, current_app, make_response, redirect, render_template, request
+from werkzeug.wrappers import Response as BaseResponse
+
+from web.context import current_index
+from web.pages.routing import blueprint, folder_link
+from xref.errors import Unavailable, XrefError
+from xref.model.files import Status
+from xref.store.records import FORMAT_VERSION
+
+_PREFERRED_FOLDER_COOKIE = "xref-prefer"
+_THEME_COOKIE = "xref-theme"
+_ONE_YEAR = 365 * 86_400
+_ERROR_TITLES = {
+    400: "That cannot be answered",
+    404: "Not found",
+    413: "Too large",
+    503: "The index is not available",
+}
+
+
+@blueprint.app_template_global()
+def index_status() -> Status:
+    """Never fails, because the error page has a header too."""
+    try:
+        return current_index().status()
+    except XrefError:
+        return Status(ready=False)
+
+
+@blueprint.app_template_global()
+def has_endpoint(name: str) -> bool:
+    return name in current_app.view_functions
+
+
+@blueprint.app_template_global()
+def chosen_theme() -> str:
+    theme = request.cookies.get(_THEME_COOKIE, "")
+    return theme if theme in ("light", "dark") else ""
+
+
+@blueprint.app_template_global()
+def preferred_folder() -> str | None:
+    """The folder whose definitions win a tie, for this browser."""
+    return unquote(request.cookies.get(_PREFERRED_FOLDER_COOKIE, "")) or None
+
+
+@blueprint.get("/prefer/", defaults={"path": ""})
+@blueprint.get("/prefer/<tree:path>")
+def prefer(path: str) -> BaseResponse:
+    """Remember a preferred folder; the root forgets it. Then go back to the page that asked."""
+    folder = current_index().folder(path).path
+    came_from_here = (request.referrer or "").startswith(request.root_url)
+    response = redirect(request.referrer if came_from_here else folder_link(folder))
+    response.set_cookie(
+        _PREFERRED_FOLDER_COOKIE,
+        quote(folder),
+        max_age=_ONE_YEAR if folder else 0,
+        path=request.script_root or "/",
+        samesite="Lax",
+        httponly=True,
+    )
+    return response
+
+
+@blueprint.get("/help", endpoint="help")
+def help_page() -> str:
+    return render_template("help.html")
+
+
+def error_page(message: str, status: int) -> Response:
+    """The page for a failure. While the first index is built, that is the page of its progress."""
+    state = index_status()
+    if status == Unavailable.status and not state.ready and state.format_version in (0, FORMAT_VERSION):
+        return make_response(render_template("building.html"), status)
+    title = _ERROR_TITLES.get(status, "Something went wrong")
+    return make_response(render_template("error.html", title=title, message=message, code=status), status)

@@ -1,0 +1,170 @@
+"""Two revisions of a file, or a file and its twin, side by side or unified."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, zip_longest
+
+from flask import Response, render_template, request
+from markupsafe import Markup
+from rapidfuzz.distance import Indel
+
+from web.context import current_index
+from web.pages.highlight import Span, snippet
+from web.pages.routing import blueprint, choice, count, is_on
+from xref.errors import BadInput, NotFound, TooLarge
+from xref.history.diff import diff_lines, unified
+from xref.model.history import DiffLine, Hunk
+from xref.navigate.twins import without_renames
+from xref.syntax.languages import detect
+
+_LINES_PER_PAGE = 4_000
+_LONGEST_LINE = 1_000
+_LARGEST_TWIN = 2_000_000
+_LEAST_LIKENESS = 0.4
+"""Two lines that share less than this are marked as a whole, not word by word."""
+_PIECE = re.compile(r"\w+|\s+|.")
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    kind: str
+    """`same`, `removed`, `added`, or `renamed` for twins' lines that differ only by hipify's renames."""
+    old_line: int | None
+    new_line: int | None
+    html: Markup
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A hunk's header, or else cells: one when unified, two side by side."""
+
+    cells: Sequence[Cell | None] = ()
+    header: str = ""
+    starts_change: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class DiffView:
+    rows: list[Row]
+    split: bool
+    offset: int
+    limit: int
+    more: bool
+
+
+@blueprint.get("/diff/<tree:path>")
+def diff(path: str) -> str | Response:
+    old, new = request.args.get("r1") or None, request.args.get("r2")
+    if not new:
+        raise BadInput("say which revisions to compare, with r1=OLD&r2=NEW")
+    layout = choice("view", "split", "unified", "patch")
+    old_path, context = request.args.get("old_path") or None, None if is_on("full") else 3
+    found = current_index().diff(path, old, new, old_path=old_path, context=context)
+    if layout == "patch":
+        return Response(unified(found), mimetype="text/plain")
+    view = diff_view(found.hunks, path, split=layout == "split", offset=count("offset", 0))
+    return render_template("diff.html", path=path, diff=found, view=view, layout=layout)
+
+
+@blueprint.get("/twin/<tree:path>")
+def twin(path: str) -> str:
+    index = current_index()
+    twins = [one.path for one in index.twin(path).twins if one.exists]
+    other = request.args.get("with") or next(iter(twins), None)
+    if other is None or other not in twins:
+        raise NotFound(
+            f"the index holds no such CUDA or HIP twin of {path}; `xref twin` tells where one would be"
+        )
+    infos = sorted(
+        (index.file(path), index.file(other)), key=lambda info: (info.generated, info.language == "hip")
+    )
+    if max(info.size for info in infos) > _LARGEST_TWIN:
+        raise TooLarge(f"twins of more than {_LARGEST_TWIN:,} bytes are not compared; download them instead")
+    old, new = (index.read(info.path).lines for info in infos)
+    hunks = diff_lines(old, new, key=without_renames, context=None if is_on("full") else 3)
+    layout = choice("view", "split", "unified")
+    return render_template(
+        "twin.html",
+        path=path,
+        old_path=infos[0].path,
+        new_path=infos[1].path,
+        view=diff_view(
+            hunks, infos[0].path, split=layout == "split", offset=count("offset", 0), old_lines=old
+        ),
+        changed=sum(line.kind != "same" for hunk in hunks for line in hunk.lines),
+        layout=layout,
+    )
+
+
+def diff_view(
+    hunks: Sequence[Hunk], path: str, *, split: bool, offset: int = 0, old_lines: Sequence[str] = ()
+) -> DiffView:
+    """One page of a diff. With `old_lines`, lines that count as the same may still differ in their text."""
+    language = detect(path, b"", {})
+    painter = _RowMaker("cpp" if language == "c" else language, split, old_lines)
+    rows, position = [], 0
+    for hunk in hunks:
+        lines = hunk.lines[max(offset - position, 0) : max(offset + _LINES_PER_PAGE - position, 0)]
+        position += len(hunk.lines)
+        if lines:
+            rows += [Row(header=hunk.header), *painter.rows(lines)]
+    return DiffView(rows, split, offset, _LINES_PER_PAGE, more=position > offset + _LINES_PER_PAGE)
+
+
+@dataclass(frozen=True, slots=True)
+class _RowMaker:
+    language: str
+    split: bool
+    old_lines: Sequence[str]
+
+    def rows(self, lines: Sequence[DiffLine]) -> Iterator[Row]:
+        for is_same, run in groupby(lines, key=lambda line: line.kind == "same"):
+            if is_same:
+                yield from map(self._same_row, run)
+            else:
+                for position, cells in enumerate(self._changed_cells(list(run))):
+                    yield Row(cells, starts_change=position == 0)
+
+    def _same_row(self, line: DiffLine) -> Row:
+        old_text = self.old_lines[line.old_line - 1] if self.old_lines and line.old_line else line.text
+        if old_text == line.text:
+            left = right = self._cell("same", line, line.text, ())
+        else:
+            old_marks, new_marks = changed_spans(old_text, line.text)
+            left = self._cell("renamed", line, old_text, old_marks)
+            right = self._cell("renamed", line, line.text, new_marks)
+        return Row((left, right) if self.split else (right,))
+
+    def _changed_cells(self, lines: list[DiffLine]) -> list[Sequence[Cell | None]]:
+        removed = [line for line in lines if line.kind == "removed"]
+        added = [line for line in lines if line.kind == "added"]
+        pairs: list[Sequence[Cell | None]] = []
+        for old, new in zip_longest(removed, added):
+            old_marks, new_marks = changed_spans(old.text, new.text) if old and new else ([], [])
+            left = self._cell("removed", old, old.text, old_marks) if old else None
+            right = self._cell("added", new, new.text, new_marks) if new else None
+            pairs.append((left, right))
+        return pairs if self.split else [(pair[side],) for side in (0, 1) for pair in pairs if pair[side]]
+
+    def _cell(self, kind: str, line: DiffLine, text: str, marks: Sequence[Span]) -> Cell:
+        shown = text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + "…"
+        return Cell(kind, line.old_line, line.new_line, snippet(shown, self.language, marks))
+
+
+def changed_spans(old: str, new: str) -> tuple[list[Span], list[Span]]:
+    """The columns of the words that differ between two similar lines."""
+    before, after = _PIECE.findall(old[:_LONGEST_LINE]), _PIECE.findall(new[:_LONGEST_LINE])
+    if Indel.normalized_similarity(before, after) < _LEAST_LIKENESS:
+        return [], []
+    old_columns = list(accumulate(map(len, before), initial=1))
+    new_columns = list(accumulate(map(len, after), initial=1))
+    edits = [edit for edit in Indel.opcodes(before, after) if edit.tag != "equal"]
+    return (
+        [(old_columns[edit.src_start], old_columns[edit.src_end]) for edit in edits if edit.tag != "insert"],
+        [
+            (new_columns[edit.dest_start], new_columns[edit.dest_end])
+            for edit in edits
+            if edit.tag != "delete"
+        ],
+    )

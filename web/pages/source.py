@@ -1,0 +1,200 @@
+"""The file page: today's text or an old revision, plain or annotated, a page at a time."""
+
+from dataclasses import dataclass, field
+from html import escape
+
+from flask import redirect, render_template, request
+from markupsafe import Markup
+from werkzeug.wrappers import Response
+
+from web.context import current_index
+from web.pages.annotate import blame_cells
+from web.pages.folders import folder_page, markdown_of
+from web.pages.highlight import highlight
+from web.pages.paging import FilePage, page_of_line
+from web.pages.readme import LARGEST_README
+from web.pages.routing import blueprint, count, is_on, line_link, link, revision_argument
+from web.pages.symbols import jump
+from xref.errors import NotFound
+from xref.model.files import ConditionalLines, FileInfo
+from xref.model.symbols import Symbol
+from xref.syntax.languages import LANGUAGES, detect
+
+_LARGEST_LEAD_IN = 2_000_000
+"""A larger file's later pages are coloured without reading all that comes before."""
+_LARGEST_OUTLINED = 2_000_000
+_OUTLINE_ENTRIES = 3_000
+_DEEPEST_INDENT = 4
+_BLOCK_LINES = 100
+"""The browser lays out only the blocks in view. code.css reserves the height of this many lines for each."""
+_ARM_OPENERS = ("#else", "#elif")
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One page of a file's text."""
+
+    language: str
+    size: int
+    page: FilePage
+    lines: list[str]
+    lead_in: list[str]
+    info: FileInfo | None = None
+    """Set where the text is the one that the index holds, so that its names can be resolved."""
+    conditions: list[ConditionalLines] = field(default_factory=list)
+    is_binary: bool = False
+
+
+@blueprint.get("/xref/", defaults={"path": ""})
+@blueprint.get("/xref/<tree:path>")
+def browse(path: str) -> str | Response:
+    index = current_index()
+    if not path or path.endswith("/"):
+        return folder_page(index.folder(path))
+    if "at" in request.args:
+        return jump(path)
+    if name := request.args.get("symbol"):
+        return _go_to_symbol(path, name)
+    info, revision = _indexed(path), revision_argument()
+    if info is None and (folder := _folder_or_none(path)):
+        return folder
+    source = _old_source(path, revision, info) if revision else _indexed_source(info or index.file(path))
+    return _file_page(path, source, revision, exists_today=info is not None)
+
+
+def _indexed(path: str) -> FileInfo | None:
+    try:
+        return current_index().file(path)
+    except NotFound:
+        return None
+
+
+def _folder_or_none(path: str) -> str | None:
+    try:
+        return folder_page(current_index().folder(path))
+    except NotFound:
+        return None
+
+
+def _go_to_symbol(path: str, name: str) -> Response:
+    """Serves `#name` in a file so large that its page does not list its symbols."""
+    hits = [
+        hit
+        for file in current_index().search(f"def:{name}", within=path, limit=1, lines=1).files
+        for hit in file.hits
+    ]
+    return redirect(line_link(path, hits[0].line) if hits else link("xref", path))
+
+
+def _indexed_source(info: FileInfo) -> Source:
+    page = page_of_line(count("line", 1, least=1), info.lines, info.size)
+    start = 1 if info.size <= _LARGEST_LEAD_IN else page.first_line
+    excerpt = current_index().read(info.path, first_line=start, last_line=max(page.last_line, 1))
+    before = page.first_line - start
+    lines, lead_in = excerpt.lines[before:], excerpt.lines[:before]
+    return Source(info.language, info.size, page, lines, lead_in, info, excerpt.conditions)
+
+
+def _old_source(path: str, revision: str, today: FileInfo | None) -> Source:
+    index = current_index()
+    content = index.revision_bytes(path, revision)
+    # Most pasted links name a revision in which the file is as it is today. Those keep their links.
+    if today and today.size == len(content) and index.original(path) == content:
+        return _indexed_source(today)
+    text = index.revision_text(path, revision)
+    if text is None:
+        return Source("text", len(content), page_of_line(1, 0, 0), [], [], is_binary=True)
+    lines = text.decode(errors="replace").removesuffix("\n").split("\n") if text else []
+    page = page_of_line(count("line", 1, least=1), len(lines), len(text))
+    lead_in = lines[: page.first_line - 1] if len(text) <= _LARGEST_LEAD_IN else []
+    language = today.language if today else detect(path, text, {})
+    return Source(language, len(content), page, lines[page.first_line - 1 : page.last_line], lead_in)
+
+
+def _file_page(path: str, source: Source, revision: str | None, *, exists_today: bool) -> str:
+    index, info = current_index(), source.info
+    has_history = bool(revision) or index.has_history(path)
+    annotated = is_on("a") and not source.is_binary
+    outline = index.outline(path, limit=_OUTLINE_ENTRIES) if info and info.size <= _LARGEST_OUTLINED else None
+    symbols = outline.symbols if outline else []
+    can_preview = source.language == "markdown" and source.size <= LARGEST_README and source.page.count == 1
+    previewed = can_preview and is_on("preview") and not annotated
+    gutter = blame_cells(index.blame(path, revision=revision), source.page) if annotated else {}
+    return render_template(
+        "file.html",
+        path=path,
+        source=source,
+        info=info,
+        code=markdown_of(path, "\n".join(source.lines)) if previewed else _code(source, symbols, gutter),
+        outline=_outline(symbols, source.page),
+        outline_is_cut=bool(outline and outline.more),
+        twins=[twin.path for twin in index.twin(path).twins if twin.exists] if info else [],
+        revision=revision,
+        commit=index.commit(path, revision) if revision else None,
+        exists_today=exists_today,
+        is_includable=LANGUAGES[source.language].family == "c",
+        has_history=has_history,
+        annotated=annotated,
+        can_preview=can_preview,
+        previewed=previewed,
+    )
+
+
+def _code(source: Source, symbols: list[Symbol], gutter: dict[int, str]) -> Markup:
+    """The lines as HTML. A template would take several times as long over thousands of them."""
+    first_line = source.page.first_line
+    html = highlight(
+        source.lines,
+        source.language,
+        first_line=first_line,
+        lead_in=source.lead_in,
+        linked=source.info is not None,
+        definitions={(symbol.line, symbol.column): symbol.name for symbol in symbols},
+    )
+    marks = _condition_attributes(source)
+    rows = [
+        f'<span id="{number}"{marks.get(number, "")}>{gutter.get(number, "")}'
+        f'<a class="l" name="{number}" href="#{number}" tabindex="-1">{number}</a>{line}\n</span>'
+        for number, line in enumerate(html, first_line)
+    ]
+    blocks = ("".join(rows[start : start + _BLOCK_LINES]) for start in range(0, len(rows), _BLOCK_LINES))
+    return Markup("".join(f'<span class="block">{block}</span>' for block in blocks))
+
+
+def _condition_attributes(source: Source) -> dict[int, str]:
+    """Marks the lines under an `#if`. The first of each stretch carries the condition, for the page's script;
+    where it is not spelt out, after `#else` and `#elif`, it is shown too."""
+    first_line, attributes = source.page.first_line, {}
+    for arm in source.conditions:
+        first, last = max(arm.first_line, first_line), arm.last_line
+        if first > last:
+            continue
+        condition = escape(arm.condition)
+        attributes.update(dict.fromkeys(range(first, last + 1), ' class="if"'))
+        attributes[first] = f' class="if" data-condition="{condition}" data-until="{last}"'
+        for number in range(max(first - 1, first_line), first + 1):
+            if source.lines[number - first_line][:80].replace(" ", "").startswith(_ARM_OPENERS):
+                attributes[number] = (
+                    attributes.get(number, "").split(" data-note=")[0] + f' data-note="{condition}"'
+                )
+                break
+    return attributes
+
+
+def _outline(symbols: list[Symbol], page: FilePage) -> Markup:
+    rows, open_until = [], list[int]()
+    for symbol in symbols:
+        while open_until and open_until[-1] < symbol.line:
+            open_until.pop()
+        is_here = page.first_line <= symbol.line <= page.last_line
+        target = f"#{symbol.line}" if is_here else f"?line={symbol.line}#{symbol.line}"
+        kind = "kernel" if symbol.space == "global" else escape(symbol.kind)
+        depth = min(len(open_until), _DEEPEST_INDENT)
+        rows.append(
+            f'<a class="depth-{depth} {symbol.role}" href="{target}" data-kind="{kind}" data-line="{symbol.line}"'
+            f' data-end="{symbol.end_line}" data-name="{escape(symbol.qualified_name)}"'
+            f' title="{escape(symbol.signature)}">{escape(symbol.name or "(anonymous)")}</a>'
+        )
+        if symbol.end_line > symbol.line and symbol.kind != "namespace":
+            open_until.append(symbol.end_line)
+    return Markup("".join(rows))

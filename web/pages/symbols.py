@@ -1,0 +1,306 @@
+"""Questions about the name at a place: the jump, the hover card, and the side panel or its page."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from flask import redirect, render_template, request
+from markupsafe import Markup
+from werkzeug.wrappers import Response
+
+from web.context import current_index
+from web.pages.chrome import preferred_folder
+from web.pages.highlight import snippet
+from web.pages.routing import blueprint, choice, count, is_on, line_link, link
+from xref.errors import BadInput
+from xref.model.symbols import Call, Definition, Launch, Listing, Place, Reference, Symbol
+from xref.syntax.languages import detect
+from xref.text import word_pattern
+
+_PAGE = 100
+_CANDIDATES_ON_CARD = 8
+_ROLE_TITLES = {
+    "definition": "Definitions",
+    "declaration": "Declarations",
+    "register": "Registrations",
+    "launch": "Launches",
+    "write": "Writes",
+    "address": "Address taken",
+    "call": "Calls",
+    "use": "Uses",
+}
+_TYPE_KINDS = frozenset({"class", "struct", "union", "trait", "interface"})
+_CALLABLE_KINDS = frozenset({"function", "method", "macro"})
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One line of a list in the panel."""
+
+    path: str
+    line: int
+    html: Markup
+    note: str = ""
+    scope: str = ""
+    is_possible: bool = False
+    depth: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    rows: list[Row]
+
+    @property
+    def by_file(self) -> list[tuple[str, list[Row]]]:
+        return [(path, list(rows)) for path, rows in groupby(self.rows, key=lambda row: row.path)]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    sections: list[Section]
+    listing: Listing = field(default_factory=Listing)
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """The name at a place, and what it may mean, best first."""
+
+    place: Place
+    name: str
+    candidates: list[Definition]
+
+    @property
+    def at(self) -> str:
+        return f"{self.place.line}:{self.place.column}"
+
+    @property
+    def defined_here(self) -> Definition | None:
+        here = (self.place.path, self.place.line, self.place.column)
+        found = (one for one in self.candidates if (one.path, one.line, one.column) == here)
+        return next((one for one in found if one.role == "definition"), None)
+
+    @property
+    def destination(self) -> Definition | None:
+        """Where a click leads without asking: the one definition, or else the one declaration."""
+        if self.defined_here:
+            return None
+        here = (self.place.path, self.place.line, self.place.column)
+        elsewhere = [one for one in self.candidates if (one.path, one.line, one.column) != here]
+        best = [one for one in elsewhere if one.confidence == "resolved"] or elsewhere
+        best = [one for one in best if one.role == "definition"] or best
+        return best[0] if len(best) == 1 and best[0].confidence == "resolved" else None
+
+    @property
+    def symbol(self) -> Definition | None:
+        return self.defined_here or self.destination or next(iter(self.candidates), None)
+
+    @property
+    def tabs(self) -> list[str]:
+        """The questions that make sense for this kind of symbol."""
+        symbol, tabs = self.symbol, ["references", "definitions"]
+        if symbol is None:
+            return [*tabs, "callers"]
+        if symbol.kind == "file":
+            return ["definitions"]
+        if symbol.space == "global":
+            tabs.append("launches")
+        if symbol.kind in _CALLABLE_KINDS:
+            tabs += ["callers", "callees"]
+        if symbol.kind in _TYPE_KINDS:
+            tabs.append("hierarchy")
+        if symbol.kind in ("method", "field"):
+            tabs.append("implementations")
+        return tabs
+
+
+def _subject(path: str) -> Subject:
+    position = re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", request.args.get("at", ""))
+    if position is None:
+        raise BadInput("at must be a line and a column, such as at=12:5")
+    index, place = current_index(), Place(path, int(position[1]), int(position[2]))
+    candidates = index.definition(place, prefer=preferred_folder()).definitions
+    text = "".join(index.read(path, first_line=place.line, last_line=place.line).lines)
+    words = word_pattern().finditer(text)
+    name = next((word[0] for word in words if word.start() < place.column <= word.end()), "")
+    return Subject(place, name, candidates)
+
+
+def jump(path: str) -> Response:
+    """What a click on a name does without JavaScript, or into a new tab."""
+    subject = _subject(path)
+    if destination := subject.destination:
+        return redirect(symbol_link(destination))
+    undecided = subject.candidates and not subject.defined_here
+    return redirect(link("symbol", path, at=subject.at, tab="definitions" if undecided else None))
+
+
+@blueprint.app_template_global()
+def symbol_link(symbol: Symbol) -> str:
+    return link("xref", symbol.path) if symbol.kind == "file" else line_link(symbol.path, symbol.line)
+
+
+@blueprint.app_template_global()
+def signature_of(symbol: Symbol) -> Markup:
+    return snippet(symbol.signature or symbol.qualified_name, _language_of(symbol.path))
+
+
+def _language_of(path: str) -> str:
+    """Good enough to colour one line by, and costs no look-up. C++ has C's keywords too."""
+    language = detect(path, b"", {})
+    return "cpp" if language == "c" else language
+
+
+@blueprint.get("/card/<tree:path>")
+def card(path: str) -> str:
+    return render_template("parts/card.html", subject=_subject(path), shown=_CANDIDATES_ON_CARD)
+
+
+@blueprint.get("/symbol/<tree:path>")
+def symbol(path: str) -> str:
+    subject = _subject(path)
+    tab = choice("tab", *_TABS)
+    return _panel(path, tab, _TABS[tab](subject), subject)
+
+
+@blueprint.get("/includers/<tree:path>")
+def includers(path: str) -> str:
+    found = current_index().includers(path, limit=_PAGE, offset=count("offset", 0))
+    rows = [Row(one.path, one.line, Markup()) for one in found.includers]
+    return _panel(path, "includers", Answer([Section("Included by", rows)], found), None)
+
+
+def _panel(path: str, tab: str, answer: Answer, subject: Subject | None) -> str:
+    return render_template(
+        "parts/panel.html" if is_on("part") else "symbol.html",
+        path=path,
+        subject=subject,
+        tab=tab,
+        sections=[section for section in answer.sections if section.rows],
+        listing=answer.listing,
+        offset=count("offset", 0),
+        limit=_PAGE,
+        roles=_ROLE_TITLES,
+    )
+
+
+def _definitions(subject: Subject) -> Answer:
+    return Answer(
+        [
+            Section(_ROLE_TITLES[role], [_symbol_row(one) for one in subject.candidates if one.role == role])
+            for role in ("definition", "declaration")
+        ]
+    )
+
+
+def _references(subject: Subject) -> Answer:
+    found = current_index().references(
+        subject.place,
+        role=choice("role", "", *_ROLE_TITLES) or None,
+        prefer=preferred_folder(),
+        limit=_PAGE,
+        offset=count("offset", 0),
+    )
+    rows: dict[str, list[Row]] = {role: [] for role in _ROLE_TITLES}
+    for reference in found.references:
+        rows.setdefault(reference.role, []).append(_reference_row(reference, subject.name))
+    return Answer([Section(_ROLE_TITLES.get(role, role), rows[role]) for role in rows], found)
+
+
+def _launches(subject: Subject) -> Answer:
+    index = current_index()
+    found = index.launches(subject.place, prefer=preferred_folder(), limit=_PAGE, offset=count("offset", 0))
+    return Answer([Section("Launches", [_reference_row(one, subject.name) for one in found.launches])], found)
+
+
+def _callers(subject: Subject) -> Answer:
+    found = current_index().callers(
+        subject.place, depth=_depth(), prefer=preferred_folder(), limit=_PAGE, offset=count("offset", 0)
+    )
+    return Answer(
+        _call_sections(found.calls, "Called by", lambda call: (call.caller, f"calls {call.callee}")), found
+    )
+
+
+def _callees(subject: Subject) -> Answer:
+    found = current_index().callees(
+        subject.place,
+        depth=_depth(),
+        to_kernel=is_on("to_kernel"),
+        prefer=preferred_folder(),
+        limit=_PAGE,
+        offset=count("offset", 0),
+    )
+    return Answer(
+        _call_sections(found.calls, "Calls", lambda call: (call.callee, f"from {call.caller}")), found
+    )
+
+
+def _depth() -> int:
+    return count("depth", 1, least=1, most=10)
+
+
+def _call_sections(
+    calls: Sequence[Call], title: str, describe: Callable[[Call], tuple[str, str]]
+) -> list[Section]:
+    rows: dict[int, list[Row]] = {}
+    for call in calls:
+        name, other_end = describe(call)
+        html = Markup('<span class="f">{}</span>').format(name or "(file scope)")
+        note = other_end if call.depth > 1 else ""
+        row = Row(call.path, call.line, html, note, is_possible=call.confidence != "resolved")
+        rows.setdefault(call.depth, []).append(row)
+    return [Section(title if depth == 1 else f"{depth} calls away", rows[depth]) for depth in sorted(rows)]
+
+
+def _implementations(subject: Subject, title: str = "Overrides and implementations") -> Answer:
+    found = current_index().implementations(
+        subject.place, prefer=preferred_folder(), limit=_PAGE, offset=count("offset", 0)
+    )
+    return Answer([Section(title, [_symbol_row(one) for one in found.implementations])], found)
+
+
+def _hierarchy(subject: Subject) -> Answer:
+    bases = current_index().bases(subject.place, prefer=preferred_folder()).bases
+    below = _implementations(subject, "Subclasses")
+    return Answer(
+        [Section("Base classes", [_symbol_row(base) for base in bases]), *below.sections], below.listing
+    )
+
+
+def _symbol_row(found: Symbol) -> Row:
+    return Row(
+        found.path,
+        found.line,
+        signature_of(found),
+        note=f"#if {found.condition}" if found.condition else "",
+        scope=found.qualified_name if found.qualified_name != found.name else "",
+        is_possible=isinstance(found, Definition) and found.confidence != "resolved",
+    )
+
+
+def _reference_row(reference: Reference, name: str) -> Row:
+    text = reference.text.strip()
+    marks = [(word.start() + 1, word.end() + 1) for word in word_pattern().finditer(text) if word[0] == name]
+    return Row(
+        reference.path,
+        reference.line,
+        snippet(text, _language_of(reference.path), marks),
+        note=f"<<<{reference.config}>>>" if isinstance(reference, Launch) else "",
+        scope=f"in {reference.scope.qualified_name}"
+        if reference.scope and reference.role != "definition"
+        else "",
+        is_possible=reference.confidence != "resolved",
+    )
+
+
+_TABS: dict[str, Callable[[Subject], Answer]] = {
+    "references": _references,
+    "definitions": _definitions,
+    "launches": _launches,
+    "callers": _callers,
+    "callees": _callees,
+    "hierarchy": _hierarchy,
+    "implementations": _implementations,
+}

@@ -1,0 +1,101 @@
+// The chosen lines: `#12`, `#12-20` and `#name`.
+
+import { byId, onKey, withArguments } from "./common.js";
+
+export const code = byId("src");
+export const firstLine = Number(code?.dataset.firstLine);
+export const lastLine = Number(code?.dataset.lastLine);
+const totalLines = Number(code?.dataset.totalLines);
+
+/** The line from which a range is extended. */
+let anchor = null;
+
+/** The first line below the bars that stick to the top. */
+export function topLine() {
+  const edge = Math.max(byId("current-scope").getBoundingClientRect().top, 0) + 26;
+  const { top, height } = code.firstElementChild.getBoundingClientRect();
+  const line = firstLine + Math.floor(((edge - top) / height) * (lastLine - firstLine + 1));
+  return Math.min(Math.max(line, firstLine), lastLine);
+}
+
+function mark(first, last) {
+  for (const row of code.querySelectorAll(".chosen")) row.classList.remove("chosen");
+  for (let line = Math.max(first, firstLine); line <= Math.min(last, lastLine); line++) {
+    byId(line).classList.add("chosen");
+  }
+}
+
+function choose(from, to) {
+  const [first, last] = [Math.min(from, to), Math.max(from, to)];
+  anchor = from;
+  mark(first, last);
+  history.replaceState(null, "", first === last ? `#${first}` : `#${first}-${last}`);
+}
+
+function fragment() {
+  try {
+    return decodeURIComponent(location.hash.slice(1));
+  } catch {
+    return "";
+  }
+}
+
+function linesOfFragment(text) {
+  const range = text.match(/^L?(\d{1,9})(?:-L?(\d{1,9}))?$/);
+  if (range) {
+    const ends = [Number(range[1]), Number(range[2] ?? range[1])].sort((a, b) => a - b);
+    return ends.map((line) => Math.max(1, Math.min(line, totalLines)));
+  }
+  const named = [...document.querySelectorAll(".outline a")].filter(
+    (entry) => entry.textContent === text || entry.dataset.name === text,
+  );
+  const entry = named.find((one) => one.classList.contains("definition")) ?? named[0];
+  return entry ? [Number(entry.dataset.line), Number(entry.dataset.line)] : null;
+}
+
+function followFragment(shouldScroll) {
+  const text = fragment();
+  const lines = text ? linesOfFragment(text) : null;
+  if (!lines) {
+    mark(0, 0);
+    // The outline of a huge file is not in the page, so the server looks the name up.
+    const isPaged = lastLine - firstLine + 1 < totalLines;
+    if (isPaged && /^[A-Za-z_][\w:.]*$/.test(text) && !byId(text)) {
+      location.replace(`?${new URLSearchParams({ symbol: text })}`);
+    }
+    return;
+  }
+  const [first, last] = lines;
+  if (first < firstLine || first > lastLine) return location.replace(withArguments(location.href, { line: first }));
+  anchor = first;
+  mark(first, last);
+  if (shouldScroll) byId(first).scrollIntoView({ block: "start", inline: "start" });
+}
+
+function move(direction) {
+  const line = anchor === null ? topLine() : Math.min(Math.max(anchor + direction, firstLine), lastLine);
+  choose(line, line);
+  // With the focus on the line's number, Tab goes on to the names of that line.
+  const number = byId(line).querySelector("a.l");
+  number.focus({ preventScroll: true });
+  number.scrollIntoView({ block: "nearest" });
+}
+
+if (code) {
+  const wantedLine = new URLSearchParams(location.search).get("line");
+  if (!location.hash && wantedLine && Number(wantedLine) !== firstLine) {
+    history.replaceState(null, "", `#${wantedLine}`);
+  }
+  // After Back or a reload, the browser restores where the reader really was.
+  followFragment(performance.getEntriesByType("navigation")[0]?.type === "navigate");
+  addEventListener("hashchange", ({ newURL }) => followFragment(!/#\d+$/.test(newURL)));
+
+  code.addEventListener("click", (event) => {
+    if (!event.target.matches("a.l") || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const line = Number(event.target.name);
+    choose(event.shiftKey && anchor ? anchor : line, line);
+  });
+  onKey("j", () => move(1));
+  onKey("k", () => move(-1));
+}
