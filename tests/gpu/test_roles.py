@@ -29,7 +29,8 @@ ROLES = {
     "use": """
         return s->x; | x == 1 | x <= 1 | x != 1 | a & x | a &x | a && x | f(a) & x | (a + b)&x | a[1] & x
         x->a = 1; | f(&x->a); | *x = 1; | *s->x = 1; | a[x] = 1; | WRITE_ONCE(a, x); | WRITE_ONCE(x->a, 1);
-        x < a && b > (c) | f(x < a, b > (c)); | [&x] {} | [a, &x] {} | x => 1 | sizeof(a) & x | k<x><<<1, 1>>>();
+        x < a && b > (c) | f(x < a, b > (c)); | [&x] {} | [a, &x] {} | x => 1
+        sizeof(a) & x | k<x><<<1, 1>>>();
         k<<<x, 1>>>(); | hipLaunchKernelGGL(k, x, b, 0, s); | x::k<<<1, 1>>>(); | vector<T> &x | ++x->a;
     """,
 }

@@ -94,7 +94,7 @@ def _awaits_twin(record: FileRecord, path: str) -> bool:
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"MasqueradingAsCUDA|_hip(?=\.\w+[\">])", ""),
+        (r"MasqueradingAsCUDA|\bTORCH_(?=HIP_VERSION)|_hip(?=\.\w+[\">])", ""),
         (r"(#\s*include\s*[<\"])(?:hip)?cub/.*", r"\1cub"),
         (r"(?<=[<\"/])(?:hip|cuda|hiprand)/", ""),
         (r"\.hip\b", ".cu"),
@@ -107,7 +107,7 @@ _REWRITES = [
 ]
 _LIBRARY_NAME = re.compile(r"(?i)\bcu(?:blas|sparse|solver|fft|rand)\w+")
 # A launch becomes a call. It is often spread over lines, which then end in a comma or a template's bracket.
-_LAUNCH_LINE = re.compile(r"<<<|>>>|hipLaunchKernelGGL|(?:,|>\)?)[\s\\]*$")
+_LAUNCH_LINE = re.compile(r"<<<|>>>|hipLaunchKernelGGL|[Ss]tream\w*(?:\(\))?,|(?:,|>\)?)[\s\\]*$")
 _LAUNCH_SYNTAX = re.compile(r"hipLaunchKernelGGL|HIP_KERNEL_NAME|\bdim3\(|<<<|>>>(?!>)|[(),]|\b0\b")
 
 

@@ -21,8 +21,8 @@ struct DispatchStub {
   Fn gpu = nullptr;
 };
 
-#define DECLARE_DISPATCH(type, name) extern DispatchStub<type> name
-#define DEFINE_DISPATCH(name) decltype(name) name
+#define DECLARE_DISPATCH(type, name) extern struct name : DispatchStub<type> {} name
+#define DEFINE_DISPATCH(name) struct name name
 
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define REGISTER_DISPATCH(name, kernel) static const auto name##_slot = (name.gpu = kernel)
