@@ -20,8 +20,9 @@ from xref.facts import Decl, FileFacts, SyntaxSettings
 from xref.syntax import conditions, rules
 from xref.syntax.cfamily import arms
 from xref.syntax.cfamily.bodies import BodyScanner
-from xref.syntax.cfamily.collector import Collector, OutOfTime
+from xref.syntax.cfamily.collector import Collector, OutOfTime, Scope
 from xref.syntax.cfamily.directives import Directives, scan_directives, without_directives
+from xref.syntax.cfamily.expansion import Expander, adopt_body
 from xref.syntax.cfamily.parameters import Parameter
 from xref.syntax.cfamily.shapes import WORD, Code
 from xref.syntax.cfamily.statements import StatementScanner, container_at
@@ -69,7 +70,8 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, describe_locals:
 def _read_code(
     found: Collector, masked: bytes, directives: Directives, is_c: bool, settings: SyntaxSettings
 ) -> None:
-    attribute_macros = frozenset(name.encode() for name in settings.attribute_macros)
+    attribute_macros = _attribute_macros(settings)
+    masked = masked.replace(b"\\", b" ")  # Outside literals, a backslash only joins lines.
     for macro in directives.macros:
         if macro.params or macro.end_line > macro.line:
             _read_macro(found, masked, macro, attribute_macros)
@@ -79,14 +81,36 @@ def _read_code(
         return
     ruled = rules.macro_decls(found.text, code, settings)
     main, choices = arms.main_view(code, directives.conditionals)
-    StatementScanner(Code(main), found, attribute_macros, ruled, is_c).scan_file()
+    StatementScanner(Code(main), found, attribute_macros, ruled, is_c).scan_file(Scope())
     for view, revived in arms.other_views(main, choices):
         other = Collector(found.text, found.describes_locals, found.deadline)
         waiting = [decl for decl in ruled if _within(revived, decl.offset)]
-        StatementScanner(Code(view), other, attribute_macros, waiting, is_c, revived).scan_file()
+        StatementScanner(Code(view), other, attribute_macros, waiting, is_c, revived).scan_file(Scope())
         _take_revived(found, other, revived)
+    if found.invocations and directives.macros:
+        _expand(found, masked, directives.macros, is_c, settings)
     if ruled:
         _place_ruled(found, ruled, Code(main))
+
+
+def _attribute_macros(settings: SyntaxSettings) -> frozenset[bytes]:
+    return frozenset(name.encode() for name in settings.attribute_macros)
+
+
+def _expand(
+    found: Collector, masked: bytes, macros: list[Decl], is_c: bool, settings: SyntaxSettings
+) -> None:
+    def scan_source(source: bytes, scope: Scope) -> Collector:
+        inside = Collector(source, False, found.deadline)
+        StatementScanner(Code(source), inside, _attribute_macros(settings), [], is_c, []).scan_file(scope)
+        return inside
+
+    expander = Expander(found, masked, macros, scan_source)
+    for invocation in found.invocations:
+        decls = expander.expand(invocation)
+        if decls and not rules.macro_rules(invocation.name, settings):
+            adopt_body(decls, found, invocation)
+            found.decls += decls
 
 
 def _read_macro(found: Collector, masked: bytes, macro: Decl, attribute_macros: frozenset[bytes]) -> None:
@@ -101,7 +125,7 @@ def _read_macro(found: Collector, masked: bytes, macro: Decl, attribute_macros: 
     if b";" in body:
         found.check_time()
         # The body is read as a little file of its own, so that its brackets cannot pair with any outside.
-        source = b";" + body.replace(b"\\", b" ") + b";"
+        source = b";" + body + b";"
         inside = Collector(source, found.describes_locals, found.deadline)
         BodyScanner(Code(source), inside, attribute_macros).scan(0, len(source), None, [])
         found.take_locals(inside, macro.head_end - 1, {parameter.name for parameter in parameters})
@@ -117,6 +141,7 @@ def _take_revived(found: Collector, other: Collector, revived: list[arms.Span]) 
     found.decls += [decl for decl in other.decls if _within(revived, decl.offset)]
     found.marks += [mark for mark in other.marks if _within(revived, mark[0])]
     found.locals += [local for local in other.locals if _within(revived, local.decl.offset)]
+    found.invocations += [call for call in other.invocations if _within(revived, call.start)]
     found.containers += [entry for entry in other.containers if _within(revived, entry[0])]
     # A second head for the same body adds no scope: the first head's covers both.
     found.scopes += [s for s in other.scopes if _within(revived, s.start) and _within(revived, s.end - 1)]

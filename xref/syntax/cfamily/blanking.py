@@ -6,6 +6,7 @@ like macros are the ones left over. Parameter lists and template arguments are e
 """
 
 import re
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -20,7 +21,9 @@ _UNRECORDED = frozenset(
 _TYPE_STARTERS = (Kind.BUILTIN, Kind.TYPEOF, Kind.TAG)
 
 _looks_like_type = re.compile(rb"_t\Z|[a-z]\d+\Z|::|<|\Abool\Z").search
-_looks_like_parameters = re.compile(rb"\(\s*(?:void\s*)?\)|[\w>]\s*[*&]|[\w>]\s+[A-Za-z_]|\.\.\.").search
+_looks_like_parameters = re.compile(
+    rb"\(\s*(?:void\s*)?\)|\(\s*(?!\d|sizeof|_*alignof)[^()]*?(?:[\w>]\s*[*&]|[\w>]\s+[A-Za-z_]|\.\.\.)"
+).match
 
 
 class Blanked(Struct, gc=False):
@@ -102,21 +105,21 @@ def _is_called(tokens: list[Token], index: int) -> bool:
 
 
 def _without_wrapper(tokens: list[Token]) -> list[Token]:
-    """Takes `PREFIXED(name)(int a)`, where a macro builds the name, as `name(int a)`."""
+    """Takes `(name)(int a)`, and `PREFIXED(name)(int a)` where a macro builds the name, as `name(int a)`."""
     for index in range(len(tokens) - 4):
         macro, opening, inner, closing = tokens[index : index + 4]
-        if (macro.kind, opening.kind, closing.kind) != (Kind.NAME, Kind.OPEN, Kind.CLOSE):
+        if (opening.kind, inner.kind, closing.kind) != (Kind.OPEN, Kind.NAME, Kind.CLOSE):
             continue
         is_typedef = any(token.text == b"typedef" for token in tokens[:index])
         is_wrapper = _has_type(tokens[:index]) or (macro_likeness(macro.text) and not is_typedef)
-        if inner.kind is Kind.NAME and macro.end == opening.start and is_wrapper:
+        if macro.kind is Kind.NAME and is_wrapper and (macro.end == opening.start or macro.text.isupper()):
             macro = Token(Kind.SPECIFIER, macro.start, macro.end, macro.text)
-            return [*tokens[:index], macro, inner, *tokens[index + 4 :]]
+        return [*tokens[:index], macro, inner, *tokens[index + 4 :]]
     return tokens
 
 
 def _has_type(tokens: list[Token]) -> bool:
-    return any(token.kind in _TYPE_STARTERS or token.kind is Kind.NAME for token in tokens)
+    return any(token.kind in (Kind.NAME, Kind.BUILTIN, Kind.TYPEOF) for token in tokens)
 
 
 def _find_name(tokens: list[Token]) -> int | None:
@@ -138,6 +141,7 @@ def _find_name(tokens: list[Token]) -> int | None:
 
 
 def _find_function_name(tokens: list[Token]) -> int | None:
+    tokens = list(takewhile(lambda token: token.kind is not Kind.INDEX, tokens))
     called = [i for i, token in enumerate(tokens) if token.kind is Kind.NAME and _is_called(tokens, i)]
     ordinary = [i for i in called if not macro_likeness(tokens[i].text)]
     for index in ordinary:

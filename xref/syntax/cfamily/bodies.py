@@ -33,7 +33,7 @@ _STARTS_DECLARATION = (
     rb"(?!(?:" + _NO_TYPE + rb")\b)"
     rb"(?="
     + _TYPE
-    + rb"(?:[\s*&]*+[A-Za-z_\x80-\xff]|\s*+\(\s*+[*&]\s*+(?:const\s++)?\w++(?:\[\w*+\])?\s*+\)\s*+[(\[])"
+    + rb"(?:[\s*&]*+(?:::)?[A-Za-z_\x80-\xff]|\s*+\(\s*+[*&]\s*+(?:const\s++)?\w++(?:\[\w*+\])?\s*+\)\s*+[(\[])"
     rb"|auto[\s&]*+\[|(?:struct|union|enum)\s*+[{:]|\[\[|decltype\b|typeof\b|alignas\b"
     rb"|" + MACRO_WORD + rb"\([^()\n]*+(?:\([^()\n]*+\)[^()\n]*+)*\)[ \t*&]*+[A-Za-z_])"
 )
@@ -180,11 +180,12 @@ class BodyScanner:
         self._found.check_time()
         stop = self._code.head_end(start)
         mark = self._code.byte(stop)
-        is_catch = self._text[max(opening - 6, 0) : opening].rstrip().endswith(b"catch")
+        keyword = self._text[max(opening - 6, 0) : opening].rstrip()
+        marks = b"=:{;," if keyword.endswith(b"for") else b")" if keyword.endswith(b"catch") else b"={;"
         head = self._text[start:stop].rstrip()
-        if mark in (b"=", b":", b"{", b";", b",") or (mark == b")" and is_catch):
+        # The head of `if (a && b != c)` stops at the `=`.
+        if mark in marks and not head.endswith((b"!", b"<", b">")) and self._code.byte(stop + 1) != b"=":
             declared, _ = self._read(head, start, stop)
-            # In `if (a && b == c)` and `if (a & b ? c : d)` the head stops short, and is not a declaration.
             if declared:
                 self.add_locals(declared, start, self._controlled_end(opening), names)
 

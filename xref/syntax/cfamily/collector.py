@@ -33,6 +33,19 @@ class Scope(Struct, frozen=True, gc=False):
     is_function: bool = False
 
 
+class Invocation(Struct, gc=False):
+    """A statement that is only a macro call."""
+
+    name: str
+    start: int
+    opening: int
+    scope: Scope
+    enum_name: str | None = None
+    """Set if it stands among the enumerators of this enum."""
+    body: ScopeRange | None = None
+    """The braces that follow it, if any."""
+
+
 def qualify(container: str, name: str) -> str:
     return f"{container}::{name}" if container and name else container or name
 
@@ -47,6 +60,7 @@ class Collector:
         self.scopes: list[ScopeRange] = []
         self.marks: list[tuple[int, str]] = []
         self.locals: list[Local] = []
+        self.invocations: list[Invocation] = []
         self.containers: list[tuple[int, int, Scope]] = []
         """Start, end and scope of each namespace and class body."""
         self._is_ascii = text.isascii()

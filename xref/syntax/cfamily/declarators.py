@@ -8,7 +8,7 @@ from tree_sitter import Node
 from xref.syntax.cfamily.blanking import blank_declaration
 from xref.syntax.cfamily.grammar import parse_fragment, remembered
 from xref.syntax.cfamily.shapes import WORD_BYTES, is_macro_word, match_parens, tidy
-from xref.syntax.cfamily.tokens import KEYWORDS, STATEMENT_WORDS, tokenize
+from xref.syntax.cfamily.tokens import KEYWORDS, STATEMENT_WORDS, match_suffix, tokenize
 
 # A parameter list is the one place that takes every form of declarator, named or not. `extern` rules out
 # reading it as an expression, and `int` stands in for the type that constructors lack.
@@ -18,7 +18,6 @@ _BEFORE_UNTYPED = b"void f(extern int "
 _NEVER_PLAIN = frozenset(KEYWORDS) | STATEMENT_WORDS | {b"", b"operator", b"override", b"final"}
 _NAME_NODES = frozenset({"identifier", "qualified_identifier"})
 _is_only_indexes = re.compile(rb"(?:\[[^\[\]]*\]\s*)+").fullmatch
-_may_hold_declarator = re.compile(rb"\s*[*&^]|[^()]*::\s*\*").match
 
 
 class Declarator(Struct, frozen=True, gc=False):
@@ -47,7 +46,7 @@ def read_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declarat
     opening = head.find(b"(")
     if opening >= 0:
         group = match_parens(head, opening)
-        if group is None or _may_hold_declarator(head, opening + 1):
+        if group is None or match_suffix(head, group.end()):
             return parse_declarator(head, attribute_macros)
         before, after = head[:opening].rstrip(), b"x()" + head[group.end() :]
     elif (index := head.find(b"[")) >= 0 and _is_only_indexes(head, index):

@@ -134,11 +134,11 @@ def _short_run_of_words(body: bytes) -> str:
     return ""
 
 
-def without_directives(masked: bytes, directives: Directives) -> bytes:
-    """The masked text with each directive turned to spaces."""
+def without_directives(spliced: bytes, directives: Directives) -> bytes:
+    """The text with each directive turned to spaces."""
     pieces = []
     copied = 0
     for start, end in directives.code_spans:
-        pieces += [b" " * (start - copied), masked[start:end]]
+        pieces += [b" " * (start - copied), spliced[start:end]]
         copied = end
     return b"".join(pieces)

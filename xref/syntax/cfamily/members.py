@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from xref.facts import Decl, ScopeRange
 from xref.syntax.cfamily.bodies import BodyScanner
-from xref.syntax.cfamily.collector import Collector, Scope, qualify
+from xref.syntax.cfamily.collector import Collector, Invocation, Scope, qualify
 from xref.syntax.cfamily.declarators import Declarator, read_declarator
 from xref.syntax.cfamily.objects import Declared, read_declarators
 from xref.syntax.cfamily.parameters import Parameter, Parameters, read_parameters
-from xref.syntax.cfamily.shapes import WORD, Code, is_macro_word, tidy
+from xref.syntax.cfamily.shapes import WORD, Code, is_macro_word, skip_space, tidy
 
 _NO_PARAMETERS = Parameters((), 0, ())
 _LONGEST_SCOPE_NAME = 120
@@ -68,20 +68,46 @@ class MemberReader:
 
     def read(self, first: Declarator, at: int, stop: int, statement: Statement, scope: Scope) -> int:
         """Reads a statement, given its first head between `at` and `stop`, and returns an offset past it."""
-        if first.is_function and "typedef" not in first.specifiers:
+        if first.is_function and first.name and "typedef" not in first.specifiers:
             brace = self._body_start(stop)
             if brace is not None:
-                return self._definition(first, at, stop, brace, statement, scope)
+                return self._definition(first, at, stop, self._body_end(brace), statement, scope)
         if self._text[stop : stop + 1] == b";" and scope.type_name is None and self._text[stop - 1] != 41:
             end = self._old_style_definition(at, stop, statement, scope)
             if end is not None:
                 return end
         declared, end = read_declarators(self._code, first, at, stop, self._macros)
-        if first.type or (first.is_function and _is_special(first, scope)):
-            self.add_all(declared, statement, scope)
+        if "friend" in first.specifiers and not first.is_function:
+            return max(end, at + 1)
+        if first.type or (first.is_function and first.name and _is_special(first, scope)):
+            self.add_all(declared if first.name else declared[1:], statement, scope)
         else:
+            self._note_invocation(first, at, scope)
             self.initializer(at, end, "", scope)
         return max(end, at + 1)
+
+    def read_unterminated(
+        self, first: Declarator, at: int, stop: int, statement: Statement, scope: Scope
+    ) -> int:
+        """Reads a head that ends without `;` or a body, as in `auto size() RETURNS(count)`."""
+        if first.is_function and first.name and (first.type or _is_special(first, scope)):
+            closed = self._code.after(at + first.parameters_at) or stop
+            body = self._text.find(b"(", closed, stop)
+            if body >= 0:
+                end = at + len(self._text[at:stop].rstrip())
+                self._definition(first, at, body, end, statement, scope)
+            else:
+                self._add(Declared(first, at, stop, stop), statement, scope)
+        else:
+            self._note_invocation(first, at, scope)
+        return max(stop, at + 1)
+
+    def _note_invocation(
+        self, call: Declarator, at: int, scope: Scope, body: ScopeRange | None = None
+    ) -> None:
+        if call.is_function:
+            invocation = Invocation(call.name, at + call.offset, at + call.parameters_at, scope, None, body)
+            self._found.invocations.append(invocation)
 
     def add_all(self, declared: list[Declared], statement: Statement, scope: Scope) -> list[Decl]:
         """Records declarators that have no body."""
@@ -187,30 +213,38 @@ class MemberReader:
         return end
 
     def _definition(
-        self, function: Declarator, at: int, stop: int, brace: int, statement: Statement, scope: Scope
+        self, function: Declarator, at: int, stop: int, end: int, statement: Statement, scope: Scope
     ) -> int:
-        end = self._body_end(brace)
+        """Records a function whose head lies between `at` and `stop`, and whose body reaches to `end`."""
         opening = at + function.parameters_at
-        parameters = self._parameters(opening)
-        named = parameters.named
+        ruled = self._ruled_between(at, opening)
         is_macro = (
-            not function.type and not _is_special(function, scope) and is_macro_word(function.name.encode())
-        )
-        if ruled := self._ruled_between(at, opening):
-            if ruled.end > opening:
-                named = self._macro_parameters(opening, function.name, named)
-            else:
-                ruled.params, ruled.required, ruled.head_end = parameters.types, parameters.required, stop
-            ruled.start, ruled.end, ruled.end_line = statement.start, end, self._found.line_at(end - 1)
-            ruled.container = scope.container
-            qualified = self._found.add_scope(ruled, is_function=True)
-        elif is_macro:
-            named = self._macro_parameters(opening, function.name, named)
-            qualified = self._macro_scope(at + function.offset, opening, end, statement, scope)
+            not function.type and is_macro_word(function.name.encode()) and not _is_special(function, scope)
+        ) or (ruled is not None and ruled.end > opening)
+        if is_macro:
+            following = skip_space(self._text, self._code.after(opening) or opening)
+            if following < stop and self._code.byte(following) == b"(":
+                opening, is_macro = following, False  # `IMPLEMENT(op, variant)(int a)`
+            extent = self._macro_scope(function, at, end, statement, scope) if ruled is None else None
         else:
-            decl = self._new(function, at, stop, end, statement, scope)
-            decl.params, decl.required = parameters.types, parameters.required
-            self._mark_function(decl, function, scope)
+            extent = None
+        parameters = self._parameters(opening)
+        named = (
+            self._macro_parameters(opening, function.name, parameters.named) if is_macro else parameters.named
+        )
+
+        if extent is not None:
+            qualified = extent.qualified_name
+        else:
+            if ruled is not None:
+                decl = ruled
+                decl.start, decl.head_end, decl.end = statement.start, stop, end
+                decl.container, decl.end_line = scope.container, self._found.line_at(end - 1)
+            else:
+                decl = self._new(function, at, stop, end, statement, scope)
+                self._mark_function(decl, function, scope)
+            if not is_macro:
+                decl.params, decl.required = parameters.types, parameters.required
             qualified = self._found.add_scope(decl, is_function=True)
         self._found.add_parameters(named, "argument", opening, end)
         self._scan_body(stop, end, qualified, scope, [parameter.name for parameter in named])
@@ -220,15 +254,18 @@ class MemberReader:
         index = bisect_left(self._ruled, start, key=lambda decl: decl.offset) if self._ruled else 0
         return self._ruled[index] if index < len(self._ruled) and self._ruled[index].start <= end else None
 
-    def _macro_scope(self, offset: int, opening: int, end: int, statement: Statement, scope: Scope) -> str:
+    def _macro_scope(
+        self, call: Declarator, at: int, end: int, statement: Statement, scope: Scope
+    ) -> ScopeRange:
         """A macro with a body defines a function whose name is unknown, so the invocation names it."""
+        offset, opening = at + call.offset, at + call.parameters_at
         written = self._found.text[offset : self._code.after(opening) or opening]
-        name = tidy(written if len(written) <= _LONGEST_SCOPE_NAME else self._text[offset:opening] + b"(...)")
-        qualified = qualify(scope.container, name)
-        self._found.scopes.append(
-            ScopeRange(statement.start, end, name, qualified, self._found.line_at(offset), True)
-        )
-        return qualified
+        name = tidy(written) if len(written) <= _LONGEST_SCOPE_NAME else f"{call.name}(...)"
+        line = self._found.line_at(offset)
+        extent = ScopeRange(statement.start, end, name, qualify(scope.container, name), line, True)
+        self._found.scopes.append(extent)
+        self._note_invocation(call, at, scope, extent)
+        return extent
 
     def _macro_parameters(
         self, opening: int, macro: str, named: tuple[Parameter, ...]
@@ -251,9 +288,11 @@ class MemberReader:
             return None
         closed = self._text.index(b")", opening) + 1
         function = read_declarator(self._text[at:closed], self._macros)
-        if function is None or not function.is_function:
+        if function is None or not function.is_function or not function.name:
             return None
-        end = self._definition(function, at, declarations.end(), declarations.end(), statement, scope)
+        end = self._definition(
+            function, at, declarations.end(), self._body_end(declarations.end()), statement, scope
+        )
         names = tuple(
             Parameter(tidy(word[0]), word.start(), word.start(), word.end(), "")
             for word in _find_words(self._text, opening, closed)

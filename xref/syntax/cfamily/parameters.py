@@ -81,6 +81,6 @@ def read_template_parameters(written: bytes, attribute_macros: frozenset[bytes])
                 named.append(Parameter(tidy(match[1]), start + match.start(1), start, end, "typename"))
         else:
             found = read_declarator(written[start : code.head_end(start)].rstrip(), attribute_macros)
-            if found and found.name:
+            if found and found.name and found.type:
                 named.append(Parameter(found.name, start + found.offset, start, end, found.type))
     return tuple(named)

@@ -11,7 +11,7 @@ from bisect import bisect_right
 from msgspec import structs
 
 from xref.facts import Decl
-from xref.syntax.cfamily.collector import Collector, Scope, qualify
+from xref.syntax.cfamily.collector import Collector, Invocation, Scope, qualify
 from xref.syntax.cfamily.declarators import read_declarator
 from xref.syntax.cfamily.members import MemberReader, Statement
 from xref.syntax.cfamily.objects import read_later_declarators, read_using
@@ -50,7 +50,13 @@ _match_opening = re.compile(
 ).match
 _CONSTRAINT = rb"!?(?:requires\s*+\([^{]*+\{[^{}]*+\}|" + PARENS + rb"|[\w:]++)"
 _match_constraint = re.compile(rb"\s*+(?:requires\b|&&|\|\|)\s*+" + _CONSTRAINT).match
-_match_line = re.compile(any_run(rb"[^\n()]++", PARENS) + rb"\n").match
+_match_line = re.compile(any_run(rb"[^\n()]++", PARENS) + rb"\n(?!\s*+\.)").match
+# A line that can only start a statement, whatever was left unfinished before it.
+_search_restart = re.compile(
+    rb"\n[ \t]*+(?:template\s*+<|namespace\s++[\w:]*+\s*+\{|using\s++\w|extern\s*+\"[^\"]*+\"\s*+\{|"
+    + _ACCESS
+    + rb")"
+).search
 _match_enumerator = re.compile(rb"[\s,]*+(" + WORD + rb")\s*+").match
 _find_namespace_words = re.compile(
     rb"\[\[.*?\]\]|(" + WORD + rb")(\s*+\((?:[^()]|\([^()]*+\))*+\))?"
@@ -75,10 +81,10 @@ class StatementScanner:
         self._is_c = is_c
         self._members = MemberReader(code, found, attribute_macros, ruled, wanted, self._local_type)
 
-    def scan_file(self) -> None:
+    def scan_file(self, scope: Scope) -> None:
         at = 0
         while at < len(self._text):
-            at = self._scan(at, len(self._text), Scope()) + 1  # A stray brace closes nothing.
+            at = self._scan(at, len(self._text), scope) + 1  # A stray brace closes nothing.
 
     def _scan(self, at: int, end: int, scope: Scope) -> int:
         """Reads statements up to a closing brace or `end`, and returns where that is."""
@@ -106,6 +112,9 @@ class StatementScanner:
             elif case == "block":
                 at = self._nested(opening.end() - 1, end, scope)
             elif case == "label" or not statement.templates:
+                if case == "call":
+                    parenthesis = text.index(b"(", at)
+                    self._found.invocations.append(Invocation(tidy(opening[case]), at, parenthesis, scope))
                 at = opening.end()
             else:
                 at = self._declaration(at, statement, scope)
@@ -176,15 +185,24 @@ class StatementScanner:
         head = self._text[at:stop].rstrip()
         mark = self._text[stop : stop + 1]
         if statement.is_instantiation:
-            return stop + 1
-        if b"\n" in head and (gap := self._after_lone_macro(at, head)):
-            return gap
+            return stop + (mark != b"}")
+        if b"\n" in head:
+            if gap := self._after_lone_macro(at, head):
+                return gap
+            restart = _search_restart(self._text, at, stop + 1)
+            if restart and head.count(b"(", 0, restart.start() - at) == head.count(
+                b")", 0, restart.start() - at
+            ):
+                stop, mark = restart.start(), b"\n"
+                head = self._text[at:stop].rstrip()
         if mark in b"{:;" and mentions_tag(head) and (type_head := read_type_head(head, self._macros)):
             end = self._type(type_head, at, stop, statement, scope)
             if end is not None:
                 return end
         declarator = read_declarator(head, self._macros)
-        if declarator is not None and declarator.name:
+        if declarator is not None and mark in b"}\n":
+            return self._members.read_unterminated(declarator, at, stop, statement, scope)
+        if declarator is not None and (declarator.name or (mark == b":" and scope.type_name is not None)):
             end = self._members.read(declarator, at, stop, statement, scope)
             if mark == b";" and not declarator.type and b";" in head:
                 self._macro_arguments(at + declarator.parameters_at, stop, scope)
@@ -193,7 +211,7 @@ class StatementScanner:
             return at + line.end()  # Perhaps only the first line is at fault.
         if mark == b"{":
             return self._members.unnamed_body(stop, scope)
-        end = stop if mark in (b"}", b")") else self._code.item_end(stop + (mark != b";"))
+        end = stop if mark in (b"}", b")", b"\n") else self._code.item_end(stop + (mark != b";"))
         self._members.initializer(at, end, "", scope)
         return max(end, at + 1)
 
@@ -316,7 +334,10 @@ class StatementScanner:
             after = match.end()
             mark = text[after : after + 1]
             if mark == b"(":
-                at = code.after(after) or after + 1  # a macro that expands to enumerators
+                self._found.invocations.append(
+                    Invocation(tidy(match[1]), match.start(1), after, Scope(container), enum_name)
+                )
+                at = code.after(after) or after + 1
                 continue
             if mark.isalpha() and b"\n" in match[0][match.end(1) - at :]:
                 at = after

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -77,6 +78,7 @@ _match_operator = re.compile(
 _match_inner_declarator = re.compile(
     rb"\(\s*(?:[*&^]|[\w:<>, ]+::\s*\*|(?:\w+\s*\*?\s*)?(?<!\w)" + WORD + rb"\s*\)\s*\()"
 ).match
+match_suffix = re.compile(rb"\s*+(?:\(|\[(?!\[))").match
 _match_returned = re.compile(rb"(?s).*?(?=\s+(?:override|final|requires|try)\b|\s*\Z)").match
 _match_name_ending = re.compile(rb"\s*(?:[\[),]|\Z)").match
 
@@ -97,7 +99,7 @@ def tokenize(head: bytes, attribute_macros: frozenset[bytes]) -> list[Token] | N
         elif match[4]:
             continue  # the language in `extern "C"`
         else:
-            token = _punctuation(head, match.start(5))
+            token = _punctuation(head, match.start(5), tokens)
         if token is None or len(tokens) == MOST_TOKENS:
             return None
         tokens.append(token)
@@ -106,10 +108,14 @@ def tokenize(head: bytes, attribute_macros: frozenset[bytes]) -> list[Token] | N
 
 
 def _follows_parameters(tokens: list[Token]) -> bool:
-    for index, token in enumerate(tokens):
-        if token.kind is Kind.ARGUMENTS and index and not tokens[index - 1].text.isupper():
-            return True
-    return False
+    return any(
+        token.kind is Kind.ARGUMENTS and (previous.kind is not Kind.NAME or not _is_attribute(previous.text))
+        for previous, token in pairwise(tokens)
+    )
+
+
+def _is_attribute(word: bytes) -> bool:
+    return word.isupper() and b"_" in word
 
 
 def _word(
@@ -156,12 +162,18 @@ def _name(head: bytes, start: int, part_start: int, end: int) -> Token:
         part_start, end = following.span(2)
 
 
-def _punctuation(head: bytes, at: int) -> Token | None:
+def _punctuation(head: bytes, at: int, before: list[Token]) -> Token | None:
     mark = head[at : at + 1]
     if mark == b"(":
-        if _match_inner_declarator(head, at):
-            return Token(Kind.OPEN, at, at + 1, mark)
         group = match_parens(head, at)
+        # `Handler (*on_read)(int)` declares `on_read`, but `Guard lock(*mutex)` declares `lock`.
+        after_name = bool(before) and before[-1].kind is Kind.NAME
+        if (
+            group
+            and _match_inner_declarator(head, at)
+            and (not after_name or match_suffix(head, group.end()))
+        ):
+            return Token(Kind.OPEN, at, at + 1, mark)
         return Token(Kind.ARGUMENTS, at, group.end(), group[0]) if group else None
     if mark == b")":
         return Token(Kind.CLOSE, at, at + 1, mark)
@@ -169,6 +181,10 @@ def _punctuation(head: bytes, at: int) -> Token | None:
         if group[0].startswith(b"[["):
             return Token(Kind.SPECIFIER, at, group.end(), b"")
         return Token(Kind.INDEX, at, group.end(), group[0])
-    if head.startswith(b"->", at) and (returned := _match_returned(head, at + 2)):
+    if (
+        head.startswith(b"->", at)
+        and _follows_parameters(before)
+        and (returned := _match_returned(head, at + 2))
+    ):
         return Token(Kind.RETURNS, at, returned.end(), returned[0])
     return None
