@@ -20,7 +20,7 @@ def brief(decls):
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("DECLARE_DISPATCH(void (*)(int, int), mix_stub);", ["definition mix_stub"]),
+        ("DECLARE_DISPATCH(void (*)(int, int), mix_stub);", ["definition mix_stub", "declaration mix_stub"]),
         ("DEFINE_DISPATCH(mix_stub);", ["definition mix_stub"]),
         ("REGISTER_DISPATCH(mix_stub,\n  &cpu::mix<float, 2>);", ["register mix_stub cpu::mix"]),
         ("REGISTER_ARCH_DISPATCH(mix_stub, AVX2, &mix);", ["register mix_stub mix"]),
