@@ -86,11 +86,11 @@ class Haystack:
         self.chunks = chunks
         self.text = b"".join([chunk.text for chunk in chunks])
         self._starts = [0, *accumulate([len(chunk.text) for chunk in chunks])]
-        self._budget = budget
+        self.budget = budget
         self._folded: View | None = None
 
     def check_time(self) -> None:
-        if self._budget.spent():
+        if self.budget.spent():
             raise OutOfTime
 
     def view(self, case_sensitive: bool) -> View:

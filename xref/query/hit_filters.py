@@ -76,7 +76,7 @@ class _Kernel(_Test):
 
 
 def _kernel_markers(snapshot: Snapshot) -> set[str]:
-    """`__global__`, and the macros whose bodies lead to it. A file that defines a kernel holds one of them."""
+    """`__global__`, and the macros whose bodies lead to it. A file that defines a kernel holds one."""
     macro = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n{;])*+)(?![{;])")
     markers, new = {b"__global__"}, {b"__global__"}
     while new and len(markers) < _MOST_KERNEL_MARKERS:

@@ -31,7 +31,8 @@ _SHARE_OF_BEST = 0.5
 _ONE_STATEMENT = 300  # Literals with no more bytes between them may print one line together.
 _WEIGHT_OF_A_BYTE = 50  # A few more bytes covered outweigh any penalty of the path.
 
-_QUOTES = re.compile(rb"""(?s)^\w{0,3}(?:"(?<=R")\w*\(|"{3}|'{3}|["'`])|(?:"{3}|'{3}|["'`])$""")
+# The holes of a template cut it into pieces, which start or end with a part of a hole.
+_DELIMITERS = re.compile(rb"""^(?:R"\w*\(|\w{0,3}(?:"{3}|'{3}|["'`])|[^{}]*\})|(?:"{3}|'{3}|["'`{$])\Z""")
 _BETWEEN_ADJACENT = re.compile(rb"[\s\\]*\w{0,2}")
 _FIELD = re.compile(
     rb"%(?:\(\w+\)|\d+\$)?[-+#0]*[\d*]*(?:\.[\d*]+)?(?:p[A-Za-z0-9]*|(?:hh|ll|[hlLqjzt])?[a-zA-Z])|%$"
@@ -132,7 +133,7 @@ def _literals(file: Haystack) -> Iterator[tuple[Span, bytes]]:
             if joined:
                 yield (first, last), joined
             first, joined = start, b""
-        last, joined = end, joined + _QUOTES.sub(b"", file.text[start:end])
+        last, joined = end, joined + _DELIMITERS.sub(b"", file.text[start:end])
     if joined:
         yield (first, last), joined
 
@@ -151,7 +152,7 @@ def _unescaped(escape: re.Match[bytes]) -> bytes:
 
 def _covered(fragments: list[bytes], line: bytes) -> frozenset[int]:
     """The bytes of the line that the fragments account for, in their order. The line may be only a part
-    of what was printed, so either most of the literal must fit, or most of the line."""
+    of what was printed, so either most of the literal must fit, or much of the line."""
     covered: list[int] = []
     at = 0
     for fragment in fragments:
@@ -163,7 +164,7 @@ def _covered(fragments: list[bytes], line: bytes) -> frozenset[int]:
             at = end
     if len(covered) < 3:
         return frozenset()
-    is_enough = len(covered) >= 0.8 * sum(map(len, fragments)) or len(covered) >= 0.5 * len(line)
+    is_enough = len(covered) >= 0.8 * sum(map(len, fragments)) or len(covered) >= 0.4 * len(line)
     return frozenset(covered if is_enough else ())
 
 

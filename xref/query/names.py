@@ -38,7 +38,7 @@ class NamePattern:
         self.qualifiers = qualifiers
         self.is_regex = node.is_regex
         self.is_exact = not node.is_regex and (is_operator(last) or not ("*" in last or "?" in last))
-        self._from_top = not node.is_regex and node.name.startswith("::")
+        self.is_from_top = not node.is_regex and node.name.startswith("::")
         self._qualifiers = [finders.glob_matcher(part) for part in qualifiers]
         self.fits = self._matcher()
         """Whether a name without its qualifier fits."""
@@ -53,7 +53,7 @@ class NamePattern:
 
     @property
     def is_qualified(self) -> bool:
-        return bool(self.qualifiers) or self._from_top
+        return bool(self.qualifiers) or self.is_from_top
 
     @property
     def prefix(self) -> str:
@@ -74,6 +74,6 @@ class NamePattern:
             return True
         parts = name_parts(container) if container else []
         extra = len(parts) - len(self._qualifiers)
-        if extra < 0 or (extra and self._from_top):
+        if extra < 0 or (extra and self.is_from_top):
             return False
         return all(wanted.match(part) for wanted, part in zip(self._qualifiers, parts[extra:], strict=True))

@@ -1,13 +1,14 @@
 """The clauses that look for a name in a role: `def:`, `ref:`, `call:`, `write:` and `launch:`."""
 
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 from xref.facts import LOCAL_KINDS
 from xref.query import finders, tree
 from xref.query.clauses import BY_TERM, BY_TRIGRAM
 from xref.query.haystack import Haystack, Span, whole_word
 from xref.query.keys import EVERYTHING, Candidates, Domain, any_of, select
-from xref.query.names import NamePattern, is_operator, name_parts
+from xref.query.names import NamePattern
 from xref.query.terms import Term, TextTerm, is_word, regex_term, text_term, wildcard_term
 from xref.store import records
 from xref.store.filters import AllOf, Field, Filter
@@ -15,8 +16,10 @@ from xref.store.records import Located
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has, has_prefix, has_text
 
+if TYPE_CHECKING:
+    from xref.navigate.navigator import Navigator, Subject
+
 _MOST_STRETCHES = 200
-_QUALIFIER_REACH = 200
 
 
 def symbol_term(snapshot: Snapshot, node: tree.Symbol) -> Term:
@@ -104,6 +107,9 @@ class Uses(Term):
         self._name, self._role = name, role
         self._written = _as_written(snapshot, name)
         self.cost = self._written.cost
+        self._navigator: Navigator | None = None
+        self._subjects: dict[str, list[Subject | None]] = {}
+        self._references: dict[tuple[int, str], set[int]] = {}
 
     def _select(self, domain: Domain) -> Candidates:
         snapshot, name = self.snapshot, self._name
@@ -115,7 +121,6 @@ class Uses(Term):
         possible = self._written.narrow(domain).possible
         if not (name.is_exact and is_word(name.last)):
             return Candidates(possible, set())
-        # CODE leaves out a file's own macros, and files of a language without a grammar have none.
         in_code = select(snapshot, has(Field.CODE, name.last), possible)
         is_decided = self._role == "ref" and not name.is_qualified
         return Candidates(possible, in_code if is_decided else set())
@@ -141,12 +146,29 @@ class Uses(Term):
         return role == self._role or (role, self._role) == ("launch", "call")
 
     def _may_be_meant(self, file: Haystack, span: Span) -> bool:
-        """For a qualified name: a use counts unless it is written with another qualifier."""
-        if not self._name.is_qualified or is_operator(self._name.last):
+        """Only name resolution can tell whose `size` is used, so a qualified name goes by its references."""
+        if not self._name.is_qualified:
             return True
-        before = file.masked[max(span[0] - _QUALIFIER_REACH, 0) : span[0]]
-        if not before.endswith(b"::"):
-            return True
-        start, _ = whole_word(before, len(before) - 2, len(before) - 2)
-        written = before[start:-2].decode(errors="replace")
-        return not written or name_parts(written)[-1:] == self._name.qualifiers[-1:]
+        name = file.text[span[0] : span[1]].decode(errors="replace")
+        if (file.record.key, name) not in self._references:
+            self._references[file.record.key, name] = self._referring_offsets(file, name)
+        return span[0] in self._references[file.record.key, name]
+
+    def _referring_offsets(self, file: Haystack, name: str) -> set[int]:
+        from xref.navigate.navigator import Navigator
+        from xref.navigate.references import UseFinder
+        from xref.navigate.workspace import Workspace
+
+        if self._navigator is None:
+            self._navigator = Navigator(Workspace(self.snapshot))
+        if name not in self._subjects:
+            self._subjects[name] = [self._navigator.subject(each) for each in self._qualified_names(name)]
+        finder = UseFinder(self._navigator, file.budget)
+        uses = (use for each in self._subjects[name] if each for use in finder.uses(each, file.record.path))
+        return {use.source.base + use.offset for use in uses}
+
+    def _qualified_names(self, name: str) -> set[str]:
+        if not any("*" in part or "?" in part for part in self._name.qualifiers):
+            return {"::".join([*[""] * self._name.is_from_top, *self._name.qualifiers, name])}
+        containers = {found.decl.container for found in self.snapshot.symbols(name)}
+        return {f"{container}::{name}" for container in containers if self._name.fits_container(container)}
