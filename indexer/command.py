@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import click
 
-from indexer.summary import Progress, Summary
+from indexer.summary import Progress, Summary, for_terminal
 from indexer.update import update_index
 from xref.cli.options import config_option, index_option
 
@@ -29,6 +29,7 @@ _REASONS_SHOWN = 12
 )
 @click.option("--rebuild", is_flag=True, help="Index everything again. The old index answers until then.")
 @click.option("--watch", is_flag=True, help="Stay, and follow edits.")
+@click.option("--poll", is_flag=True, help="Like --watch, by scanning again and again. For network disks.")
 @click.option(
     "--projects/--no-projects",
     default=None,
@@ -42,6 +43,7 @@ def index_command(
     jobs: int | None,
     rebuild: bool,
     watch: bool,
+    poll: bool,
     projects: bool | None,
     scheduler: str | None,
 ) -> None:
@@ -66,14 +68,14 @@ def index_command(
             progress=progress,
         )
     for warning in summary.warnings:
-        click.echo(f"warning: {_for_terminal(warning)}", err=True)
+        click.echo(f"warning: {for_terminal(warning)}", err=True)
     for line in _report(summary):
-        click.echo(_for_terminal(line))
-    if watch:
+        click.echo(for_terminal(line))
+    if watch or poll:
         from indexer.watch import log_to_stderr, run_watcher
 
         log_to_stderr()
-        run_watcher(summary.root, index, config, jobs=jobs, projects=projects, scheduler=scheduler)
+        run_watcher(summary.root, index, config, poll=poll, jobs=jobs, projects=projects, scheduler=scheduler)
 
 
 @contextlib.contextmanager
@@ -107,8 +109,7 @@ def _rich_bar() -> Iterator[Progress]:
 
 
 def _report(summary: Summary) -> Iterator[str]:
-    counts = {"added": summary.added, "changed": summary.changed, "removed": summary.removed}
-    work = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) or "nothing changed"
+    work = summary.work or "nothing changed"
     size = f"{summary.files:,} file{'s' * (summary.files != 1)}, {summary.text_bytes / 2**20:,.1f} MB"
     yield f"{'Rebuilt' if summary.rebuilt else 'Indexed'} {summary.root} in {summary.seconds:.1f} s: {work}."
     yield f"The index at {summary.location} holds {size}."
@@ -128,8 +129,3 @@ def _by_reason(title: str, reasons: dict[str, str]) -> Iterator[str]:
     for reason, paths in sorted(groups.items(), key=lambda group: -len(group[1]))[:_REASONS_SHOWN]:
         more = ", ..." if len(paths) > _EXAMPLES_PER_REASON else ""
         yield f"  {len(paths):>5,}  {reason}: {', '.join(paths[:_EXAMPLES_PER_REASON])}{more}"
-
-
-def _for_terminal(text: str) -> str:
-    """A file's name must not be able to send commands to the terminal."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -17,8 +17,8 @@ class Executor(Protocol):
     def capacity(self) -> int:
         """How many batches can run at once. Raises Unavailable if there is no hope of any."""
 
-    def rest(self) -> None:
-        """There is nothing to do for now: give up all but one worker."""
+    def rest(self) -> bool:
+        """Give up all workers but one. True if not even one is running, so that the next batch would wait."""
 
     def close(self) -> None: ...
 
@@ -52,8 +52,8 @@ class LocalExecutor:
     def capacity(self) -> int:
         return self._jobs
 
-    def rest(self) -> None:
-        self._workers.keep_idle(1)
+    def rest(self) -> bool:
+        return self._workers.keep_idle(1) == 0
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -62,7 +62,7 @@ class LocalExecutor:
 
 
 class InProcessExecutor:
-    """Starts at once and lets exceptions through, which suits tests and profilers. A crash is the caller's."""
+    """Starts at once and lets exceptions through, which suits tests and profilers."""
 
     def submit(self, batch: Batch) -> Future[bytes]:
         future: Future[bytes] = Future()
@@ -72,8 +72,8 @@ class InProcessExecutor:
     def capacity(self) -> int:
         return 1
 
-    def rest(self) -> None:
-        pass
+    def rest(self) -> bool:
+        return False
 
     def close(self) -> None:
         pass

@@ -1,4 +1,4 @@
-"""Feeds files to an executor in batches, bounds the work in flight, and finds the file that kills a worker."""
+"""Feeds files to an executor in batches, bounds the work in flight, and finds files that kill workers."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator

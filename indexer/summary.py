@@ -26,3 +26,14 @@ class Summary:
     partial: dict[str, str] = field(default_factory=dict)
     """The same for files that are searchable but only partly understood."""
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def work(self) -> str:
+        """Such as `2 added, 1 removed`. Empty if no file changed."""
+        counts = {"added": self.added, "changed": self.changed, "removed": self.removed}
+        return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def for_terminal(text: str) -> str:
+    """A file's name must not be able to send commands to the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -1,6 +1,7 @@
 """What a run is about: the root, its projects, the settings and the index, checked against each other."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +13,7 @@ from xref.location import INDEX_FOLDER, find_index
 from xref.selection import PathFilter, printable
 from xref.settings import Settings, load_settings
 from xref.store import is_url, open_engine
-from xref.store.engine import Damaged, Engine
+from xref.store.engine import Damaged, Engine, Locked
 from xref.store.records import Meta, Selection
 from xref.store.snapshot import Snapshot
 from xref.syntax import EXTRACTOR_VERSION
@@ -50,6 +51,11 @@ class Tree:
     def open_engine(self) -> Engine:
         cluster = self.settings.opensearch
         return open_engine(self.location, shards=cluster.shards, replicas=cluster.replicas)
+
+    def check_index_is_writable(self) -> None:
+        """Raises now what would otherwise go wrong only in a background writer. A busy index passes."""
+        with suppress(Locked):
+            self.open_engine().writer().close()
 
     def project_of(self, path: str) -> str:
         return path.partition("/")[0] if self.meta.projects else ""

@@ -28,8 +28,9 @@ if TYPE_CHECKING:
 _FIRST_COMMIT_SECONDS = 1.0
 _LONGEST_COMMIT_SECONDS = 15.0
 _NEVER_OPENED = DiskState(0, 0, UNSETTLED)
+_COMMON_ENDINGS = ("c", "cpp", "cu", "py")
 
-Changes = Mapping[str, Collection[str]]
+StalePaths = Mapping[str, Collection[str]]
 """By project, the files and folders to look at again, relative to the project. "" is the whole project."""
 
 
@@ -95,7 +96,7 @@ class Updater:
     def close(self) -> None:
         self._resources.close()
 
-    def update(self, changes: Changes | None = None, progress: Progress | None = None) -> Summary:
+    def update(self, changes: StalePaths | None = None, progress: Progress | None = None) -> Summary:
         """Look at the whole tree, or only where it has changed, and commit what differs."""
         summary = Summary(str(self._tree.root), self._engine.location, rebuilt=self._old is not None)
         listing, gone = self._survey_all() if changes is None else self._survey(changes)
@@ -130,22 +131,22 @@ class Updater:
         summary.partial = dict(sorted((record.path, record.note) for record in records if record.note))
         summary.skipped = {path: skipped.reason for path, skipped in sorted(self._ledger.skipped.items())}
 
-    def warm_up(self) -> None:
+    def stand_by(self) -> None:
         """Leave one worker running with the common grammars loaded, so that the next save need not wait."""
         from indexer.pipeline import extract_all
 
-        samples = [Source(name, "", b"f(x);\n", _NEVER_OPENED) for name in ("a.c", "a.cpp", "a.cu", "a.py")]
         executor = self._started_executor()
-        executor.rest()
-        for _ in extract_all(samples, self._tree.meta.syntax, executor):
-            pass
+        if executor.rest():
+            samples = [Source(f"a.{ending}", "", b"int f();\n", _NEVER_OPENED) for ending in _COMMON_ENDINGS]
+            for _ in extract_all(samples, self._tree.meta.syntax, executor):
+                pass
 
     # What is there
 
     def _survey_all(self) -> tuple[Listing, list[str]]:
         listing, kept = Listing(), []
         for project in self._tree.projects:
-            if project.identity:
+            if project.identity and entries_of(project.folder):
                 Scanner(self._tree, project, listing).scan_all()
             elif self._keep_absent(project, listing):
                 kept.append(project.prefix)
@@ -172,11 +173,11 @@ class Updater:
         listing.skipped |= {path: reason for path, reason in skipped.items() if path.startswith(prefix)}
         return bool(paths)
 
-    def _survey(self, changes: Changes) -> tuple[Listing, list[str]]:
+    def _survey(self, changes: StalePaths) -> tuple[Listing, list[str]]:
         listing, looked_at = Listing(), set()
         for project in self._tree.projects:
             paths = changes.get(project.name)
-            if not paths or not project.identity:
+            if not paths or not entries_of(project.folder):
                 continue
             scanner = Scanner(self._tree, project, listing)
             if "" in paths:

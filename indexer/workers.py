@@ -90,10 +90,12 @@ class WorkerPool:
         finally:
             self._give_back(worker, is_worn=len(request) > _RETIRE_AFTER_BYTES)
 
-    def keep_idle(self, count: int) -> None:
+    def keep_idle(self, count: int) -> int:
+        """Stop the idle workers beyond a count, and return how many are left."""
         with self._lock:
             while len(self._idle) > count:
                 self._idle.pop(0).stop()
+            return len(self._idle)
 
     def close(self) -> None:
         with self._lock:

@@ -119,7 +119,7 @@ def _read_table(file: Path) -> dict[str, Any]:
 
 
 def _convert(table: dict[str, Any]) -> Settings:
-    """msgspec does not say under which key of a table a fault lies, so those tables are tried entry by entry."""
+    """msgspec does not say under which key of a table a fault lies, so each entry is tried first."""
     for key, kind in ("languages", str), ("projects", ProjectSettings):
         if isinstance(table.get(key), dict):
             for name, entry in table[key].items():

@@ -1,0 +1,182 @@
+"""Keeps an index current for as long as it runs."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Mapping, Set
+from contextlib import ExitStack, closing
+
+from indexer.changes import sort_out
+from indexer.events import EventQueue
+from indexer.summary import Summary, for_terminal
+from indexer.tree import PathLike, Request, Tree
+from indexer.update import Updater
+from xref.errors import XrefError
+from xref.store import is_url
+from xref.store.engine import Locked
+
+TICK_SECONDS = 1.0
+# `git status` rewrites git's index too, so the rescan that this calls for waits until no save is likely.
+GIT_QUIET_SECONDS = 2.0
+# For what sends no event: edits from another machine, and a repository or ignore file above the root.
+_RESCAN_SECONDS = 600.0
+_HISTORY_SECONDS = 30.0
+_LONGEST_PAUSE_SECONDS = 60.0
+
+_log = logging.getLogger(__name__)
+
+
+def run_watcher(
+    root: PathLike | None,
+    index: PathLike | None,
+    config: PathLike | None = None,
+    *,
+    watch: bool = True,
+    poll: bool = False,
+    projects: bool | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    stop: threading.Event | None = None,
+) -> None:
+    """Bring the index up to date and, with `watch`, keep it so until `stop` is set.
+
+    A request that is wrong from the start raises `XrefError`. Later failures are logged and tried again,
+    and while another process holds the write lock this one waits to take over.
+    """
+    request = Request(root, index, config, folder_projects=projects)
+    tree = request.resolve()
+    watcher = _Watcher(request.pinned_to(tree), tree, stop or threading.Event(), jobs, scheduler)
+    watcher.run(watch, poll)
+
+
+def log_to_stderr() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "[%H:%M:%S]"))
+    logger = logging.getLogger("indexer")
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+
+
+class _Watcher:
+    def __init__(
+        self, request: Request, tree: Tree, stop: threading.Event, jobs: int | None, scheduler: str | None
+    ) -> None:
+        self._request, self._tree, self._stop = request, tree, stop
+        self._jobs, self._scheduler = jobs, scheduler
+        self._said: set[str] = set()
+        self._next_rescan = self._next_history = self._next_check = 0.0
+
+    def run(self, watch: bool, poll: bool) -> None:
+        """Each round works with one writer and one set of settings, and starts with a full scan."""
+        while not self._stop.is_set():
+            started = time.monotonic()
+            try:
+                self._tree = self._reread_tree()
+                with closing(Updater(self._tree, jobs=self._jobs, scheduler=self._scheduler)) as updater:
+                    if not watch:
+                        self._report(updater.update())
+                        updater.update_history(self._stop.is_set)
+                        return
+                    self._follow(updater, poll)
+            except Locked:
+                self._say_once("another xref is writing to the index; this one takes over when it ends")
+                self._stop.wait(TICK_SECONDS)
+            except XrefError as error:
+                self._say_once(f"the index is not being updated: {error}")
+                # On a full disk, say, the futile attempts take a small share of the time.
+                self._stop.wait(min(TICK_SECONDS + 4 * (time.monotonic() - started), _LONGEST_PAUSE_SECONDS))
+
+    def _follow(self, updater: Updater, poll: bool) -> None:
+        """Returns when the round has to start anew."""
+        with ExitStack() as watching:
+            # Watching starts before the scan, so that no edit falls between the two.
+            queue = None if poll else watching.enter_context(closing(self._open_queue()))
+            self._rescan(updater, queue)
+            self._next_history = 0.0
+            while not self._stop.is_set():
+                if queue and queue.failure:
+                    mend = "on Linux, raise fs.inotify.max_user_watches"
+                    self._say_once(f"cannot watch the whole tree ({queue.failure}), so polling it; {mend}")
+                    watching.close()
+                    queue, self._next_rescan = None, 0.0
+                if queue:
+                    self._apply(updater, queue.take(TICK_SECONDS / 2))
+                else:
+                    self._stop.wait(TICK_SECONDS / 2)
+                if self._is_round_over(queue):
+                    return
+                self._do_what_is_due(updater, queue)
+
+    def _open_queue(self) -> EventQueue:
+        tree = self._tree
+        folders = {project.folder for project in tree.projects if project.folder.is_dir()}
+        return EventQueue(folders | ({tree.root} if tree.meta.folder_projects else set()), tree.location)
+
+    def _apply(self, updater: Updater, event_paths: set[str]) -> None:
+        changes = sort_out(event_paths, self._tree)
+        if changes.paths:
+            self._update(updater, changes.paths)
+        now = time.monotonic()
+        is_in_no_project = self._tree.meta.folder_projects and any(
+            os.path.dirname(path) == str(self._tree.root) for path in event_paths
+        )
+        if changes.tracking_changed or is_in_no_project:
+            self._next_rescan = min(self._next_rescan, now + GIT_QUIET_SECONDS)
+        if changes.history_changed:
+            self._next_history = now
+
+    def _do_what_is_due(self, updater: Updater, queue: EventQueue | None) -> None:
+        def is_needed_elsewhere() -> bool:
+            return self._stop.is_set() or (
+                queue.has_paths() if queue else time.monotonic() > self._next_rescan
+            )
+
+        if time.monotonic() >= self._next_rescan:
+            self._rescan(updater, queue)
+        if time.monotonic() >= self._next_history and not is_needed_elsewhere():
+            if added := updater.update_history(is_needed_elsewhere):
+                _log.info("commit messages added: %d", added)
+            self._next_history = time.monotonic() + (0 if is_needed_elsewhere() else _HISTORY_SECONDS)
+
+    def _rescan(self, updater: Updater, queue: EventQueue | None) -> None:
+        started = time.monotonic()
+        has_changed = self._update(updater, None)
+        # Polling takes at most a fifth of the time.
+        polling_pause = max(TICK_SECONDS, 0 if has_changed else 4 * (time.monotonic() - started))
+        self._next_rescan = time.monotonic() + (_RESCAN_SECONDS if queue else polling_pause)
+
+    def _update(self, updater: Updater, paths: Mapping[str, Set[str]] | None) -> bool:
+        has_changed = self._report(updater.update(paths))
+        updater.stand_by()
+        return has_changed
+
+    def _is_round_over(self, queue: EventQueue | None) -> bool:
+        if time.monotonic() < self._next_check:
+            return False
+        self._next_check = time.monotonic() + TICK_SECONDS
+        location = self._tree.location
+        is_index_gone = not is_url(location) and not os.path.isdir(location)
+        return (
+            is_index_gone or (queue is not None and not queue.is_alive) or self._reread_tree() != self._tree
+        )
+
+    def _reread_tree(self) -> Tree:
+        try:
+            return self._request.resolve_again(self._tree)
+        except XrefError as error:
+            self._say_once(f"keeping the earlier settings: {error}")
+            return self._tree
+
+    def _report(self, summary: Summary) -> bool:
+        for warning in summary.warnings:
+            self._say_once(warning)
+        if work := summary.work:
+            _log.info("files indexed: %s", work)
+            self._said.intersection_update(summary.warnings)
+        return bool(work)
+
+    def _say_once(self, warning: str) -> None:
+        if warning not in self._said:
+            self._said.add(warning)
+            _log.warning("warning: %s", for_terminal(warning))
