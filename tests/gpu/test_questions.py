@@ -147,7 +147,7 @@ def test_a_stub_leads_to_its_declaration_and_both_kernels(corpus_index):
     call = place("src/ops/Ops.cpp", "blend_stub(out")
     found = {(one.path, one.role) for one in corpus_index.references(call).references}
     assert found >= {
-        ("include/tessel/Ops.h", "declaration"),
+        ("include/tessel/Ops.h", "definition"),
         (CPU_KERNELS, "register"),
         (POINTWISE, "register"),
     }
