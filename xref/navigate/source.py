@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from xref.errors import BadInput
-from xref.facts import Decl, Local, ScopeRange
+from xref.facts import FUNCTION_KINDS, Decl, Local, ScopeRange
 from xref.store.records import Located, scope_at
+from xref.syntax.launches import find_launches
 from xref.text import column_at
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ NAME = re.compile(rb"(?<![\w\x80-\xff])[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 NAME_BYTES = frozenset(
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz" + bytes(range(128, 256))
 )
+_CONTAINER_KINDS = FUNCTION_KINDS | {"namespace", "class", "struct", "union", "enum"}
 
 
 class Source:
@@ -136,6 +138,21 @@ class Source:
     def decls_at(self, offset: int) -> list[Decl]:
         """The declarations, of any role, whose name stands at an offset. Locals are not among them."""
         return self._decls_by_offset.get(offset, [])
+
+    @cached_property
+    def containers(self) -> list[Decl]:
+        """The declarations that may hold others, by start."""
+        found = (decl for decl in self.facts.decls if decl.kind in _CONTAINER_KINDS and decl.is_symbol)
+        return sorted(found, key=lambda decl: decl.start)
+
+    @cached_property
+    def registrations(self) -> list[Decl]:
+        return [decl for decl in self.facts.decls if decl.role == "register"]
+
+    @cached_property
+    def launches(self) -> dict[int, str]:
+        """The configuration of each kernel launch, by the offset of the kernel's name."""
+        return {site.offset: site.config for site in find_launches(self.text, self.masked)}
 
     def local_at(self, name: str, offset: int) -> Local | None:
         """The innermost local of this name that is visible at an offset, or declared there."""

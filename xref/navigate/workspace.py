@@ -9,9 +9,10 @@ from xref import syntax
 from xref.errors import TooLarge
 from xref.navigate.cache import BoundedCache
 from xref.navigate.source import Source
+from xref.store.filters import Field
 from xref.store.records import Chunk, FileRecord, Located
 from xref.store.snapshot import Snapshot
-from xref.store.terms import has_text
+from xref.store.terms import has, has_text
 from xref.syntax.languages import LANGUAGES, detect
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 MAX_BUFFER_BYTES = 4 * 2**20
 _CACHED_TEXT_BYTES = 6 * 2**20  # A parsed file takes about ten times its text.
 _CACHED_DECLS = 60_000
+_CACHED_KEYS = 500_000
 _WINDOW_LINES = 300
 
 # Keyed by content, so that a commit which changes one file does not cost the others their parse.
@@ -46,6 +48,9 @@ class Workspace:
         self.buffer: Source | None = None
         self._symbols: BoundedCache[list[Located]] = snapshot.memo(
             "symbols by name", lambda: BoundedCache(_CACHED_DECLS, lambda found: len(found) + 2)
+        )
+        self._keys: BoundedCache[frozenset[int]] = snapshot.memo(
+            "keys by filter", lambda: BoundedCache(_CACHED_KEYS, lambda keys: len(keys) + 10)
         )
 
     # Files
@@ -103,11 +108,14 @@ class Workspace:
 
     # Symbols
 
-    def symbols(self, name: str, containers: Collection[str] | None = None) -> list[Located]:
+    def symbols(
+        self, name: str, containers: Collection[str] | None = None, major: bool = False
+    ) -> list[Located]:
         """Declarations of a name, of every role and language; with `containers`, those directly inside one.
-        The list is shared: do not change it."""
-        key = name, None if containers is None else frozenset(containers)
-        found = self._symbols.get(key, lambda: self.snapshot.symbols(name, containers=containers))
+        `major` may leave out all but the definitions of types and functions. The list is shared."""
+        key = name, None if containers is None else frozenset(containers), major
+        narrowing = [has(Field.MAJOR, name)] if major else []
+        found = self._symbols.get(key, lambda: self.snapshot.symbols(name, *narrowing, containers=containers))
         buffer = self.buffer
         if buffer is None:
             return found
@@ -117,3 +125,14 @@ class Workspace:
             if containers is None or decl.container in containers
         ]
         return unsaved + [located for located in found if located.path != buffer.path]
+
+    def is_container(self, qualified_name: str) -> bool:
+        """Whether anything is declared directly inside a namespace or type of this name."""
+        if self.buffer and any(decl.container == qualified_name for decl in self.buffer.facts.decls):
+            return True
+        where = has(Field.CONTAINER, qualified_name)
+        return bool(self._keys.get(where, lambda: frozenset(self.snapshot.reader.numbers(where, limit=1))))
+
+    def keys_in(self, languages: Collection[str]) -> frozenset[int]:
+        where = has(Field.LANGUAGE, *languages)
+        return self._keys.get(where, lambda: frozenset(self.snapshot.keys(where)))

@@ -1,0 +1,175 @@
+"""Callers and callees, breadth first. Both bind names exactly as references do."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xref.budget import Budget
+from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, Decl
+from xref.model.symbols import Call
+from xref.navigate.binding import Site, qualified_name, site_of
+from xref.navigate.cfamily.tokens import KEYWORDS
+from xref.navigate.hierarchy import Hierarchy
+from xref.navigate.navigator import Navigator, Subject
+from xref.navigate.present import confidence
+from xref.navigate.references import CALL_ROLES, UseFinder, role_of
+from xref.navigate.source import NAME, Source
+from xref.navigate.space import execution_space
+from xref.navigate.workspace import family_of, separator_of
+from xref.store.records import Located
+
+KERNEL_SEARCH_DEPTH = 8
+_HOST_SEARCH_DEPTH = 3
+_MOST_GUESSES_FOLLOWED = 3
+_WITH_BODY = FUNCTION_KINDS | {"macro"}
+_GPU_LANGUAGES = ("cuda", "hip")
+_OTHER_KEYWORDS = frozenset({"elif", "in", "is", "not", "and", "or", "match", "yield", "except", "assert"})
+_OTHER_KEYWORDS |= {"if", "for", "while", "return", "switch", "catch", "with", "func", "fn", "function"}
+
+
+class _Edge(NamedTuple):
+    call: Call
+    origin: Site
+    bodies: list[Located]
+    """The definitions that the call may enter."""
+    is_launch: bool
+
+
+def _name(located: Located) -> str:
+    return qualified_name(located, separator_of(located.language))
+
+
+def _enclosing(source: Source, offset: int) -> Decl | None:
+    """The innermost function or macro around an offset, or else the variable being initialised."""
+    around = [decl for decl in source.facts.decls if decl.start <= offset < decl.end and decl.is_symbol]
+    with_body = [decl for decl in around if decl.kind in _WITH_BODY]
+    return max(with_body or around, key=lambda decl: decl.start, default=None)
+
+
+class CallFinder:
+    def __init__(self, navigator: Navigator, budget: Budget) -> None:
+        self._navigator = navigator
+        self._budget = budget
+        self._hierarchy = Hierarchy(navigator, budget)
+
+    def callers(self, subject: Subject, depth: int) -> Iterator[Call]:
+        finder = UseFinder(self._navigator, self._budget)
+        seen = set(map(site_of, subject.binding.found))
+        waiting: deque[tuple[Subject | Located, int, bool]] = deque([(subject, 1, True)])
+        while waiting and not self._budget.spent():
+            callee, level, certain = waiting.popleft()
+            if isinstance(callee, Located):
+                callee = self._navigator.subject_of(callee)
+            for use in finder.uses(callee, roles=CALL_ROLES):
+                source, sure = use.source, certain and use.certain
+                decl = _enclosing(source, use.offset)
+                caller = decl and source.locate(decl)
+                yield Call(
+                    caller=_name(caller) if caller else source.path,
+                    callee=self._callee_name(callee, source, use.offset),
+                    path=source.path,
+                    line=source.line_at(use.offset),
+                    column=source.column_at(use.offset),
+                    depth=level,
+                    confidence=confidence(sure),
+                )
+                if (
+                    caller
+                    and caller.decl.kind in _WITH_BODY
+                    and level < depth
+                    and site_of(caller) not in seen
+                ):
+                    seen.add(site_of(caller))
+                    waiting.append((caller, level + 1, sure))
+
+    def callees(self, subject: Subject, depth: int) -> Iterator[Call]:
+        return (edge.call for edge in self._walk(subject, depth, to_kernel=False))
+
+    def chains_to_kernels(self, subject: Subject, depth: int) -> Iterator[Call]:
+        """The calls from which a kernel launch is reached, and those launches."""
+        edges = list(self._walk(subject, max(depth, KERNEL_SEARCH_DEPTH), to_kernel=True))
+        entering: dict[Site, list[Site]] = defaultdict(list)
+        for edge in edges:
+            for body in edge.bodies:
+                entering[site_of(body)].append(edge.origin)
+        launching: set[Site] = set()
+        waiting = [edge.origin for edge in edges if edge.is_launch]
+        while waiting:
+            if (site := waiting.pop()) not in launching:
+                launching.add(site)
+                waiting += entering[site]
+        for edge in edges:
+            if edge.is_launch or not launching.intersection(map(site_of, edge.bodies)) <= {edge.origin}:
+                yield edge.call
+
+    def _callee_name(self, callee: Subject, source: Source, offset: int) -> str:
+        found = callee.binding.found
+        if found and not callee.binding.certain:  # Several symbols share the name: say which is called here.
+            here = self._navigator.bind(source, offset, offset + len(callee.name.encode()))
+            found = (
+                here.found if here.certain and source.text.startswith(callee.name.encode(), offset) else ()
+            )
+        return _name(found[0]) if found else callee.name
+
+    def _walk(self, subject: Subject, depth: int, to_kernel: bool) -> Iterator[_Edge]:
+        starts = [one for one in subject.binding.found if _has_body(one)]
+        registered = [function for function, _ in self._hierarchy.registered(subject.name)]
+        seen = set(map(site_of, starts + registered))
+        waiting = deque([(one, 1, True) for one in starts] + [(one, 1, False) for one in registered])
+        while waiting and not self._budget.spent():
+            caller, level, certain = waiting.popleft()
+            for edge in self._edges(caller, level, certain):
+                yield edge
+                for body in edge.bodies if level < depth else ():
+                    if site_of(body) not in seen and (not to_kernel or self._may_launch(caller, body, level)):
+                        seen.add(site_of(body))
+                        waiting.append((body, level + 1, edge.call.confidence == "resolved"))
+
+    def _may_launch(self, caller: Located, callee: Located, level: int) -> bool:
+        """Bounds the search: it looks a few calls into host code, and never returns there from GPU files."""
+        if execution_space(self._navigator.workspace.snapshot, callee) in ("global", "device", "host_device"):
+            return False
+        if callee.language in _GPU_LANGUAGES:
+            return True
+        return caller.language not in _GPU_LANGUAGES and level < _HOST_SEARCH_DEPTH
+
+    def _edges(self, caller: Located, level: int, certain: bool) -> Iterator[_Edge]:
+        source = self._navigator.workspace.source(caller.path, caller.decl.line)
+        keywords = KEYWORDS if family_of(source.language) == "c" else _OTHER_KEYWORDS
+        start, end = caller.decl.offset - source.base + 1, caller.decl.end - source.base
+        for word in NAME.finditer(source.masked, start, end):
+            name, offset = word[0].decode(errors="replace"), word.start()
+            if name in keywords or (role := role_of(source, name, offset)) not in CALL_ROLES:
+                continue
+            if self._budget.spent():
+                return
+            for callee, bodies, sure in self._called(source, name, offset):
+                call = Call(
+                    caller=_name(caller),
+                    callee=callee,
+                    path=source.path,
+                    line=source.line_at(offset),
+                    column=source.column_at(offset),
+                    depth=level,
+                    confidence=confidence(certain and sure),
+                )
+                yield _Edge(call, site_of(caller), bodies, role == "launch")
+
+    def _called(self, source: Source, name: str, offset: int) -> Iterator[tuple[str, list[Located], bool]]:
+        """Name, definitions and certainty of what is called at an offset, and of what is registered for it."""
+        binding = self._navigator.bind(source, offset, offset + len(name.encode()))
+        found = binding.found
+        if found and found[0].decl.kind in LOCAL_KINDS:
+            return
+        bodies = [one for one in found if _has_body(one)]
+        if binding.certain or len(set(map(_name, found))) == 1:
+            yield _name(found[0]) if found else name, bodies, binding.certain and bool(found)
+        else:
+            yield name, bodies if len(bodies) <= _MOST_GUESSES_FOLLOWED else [], False
+        if not bodies and not (found and found[0].decl.kind in ("method", "field")):
+            for function, _ in self._hierarchy.registered(name):
+                yield _name(function), [function], False
+
+
+def _has_body(located: Located) -> bool:
+    return located.decl.kind in _WITH_BODY and located.decl.role == "definition"

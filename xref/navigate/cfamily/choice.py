@@ -1,0 +1,219 @@
+"""From the declarations that a lookup found to the one symbol meant, or else to a ranked list."""
+
+from collections.abc import Sequence
+
+from xref.facts import FUNCTION_KINDS, Decl
+from xref.navigate.binding import UNKNOWN, Binding, Site, distinct, site_of
+from xref.navigate.cfamily.linkage import Linker, Symbol, is_definition, is_header, is_visible, symbols_among
+from xref.navigate.cfamily.overloads import CallSite, Overloads, is_viable
+from xref.navigate.cfamily.scopes import Hits, Scopes, is_constructor, is_tag, specialised_for
+from xref.navigate.cfamily.types import Context
+from xref.navigate.nearness import distance
+from xref.navigate.source import Source
+from xref.navigate.workspace import Workspace
+from xref.store.records import Located
+from xref.text import words
+
+_MOST_SCORED = 24
+_CLEARLY_WORSE = 9.0
+_NEARBY_BYTES = 3000
+
+
+class Chooser:
+    def __init__(self, workspace: Workspace, scopes: Scopes, linker: Linker) -> None:
+        self._workspace = workspace
+        self._scopes = scopes
+        self._linker = linker
+        self._overloads = Overloads(scopes)
+        self._members: dict[tuple[str, bool], list[Located]] = {}
+
+    def choose(self, hits: Hits, context: Context, call: CallSite) -> Binding:
+        """The symbol meant, of those that one scope holds under a name."""
+        source = context.source
+        assert source is not None
+        symbols = _unhidden(symbols_among(self._with_stray_definitions(hits.found)), call)
+        symbols = [symbol for symbol in symbols if is_viable(symbol, call)] or symbols
+        if len(symbols) == 1:
+            return self._linked(source, symbols[0], context.offset)
+        if hits.owner is None:
+            symbols = _declared_first(symbols, source, context.offset)
+        ranked = self._overloads.ranked(symbols[:_MOST_SCORED], call, hits.owner)
+        top = ranked[0][0]
+        best = self._seen_first(source, [symbol for score, symbol in ranked if score == top])
+        rest = [one for score, symbol in ranked if top - score < _CLEARLY_WORSE for one in _heads(symbol)]
+        linked = [self._linked(source, symbol, context.offset) for symbol in best]
+        if len(best) == 1 or _are_alternatives(best):
+            found = [one for binding in linked for one in binding.found]
+            runners_up = [one for one in rest if one not in found]
+            return Binding(found, linked[0].certain, runners_up)
+        found = distinct([one for binding in linked for one in binding.found] + rest)
+        return Binding(sorted(found, key=lambda one: not is_definition(one)), False)
+
+    def declared_by(self, source: Source, decl: Decl) -> Binding:
+        """The symbol that a declaration declares."""
+        own = source.locate(decl)
+        if decl.kind == "macro":
+            alike = (
+                one for one in source.decls_by_name[decl.name] if one.kind == "macro" and one is not decl
+            )
+            return Binding([own, *map(source.locate, alike)], True)
+        is_complete = decl.kind in ("enumerator", "typedef") or (is_tag(decl) and decl.role == "definition")
+        if is_complete or (decl.kind == "field" and not {"static", "qualified"} & set(decl.specifiers)):
+            return Binding([own], True)
+        containers = {decl.container}
+        if "qualified" in decl.specifiers:
+            context = Context(source.path, source.language, decl.container, decl.offset, source)
+            owner = self._scopes.class_named(decl.container, context)
+            containers.add(owner.name if owner else decl.container)
+        found = self._scopes.declared(decl.name, containers, major=is_tag(decl))
+        found = [one for one in found if one.decl.is_symbol and is_visible(one, source.path)]
+        found = self._with_stray_definitions(distinct([*found, own]), containers - {decl.container})
+        symbol = next(one for one in symbols_among(found) if site_of(own) in map(site_of, one))
+        binding = self._linker.link(source, symbol)
+        return Binding(distinct([*binding.found, own]), binding.certain or is_definition(own))
+
+    def macros(
+        self, name: str, context: Context, levels: Sequence[Hits] | None, is_called: bool
+    ) -> Binding | None:
+        """The macro that a name means, if the preprocessor gets to it before the compiler does."""
+        source = context.source
+        assert source is not None
+        found = [one for hits in levels or () for one in hits.found]
+        rivals = [one for one in found if one.decl.kind != "macro"]
+        if levels is None or (levels and levels[0].owner is not None):
+            found = list(map(source.locate, source.decls_by_name.get(name, ())))
+            found = found if levels else self._scopes.declared(name, [""])
+        macros = [
+            one
+            for one in found
+            if one.decl.kind == "macro" and (is_called or one.decl.params is None)
+            if is_visible(one, source.path)
+        ]
+        if rivals and macros:
+            earlier = [one for one in macros if one.path != source.path or one.decl.end < context.offset]
+            reached = self._linker.reached(source.path, earlier + rivals)
+            macros = [one for one in earlier if one.path in reached]
+        return self._linked(source, macros, context.offset) if macros else None
+
+    def members_named(self, name: str, context: Context, call: CallSite) -> list[Located]:
+        """The members of any class that an access to an object of unknown type may mean."""
+        is_called = call.arguments is not None
+        if (name, is_called) not in self._members:
+            members = [one for one in self._scopes.declared(name) if one.decl.kind in ("field", "method")]
+            members = [one for one in members if one.decl.is_symbol]
+            fitting = [one for one in members if is_called or one.decl.kind == "field"]
+            self._members[name, is_called] = fitting or members
+        members = self._members[name, is_called]
+        return [one for one in members if is_visible(one, context.path) or is_header(context.path)]
+
+    def guess(self, found: Sequence[Located], context: Context, call: CallSite, may_be_sure: bool) -> Binding:
+        """Ranks declarations of several scopes: by what the code nearby mentions, includes and distance."""
+        source = context.source
+        assert source is not None
+        by_container: dict[str, list[Located]] = {}
+        for one in found:
+            by_container.setdefault(one.decl.container, []).append(one)
+        if call.arguments is not None and len(by_container) > 1:
+            viable = {name: same for name, same in by_container.items() if _takes(same, call)}
+            by_container = viable or by_container
+        if len(by_container) <= 1:
+            binding = self.choose(Hits(*by_container.values()), context, call) if by_container else UNKNOWN
+            return binding._replace(certain=binding.certain and may_be_sure)
+        reached = self._linker.reached(source.path, found)
+        nearby = words(source.masked[max(context.offset - _NEARBY_BYTES, 0) : context.offset])
+
+        def order(same: list[Located]) -> tuple[bool | int, ...]:
+            owner = same[0].decl.container.rpartition("::")[2].encode()
+            return (
+                owner not in nearby,
+                all(one.path not in reached for one in same),
+                owner not in source.facts.code_names,
+                *distance(self._workspace, source.path, same[0]),
+            )
+
+        first, *others = sorted(by_container.values(), key=order)
+        likeliest = self.choose(Hits(first), context, call).found
+        ordered = distinct([*likeliest, *(one for same in others for one in same), *first])
+        return Binding(sorted(ordered, key=lambda one: not is_definition(one)), False)
+
+    def _linked(self, source: Source, symbol: Symbol, offset: int) -> Binding:
+        binding = self._linker.link(source, symbol)
+        found = binding.found
+        if len(found) > 1 and found[0].decl.kind == "macro" and found[0].path == source.path:
+            # A macro may be defined again further down: the last definition before the use is in force.
+            found = sorted(found, key=lambda one: (one.decl.offset > offset, abs(offset - one.decl.offset)))
+        return binding._replace(found=found)
+
+    def _seen_first(self, source: Source, symbols: list[Symbol]) -> list[Symbol]:
+        """Of overloads that fit equally well, those that the source is known to see; the nearest first."""
+        if len({symbol[0].path for symbol in symbols}) == 1:
+            return symbols
+        reached = self._linker.reached(source.path, (one for symbol in symbols for one in symbol))
+        seen = [symbol for symbol in symbols if any(one.path in reached for one in symbol)]
+        return seen or sorted(symbols, key=lambda symbol: distance(self._workspace, source.path, symbol[0]))
+
+    def _with_stray_definitions(self, found: list[Located], homes: set[str] | None = None) -> list[Located]:
+        """Adds definitions that name their class through a `using`, and so were filed under another container."""
+        if homes:
+            home = next(iter(homes))
+            return [_filed_under(one, home) for one in found]
+        first = found[0].decl
+        declarations = sum(not is_definition(one) and "pure" not in one.decl.specifiers for one in found)
+        if first.kind not in FUNCTION_KINDS or not first.container or 2 * declarations <= len(found):
+            return found
+        owner = first.container.rpartition("::")[2]
+        known: set[Site] = set(map(site_of, found))
+        strays = [
+            _filed_under(one, first.container)
+            for one in self._scopes.declared(first.name, major=True)
+            if "qualified" in one.decl.specifiers and site_of(one) not in known
+            if one.decl.container.rpartition("::")[2] == owner and not self._is_class(one.decl.container)
+        ]
+        return found + strays
+
+    def _is_class(self, container: str) -> bool:
+        outer, _, name = container.rpartition("::")
+        return any(is_tag(one.decl) for one in self._scopes.declared(name, [outer], major=True))
+
+
+def _filed_under(located: Located, container: str) -> Located:
+    from msgspec.structs import replace
+
+    return replace(located, decl=replace(located.decl, container=container))
+
+
+def _takes(same: list[Located], call: CallSite) -> bool:
+    return any(is_viable([one], call) for one in same)
+
+
+def _heads(symbol: Symbol) -> list[Located]:
+    return list(filter(is_definition, symbol))[:1] or symbol[:1]
+
+
+def _unhidden(symbols: list[Symbol], call: CallSite) -> list[Symbol]:
+    """A typedef, function or variable hides a struct of its name; a template stands for its specialisations."""
+    if len(symbols) == 1:
+        return symbols
+    others = [
+        symbol for symbol in symbols if not is_tag(symbol[0].decl) and not is_constructor(symbol[0].decl)
+    ]
+    if others:
+        return others
+    arguments = None if call.explicit is None else [argument.text for argument in call.explicit]
+    chosen = specialised_for([symbol[0] for symbol in symbols], arguments)
+    return [symbol for symbol in symbols if symbol[0] in chosen]
+
+
+def _declared_first(symbols: list[Symbol], source: Source, offset: int) -> list[Symbol]:
+    """Leaves out overloads that the source declares only further down, or that only other source files know."""
+
+    def is_known(symbol: Symbol) -> bool:
+        return any(
+            one.decl.offset < offset if one.path == source.path else is_header(one.path) for one in symbol
+        )
+
+    return list(filter(is_known, symbols)) or symbols
+
+
+def _are_alternatives(symbols: list[Symbol]) -> bool:
+    return False

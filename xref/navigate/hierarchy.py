@@ -1,0 +1,194 @@
+"""Base classes, subclasses, overrides, and the functions that stand behind a field or a registered name."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from xref.budget import Budget
+from xref.facts import FUNCTION_KINDS, TYPE_KINDS
+from xref.navigate.binding import Binding, Site, distinct, qualified_name, site_of
+from xref.navigate.navigator import Navigator, Subject
+from xref.navigate.nearness import nearest_first
+from xref.navigate.workspace import family_of, separator_of
+from xref.store.filters import Field
+from xref.store.records import Located
+from xref.store.terms import has, last_name
+
+_CALLED_THROUGH = ("assign", "register")
+_VIRTUAL = frozenset({"virtual", "override", "final", "pure"})
+
+
+class Hierarchy:
+    def __init__(self, navigator: Navigator, budget: Budget) -> None:
+        self._navigator = navigator
+        self._workspace = navigator.workspace
+        self._budget = budget
+
+    def bases(self, subject: Subject) -> Iterator[Located]:
+        """What a type derives from, nearest first; for a method, the methods that it overrides."""
+        found = subject.binding.found
+        yield from self._ancestors([located for located in found if located.decl.kind in TYPE_KINDS])
+        yield from _first_of_each(self.overridden(subject))
+
+    def implementations(self, subject: Subject) -> Iterator[Located]:
+        return _first_of_each(self._implementations(subject))
+
+    def overridden(self, subject: Subject) -> Iterator[Located]:
+        """Every declaration of the methods that a method overrides."""
+        for method in _methods(subject):
+            for base in self._ancestors(self._owners(method)):
+                yield from filter(_may_be_overridden, self._same_method_in(base, method))
+
+    def registered(self, name: str) -> Iterator[tuple[Located, bool]]:
+        """The functions registered under a name, and whether each is sure."""
+        for registration in self._workspace.symbols(name):
+            if registration.decl.role == "register" and not self._budget.spent():
+                yield from self._stored_by(registration)
+
+    def reached_through(self, subject: Subject) -> Iterator[Subject]:
+        """The fields in which a function is stored, and the names under which it is registered."""
+        sites = set(map(site_of, subject.binding.found))
+        seen: set[tuple[str, Site | None]] = set()
+        if not any(located.decl.kind in FUNCTION_KINDS for located in subject.binding.found):
+            return
+        for store in self._mentioning(subject.name):
+            decl = store.decl
+            if decl.role not in _CALLED_THROUGH or last_name(decl.type) != subject.name:
+                continue
+            if self._budget.spent():
+                return
+            if decl.name != subject.name and any(site_of(one) in sites for one, _ in self._stored_by(store)):
+                slot = self._navigator.subject(decl.name) if decl.role == "register" else self._slot(store)
+                found = slot.binding.found if slot else ()
+                identity = decl.name, site_of(found[0]) if found else None
+                if slot and identity not in seen:
+                    seen.add(identity)
+                    yield slot
+
+    def _implementations(self, subject: Subject) -> Iterator[Located]:
+        found = subject.binding.found
+        yield from self._descendants([located for located in found if located.decl.kind in TYPE_KINDS])
+        for method in _methods(subject):
+            owners = self._owners(method)
+            if _may_be_overridden(method) or self._is_virtual(method, owners):
+                for subclass in self._descendants(owners):
+                    yield from self._same_method_in(subclass, method)
+        yield from self._assigned(subject)
+        yield from (function for function, _ in self.registered(subject.name))
+
+    def _is_virtual(self, method: Located, owners: list[Located]) -> bool:
+        types = [*owners, *self._ancestors(owners)]
+        return any(_may_be_overridden(same) for one in types for same in self._same_method_in(one, method))
+
+    def _assigned(self, subject: Subject) -> Iterator[Located]:
+        fields = [located for located in subject.binding.found if located.decl.kind in ("field", "variable")]
+        sites = set(map(site_of, fields))
+        owners = {field.decl.container.rpartition("::")[2] for field in fields}
+        stores = [one for one in self._workspace.symbols(subject.name) if one.decl.role == "assign"]
+        for store in sorted(stores if fields else (), key=lambda one: one.decl.container not in owners):
+            if self._budget.spent():
+                return
+            slot = self._slot(store).binding
+            if not sites.isdisjoint(map(site_of, slot.found)):
+                yield from (function for function, _ in self._stored_by(store))
+
+    def _slot(self, store: Located) -> Subject:
+        return self._navigator.subject_of(store)
+
+    def _stored_by(self, store: Located) -> Iterator[tuple[Located, bool]]:
+        name = last_name(store.decl.type)
+        if not name:
+            return
+        binding = self._navigator.bind_in(store, name)
+        if not binding.found and not binding.certain:
+            symbols = (one for one in self._workspace.symbols(name) if family_of(one.language) == "c")
+            found = nearest_first(self._workspace, store.path, (one for one in symbols if one.decl.is_symbol))
+            binding = Binding(found, sum(one.decl.role == "definition" for one in found) == 1)
+        functions = [one for one in binding.found if one.decl.kind in FUNCTION_KINDS]
+        definitions = [one for one in functions if one.decl.role == "definition"]
+        yield from ((function, binding.certain) for function in definitions or functions)
+
+    def _mentioning(self, name: str) -> list[Located]:
+        return self._workspace.snapshot.symbols_where(has(Field.RELATED, name))
+
+    def _owners(self, method: Located) -> list[Located]:
+        """The definition of a method's class."""
+        separator = separator_of(method.language)
+        outer, _, name = method.decl.container.rpartition(separator)
+        found = [
+            one
+            for one in self._workspace.symbols(name, [outer]) or self._workspace.symbols(name)
+            if one.decl.kind in TYPE_KINDS
+            and one.decl.role == "definition"
+            and family_of(one.language) == family_of(method.language)
+        ]
+        return nearest_first(self._workspace, method.path, found)[:1]
+
+    def _same_method_in(self, owner: Located, method: Located) -> list[Located]:
+        container = qualified_name(owner, separator_of(owner.language))
+        is_c = family_of(owner.language) == "c"
+        found = [
+            one
+            for one in self._workspace.symbols(method.decl.name, [container])
+            if one.decl.is_symbol
+            and family_of(one.language) == family_of(owner.language)
+            and (not is_c or len(one.decl.params or ()) == len(method.decl.params or ()))
+        ]
+        if not is_c or "internal" in owner.decl.specifiers:
+            found = [one for one in found if one.path == owner.path]
+        alike = [one for one in found if one.decl.params == method.decl.params]
+        overloaded = len({one.decl.params for one in found}) > 1
+        return nearest_first(self._workspace, owner.path, alike if alike and overloaded else found)
+
+    def _direct_bases(self, derived: Located, only: str = "") -> Iterator[Located]:
+        for written in derived.decl.bases:
+            name = last_name(written)
+            if name and only in ("", name):
+                binding = self._navigator.bind_in(derived, name)
+                types = [one for one in binding.found if one.decl.kind in TYPE_KINDS]
+                yield from types if only else types[:1]
+
+    def _ancestors(self, types: Sequence[Located]) -> Iterator[Located]:
+        seen, waiting = set(map(site_of, types)), deque(types)
+        while waiting and not self._budget.spent():
+            for base in self._direct_bases(waiting.popleft()):
+                if site_of(base) not in seen:
+                    seen.add(site_of(base))
+                    waiting.append(base)
+                    yield base
+
+    def _descendants(self, types: Sequence[Located]) -> Iterator[Located]:
+        seen, waiting = set(map(site_of, types)), deque(types)
+        while waiting:
+            base = waiting.popleft()
+            for derived in self._mentioning(base.decl.name) if base.decl.role == "definition" else ():
+                if not derived.decl.bases or site_of(derived) in seen:
+                    continue
+                if self._budget.spent():
+                    return
+                if site_of(base) in map(site_of, self._direct_bases(derived, only=base.decl.name)):
+                    seen.add(site_of(derived))
+                    waiting.append(derived)
+                    yield derived
+
+
+def _methods(subject: Subject) -> list[Located]:
+    """One declaration of each method, if possible that in its class, which says whether it is virtual."""
+    methods = [located for located in subject.binding.found if located.decl.kind == "method"]
+    methods.sort(key=lambda method: "qualified" not in method.decl.specifiers)
+    return distinct({(one.decl.container, len(one.decl.params or ())): one for one in methods}.values())
+
+
+def _may_be_overridden(method: Located) -> bool:
+    return family_of(method.language) != "c" or not _VIRTUAL.isdisjoint(method.decl.specifiers)
+
+
+def _first_of_each(found: Iterator[Located]) -> Iterator[Located]:
+    """Leaves out repeats, and a declaration that follows its definition."""
+    sites: set[Site] = set()
+    defined: set[str] = set()
+    for located in found:
+        name = qualified_name(located)
+        if site_of(located) not in sites and (located.decl.role == "definition" or name not in defined):
+            sites.add(site_of(located))
+            defined.add(name)
+            yield located

@@ -1,0 +1,229 @@
+"""From what a user points at to the symbol meant, whatever the language."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from xref.errors import BadInput
+from xref.facts import LOCAL_KINDS, Decl
+from xref.model.symbols import Place, Target
+from xref.navigate.binding import UNKNOWN, Binding, Resolver, qualified_name
+from xref.navigate.includes import IncludeGraph
+from xref.navigate.nearness import nearest_first
+from xref.navigate.source import Source
+from xref.navigate.workspace import Workspace, family_of
+from xref.store.records import Located
+from xref.syntax.languages import LANGUAGES
+
+MAX_NAME_LENGTH = 2000
+_OPERATOR = re.compile(r"\boperator\b")
+_TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
+_SEPARATOR = re.compile(r"::|\.")
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """What a question is about."""
+
+    name: str
+    binding: Binding
+    language: str = ""
+    """The language in which it was pointed at. Empty if it was asked for by name."""
+    source: Source | None = None
+    qualifier: str = ""
+    """What stood before a name that was asked for, such as `std` in `std::move`."""
+
+    @property
+    def is_local(self) -> bool:
+        found = self.binding.found
+        return self.binding.certain and bool(found) and found[0].decl.kind in LOCAL_KINDS
+
+
+class Navigator:
+    """Serves one question."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.includes = IncludeGraph(workspace)
+        self._resolvers: dict[str, Resolver] = {}
+
+    def bind(self, source: Source, start: int, end: int) -> Binding:
+        """What the name at these offsets means."""
+        family = family_of(source.language)
+        if family not in self._resolvers:
+            self._resolvers[family] = self._resolver_for(source.language)
+        return self._resolvers[family].bind(source, start, end)
+
+    def bind_in(self, located: Located, name: str) -> Binding:
+        """What a name means where a declaration mentions it, as it does a base class or an implementation."""
+        decl = located.decl
+        source = self.workspace.source(located.path, decl.line)
+        own = decl.offset - source.base
+        others = [offset for offset in source.occurrences(name) if offset != own]
+        start = next((offset for offset in others if offset > own), others[-1] if others else None)
+        return UNKNOWN if start is None else self.bind(source, start, start + len(name.encode()))
+
+    def subject(self, target: Target) -> Subject | None:
+        """None where a place holds no name."""
+        return self._named(target) if isinstance(target, str) else self._pointed_at(target)
+
+    def subject_of(self, located: Located) -> Subject:
+        """The symbol that a declaration declares."""
+        source = self.workspace.source(located.path, located.decl.line)
+        start, name = located.decl.offset - source.base, located.decl.name
+        binding = self.bind(source, start, start + len(name.encode()))
+        return Subject(name, binding if binding.found else Binding([located], True), source.language, source)
+
+    def _resolver_for(self, language: str) -> Resolver:
+        family = LANGUAGES[language].family if language in LANGUAGES else ""
+        if family == "c":
+            from xref.navigate.cfamily.resolver import CFamilyResolver
+
+            return CFamilyResolver(self.workspace, self.includes)
+        if family == "tags":
+            from xref.navigate.scripting import resolver_for
+
+            return resolver_for(self.workspace, language)
+        return _ByName(self.workspace)
+
+    def _pointed_at(self, place: Place) -> Subject | None:
+        if place.text is None:
+            source = self.workspace.source(place.path, place.line)
+        else:
+            source = self.workspace.open_buffer(place.path, place.text)
+        offset = source.offset_of(place.line, place.column)
+        for include in source.facts.includes:
+            if include.line + source.first_line - 1 == place.line and family_of(source.language) == "c":
+                paths, certain = self.includes.files_meant(source.path, include)
+                files = [self._file(path) for path in (paths[:1] if certain else paths)]
+                return Subject(include.target, Binding(files, certain), source.language, source)
+        span = _operator_at(source, offset) or source.name_at(offset)
+        if span is None:
+            return None
+        start, end = span
+        name = source.text[start:end].decode(errors="replace")
+        declared = [decl.name for decl in source.decls_at(start) if decl.is_symbol]
+        in_code = source.masked[start] == source.text[start]
+        binding = self.bind(source, start, end) if in_code or declared else UNKNOWN
+        if binding.found and (declared or binding.certain):
+            name = binding.found[0].decl.name  # A macro rule or an import may have changed it.
+        if not binding.found and not binding.certain:
+            # Another language may define it, as C++ does for a Python extension.
+            binding = Binding(self._foreign(source, name, in_code))
+        return Subject(name, binding, source.language, source)
+
+    def _foreign(self, source: Source, name: str, in_code: bool) -> list[Located]:
+        own = family_of(source.language)
+        found = [
+            located
+            for located in self.workspace.symbols(name)
+            if _is_offered(located.decl) and (not in_code or may_cross(own, family_of(located.language)))
+        ]
+        return nearest_first(self.workspace, source.path, found)
+
+    def _file(self, path: str) -> Located:
+        record = self.workspace.snapshot.file(path)
+        decl = Decl(path.rpartition("/")[2], "file", 1, 1, max(record.lines, 1), 0, 0, 0, 0)
+        return Located(path, record.key, record.language, decl)
+
+    def _named(self, written: str) -> Subject:
+        written = written.strip()
+        if not written:
+            raise BadInput("the name is empty; give one such as `resize` or `Tensor::resize`")
+        if len(written) > MAX_NAME_LENGTH:
+            raise BadInput(f"the name is longer than {MAX_NAME_LENGTH} characters; give one symbol's name")
+        qualifier, name = split_name(written)
+        found = [located for located in self.workspace.symbols(name) if is_named(located, qualifier)]
+        if not found and name != written:
+            # Some names hold a separator, as the overloads in a YAML table do.
+            found = list(self.workspace.symbols(written))
+            qualifier, name = ("", written) if found else (qualifier, name)
+        found = [located for located in found if _is_offered(located.decl)]
+        found = nearest_first(self.workspace, "", found)
+        found.sort(key=lambda located: (not located.decl.is_symbol, _is_constructor(located)))
+        return Subject(name, Binding(found, _is_one_symbol(found)), qualifier=qualifier)
+
+
+class _ByName:
+    """For files without a grammar, in which rules may still have found names."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def bind(self, source: Source, start: int, end: int) -> Binding:
+        declared = [decl for decl in source.decls_at(start) if decl.is_symbol]
+        return Binding([source.locate(decl) for decl in declared], True) if declared else UNKNOWN
+
+
+def may_cross(user: str, owner: str) -> bool:
+    """Whether code of one family may use, by name, what another family defines."""
+    if user == owner:
+        return False  # Its own resolver has had its say.
+    return not has_grammar(user) or not has_grammar(owner) or (owner == "c" and user in ("python", "rust"))
+
+
+def has_grammar(family: str) -> bool:
+    return family in LANGUAGES and bool(LANGUAGES[family].family)
+
+
+def split_name(written: str) -> tuple[str, str]:
+    """Qualifier, with `::` between its parts, and last name. Template arguments are dropped."""
+    operator = _OPERATOR.search(written)
+    head, tail = (written[: operator.start()], written[operator.start() :]) if operator else (written, "")
+    head = head.removesuffix("()")
+    while (shorter := _TEMPLATE_ARGUMENTS.sub("", head)) != head:
+        head = shorter
+    *qualifier, name = _SEPARATOR.split(head)
+    if qualifier == [""]:
+        return "::", name + tail
+    return "::".join(qualifier), (name + tail) or written
+
+
+def is_named(located: Located, qualifier: str) -> bool:
+    """Whether a qualifier, as `split_name` gives it, is the end of a declaration's container."""
+    if not qualifier:
+        return True
+    container = "::" + located.decl.container.replace(".", "::")
+    if qualifier.startswith("::"):
+        return container == qualifier
+    if located.decl.kind == "enumerator" and f"{container}::{located.decl.type}".endswith("::" + qualifier):
+        return True
+    if family_of(located.language) != "c":
+        module = located.path.rpartition(".")[0].removesuffix("/__init__").replace("/", "::")
+        container = f"::{module}{container}".removesuffix("::")
+    return container.endswith("::" + qualifier)
+
+
+def _is_offered(decl: Decl) -> bool:
+    return decl.is_symbol or decl.role == "register"
+
+
+def _is_constructor(located: Located) -> bool:
+    return located.decl.container.rpartition("::")[2] == located.decl.name and located.decl.params is not None
+
+
+def _is_one_symbol(found: list[Located]) -> bool:
+    symbols = [located for located in found if located.decl.is_symbol and not _is_constructor(located)]
+    definitions = [located for located in symbols if located.decl.role == "definition"]
+    overloads = {len(located.decl.params) for located in symbols if located.decl.params is not None}
+    return len(set(map(qualified_name, symbols))) == 1 and len(definitions) <= 1 and len(overloads) <= 1
+
+
+def _operator_at(source: Source, offset: int) -> tuple[int, int] | None:
+    """The bounds of a declared name that is more than a word, such as `operator<<` or `~Box`."""
+    for start in _starts_before(source, offset):
+        for decl in source.decls_at(start):
+            end = start + len(decl.name.encode())
+            if decl.is_symbol and decl.name.startswith(("operator", "~")) and offset < end:
+                return start, end
+    return None
+
+
+def _starts_before(source: Source, offset: int) -> Iterator[int]:
+    line_start, line_end = source.line_bounds(offset)
+    for mark in (b"operator", b"~"):
+        start = source.masked.rfind(mark, line_start, min(offset + len(mark), line_end))
+        if start >= 0:
+            yield start

@@ -1,0 +1,79 @@
+"""Turns declarations into the symbols that users see, with signature, doc comment and condition."""
+
+from bisect import bisect_right
+
+from xref.facts import ConditionRange
+from xref.model.symbols import Definition, Symbol
+from xref.navigate.binding import qualified_name
+from xref.navigate.space import execution_space
+from xref.navigate.workspace import Workspace, separator_of
+from xref.store.records import Chunk, Located
+from xref.syntax.conditions import condition_at
+from xref.syntax.describe import describe
+
+_BYTES_BEFORE = 3000  # For a doc comment above the declaration.
+_BYTES_AFTER = 1500  # For a doc string below its head, or a comment at the end of its line.
+_LONGEST_HEAD = 4000
+
+
+class Presenter:
+    """Reads only the stored text around each declaration, so a symbol of a huge file is cheap."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._chunks: list[Chunk] = []
+        self._text = b""
+        self._read_to = 0
+
+    def symbol(self, located: Located) -> Symbol:
+        decl = located.decl
+        signature, doc, condition = located.path, "", None
+        if decl.end:
+            start = max(decl.start - _BYTES_BEFORE, decl.offset - _BYTES_BEFORE - _LONGEST_HEAD, 0)
+            end = min(max(decl.head_end, decl.offset), decl.offset + _LONGEST_HEAD) + _BYTES_AFTER
+            window, conditions = self._read(located, start, end)
+            signature, doc = describe(window, start, decl, located.language)
+            condition = condition_at(conditions, decl.offset)
+        return Symbol(
+            path=located.path,
+            line=decl.line,
+            column=decl.column,
+            end_line=decl.end_line,
+            name=decl.name,
+            qualified_name=qualified_name(located, separator_of(located.language)),
+            kind=decl.kind,
+            role=decl.role if decl.is_symbol else "declaration",
+            signature=signature,
+            doc=doc,
+            space=execution_space(self._workspace.snapshot, located),
+            condition=condition,
+        )
+
+    def definition(self, located: Located, certain: bool) -> Definition:
+        symbol = self.symbol(located)
+        fields = {name: getattr(symbol, name) for name in Symbol.__dataclass_fields__}
+        return Definition(**fields, confidence=confidence(certain))
+
+    def condition(self, located: Located) -> str | None:
+        offset = located.decl.offset
+        return condition_at(self._read(located, offset, offset + 1)[1], offset)
+
+    def _read(self, located: Located, start: int, end: int) -> tuple[bytes, list[ConditionRange]]:
+        buffer = self._workspace.buffer
+        if buffer is not None and buffer.path == located.path:
+            return buffer.text[start:end], buffer.facts.conditions
+        if not self._holds(located.key, start, end):
+            self._chunks = self._workspace.snapshot.chunks_between(located.key, start, end)
+            self._text = b"".join(chunk.text for chunk in self._chunks)
+            self._read_to = max(end, self._chunks[-1].end)
+        base = self._chunks[0].start
+        holder = bisect_right(self._chunks, located.decl.offset, key=lambda chunk: chunk.start) - 1
+        return self._text[start - base : end - base], self._chunks[holder].conditions
+
+    def _holds(self, key: int, start: int, end: int) -> bool:
+        first = self._chunks[0] if self._chunks else None
+        return first is not None and first.key == key and first.start <= start and end <= self._read_to
+
+
+def confidence(certain: bool) -> str:
+    return "resolved" if certain else "possible"

@@ -1,0 +1,216 @@
+"""Finds the uses of a symbol: each place that spells its name is bound, and kept if it may mean the symbol.
+
+Everything is lazy and in a stable order, so a page parses only the files that it shows.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from xref.budget import Budget
+from xref.facts import FUNCTION_KINDS, TYPE_KINDS
+from xref.model.search import Scope
+from xref.model.symbols import Reference
+from xref.navigate.binding import Site, site_of
+from xref.navigate.hierarchy import Hierarchy
+from xref.navigate.navigator import Navigator, Subject, has_grammar, may_cross
+from xref.navigate.nearness import is_under
+from xref.navigate.present import confidence
+from xref.navigate.source import NAME, Source
+from xref.navigate.workspace import family_of
+from xref.store.filters import Field
+from xref.store.records import FileRecord
+from xref.store.snapshot import key_in
+from xref.store.terms import has, last_name
+from xref.syntax.languages import LANGUAGES
+from xref.syntax.roles import role_at
+
+ROLES = ("definition", "declaration", "call", "write", "address", "launch", "register", "use")
+CALL_ROLES = frozenset({"call", "launch"})
+
+_FILES_PER_FETCH = 64
+_LONGEST_TEXT = 400
+_QUALIFIER_BEFORE = re.compile(rb"(\w+)\s*(?:<[^;{}]*>\s*)?(?:::|\.)\s*\Z")
+
+
+class Use(NamedTuple):
+    source: Source
+    offset: int
+    role: str
+    certain: bool
+
+    def reference(self) -> Reference:
+        source, offset = self.source, self.offset
+        start, end = source.line_bounds(offset)
+        if end - start > _LONGEST_TEXT:
+            start = max(start, offset - _LONGEST_TEXT // 2)
+            end = min(end, start + _LONGEST_TEXT)
+        scope = source.scope_at(offset)
+        return Reference(
+            path=source.path,
+            line=source.line_at(offset),
+            column=source.column_at(offset),
+            text=source.text[start:end].decode(errors="ignore"),
+            role=self.role,
+            scope=scope and Scope(scope.name, scope.qualified_name, scope.line + source.first_line - 1),
+            confidence=confidence(self.certain),
+        )
+
+
+def role_of(source: Source, name: str, offset: int) -> str:
+    """What a name does where it stands."""
+    for decl in source.decls_at(offset):
+        if decl.name == name and (decl.is_symbol or decl.role == "register"):
+            return decl.role
+    if any(local.decl.offset == offset for local in source.locals_by_name.get(name, ())):
+        return "definition"
+    if any(decl.start <= offset < decl.end and last_name(decl.type) == name for decl in source.registrations):
+        return "register"
+    if offset in source.launches:
+        return "launch"
+    return role_at(source.masked, offset, offset + len(name.encode()), source.language)
+
+
+class UseFinder:
+    def __init__(self, navigator: Navigator, budget: Budget) -> None:
+        self._navigator = navigator
+        self._workspace = navigator.workspace
+        self._budget = budget
+        self._hierarchy = Hierarchy(navigator, budget)
+
+    def uses(self, subject: Subject, within: str = "", roles: Collection[str] = ROLES) -> Iterator[Use]:
+        """Uses by name; then, as possible, calls through a field or a registered name that holds it."""
+        yield from self._spelled(subject, within, roles)
+        if "call" in roles:
+            for slot in self._hierarchy.reached_through(subject):
+                yield from (use._replace(certain=False) for use in self._spelled(slot, within, ["call"]))
+
+    def _spelled(self, subject: Subject, within: str, roles: Collection[str]) -> Iterator[Use]:
+        sites = set(map(site_of, subject.binding.found))
+        overridden: set[Site] = set()
+        if subject.binding.certain:
+            overridden.update(map(site_of, self._hierarchy.overridden(subject)))
+        only_launches = set(roles) == {"launch"}
+        for source in self._sources(subject, within):
+            if only_launches and not source.launches:
+                continue
+            for offset in _spellings(source, subject.name):
+                if self._budget.spent():
+                    return
+                role = role_of(source, subject.name, offset)
+                if role in roles:
+                    also = overridden if role == "call" else set()
+                    certain = self._judge(subject, sites, also, source, offset)
+                    if certain is not None:
+                        yield Use(source, offset, role, certain)
+
+    def _judge(
+        self, subject: Subject, sites: set[Site], also: set[Site], source: Source, offset: int
+    ) -> bool | None:
+        """True if the name at an offset means the subject, False if it may, None if it does not."""
+        binding = self._navigator.bind(source, offset, offset + len(subject.name.encode()))
+        meant = set(map(site_of, binding.found))
+        if not meant.isdisjoint(sites):
+            if not subject.language:  # Asked by name, the subject is all the symbols of that name.
+                return binding.certain or (bool(subject.qualifier) and meant <= sites)
+            return binding.certain and subject.binding.certain
+        if not meant.isdisjoint(also):
+            return False
+        if not sites:
+            fits = not (meant and binding.certain) and _agrees_with_qualifier(subject, source, offset)
+            return False if fits else None
+        return None if meant or binding.certain or subject.is_local else False
+
+    def _sources(self, subject: Subject, within: str) -> Iterator[Source]:
+        if subject.source is not None and (subject.is_local or _is_private_to_file(subject)):
+            if is_under(subject.source.path, within):
+                yield subject.source
+            return
+        buffer = self._workspace.buffer
+        if buffer is not None and is_under(buffer.path, within):
+            yield buffer
+        for record in self._records(subject, within):
+            if self._budget.spent():
+                return
+            if is_under(record.path, within) and (buffer is None or record.path != buffer.path):
+                yield from self._workspace.sources_with(record, subject.name)
+
+    def _records(self, subject: Subject, within: str) -> Iterator[FileRecord]:
+        snapshot = self._workspace.snapshot
+        if within and (only := snapshot.find_file(within)):
+            yield only
+            return
+        keys = self._keys(subject)
+        for first in range(0, len(keys), _FILES_PER_FETCH):
+            batch = keys[first : first + _FILES_PER_FETCH]
+            by_key = {record.key: record for record in snapshot.files(key_in(batch))}
+            yield from (by_key[key] for key in batch if key in by_key)
+
+    def _keys(self, subject: Subject) -> list[int]:
+        """The files that may use the subject: those that declare it, then its own language, then others."""
+        snapshot, found = self._workspace.snapshot, subject.binding.found
+        word = NAME.search(subject.name.encode())
+        spelling = has(Field.CODE, word[0].decode() if word else subject.name)
+        keys = [located.key for located in found] if subject.language or subject.qualifier else []
+        spelling_it = snapshot.keys(spelling)
+        for languages in _languages_to_search(subject):
+            keys += filter(self._workspace.keys_in(languages).__contains__, spelling_it)
+        if not subject.language or all(located.decl.kind not in ("field", "method") for located in found):
+            # A file's own macros are not among its words of code, nor are names that a rule has made up.
+            keys += (
+                located.key
+                for located in self._workspace.symbols(subject.name)
+                if not subject.language or located.decl.kind == "macro" or located.decl.role == "register"
+            )
+        if found and not all(has_grammar(family_of(located.language)) for located in found):
+            keys += (located.key for located in found)
+        stores = snapshot.symbols_where(has(Field.RELATED, subject.name)) if _is_function(subject) else ()
+        keys += (one.key for one in stores if one.decl.role == "register" and subject.name in one.decl.type)
+        return list(dict.fromkeys(keys))
+
+
+def _spellings(source: Source, name: str) -> list[int]:
+    declared = [decl.offset for decl in source.decls_by_name.get(name, ())]
+    written = list(source.occurrences(name))
+    if not has_grammar(family_of(source.language)) and source.language != "asm":
+        # Only what a rule has marked is known to be code.
+        marked = [decl for decl in source.registrations if last_name(decl.type) == name]
+        written = [at for at in written if any(decl.start <= at < decl.end for decl in marked)]
+    elif source.facts.includes and family_of(source.language) == "c":
+        lines = {include.line + source.first_line - 1 for include in source.facts.includes}
+        written = [at for at in written if source.line_at(at) not in lines]
+    return sorted({*declared, *written})
+
+
+def _languages_to_search(subject: Subject) -> list[list[str]]:
+    found = subject.binding.found
+    owner = family_of(found[0].language if found else subject.language or "c")
+    crosses = not found or found[0].decl.kind in FUNCTION_KINDS | TYPE_KINDS
+    code = [name for name, language in LANGUAGES.items() if language.family or name == "asm"]
+    own = [name for name in code if family_of(name) == owner]
+    others = [
+        name
+        for name in code
+        if name not in own and (not subject.language or (crosses and may_cross(family_of(name), owner)))
+    ]
+    return [own, others]
+
+
+def _is_function(subject: Subject) -> bool:
+    return any(located.decl.kind in FUNCTION_KINDS for located in subject.binding.found)
+
+
+def _is_private_to_file(subject: Subject) -> bool:
+    """Other files cannot name it: it belongs to a function, as a local type does."""
+    found, source = subject.binding.found, subject.source
+    if not subject.binding.certain or len(found) != 1 or source is None or found[0].path != source.path:
+        return False
+    return any(local.decl is found[0].decl for local in source.locals_by_name.get(subject.name, ()))
+
+
+def _agrees_with_qualifier(subject: Subject, source: Source, offset: int) -> bool:
+    """For a name that the tree does not define, the written qualifier is all there is to go by."""
+    if not subject.qualifier:
+        return True
+    written = _QUALIFIER_BEFORE.search(source.masked[max(offset - 120, 0) : offset])
+    return written is not None and written[1].decode() == subject.qualifier.rpartition("::")[2]
