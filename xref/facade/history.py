@@ -22,6 +22,17 @@ class HistoryQuestions(IndexBase):
         """The commit that is checked out in the repository that holds the path, for permanent links."""
         return self._versioned_tree().head(path)
 
+    def repositories(self) -> list[str]:
+        """The folders at which a repository starts: the root (""), projects, nested clones and submodules."""
+        return self._versioned_tree().repositories()
+
+    def commit_words(self, prefix: str, *, limit: int = 10) -> list[str]:
+        """The words of commit messages that start so, in lower case, the commonest first."""
+        from xref.history.search import commit_words
+
+        check_paging(limit, 0)
+        return commit_words(self._snapshot(), prefix, limit)
+
     def history(
         self,
         path: str,

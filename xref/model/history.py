@@ -9,7 +9,7 @@ class Change:
 
     path: str
     status: str
-    """`added`, `modified`, `deleted` or `renamed`."""
+    """`added`, `modified`, `deleted` or `renamed`; or `submodule`, which has no text to open or compare."""
     old_path: str | None = None
     """The path before a rename."""
 

@@ -1,0 +1,75 @@
+"""Which repository holds which part of the tree."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from xref.history.git import find_top, is_work_tree_top
+from xref.history.repository import Repository, repository_at
+from xref.store.snapshot import Snapshot
+
+
+def join(folder: str, path: str) -> str:
+    return f"{folder}/{path}" if folder and path else folder or path
+
+
+def below(folder: str, path: str) -> str | None:
+    """A path counted from a folder, or None if it lies elsewhere."""
+    if not folder:
+        return path
+    return path[len(folder) + 1 :] if f"{path}/".startswith(f"{folder}/") else None
+
+
+@dataclass(frozen=True, slots=True)
+class Mount:
+    """A folder of the index that is a folder of a repository."""
+
+    folder: str
+    repository: Repository
+    inside: str = ""
+    """Not empty where the indexed root is a sub-folder of its repository."""
+
+    def index_path(self, path: str) -> str | None:
+        """The index's name for one of the repository's paths, or None if that lies outside the tree."""
+        rest = below(self.inside, path)
+        return None if rest is None else join(self.folder, rest)
+
+
+def root_mount(project: str, on_disk: Path) -> Mount | None:
+    """The repository at or above a project's folder."""
+    top = find_top(on_disk)
+    if top is None:
+        return None
+    return Mount(
+        project, repository_at(top), "/".join(Path(os.path.realpath(on_disk)).relative_to(top).parts)
+    )
+
+
+def nested_mount(folder: str, on_disk: Path) -> Mount | None:
+    """The repository or submodule that starts at exactly this folder."""
+    if not is_work_tree_top(on_disk):
+        return None
+    return Mount(folder, repository_at(Path(os.path.realpath(on_disk))))
+
+
+def all_mounts(snapshot: Snapshot, projects: Mapping[str, Path]) -> dict[str, Mount]:
+    """Every repository that holds indexed files, by its folder. A single root is the project ""."""
+    roots = filter(None, (root_mount(project, folder) for project, folder in projects.items()))
+    nested = snapshot.memo("nested mounts", lambda: list(_nested_mounts(projects, snapshot.catalogue())))
+    return {mount.folder: mount for mount in (*roots, *nested)}
+
+
+def _nested_mounts(projects: Mapping[str, Path], paths: Iterable[str]) -> Iterator[Mount]:
+    """The repositories below the projects' folders that hold any of these files."""
+    folders = {""}
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        while folder not in folders:
+            folders.add(folder)
+            folder = folder.rpartition("/")[0]
+    for folder in sorted(folders):
+        project, _, rest = ("", "", folder) if "" in projects else folder.partition("/")
+        if not rest or project not in projects or not os.path.lexists(f"{projects[project]}/{rest}/.git"):
+            continue
+        if mount := nested_mount(folder, projects[project] / rest):
+            yield mount

@@ -1,0 +1,120 @@
+"""Running `git log` and reading what it prints, in the repository's own paths."""
+
+import os
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from xref.history.git import DEFAULT_SECONDS, stream_git
+from xref.history.repository import Repository
+
+# Each of these overrides a config key that would change the output or run a program.
+_FIXED_FLAGS = (
+    "--decorate=short",
+    "--diff-merges=off",
+    "--encoding=UTF-8",
+    "--ignore-submodules=none",
+    "--no-color",
+    "--no-ext-diff",
+    "--no-notes",
+    "--no-relative",
+    "--no-show-signature",
+    "--no-textconv",
+    "--root",
+    "--format=tformat:%H%x00%P%x00%aN%x00%aE%x00%aI%x00%ct%x00%D%x00%B",
+    "-z",
+)
+_HEADER_FIELDS = 8
+_SUBMODULE_MODE = b"160000"
+_STATUSES = {b"A": "added", b"D": "deleted", b"R": "renamed"}
+
+WITH_RENAMES = ("--raw", "--find-renames", "-l1000")
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedChange:
+    status: str
+    path: str
+    old_path: str | None = None
+
+
+@dataclass(slots=True)
+class LoggedCommit:
+    revision: str
+    parents: list[str]
+    author: str
+    email: str
+    date: str
+    committed: int
+    tags: list[str]
+    message: str
+    changes: list[LoggedChange] = field(default_factory=list)
+
+
+def git_log(
+    repository: Repository,
+    revisions: Iterable[str],
+    *flags: str,
+    path: str = "",
+    seconds: float = DEFAULT_SECONDS,
+) -> Generator[LoggedCommit, None, None]:
+    """Commits as git finds them. `revisions` are full hashes. Closing the generator stops git."""
+    stdin = "".join(f"{revision}\n" for revision in revisions).encode()
+    if not stdin:
+        return
+    arguments = ("log", *_FIXED_FLAGS, *flags, "--stdin", "--", *([path] if path else []))
+    with closing(stream_git(repository.top, *arguments, stdin=stdin, seconds=seconds)) as pieces:
+        yield from _commits(_fields(pieces))
+
+
+def describe_commits(repository: Repository, revisions: Iterable[str]) -> Iterator[LoggedCommit]:
+    """These commits, each with all that it changed against its first parent."""
+    return git_log(repository, revisions, "--no-walk=unsorted", "--diff-merges=first-parent", *WITH_RENAMES)
+
+
+def _fields(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for piece in pieces:
+        *whole, rest = (rest + piece).split(b"\0")
+        yield from whole
+
+
+def _commits(fields: Iterator[bytes]) -> Iterator[LoggedCommit]:
+    # Fields are taken by position, so no message or file name can pass for the start of a record.
+    commit = None
+    for first in fields:
+        first = first.lstrip(b"\n")
+        if first.startswith(b":") and commit:
+            commit.changes.append(_change(first, fields))
+        elif first:
+            if commit:
+                yield commit
+            commit = _header([first, *(next(fields, b"") for _ in range(_HEADER_FIELDS - 1))])
+    if commit:
+        yield commit
+
+
+def _header(fields: list[bytes]) -> LoggedCommit:
+    revision, parents, author, email, date, committed, refs, message = (
+        value.decode(errors="replace") for value in fields
+    )
+    return LoggedCommit(
+        revision,
+        parents.split(),
+        author,
+        email,
+        date if date[:1].isdigit() else "1970-01-01T00:00:00+00:00",
+        int(committed) if committed.isdigit() else 0,
+        [ref.removeprefix("tag: ") for ref in refs.split(", ") if ref.startswith("tag: ")],
+        message.replace("\r\n", "\n").strip(),
+    )
+
+
+def _change(summary: bytes, fields: Iterator[bytes]) -> LoggedChange:
+    old_mode, new_mode, _, _, letters = summary[1:].split()
+    status = _STATUSES.get(letters[:1], "modified")
+    old_path = os.fsdecode(next(fields, b"")) if status == "renamed" else None
+    path = os.fsdecode(next(fields, b""))
+    if _SUBMODULE_MODE in (old_mode, new_mode):
+        return LoggedChange("submodule", path)
+    return LoggedChange(status, path, old_path)

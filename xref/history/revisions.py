@@ -1,0 +1,95 @@
+"""A file as it was in a commit, and how two such versions differ."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+
+from xref.errors import NotFound, TooLarge
+from xref.history.diff import diff_lines, split_lines
+from xref.history.log import find_rename, follow
+from xref.history.records import git_log
+from xref.history.tree import Place
+from xref.model.history import Diff
+
+MAX_DIFF_LINES = 400_000
+_MAX_STEPS_TO_OLD_NAME = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """A file in one commit, under the name it had there."""
+
+    place: Place
+    content: bytes
+
+
+def find_version(place: Place, commit: str, *, by_old_names: bool = True) -> Version | None:
+    place.check_readable()
+    content = place.repository.read_file(commit, place.inside)
+    if content is not None:
+        return Version(place, content)
+    for name in _old_names(place) if by_old_names else ():
+        earlier = place.sibling(name)
+        if earlier is None:
+            break
+        if found := find_version(earlier, commit, by_old_names=False):
+            return found
+    return None
+
+
+def require_version(place: Place, commit: str) -> Version:
+    if found := find_version(place, commit):
+        return found
+    raise NotFound(f"{place.path} is not a file in {commit[:8]}; pick a revision from its history")
+
+
+def revision_bytes(place: Place, revision: str) -> bytes:
+    return require_version(place, place.repository.resolve(revision)).content
+
+
+def diff_revisions(
+    old_place: Place, old: str | None, new_place: Place, new: str, context: int | None
+) -> Diff:
+    new = new_place.repository.resolve(new)
+    after = find_version(new_place, new)
+    if old is None:
+        old, before = _before_commit(after.place if after else new_place, new)
+    else:
+        old = old_place.repository.resolve(old)
+        before = find_version(old_place, old)
+    if before is None and after is None:
+        raise NotFound(f"{new_place.path} is a file in neither revision; pick two from its history")
+    path = after.place.path if after else new_place.path
+    old_path = before.place.path if before else path
+    old_text, new_text = (new_place.tree.decode(side.content) if side else b"" for side in (before, after))
+    if old_text is None or new_text is None:
+        return Diff(path, old_path, old, new, [], 0, 0, is_binary=True)
+    if old_text.count(b"\n") + new_text.count(b"\n") > MAX_DIFF_LINES:
+        raise TooLarge(f"the two versions have more than {MAX_DIFF_LINES:,} lines; compare them with git")
+    hunks = diff_lines(split_lines(old_text), split_lines(new_text), context=context)
+    kinds = [line.kind for hunk in hunks for line in hunk.lines]
+    return Diff(path, old_path, old, new, hunks, kinds.count("added"), kinds.count("removed"))
+
+
+def _before_commit(place: Place, revision: str) -> tuple[str | None, Version | None]:
+    """A commit's first parent, and the file as it was there."""
+    (commit,) = git_log(place.repository, [revision], "--no-walk")
+    if not commit.parents:
+        return None, None
+    parent = commit.parents[0]
+    found = find_version(place, parent, by_old_names=False)
+    if found is None:
+        rename = find_rename(place.repository, commit, place.inside)
+        if rename and rename.old_path and (earlier := place.sibling(rename.old_path)):
+            found = find_version(earlier, parent, by_old_names=False)
+    return parent, found
+
+
+def _old_names(place: Place) -> list[str]:
+    """What a file was called before, latest first."""
+    head = place.repository.head()
+    if head is None or place.is_folder:
+        return []
+    with closing(follow(place.repository, head, place.inside)) as steps:
+        names = dict.fromkeys(name for _, name in islice(steps, _MAX_STEPS_TO_OLD_NAME))
+    return [name for name in names if name != place.inside]
