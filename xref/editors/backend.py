@@ -1,0 +1,111 @@
+"""Opens the index that an editor or agent works on, and keeps a local one current."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from xref.cli.options import config_option, index_option, server_option
+from xref.errors import BadInput, Unavailable
+from xref.location import find_index
+
+if TYPE_CHECKING:
+    from xref.facade import Index
+    from xref.remote import RemoteIndex
+
+F = TypeVar("F", bound=Callable[..., None])
+
+# A small tree is indexed in this time, so its first question gets a whole answer.
+_FIRST_INDEX_SECONDS = 20.0
+
+
+def backend_options(command: F) -> F:
+    """The arguments that make a `Backend`."""
+    for option in (
+        click.option("--no-index", is_flag=True, help="Only read the index: neither build nor update it."),
+        server_option,
+        config_option,
+        index_option,
+        click.argument("root", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)),
+    ):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True)
+class Backend:
+    root: Path | None
+    index: str | None
+    config: str | None
+    server: str | None
+    no_index: bool
+
+    @contextmanager
+    def open(self, folder: Path | None) -> Iterator[Connection]:
+        """`folder` is where the user works. It is indexed if no index lies at or above it."""
+        if self.server:
+            from xref.remote import RemoteIndex
+
+            yield Connection(RemoteIndex(self.server), patience=0)
+            return
+        from xref.facade import Index
+
+        root = self.root or self._root_for(folder)
+        if self.no_index:
+            writer = nullcontext(find_index(root, self.index))
+        else:
+            # By name, because the library does not depend on the write side.
+            keep_current = import_module("indexer.background").keep_current
+            writer = keep_current(root, self.index, Path(self.config) if self.config else None)
+        with writer as location:
+            yield Connection(Index(location), patience=0 if self.no_index else _FIRST_INDEX_SECONDS)
+
+    def _root_for(self, folder: Path | None) -> Path | None:
+        """None where the index names its own root."""
+        if self.index:
+            from xref.facade import Index
+
+            if Index(find_index(None, self.index)).is_readable():
+                return None
+        else:
+            start = Path(os.path.realpath(folder or os.curdir))
+            for above in (start, *start.parents):
+                if os.path.isdir(find_index(above, None)):
+                    return above
+        # An editor opened on one file names no folder, or the home folder. Nobody wants all of that indexed.
+        if folder is None or folder.resolve() in (Path.home().resolve(), Path(folder.resolve().anchor)):
+            raise BadInput(
+                "no source tree is open; open its folder, name it as ROOT, or run `xref index` in it"
+            )
+        return folder
+
+
+class Connection:
+    """An index, local or remote, that may still be in the making."""
+
+    def __init__(self, index: Index | RemoteIndex, patience: float) -> None:
+        self.index = index
+        self._impatient_at = time.monotonic() + patience
+        self._was_ready = False
+        self._is_being_built = patience > 0
+
+    def is_ready(self) -> bool:
+        self._was_ready = self._was_ready or self.index.status().ready
+        return self._was_ready
+
+    def wait(self) -> None:
+        """Give a first index some time. After that, answers come from the part that is done."""
+        if not self._is_being_built:
+            return
+        while not self.is_ready() and time.monotonic() < self._impatient_at:
+            time.sleep(0.05)
+        if not self.is_ready() and not self.index.status().files:
+            raise Unavailable("the first index is still being built; ask again shortly")

@@ -1,0 +1,141 @@
+"""The protocol side of the language server: start-up, routing, progress and errors."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from xref.editors.backend import Backend, Connection
+from xref.editors.lsp.answers import Answers
+from xref.editors.lsp.checkout import Checkout, RemoteCheckout
+from xref.editors.lsp.documents import Documents
+from xref.errors import XrefError
+from xref.remote import RemoteIndex
+
+Answer = Callable[[Answers, Any], Any]
+
+_ROUTES: dict[str, Answer] = {
+    types.TEXT_DOCUMENT_DEFINITION: Answers.definition,
+    types.TEXT_DOCUMENT_DECLARATION: Answers.declaration,
+    types.TEXT_DOCUMENT_IMPLEMENTATION: Answers.implementation,
+    types.TEXT_DOCUMENT_REFERENCES: Answers.references,
+    types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: Answers.highlights,
+    types.TEXT_DOCUMENT_HOVER: Answers.hover,
+    types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: Answers.document_symbols,
+    types.WORKSPACE_SYMBOL: Answers.workspace_symbols,
+    types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY: Answers.prepare_calls,
+    types.CALL_HIERARCHY_INCOMING_CALLS: Answers.incoming_calls,
+    types.CALL_HIERARCHY_OUTGOING_CALLS: Answers.outgoing_calls,
+    types.TEXT_DOCUMENT_PREPARE_TYPE_HIERARCHY: Answers.prepare_types,
+    types.TYPE_HIERARCHY_SUPERTYPES: Answers.supertypes,
+    types.TYPE_HIERARCHY_SUBTYPES: Answers.subtypes,
+}
+_PROGRESS_TOKEN = "xref/indexing"
+_PROGRESS_SECONDS = 0.5
+
+
+class Server:
+    def __init__(self, backend: Backend, maps: dict[str, Path]) -> None:
+        self._backend = backend
+        self._maps = maps
+        self._resources = ExitStack()
+        self._session: tuple[Connection, Checkout] | None = None
+        # Whole texts, because pygls applies partial changes by a different idea of a line than editors have.
+        self._lsp = LanguageServer(
+            "xref", version("xref"), text_document_sync_kind=types.TextDocumentSyncKind.Full
+        )
+        for method, answer in _ROUTES.items():
+            self._lsp.feature(method)(self._handler(answer))
+
+        @self._lsp.feature(types.INITIALIZED)
+        async def start(_params: types.InitializedParams) -> None:
+            try:
+                await self._show_progress(self._connect()[0])
+            except XrefError as error:
+                self._tell(types.MessageType.Error, str(error))
+
+    def run(self) -> None:
+        logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
+        with self._resources:
+            self._lsp.start_io()
+
+    def _connect(self) -> tuple[Connection, Checkout]:
+        """After a failure each request tries again, so that mending the cause needs no restart."""
+        if self._session is None:
+            opened = self._lsp.workspace.root_path
+            folder = Path(opened) if opened else None
+            connection = self._resources.enter_context(self._backend.open(folder))
+            index = connection.index
+            if isinstance(index, RemoteIndex):
+                self._session = connection, RemoteCheckout(index, self._backend.root or folder, self._maps)
+            else:
+                self._session = connection, index
+        return self._session
+
+    def _handler(self, answer: Answer) -> Callable[[Any], Awaitable[Any]]:
+        async def handle(params: Any) -> Any:
+            # Taken before the work leaves this thread, so that later typing cannot shift the answer.
+            buffers = {
+                document.uri: document.source for document in self._lsp.workspace.text_documents.values()
+            }
+            warnings: list[str] = []
+            try:
+                session = self._connect()
+                result = await asyncio.to_thread(
+                    lambda: answer(self._answers(*session, buffers, warnings), params)
+                )
+            except XrefError as error:
+                raise JsonRpcException(
+                    f"xref: {error}", code=types.LSPErrorCodes.RequestFailed.value
+                ) from None
+            for warning in warnings:
+                self._tell(types.MessageType.Warning, warning)
+            return result
+
+        return handle
+
+    def _answers(
+        self, connection: Connection, checkout: Checkout, buffers: dict[str, str], warnings: list[str]
+    ) -> Answers:
+        connection.wait()
+        encoding = types.PositionEncodingKind(self._lsp.workspace.position_encoding or "utf-16").value
+        client = self._lsp.client_capabilities.text_document or types.TextDocumentClientCapabilities()
+        documents = Documents(connection.index, checkout, buffers, encoding)
+        return Answers(connection.index, documents, client, warnings.append)
+
+    async def _show_progress(self, connection: Connection) -> None:
+        window = self._lsp.client_capabilities.window
+        if await asyncio.to_thread(connection.is_ready) or self._backend.no_index:
+            return
+        if not window or not window.work_done_progress:
+            self._tell(types.MessageType.Log, "indexing; answers are incomplete until that is done")
+            return
+        progress = self._lsp.work_done_progress
+        await progress.create_async(_PROGRESS_TOKEN)
+        progress.begin(_PROGRESS_TOKEN, types.WorkDoneProgressBegin("Indexing", percentage=0))
+        try:
+            while not (status := await asyncio.to_thread(connection.index.status)).ready:
+                if status.progress:
+                    done, total = status.progress.done, status.progress.total
+                    report = types.WorkDoneProgressReport(
+                        message=f"{done}/{total}", percentage=100 * done // total
+                    )
+                    progress.report(_PROGRESS_TOKEN, report)
+                await asyncio.sleep(_PROGRESS_SECONDS)
+        finally:
+            progress.end(_PROGRESS_TOKEN, types.WorkDoneProgressEnd())
+
+    def _tell(self, severity: types.MessageType, message: str) -> None:
+        self._lsp.window_show_message(types.ShowMessageParams(severity, f"xref: {message}"))
+
+
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    """A refusal has gone to the editor as one line, and needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
