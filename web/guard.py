@@ -1,5 +1,7 @@
 """Who may ask, and what a browser may do with the answer."""
 
+import base64
+import contextlib
 import hmac
 import ipaddress
 from collections.abc import Collection
@@ -54,12 +56,18 @@ def _check_host(names: Collection[str]) -> None:
         raise BadInput(f"this server does not answer to the name {host[:100]!r}; start it with --allow-host")
 
 
+def _offered_token() -> bytes:
+    """A Bearer token, or the password of Basic authentication. The user's name does not matter."""
+    scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
+    offered = credentials.strip().encode(errors="replace")
+    if scheme.lower() == "basic":
+        with contextlib.suppress(ValueError):
+            return base64.b64decode(offered).partition(b":")[2]
+    return offered if scheme.lower() == "bearer" else b""
+
+
 def _check_token(token: str) -> None:
-    credentials = request.authorization
-    offered = (credentials.password or credentials.token or "") if credentials else ""
-    if credentials and credentials.type == "bearer":  # werkzeug takes a token with `=` inside for parameters.
-        offered = request.headers["Authorization"].partition(" ")[2].strip()
-    if not hmac.compare_digest(offered.encode(errors="replace"), token.encode()):
+    if not hmac.compare_digest(_offered_token(), token.encode()):
         raise Unauthorized(
             "this server needs its token: as the password, as a Bearer token, or in $XREF_TOKEN"
         )

@@ -24,6 +24,13 @@ _MOST_WORKERS = 4
 # Threads take turns, so a slow query delays the others in its process but does not hold them up.
 _THREADS_OF_A_WORKER = 16
 _SHORTEST_TOKEN = 8
+# granian applies this in every process. Its own would log to standard output, which is kept for the address.
+_LOGGING = {
+    "formatters": {"timed": {"format": "%(asctime)s %(message)s", "datefmt": "%Y-%m-%d %H:%M:%S"}},
+    "handlers": {"errors": {"class": "logging.StreamHandler", "formatter": "timed"}},
+    "loggers": {"_granian": {"level": "ERROR"}},
+    "root": {"handlers": ["errors"]},
+}
 
 
 @click.command("serve")
@@ -154,6 +161,7 @@ def _run(load: Callable[[], Any], address: str, port: int, workers: int, url: st
         respawn_failed_workers=True,
         workers_kill_timeout=3,
         log_level=LogLevels.error,
+        log_dictconfig=_LOGGING,
     )
     threading.Thread(target=_announce, args=(address, port, url), daemon=True).start()
     server.serve(target_loader=load, wrap_loader=False)
@@ -176,7 +184,6 @@ def _load_app(location: str, prefix: str, token: str | None, names: tuple[str, .
     from xref import Index
 
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     request_log.setLevel(logging.WARNING if quiet else logging.INFO)
     return create_app(Index(location), prefix=prefix, token=token, allowed_hosts=names)
 

@@ -102,7 +102,7 @@ def query_command(name: str, **settings: Any) -> Callable[[Callable[..., None]],
                 load_settings(Path.cwd(), config)
             function(Asker(index, server, as_json, color), **rest)
 
-        command = click.command(name, **settings)(run)
+        command: click.Command = click.command(name, **settings)(run)
         for option in (_json_option, _color_option, index_option, server_option, config_option):
             option(command)
         return command

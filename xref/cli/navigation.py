@@ -82,10 +82,9 @@ def _symbol_line(asker: Asker, symbol: Symbol) -> str:
 
 
 def _reference_line(asker: Asker, reference: Reference) -> str:
-    scope = reference.scope
     config = f"<<<{reference.config}>>>" if isinstance(reference, Launch) else None
     return _line(
-        asker, reference, reference.text.strip(), reference.role, config, scope and scope_label(scope)
+        asker, reference, reference.text.strip(), reference.role, config, scope_label(reference.scope)
     )
 
 

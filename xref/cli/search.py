@@ -139,7 +139,7 @@ def _show_group(asker: Asker, file: FileHits) -> None:
 
 def _labels(out: Terminal, hit: Hit) -> str:
     labels = [
-        (hit.scope and scope_label(hit.scope), NOTE),
+        (scope_label(hit.scope), NOTE),
         (hit.kind, KIND),
         (hit.condition and f"#if {hit.condition}", NOTE),
     ]
@@ -150,9 +150,8 @@ def _show_summary(asker: Asker, result: SearchResult, offset: int) -> None:
     out = asker.out
     for commit in result.commits:
         subject = commit.message.partition("\n")[0]
-        out.write(
-            f"{out.paint(commit.revision[:10], NUMBER)} {out.paint(commit.date[:10], NOTE)} {out.paint(subject)}"
-        )
+        revision, day = out.paint(commit.revision[:10], NUMBER), out.paint(commit.date[:10], NOTE)
+        out.write(f"{revision} {day} {out.paint(subject)}")
     for place in result.places:
         out.write(f"{out.paint('That place:', NOTE)} {out.place(asker.shown(place.path), place.line)}")
     for path in result.named_files:

@@ -18,7 +18,9 @@ def harmless(text: str) -> str:
     return text if text.isprintable() else text.translate(_VISIBLE)
 
 
-def scope_label(scope: Scope) -> str:
+def scope_label(scope: Scope | None) -> str:
+    if scope is None:
+        return ""
     has_brackets = scope.is_function and not scope.qualified_name.endswith(")")
     return f"in {scope.qualified_name}{'()' * has_brackets}"
 
@@ -27,11 +29,14 @@ class Terminal:
     """Standard output. All that comes from files goes through `paint`."""
 
     def __init__(self, color: str = "auto") -> None:
-        self.is_interactive = sys.stdout.isatty()
         wanted = self.is_interactive and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         self._has_color = color == "always" or (color == "auto" and wanted)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
+
+    @property
+    def is_interactive(self) -> bool:
+        return sys.stdout.isatty()
 
     def paint(self, text: object, style: str = "") -> str:
         shown = harmless(str(text))

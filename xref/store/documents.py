@@ -61,7 +61,7 @@ def file_documents(
         note=facts.note,
     )
     for first in range(0, len(facts.decls), _DECLS_PER_BLOCK):
-        documents.append(_symbols_document(record, facts.decls[first : first + _DECLS_PER_BLOCK]))
+        documents.append(_symbols_document(record, text, facts.decls[first : first + _DECLS_PER_BLOCK]))
     if facts.includes:
         names = {include.target.replace("\\", "/").rpartition("/")[2] for include in facts.includes}
         terms = {Field.INCLUDED: joined(Field.INCLUDED, names)}
@@ -161,19 +161,22 @@ def trigram_terms(text: bytes) -> str:
     return b"".join(pieces).decode("latin-1")
 
 
-def _symbols_document(record: FileRecord, decls: list[Decl]) -> Document:
+def _symbols_document(record: FileRecord, text: bytes, decls: list[Decl]) -> Document:
     by_name: dict[str, list[Decl]] = {}
     for decl in decls:
         by_name.setdefault(decl.name, []).append(decl)
     major = {decl.name for decl in decls if decl.kind in _MAJOR_KINDS and decl.role == "definition"}
     related = {base for decl in decls for base in decl.bases}
     related.update(decl.type for decl in decls if decl.role in ("assign", "register"))
+    kinds = {decl.kind for decl in decls}
+    if not all([text.startswith(decl.name.encode(), decl.offset) for decl in decls]):
+        kinds.add(records.COMPOSED)
     terms = {
         Field.NAME: joined(Field.NAME, by_name),
         Field.MAJOR: joined(Field.MAJOR, major),
         Field.CONTAINER: joined(Field.CONTAINER, {decl.container or records.TOP_LEVEL for decl in decls}),
         Field.RELATED: joined(Field.RELATED, set(map(last_name, related))),
-        Field.SYMBOL_KIND: joined(Field.SYMBOL_KIND, {decl.kind for decl in decls}),
+        Field.SYMBOL_KIND: joined(Field.SYMBOL_KIND, kinds),
     }
     encoded = {name: Raw(_encode(same_name)) for name, same_name in by_name.items()}
     block = SymbolBlock(record.path, record.key, record.language, encoded)

@@ -28,9 +28,9 @@ def _penalised_paths() -> list[tuple[int, re.Pattern[str]]]:
 def file_key(path: str, *, is_code: bool, generated: bool) -> int:
     by_path = next((level for level, pattern in _penalised_paths() if pattern.search(path)), None)
     level = GENERATED if generated else by_path or (ORDINARY if is_code else PROSE)
-    depth = min(path.count("/"), 2**_DEPTH_BITS - 1)
-    folder = stamp_of(path.rpartition("/")[0].encode()) % 2**_FOLDER_BITS
-    name = stamp_of(path.encode()) % 2**_PATH_BITS
+    depth = min(path.count("/"), (1 << _DEPTH_BITS) - 1)
+    folder = stamp_of(path.rpartition("/")[0].encode()) % (1 << _FOLDER_BITS)
+    name = stamp_of(path.encode()) % (1 << _PATH_BITS)
     return level << _PENALTY_SHIFT | (depth << _FOLDER_BITS | folder) << _PATH_BITS | name
 
 

@@ -21,6 +21,7 @@ ORIGINAL = "original"
 
 CHUNK_BYTES = 32 * 1024
 LINES_PER_RUN = 1024
+COMPOSED = "(composed)"  # The kind term of a name that a macro puts together, which the text does not hold.
 TOP_LEVEL = "::"  # The container term of names that have no container.
 META_OWNER = "/meta"  # No path starts with a slash.
 

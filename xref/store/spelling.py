@@ -16,7 +16,7 @@ def stem(text: str) -> str:
 
 def single_edits(text: str) -> set[str]:
     """The texts that are one slip away within the stem. Slips after it are found by the stem itself."""
-    edits = set()
+    edits: set[str] = set()
     for at in range(min(len(stem(text)), _LONGEST_EDITED)):
         head, tail = text[:at], text[at:]
         edits.update((head + tail[1:], head + tail[1:2] + tail[0] + tail[2:]))
