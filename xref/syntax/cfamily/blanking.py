@@ -50,27 +50,27 @@ def blank_declaration(head: bytes, tokens: list[Token]) -> Blanked:
     returns = b""
     for index, token in enumerate(tokens):
         kind = token.kind
-        if kind is Kind.NAME and index in (name, type_name):
+        if kind == Kind.NAME and index in (name, type_name):
             write_name(source, head, token)
             has_type = has_type or index == type_name
-        elif kind is Kind.NAME or kind is Kind.SPECIFIER:
+        elif kind == Kind.NAME or kind == Kind.SPECIFIER:
             specifiers.append(token.text)
-        elif kind is Kind.ARGUMENTS and index - 1 == type_name:
+        elif kind == Kind.ARGUMENTS and index - 1 == type_name:
             _fill(source, tokens[index - 1].start, token.end)  # a macro that stands for a type
-        elif kind is Kind.ARGUMENTS or kind is Kind.INDEX:
-            if kind is Kind.INDEX or index - 1 == name or tokens[index - 1].kind is not Kind.NAME:
+        elif kind == Kind.ARGUMENTS or kind == Kind.INDEX:
+            if kind == Kind.INDEX or index - 1 == name or tokens[index - 1].kind != Kind.NAME:
                 source[token.start], source[token.end - 1] = token.text[0], token.text[-1]
-                past_parameters = kind is Kind.ARGUMENTS
-        elif kind is Kind.RETURNS:
+                past_parameters = kind == Kind.ARGUMENTS
+        elif kind == Kind.RETURNS:
             returns = token.text
-        elif past_parameters and kind is not Kind.CLOSE:
+        elif past_parameters and kind != Kind.CLOSE:
             specifiers.append(token.text)
-        elif kind is Kind.TYPEOF:
+        elif kind == Kind.TYPEOF:
             _fill(source, token.start, token.end)
             has_type = True
         else:
             source[token.start : token.start + len(token.text)] = token.text.replace(b"^", b"*")
-            has_type = has_type or kind is Kind.BUILTIN
+            has_type = has_type or kind == Kind.BUILTIN
     return Blanked(bytes(source), specifier_names(specifiers), has_type, returns)
 
 
@@ -101,7 +101,7 @@ def macro_likeness(word: bytes) -> int:
 
 
 def _is_called(tokens: list[Token], index: int) -> bool:
-    return index + 1 < len(tokens) and tokens[index + 1].kind is Kind.ARGUMENTS
+    return index + 1 < len(tokens) and tokens[index + 1].kind == Kind.ARGUMENTS
 
 
 def _without_wrapper(tokens: list[Token]) -> list[Token]:
@@ -112,7 +112,7 @@ def _without_wrapper(tokens: list[Token]) -> list[Token]:
             continue
         is_typedef = any(token.text == b"typedef" for token in tokens[:index])
         is_wrapper = _has_type(tokens[:index]) or (macro_likeness(macro.text) and not is_typedef)
-        if macro.kind is Kind.NAME and is_wrapper and (macro.end == opening.start or macro.text.isupper()):
+        if macro.kind == Kind.NAME and is_wrapper and (macro.end == opening.start or macro.text.isupper()):
             macro = Token(Kind.SPECIFIER, macro.start, macro.end, macro.text)
         return [*tokens[:index], macro, inner, *tokens[index + 4 :]]
     return tokens
@@ -123,7 +123,7 @@ def _has_type(tokens: list[Token]) -> bool:
 
 
 def _find_name(tokens: list[Token]) -> int | None:
-    opening = next((i for i, token in enumerate(tokens) if token.kind is Kind.OPEN), None)
+    opening = next((i for i, token in enumerate(tokens) if token.kind == Kind.OPEN), None)
     function = _find_function_name(tokens[:opening])
     if opening is None:
         return _find_object_name(tokens) if function is None else function
@@ -133,16 +133,16 @@ def _find_name(tokens: list[Token]) -> int | None:
     for index in range(opening, len(tokens)):
         if tokens[index].kind in (Kind.CLOSE, Kind.ARGUMENTS, Kind.INDEX):
             break
-        if tokens[index].kind is Kind.NAME:
+        if tokens[index].kind == Kind.NAME:
             name = index
-        elif tokens[index].kind is Kind.MARK:
+        elif tokens[index].kind == Kind.MARK:
             name = None
     return name
 
 
 def _find_function_name(tokens: list[Token]) -> int | None:
-    tokens = list(takewhile(lambda token: token.kind is not Kind.INDEX, tokens))
-    called = [i for i, token in enumerate(tokens) if token.kind is Kind.NAME and _is_called(tokens, i)]
+    tokens = list(takewhile(lambda token: token.kind != Kind.INDEX, tokens))
+    called = [i for i, token in enumerate(tokens) if token.kind == Kind.NAME and _is_called(tokens, i)]
     ordinary = [i for i in called if not macro_likeness(tokens[i].text)]
     for index in ordinary:
         if _has_type(tokens[:index]) and not any(t.kind in _TYPE_STARTERS for t in tokens[index:]):
@@ -164,8 +164,8 @@ def _find_function_name(tokens: list[Token]) -> int | None:
 def _declaration_follows(tokens: list[Token]) -> bool:
     return any(
         token.kind in _TYPE_STARTERS
-        or (token.kind is Kind.MARK and token.text == b"*")
-        or (token.kind is Kind.NAME and not macro_likeness(token.text))
+        or (token.kind == Kind.MARK and token.text == b"*")
+        or (token.kind == Kind.NAME and not macro_likeness(token.text))
         for token in tokens
     )
 
@@ -174,17 +174,17 @@ def _find_object_name(tokens: list[Token]) -> int | None:
     names: list[int] = []
     typed = tagged = False
     for index, token in enumerate(tokens):
-        if token.kind is Kind.INDEX:
+        if token.kind == Kind.INDEX:
             break
-        if token.kind is Kind.TAG:
+        if token.kind == Kind.TAG:
             names, tagged = [], True
         elif token.kind in (Kind.MARK, Kind.BUILTIN, Kind.TYPEOF):
             names, typed = [], True
-        elif token.kind is Kind.NAME and not _is_called(tokens, index):
+        elif token.kind == Kind.NAME and not _is_called(tokens, index):
             names.append(index)
     if not typed and names:
         first = names[0]
-        follows_macro_call = any(token.kind is Kind.ARGUMENTS for token in tokens[:first])
+        follows_macro_call = any(token.kind == Kind.ARGUMENTS for token in tokens[:first])
         if len(names) > 1 or tagged or not follows_macro_call:
             names = _without_leading_type(tokens, names)
     if not names:
@@ -205,9 +205,9 @@ def _without_leading_type(tokens: list[Token], names: list[int]) -> list[int]:
 
 def _find_type(tokens: list[Token]) -> int | None:
     """Which of the names before the declarator is the type, unless keywords spell it."""
-    if any(token.kind is Kind.BUILTIN or token.kind is Kind.TYPEOF for token in tokens):
+    if any(token.kind == Kind.BUILTIN or token.kind == Kind.TYPEOF for token in tokens):
         return None
-    tag = next((i for i, token in enumerate(tokens) if token.kind is Kind.TAG), -1)
+    tag = next((i for i, token in enumerate(tokens) if token.kind == Kind.TAG), -1)
 
     def unlikeness(index: int) -> tuple[bool, bool, int, int]:
         word = tokens[index].text
@@ -215,5 +215,5 @@ def _find_type(tokens: list[Token]) -> int | None:
         nearness = index if tag >= 0 else -index
         return _is_called(tokens, index), not _looks_like_type(word), likeness, nearness
 
-    names = [i for i, token in enumerate(tokens) if token.kind is Kind.NAME and i > tag]
+    names = [i for i, token in enumerate(tokens) if token.kind == Kind.NAME and i > tag]
     return min(names, key=unlikeness, default=None)

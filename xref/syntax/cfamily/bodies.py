@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from xref.facts import Decl
 from xref.syntax.cfamily.collector import Collector
-from xref.syntax.cfamily.declarators import Declarator, read_declarator
+from xref.syntax.cfamily.declarators import Declarator
 from xref.syntax.cfamily.objects import Declared, read_declarators, read_using
 from xref.syntax.cfamily.parameters import read_parameters, read_template_parameters
 from xref.syntax.cfamily.shapes import (
@@ -23,6 +23,7 @@ from xref.syntax.cfamily.shapes import (
     skip_space,
     tidy,
 )
+from xref.syntax.cfamily.sharing import read_declarator
 from xref.syntax.cfamily.tokens import STATEMENT_WORDS
 
 _NO_TYPE = b"|".join(

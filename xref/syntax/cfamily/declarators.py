@@ -1,23 +1,19 @@
 """Reads the head of a variable, function, typedef or parameter from its syntax tree."""
 
-import re
-
 from msgspec import Struct
 from tree_sitter import Node
 
 from xref.syntax.cfamily.blanking import blank_declaration
 from xref.syntax.cfamily.grammar import parse_fragment, remembered
-from xref.syntax.cfamily.shapes import WORD_BYTES, is_macro_word, match_parens, tidy
-from xref.syntax.cfamily.tokens import KEYWORDS, STATEMENT_WORDS, match_suffix, tokenize
+from xref.syntax.cfamily.shapes import tidy
+from xref.syntax.cfamily.tokens import tokenize
 
 # A parameter list is the one place that takes every form of declarator, named or not. `extern` rules out
 # reading it as an expression, and `int` stands in for the type that constructors lack.
 _BEFORE_TYPED = b"void f(extern "
 _BEFORE_UNTYPED = b"void f(extern int "
 
-_NEVER_PLAIN = frozenset(KEYWORDS) | STATEMENT_WORDS | {b"", b"operator", b"override", b"final"}
 _NAME_NODES = frozenset({"identifier", "qualified_identifier"})
-_is_only_indexes = re.compile(rb"(?:\[[^\[\]]*\]\s*)+").fullmatch
 
 
 class Declarator(Struct, frozen=True, gc=False):
@@ -37,45 +33,9 @@ class Declarator(Struct, frozen=True, gc=False):
     """The opening parenthesis, for a function or a pointer to one; else -1."""
 
 
-def read_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declarator | None:
-    """What `head` declares, or None if it is no declaration.
-
-    Most heads differ from an earlier one only in an ordinary name and in what their brackets hold, and neither
-    changes how the rest is read. So those are taken out, and the parse of what remains is shared.
-    """
-    opening = head.find(b"(")
-    if opening >= 0:
-        group = match_parens(head, opening)
-        if group is None or match_suffix(head, group.end()):
-            return parse_declarator(head, attribute_macros)
-        before, after = head[:opening].rstrip(), b"x()" + head[group.end() :]
-    elif (index := head.find(b"[")) >= 0 and _is_only_indexes(head, index):
-        before, after = head[:index].rstrip(), b"x" + b"[]" * head.count(b"[")
-    else:
-        before, after = head, b"x"
-    prefix = before.rstrip(WORD_BYTES)
-    name = before[len(prefix) :]
-    if not (
-        name in _NEVER_PLAIN or is_macro_word(name) or name in attribute_macros or name[0] in b"0123456789"
-    ):
-        shared = parse_declarator(prefix + after, attribute_macros)
-        if shared is not None and shared.offset == len(prefix) and shared.name == "x":
-            return Declarator(
-                name.decode(errors="replace"),
-                shared.offset,
-                shared.qualifier,
-                shared.type,
-                shared.base_type,
-                shared.specifiers,
-                shared.is_function,
-                opening,
-            )
-    return parse_declarator(head, attribute_macros)
-
-
 @remembered
 def parse_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declarator | None:
-    """The same answer as `read_declarator`, from a parse of this very head."""
+    """What `head` declares, or None if it is no declaration."""
     tokens = tokenize(head, attribute_macros)
     if not tokens:
         return None

@@ -9,10 +9,11 @@ from msgspec import Struct
 from xref.facts import Decl, ScopeRange
 from xref.syntax.cfamily.bodies import BodyScanner
 from xref.syntax.cfamily.collector import Collector, Invocation, Scope, qualify
-from xref.syntax.cfamily.declarators import Declarator, read_declarator
+from xref.syntax.cfamily.declarators import Declarator
 from xref.syntax.cfamily.objects import Declared, read_declarators
 from xref.syntax.cfamily.parameters import Parameter, Parameters, read_parameters
 from xref.syntax.cfamily.shapes import WORD, Code, is_macro_word, skip_space, tidy
+from xref.syntax.cfamily.sharing import read_declarator
 
 _NO_PARAMETERS = Parameters((), 0, ())
 _LONGEST_SCOPE_NAME = 120

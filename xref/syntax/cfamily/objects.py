@@ -4,8 +4,9 @@ import re
 
 from msgspec import Struct, structs
 
-from xref.syntax.cfamily.declarators import Declarator, read_declarator
+from xref.syntax.cfamily.declarators import Declarator
 from xref.syntax.cfamily.shapes import WORD, Code, skip_space, tidy
+from xref.syntax.cfamily.sharing import read_declarator
 
 # Stands in for the type in a later declarator, which is then read like any other head.
 _STAND_IN = b"int "
@@ -90,6 +91,9 @@ def read_using(code: Code, start: int) -> Using | None:
     if match[3] is not None:
         name = _match_word(code.text, match.start(2))
         target = tidy(match[3]).removeprefix("typename ")
+        if b"{" in match[3]:
+            end = code.item_end(match.start(3)) + 1
+            target = tidy(code.text[match.start(3) : end - 1]) if end < match.end() + 2 else ""
         return name and Using(tidy(name[0]), name.start(), "typedef", "definition", target, end)
     name = _search_last_name(code.text, max(match.start(2), match.end(2) - 200), match.end(2))
     return name and Using(tidy(name[0]), name.start(), "typedef", "alias", tidy(match[2]), end)

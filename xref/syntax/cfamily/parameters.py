@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from xref.syntax.cfamily.declarators import read_declarator
 from xref.syntax.cfamily.grammar import remembered
 from xref.syntax.cfamily.shapes import WORD, Code, match_angles, skip_space, tidy
+from xref.syntax.cfamily.sharing import read_declarator
 
 _match_type_parameter = re.compile(
     rb"(?:typename|class)\b\s*(?:\.\.\.\s*)?(" + WORD + rb")?\s*(?:=|\Z)",

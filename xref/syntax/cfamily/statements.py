@@ -12,7 +12,6 @@ from msgspec import structs
 
 from xref.facts import Decl
 from xref.syntax.cfamily.collector import Collector, Invocation, Scope, qualify
-from xref.syntax.cfamily.declarators import read_declarator
 from xref.syntax.cfamily.members import MemberReader, Statement
 from xref.syntax.cfamily.objects import read_later_declarators, read_using
 from xref.syntax.cfamily.parameters import read_template_parameters
@@ -27,6 +26,7 @@ from xref.syntax.cfamily.shapes import (
     skip_space,
     tidy,
 )
+from xref.syntax.cfamily.sharing import read_declarator
 from xref.syntax.cfamily.typeheads import TypeHead, mentions_tag, read_bases, read_type_head
 
 _DEEPEST_SCOPE = 48
@@ -57,6 +57,7 @@ _search_restart = re.compile(
     + _ACCESS
     + rb")"
 ).search
+_search_anonymous = re.compile(rb"=\s*+(?:struct|class|union)\s*+\{").search
 _match_enumerator = re.compile(rb"[\s,]*+(" + WORD + rb")\s*+").match
 _find_namespace_words = re.compile(
     rb"\[\[.*?\]\]|(" + WORD + rb")(\s*+\((?:[^()]|\([^()]*+\))*+\))?"
@@ -115,6 +116,7 @@ class StatementScanner:
                 if case == "call":
                     parenthesis = text.index(b"(", at)
                     self._found.invocations.append(Invocation(tidy(opening[case]), at, parenthesis, scope))
+                    self._members.initializer(parenthesis, opening.end(), "", scope)
                 at = opening.end()
             else:
                 at = self._declaration(at, statement, scope)
@@ -177,6 +179,12 @@ class StatementScanner:
         decl = self._found.add(using.name, using.kind, using.offset, statement.start, using.end, using.end)
         decl.container, decl.role, decl.type = scope.container, using.role, using.target
         decl.template_params = statement.template_names()
+        if anonymous := _search_anonymous(self._text, using.offset, using.end):
+            decl.type, decl.specifiers = "", ("anonymous",)
+            inner = Scope(
+                qualify(scope.container, using.name), scope.namespace, "", scope.internal, scope.depth
+            )
+            self._nested(anonymous.end() - 1, using.end, inner)
         return using.end
 
     def _declaration(self, at: int, statement: Statement, scope: Scope) -> int:

@@ -1,7 +1,6 @@
 """Cuts the head of a declaration into the few kinds of piece that blanking reasons about."""
 
 import re
-from enum import IntEnum
 from itertools import pairwise
 
 from msgspec import Struct
@@ -11,7 +10,9 @@ from xref.syntax.cfamily.shapes import WORD, match_angles, match_parens, match_s
 MOST_TOKENS = 100
 
 
-class Kind(IntEnum):
+class Kind:
+    """Plain numbers, since looking up a member of an `Enum` is slow before Python 3.12."""
+
     NAME = 0  # with its qualifier and template arguments; it may yet turn out to be a type or a macro
     BUILTIN = 1
     TYPEOF = 2  # `decltype(x)` and its kin
@@ -27,7 +28,7 @@ class Kind(IntEnum):
 
 
 class Token(Struct, gc=False):
-    kind: Kind
+    kind: int
     start: int
     end: int
     text: bytes
@@ -35,7 +36,7 @@ class Token(Struct, gc=False):
     """For a name: where each word of it lies, without template arguments."""
 
 
-def _kinds(kind: Kind, words: bytes) -> dict[bytes, Kind]:
+def _kinds(kind: int, words: bytes) -> dict[bytes, int]:
     return dict.fromkeys(words.split(), kind)
 
 
@@ -109,7 +110,7 @@ def tokenize(head: bytes, attribute_macros: frozenset[bytes]) -> list[Token] | N
 
 def _follows_parameters(tokens: list[Token]) -> bool:
     return any(
-        token.kind is Kind.ARGUMENTS and (previous.kind is not Kind.NAME or not _is_attribute(previous.text))
+        token.kind == Kind.ARGUMENTS and (previous.kind != Kind.NAME or not _is_attribute(previous.text))
         for previous, token in pairwise(tokens)
     )
 
@@ -134,13 +135,13 @@ def _word(
             kind = None
     if kind is None:
         return _name(head, match.start(1), start if b":" in match[1] else match.start(1), end)
-    if kind is Kind.TYPEOF or word in _TAKES_ARGUMENTS or word in attribute_macros:
+    if kind == Kind.TYPEOF or word in _TAKES_ARGUMENTS or word in attribute_macros:
         arguments = match_parens(head, end if word in attribute_macros else skip_space(head, end))
         if arguments:
             end = arguments.end()
-            if kind is Kind.TYPEOF:
+            if kind == Kind.TYPEOF:
                 end = _name(head, start, start, end).end
-        elif kind is Kind.TYPEOF:
+        elif kind == Kind.TYPEOF:
             kind = Kind.SPECIFIER  # `_Atomic int`
     return Token(kind, start, end, word)
 
@@ -167,7 +168,7 @@ def _punctuation(head: bytes, at: int, before: list[Token]) -> Token | None:
     if mark == b"(":
         group = match_parens(head, at)
         # `Handler (*on_read)(int)` declares `on_read`, but `Guard lock(*mutex)` declares `lock`.
-        after_name = bool(before) and before[-1].kind is Kind.NAME
+        after_name = bool(before) and before[-1].kind == Kind.NAME
         if (
             group
             and _match_inner_declarator(head, at)

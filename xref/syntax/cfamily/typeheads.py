@@ -30,12 +30,12 @@ class TypeHead(Struct, frozen=True, gc=False):
 def read_type_head(head: bytes, attribute_macros: frozenset[bytes]) -> TypeHead | None:
     """The type that `head` introduces, or None if it only mentions one, as `struct node *next` does."""
     tokens = tokenize(head, attribute_macros) or []
-    tag = next((i for i, token in enumerate(tokens) if token.kind is Kind.TAG), None)
+    tag = next((i for i, token in enumerate(tokens) if token.kind == Kind.TAG), None)
     if tag is None or any(token.kind not in _BEFORE_TAG for token in tokens[:tag]):
         return None
     keyword, rest = tokens[tag], tokens[tag + 1 :]
     specifiers = []
-    if rest and rest[0].kind is Kind.TAG:
+    if rest and rest[0].kind == Kind.TAG:
         specifiers.append(b"scoped")
         rest = rest[1:]
     if len(rest) > 1 and rest[-1].text == b"final":
@@ -44,8 +44,8 @@ def read_type_head(head: bytes, attribute_macros: frozenset[bytes]) -> TypeHead 
     if names is None:
         return None
     name = min(reversed(names), key=lambda token: macro_likeness(token.text), default=None)
-    specifiers += [t.text for t in rest if t is not name and t.kind is not Kind.ARGUMENTS]
-    outer = specifier_names([t.text for t in tokens[:tag] if t.kind is not Kind.ARGUMENTS])
+    specifiers += [t.text for t in rest if t is not name and t.kind != Kind.ARGUMENTS]
+    outer = specifier_names([t.text for t in tokens[:tag] if t.kind != Kind.ARGUMENTS])
     kind = keyword.text.decode()
     if name is None:
         return TypeHead(kind, "", keyword.start, "", specifier_names(specifiers), outer)
@@ -70,14 +70,14 @@ def _candidate_names(tokens: list[Token]) -> list[Token] | None:
     """The words after the keyword that could be the name, or None if they hold a declarator as well."""
     names: list[Token] = []
     for token in tokens:
-        if token.kind is Kind.NAME:
+        if token.kind == Kind.NAME:
             names.append(token)
-        elif token.kind is Kind.ARGUMENTS:
+        elif token.kind == Kind.ARGUMENTS:
             # Only an attribute may be called here, and `struct tag NAME(...)` is a function.
             if not names or not all(macro_likeness(name.text) for name in names):
                 return None
             names.pop()
-        elif token.kind is not Kind.SPECIFIER:
+        elif token.kind != Kind.SPECIFIER:
             return None
     ordinary = [name for name in names if not macro_likeness(name.text)]
     return names if len(ordinary) < 2 else None
