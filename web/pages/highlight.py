@@ -1,4 +1,4 @@
-"""Turns source text into HTML. All of it is escaped here, and nothing is resolved: a name's link is its place."""
+"""Turns source text into HTML. It escapes everything and resolves nothing: a name links to its place."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -148,7 +148,7 @@ def snippet(
 ) -> Markup:
     """One line away from its file, or its part between two offsets, with some columns marked.
 
-    Whether it lies in a long comment or string is unknown, so a line that does not look like code is left plain.
+    Whether it lies in a long comment or string is unknown, so a line that looks like prose is left plain.
     """
     runs = _runs(text, language)
     keywords = coloured_keywords(language) if _CODE_PUNCTUATION.search(text) else {}

@@ -1,4 +1,4 @@
-"""The lines of one file on the results page. There are hundreds to a page, so they skip the template engine."""
+"""The lines of one file on the results page. There are hundreds to a page, so they skip Jinja."""
 
 from html import escape
 
@@ -17,7 +17,7 @@ def hit_lines(file: FileHits) -> Markup:
     address = escape(link("xref", file.path))
     lines: list[Hit | ContextLine] = [*file.hits, *file.context]
     lines.sort(key=lambda line: line.line)
-    rows = []
+    rows: list[str] = []
     for run in _runs(lines) if file.context else ([line] for line in lines):
         indent = min((_indent(line.text) for line in run if line.text.strip()), default=0)
         if file.context and rows:
@@ -83,4 +83,5 @@ def _notes(hit: Hit, address: str) -> str:
 def _scope(scope: Scope, address: str) -> str:
     brackets = "()" if scope.is_function else ""
     name = escape(scope.qualified_name) + brackets
-    return f'<a class="scope" href="{address}{line_suffix(scope.line)}" title="{name}">in <span><bdi>{name}</bdi></span></a>'
+    target = address + line_suffix(scope.line)
+    return f'<a class="scope" href="{target}" title="{name}">in <span><bdi>{name}</bdi></span></a>'

@@ -2,23 +2,23 @@
 
 from functools import cache
 
-_C = """auto break case const continue default do else enum extern for goto if inline register restrict return
-    sizeof static struct switch typedef union volatile while asm typeof defined _Alignas _Alignof _Atomic _Generic
-    _Noreturn _Static_assert _Thread_local __asm__ __attribute__ __declspec __inline__ __restrict __restrict__
-    __typeof__ __volatile__"""
-_CPP = f"""{_C} alignas alignof and catch class co_await co_return co_yield concept const_cast consteval constexpr
-    constinit decltype delete dynamic_cast explicit export final friend mutable namespace new noexcept not operator
-    or override private protected public reinterpret_cast requires static_assert static_cast template this
-    thread_local throw try typeid typename using virtual __constant__ __device__ __forceinline__ __global__
-    __host__ __launch_bounds__ __managed__ __noinline__ __shared__"""
+_C = """auto break case const continue default do else enum extern for goto if inline register restrict
+    return sizeof static struct switch typedef union volatile while asm typeof defined _Alignas _Alignof
+    _Atomic _Generic _Noreturn _Static_assert _Thread_local __asm__ __attribute__ __declspec __inline__
+    __restrict __restrict__ __typeof__ __volatile__"""
+_CPP = f"""{_C} alignas alignof and catch class co_await co_return co_yield concept const_cast consteval
+    constexpr constinit decltype delete dynamic_cast explicit export final friend mutable namespace new
+    noexcept not operator or override private protected public reinterpret_cast requires static_assert
+    static_cast template this thread_local throw try typeid typename using virtual __constant__
+    __device__ __forceinline__ __global__ __host__ __launch_bounds__ __managed__ __noinline__ __shared__"""
 _C_TYPES = (
     "bool char double float int long short signed unsigned void wchar_t char8_t char16_t char32_t _Bool"
 )
-_JAVASCRIPT = """as async await break case catch class const continue debugger default delete do else export extends
-    finally for from function if import in instanceof let new of return static super switch this throw try typeof
-    var void while with yield"""
-_TYPESCRIPT = f"""{_JAVASCRIPT} abstract declare enum implements interface keyof namespace private protected public
-    readonly satisfies type"""
+_JAVASCRIPT = """as async await break case catch class const continue debugger default delete do else
+    export extends finally for from function if import in instanceof let new of return static super
+    switch this throw try typeof var void while with yield"""
+_TYPESCRIPT = f"""{_JAVASCRIPT} abstract declare enum implements interface keyof namespace private
+    protected public readonly satisfies type"""
 
 # Each row holds the keywords, then the built-in types and constants.
 _WORDS = {
@@ -30,13 +30,13 @@ _WORDS = {
         "True False None",
     ),
     "rust": (
-        """as async await break const continue crate dyn else enum extern fn for if impl in let loop match mod move
-        mut pub ref return self static struct super trait type unsafe use where while""",
+        """as async await break const continue crate dyn else enum extern fn for if impl in let loop
+        match mod move mut pub ref return self static struct super trait type unsafe use where while""",
         "true false bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize",
     ),
     "go": (
-        """break case chan const continue default defer else fallthrough for func go goto if import interface map
-        package range return select struct switch type var""",
+        """break case chan const continue default defer else fallthrough for func go goto if import
+        interface map package range return select struct switch type var""",
         """true false nil iota any bool byte error float32 float64 int int8 int16 int32 int64 rune string uint
         uint8 uint16 uint32 uint64 uintptr""",
     ),
@@ -49,13 +49,13 @@ _WORDS = {
     "javascript": (_JAVASCRIPT, "true false null undefined"),
     "typescript tsx": (_TYPESCRIPT, "true false null undefined any boolean never number string unknown"),
     "shell": (
-        """case declare do done elif else esac exit export fi for function if in local readonly return select then
-        until while""",
+        """case declare do done elif else esac exit export fi for function if in local readonly return
+        select then until while""",
         "true false",
     ),
     "cmake": (
-        """break continue else elseif endforeach endfunction endif endmacro endwhile foreach function if include
-        macro option return set unset while AND DEFINED EXISTS MATCHES NOT OR STREQUAL""",
+        """break continue else elseif endforeach endfunction endif endmacro endwhile foreach function if
+        include macro option return set unset while AND DEFINED EXISTS MATCHES NOT OR STREQUAL""",
         "ON OFF TRUE FALSE",
     ),
 }

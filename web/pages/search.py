@@ -118,7 +118,7 @@ def _more_link(path: str) -> str:
 
 
 def _definitions(form: SearchForm) -> list[Symbol]:
-    """If the query is a name: the symbols that have it. One more than are shown, to tell that there are more."""
+    """If the query is a name: its symbols. One more than are shown, to tell that there are more."""
     wanted = _NAME.fullmatch(form.text)
     if wanted is None or form.within:
         return []
@@ -151,7 +151,7 @@ def more_page(path: str, tree: Node | None = None) -> ResponseReturnValue:
 
 @blueprint.get("/facets")
 def facets() -> str:
-    """A page of its own, which the results page's script loads afterwards: counting may cost more than searching."""
+    """The results page loads this afterwards, because counting may cost more than searching."""
     form = SearchForm.from_request()
     found = current_index().facets(form.text, literal=form.literal, within=form.within)
 

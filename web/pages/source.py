@@ -162,7 +162,7 @@ def _code(source: Source, symbols: list[Symbol], gutter: dict[int, str]) -> Mark
 
 
 def _condition_attributes(source: Source) -> dict[int, str]:
-    """Marks the lines under an `#if`. The first of each stretch carries the condition, for the page's script;
+    """Marks the lines under an `#if`. The first of each stretch carries the condition for the script;
     where it is not spelt out, after `#else` and `#elif`, it is shown too."""
     first_line, attributes = source.page.first_line, {}
     for arm in source.conditions:
