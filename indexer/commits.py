@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from xref.history import stored
 from xref.history.git import GitFailed, is_installed, run_git
 from xref.history.mounts import Mount, all_mounts
-from xref.history.records import WITH_RENAMES, LoggedCommit, git_log
+from xref.history.records import LoggedCommit, describe_commits
 from xref.history.stored import StoredCommit, StoredRepository
 from xref.selection import printable
 from xref.store.engine import Document, Writer
@@ -92,21 +92,19 @@ def _can_continue(mount: Mount, state: StoredRepository) -> bool:
 
 
 def _move_tip(writer: Writer, mount: Mount, state: StoredRepository, head: str) -> StoredRepository:
+    """Drop the commits that the new head does not reach, and start a walk from it."""
+    moved = replace(state, base=state.tip, tip=head, frontier=[head])
     if state.tip:
         left = run_git(mount.repository.top, "rev-list", state.tip, f"^{head}", "--", seconds=_BATCH_SECONDS)
-        owners = [stored.commit_owner(mount.folder, revision) for revision in left.decode().split()]
-        # Saved at once: were the first batch to fail, the deletions must not go in without the new tip.
-        state = replace(state, base=state.tip, tip=head, frontier=[head])
-        if owners:
-            _save(writer, state, owners, [])
-        return state
-    return replace(state, tip=head, frontier=[head])
+        if owners := [stored.commit_owner(mount.folder, revision) for revision in left.decode().split()]:
+            _save(writer, moved, owners, [])
+    return moved
 
 
 def _add_batch(writer: Writer, mount: Mount, state: StoredRepository) -> tuple[StoredRepository, int]:
     revisions, frontier = _next_revisions(mount, state)
-    commits = git_log(
-        mount.repository, revisions, "--no-walk", *WITH_RENAMES, path=mount.inside, seconds=_BATCH_SECONDS
+    commits = describe_commits(
+        mount.repository, revisions, merges="off", path=mount.inside, seconds=_BATCH_SECONDS
     )
     # Where the tree is only a part of its repository, commits to other parts are not its history.
     kept = [commit for commit in commits if commit.changes or not mount.inside]
@@ -143,7 +141,7 @@ def _documents(mount: Mount, commit: LoggedCommit) -> Iterator[Document]:
     terms = [stored.repository_term(mount.folder), *(w.decode() for w in words(message.casefold().encode()))]
     yield Document(stored.COMMIT, owner, key, payload, {Field.MESSAGE: joined(Field.MESSAGE, terms)})
     if renames := {index_path(c.old_path): index_path(c.path) for c in commit.changes if c.old_path}:
-        old_paths = joined(Field.MESSAGE, map(stored.old_path_term, renames))
+        old_paths = joined(Field.MESSAGE, [stored.old_path_term(path) for path in renames])
         yield Document(stored.RENAMES, owner, key, encode(renames), {Field.MESSAGE: old_paths})
 
 

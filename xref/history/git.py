@@ -52,6 +52,10 @@ class GitTimedOut(GitFailed):
     """Git was stopped at its deadline."""
 
 
+class ObjectMissing(GitFailed):
+    """A partial clone would have to fetch what the command needs."""
+
+
 def is_installed() -> bool:
     return shutil.which("git") is not None
 
@@ -119,7 +123,9 @@ def stream_git(
         yield from _output(process, arguments[0], seconds)
         if process.returncode not in success:
             errors.seek(0)
-            complaint = errors.read(4096).decode(errors="replace").strip().rpartition("\n")[2]
+            complaint = errors.read()[-4096:].decode(errors="replace").strip().rpartition("\n")[2]
+            if "promisor remote" in complaint:
+                raise ObjectMissing("this partial clone lacks the old contents; fetch them with git first")
             raise GitFailed(f"git {arguments[0]} failed: {complaint or f'status {process.returncode}'}")
 
 

@@ -37,7 +37,7 @@ def read_history(
         raise NotFound(f"{place.path or 'the tree'} has no history; it is in no commit")
     page = steps[:limit]
     if with_changes:
-        whole = describe_commits(place.repository, (commit.revision for commit, _ in page))
+        whole = describe_commits(place.repository, [commit.revision for commit, _ in page])
         page = [(commit, name) for commit, (_, name) in zip(whole, page, strict=True)]
     commits = [_public_commit(place, commit, name) for commit, name in page]
     return History(place.path, place.is_folder, commits, len(steps) > len(page), timed_out)

@@ -1,11 +1,11 @@
 """Running `git log` and reading what it prints, in the repository's own paths."""
 
 import os
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from xref.history.git import DEFAULT_SECONDS, stream_git
+from xref.history.git import DEFAULT_SECONDS, ObjectMissing, stream_git
 from xref.history.repository import Repository
 
 # Each of these overrides a config key that would change the output or run a program.
@@ -27,8 +27,6 @@ _FIXED_FLAGS = (
 _HEADER_FIELDS = 8
 _SUBMODULE_MODE = b"160000"
 _STATUSES = {b"A": "added", b"D": "deleted", b"R": "renamed"}
-
-WITH_RENAMES = ("--raw", "--find-renames", "-l1000")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +65,21 @@ def git_log(
         yield from _commits(_fields(pieces))
 
 
-def describe_commits(repository: Repository, revisions: Iterable[str]) -> Iterator[LoggedCommit]:
-    """These commits, each with all that it changed against its first parent."""
-    return git_log(repository, revisions, "--no-walk=unsorted", "--diff-merges=first-parent", *WITH_RENAMES)
+def describe_commits(
+    repository: Repository,
+    revisions: Sequence[str],
+    *,
+    merges: str = "first-parent",
+    path: str = "",
+    seconds: float = DEFAULT_SECONDS,
+) -> list[LoggedCommit]:
+    """These commits in this order, each with what it changed. `merges` is git's `--diff-merges`."""
+    flags = ("--no-walk=unsorted", "--raw", "-l1000", f"--diff-merges={merges}")
+    try:
+        return list(git_log(repository, revisions, *flags, "-M", path=path, seconds=seconds))
+    except ObjectMissing:
+        # A partial clone lacks old contents. Only a file that moved unchanged can be told without them.
+        return list(git_log(repository, revisions, *flags, "-M100%", path=path, seconds=seconds))
 
 
 def _fields(pieces: Iterable[bytes]) -> Iterator[bytes]:

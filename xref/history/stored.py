@@ -1,4 +1,4 @@
-"""The documents in which the index keeps commit messages. Their owners start with a slash, as no path does."""
+"""The documents that hold commit messages. Their owners start with a slash, as no path does."""
 
 from msgspec import Struct
 from msgspec.msgpack import Decoder

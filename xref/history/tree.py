@@ -65,7 +65,7 @@ class VersionedTree:
         return self._filters[project].admits(rest)
 
     def check_readable(self, path: str) -> None:
-        """Refuse a file that the indexer passes over, such as one that was committed once and is now ignored."""
+        """Refuse a file that the indexer passes over, such as one once committed and now ignored."""
         if self._snapshot.find_file(path):
             return
         project, rest = self._split(path)
