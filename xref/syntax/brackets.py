@@ -70,6 +70,17 @@ def before_brackets(masked: bytes, end: int) -> int | None:
     return None
 
 
+def enclosing_bracket(masked: bytes, at: int) -> int | None:
+    """The offset of the innermost `(` that is open at `at`, within one statement."""
+    limit = max(at - _TEMPLATE_REACH, 0)
+    while (at := at - 1) >= limit and masked[at] not in b";[{":
+        if masked[at] == ord("("):
+            return at
+        if masked[at] in b")]}":
+            at = before_brackets(masked, at + 1) or 0
+    return None
+
+
 def after_template_arguments(masked: bytes, opening: int) -> int | None:
     """The offset past the `>` that closes the `<` at `opening`; None if that reads as a comparison."""
     depth, at = 0, opening
@@ -119,6 +130,8 @@ def arguments(masked: bytes, opening: int, most: int | None = None) -> list[Span
     Commas between template arguments do not split. With `most`, reading stops after that many.
     """
     spans: list[Span] = []
+    if opening < 0:
+        return spans
     depth, start, at = 0, opening + 1, opening + 1
     while mark := _ARGUMENT_MARK.search(masked, at, opening + REACH):
         token, at = mark[0], mark.end()

@@ -1,0 +1,129 @@
+"""Where a kernel is launched: by name, or by way of a local pointer or a parameter.
+
+An indirect launch is listed where the kernel is handed over, since the `<<<` itself serves many kernels.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from xref.budget import Budget
+from xref.model.symbols import Launch, Reference
+from xref.navigate.binding import Binding
+from xref.navigate.navigator import Navigator, Subject
+from xref.navigate.references import Use, UseFinder
+from xref.navigate.source import Source
+from xref.navigate.space import execution_space
+from xref.store.filters import Field
+from xref.store.records import Located
+from xref.store.snapshot import key_in
+from xref.store.terms import has
+from xref.syntax import brackets
+
+_REACH = 2048
+_MOST_CALLEES = 4
+_ASSIGNED = re.compile(rb"(?<![\w.>])(\w+)\s*=(?!=)")
+
+
+def launches_of(navigator: Navigator, budget: Budget, subject: Subject) -> Iterator[Launch]:
+    finder = UseFinder(navigator, budget)
+    snapshot = navigator.workspace.snapshot
+    is_kernel = any(execution_space(snapshot, one) == "global" for one in subject.binding.found)
+    roles = ["launch", "use", "address"] if is_kernel else ["launch"]
+    subject = _with_primary_template(navigator, subject)
+    seen = set()
+    for use in finder.uses(subject, roles=roles):
+        seen.add((use.source.path, use.source.base + use.offset))
+        if use.role == "launch":
+            yield _launch(use, use.source.launches.get(use.offset, ""))
+        elif (config := indirect_config(navigator, use.source, use.offset)) is not None:
+            yield _launch(use._replace(role="launch", certain=False), config)
+    if not subject.language and not subject.qualifier and not is_kernel:
+        for use in _launched_locals(navigator, budget, subject.name):
+            if (use.source.path, use.source.base + use.offset) not in seen:
+                yield _launch(use, use.source.launches[use.offset])
+
+
+def indirect_config(navigator: Navigator, source: Source, offset: int) -> str | None:
+    """If the name at an offset is stored in a local or passed on, and launched from there: how."""
+    config = _through_local(source, offset)
+    return _through_parameter(navigator, source, offset) if config is None else config
+
+
+def _launch(use: Use, config: str) -> Launch:
+    reference = use.reference()
+    return Launch(
+        **{name: getattr(reference, name) for name in Reference.__dataclass_fields__}, config=config
+    )
+
+
+def _with_primary_template(navigator: Navigator, subject: Subject) -> Subject:
+    """`kernel<T><<<...>>>` names the template, and may mean any of its specialisations."""
+    found = subject.binding.found
+    if not found or "specialization" not in found[0].decl.specifiers:
+        return subject
+    family = navigator.workspace.symbols(subject.name, [found[0].decl.container])
+    primaries = [one for one in family if one.decl.template_params and one not in found]
+    return replace(subject, binding=Binding([*found, *primaries])) if primaries else subject
+
+
+def _launched_locals(navigator: Navigator, budget: Budget, name: str) -> Iterator[Use]:
+    """Launches of a pointer or parameter of this name, which references by name leave out."""
+    workspace = navigator.workspace
+    for key in workspace.snapshot.keys(has(Field.LOCAL, name)):
+        if budget.spent():
+            return
+        for record in workspace.snapshot.files(key_in([key])):
+            if record.language in ("cuda", "hip", "cpp"):
+                for source in workspace.sources_with(record, name):
+                    for offset in _launches_named(source, name, 0, len(source.text)):
+                        yield Use(source, offset, "launch", False)
+
+
+def _launches_named(source: Source, name: str, start: int, end: int) -> list[int]:
+    inside = (offset for offset in source.launches if start <= offset < end)
+    return [
+        at for at in inside if (span := source.name_at(at)) and source.text[slice(*span)] == name.encode()
+    ]
+
+
+def _through_local(source: Source, offset: int) -> str | None:
+    near = max(offset - _REACH, 0)
+    statement = max(near, *(source.masked.rfind(mark, near, offset) + 1 for mark in (b";", b"{", b"}")))
+    for assigned in _ASSIGNED.finditer(source.masked, statement, offset):
+        name = assigned[1].decode()
+        if local := source.local_at(name, assigned.start()):
+            for at in _launches_named(source, name, offset, local.visible_to):
+                if source.local_at(name, at) is local:
+                    return source.launches[at]
+    return None
+
+
+def _through_parameter(navigator: Navigator, source: Source, offset: int) -> str | None:
+    opening = brackets.enclosing_bracket(source.masked, offset)
+    if opening is None:
+        return None
+    end = brackets.skip_space_back(source.masked, opening)
+    if source.masked.endswith(b">", 0, end):
+        end = brackets.before_template_arguments(source.masked, end) or end
+    start = brackets.word_start(source.masked, end)
+    given = brackets.arguments(source.masked, opening)
+    position = next((number for number, span in enumerate(given) if offset < span[1]), None)
+    if start == end or position is None:
+        return None
+    callees = [one for one in navigator.bind(source, start, end).found if one.decl.role == "definition"]
+    configs = (_parameter_config(navigator, callee, position) for callee in callees[:_MOST_CALLEES])
+    return next((config for config in configs if config is not None), None)
+
+
+def _parameter_config(navigator: Navigator, callee: Located, position: int) -> str | None:
+    """How a function or macro launches the parameter at a position, if it does."""
+    source = navigator.workspace.source(callee.path, callee.decl.line)
+    start, end = callee.decl.offset - source.base, callee.decl.end - source.base
+    parameters = brackets.arguments(source.masked, source.masked.find(b"(", start, end), position + 1)
+    if position >= len(parameters):
+        return None
+    first, last = parameters[position]
+    names = (local.decl.name for local in source.parsed.locals if first <= local.decl.offset < last)
+    launched = (at for name in names for at in _launches_named(source, name, last, end))
+    return next((source.launches[at] for at in launched), None)
