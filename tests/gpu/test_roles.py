@@ -67,6 +67,10 @@ def test_roles_in_python(source, role):
     assert role_of_x(source, "python") == role
 
 
+def test_a_lambdas_specifier_is_not_called():
+    assert role_at(b"f([=] ON_GPU (int i) {});", 6, 12) == "use"
+
+
 def launches_in(source):
     text = source.encode()
     masked = mask(text, "cuda")

@@ -68,7 +68,16 @@ def _is_called(masked: bytes, start: int, end: int, language: str) -> bool:
         return not spaced and masked.startswith(b"(", skip_space(masked, closed))
     if masked.startswith(b")(", after):
         return masked.endswith(b"(*", 0, _path_start(masked, start))
-    return masked.startswith(b"(", after)
+    # In `[=] DEVICE_LAMBDA (int i) {...}` the brackets are the lambda's.
+    return masked.startswith(b"(", after) and not _follows_captures(masked, start, end)
+
+
+def _follows_captures(masked: bytes, start: int, end: int) -> bool:
+    if not (masked[start:end].isupper() or masked.startswith(b"__", start)):
+        return False
+    before = skip_space_back(masked, start)
+    follows_bracket = masked.endswith(b"]", 0, before) and not masked.endswith(b"]]", 0, before)
+    return follows_bracket and b"\n" not in masked[before:start]
 
 
 def _after_subscripts(masked: bytes, end: int) -> int:
