@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from importlib.metadata import version
@@ -63,8 +64,9 @@ class Server:
 
     def run(self) -> None:
         logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
-        with self._resources:
-            self._lsp.start_io()
+        # pygls closes the stream that it is given.
+        with self._resources, open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            self._lsp.start_io(stdout=output)
 
     def _connect(self) -> tuple[Connection, Checkout]:
         """After a failure each request tries again, so that mending the cause needs no restart."""

@@ -64,7 +64,7 @@ def _merged(bindings: Iterable[Binding]) -> Binding:
     """Alternative bindings of one name in one scope, as under `try` and `except`, are one symbol."""
     every = list(bindings)
     found = [located for binding in every for located in binding.found]
-    return _sure(found) if found or OUTSIDE in every else UNKNOWN
+    return _sure(found) if any(binding.certain for binding in every) else UNKNOWN
 
 
 class Names:
@@ -118,7 +118,11 @@ class Names:
         if self._dialect.implicit_self:
             found = self.member(_sure([view.locate(owner)]), name)
             # A constructor bears the name of its class.
-            return found if found.found and name != owner.name else UNKNOWN
+            return (
+                found
+                if any(one.decl.container.rpartition(".")[2] != name for one in found.found)
+                else UNKNOWN
+            )
         in_method_head = depth == 1 and offset < next(view.around(offset)).head_end
         if self._dialect.class_body_is_scope and (depth == 0 or in_method_head):
             # The body runs from top to bottom, so `size = size` reads the outer name.

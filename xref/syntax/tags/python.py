@@ -9,8 +9,8 @@ _DEEP_INDENT = re.compile(rb"\n[ \t\f]{24,}")
 _MOST_DEEP_INDENTS = 150
 
 _GROUP = bracketed(8) + rb"""|"{3}[^"]*+(?:"(?!"")[^"]*+)*+"{3}|'{3}[^']*+(?:'(?!'')[^']*+)*+'{3}"""
-_EXPRESSION = rb"(?:[\w. ]++|" + _GROUP + rb"""|[=!<>]=|[^\n\\()\[\]{}=:;])++"""
-_REST_OF_STATEMENT = rb"(?:[^\n\\()\[\]{}\"']++|" + _GROUP + rb"""|\\\n|["'])*+"""
+_EXPRESSION = rb"(?:[\w. ]++|" + _GROUP + rb"""|"[^"\n]*+"|'[^'\n]*+'|[=!<>]=|[^\n\\()\[\]{}=:;"'])++"""
+_REST_OF_STATEMENT = rb"(?:[^\n\\()\[\]{}\"']++|" + _GROUP + rb"""|\\\n|"[^"]*+"|'[^']*+')*+"""
 _KEYWORDS = rb"(?:def|class|import|from|for|with|async|global|nonlocal|else|try|except|finally|match|case)\b"
 
 # Takes one logical line. The group that matched, if any, is an expression or a statement that holds no `=`.

@@ -1,0 +1,76 @@
+"""Source that is hard on the grammars, and the short cut that Python takes."""
+
+from pathlib import Path
+
+import pytest
+
+import xref
+from xref.facts import SyntaxSettings
+from xref.syntax import tags
+from xref.syntax.tags import python
+
+TRICKY_PYTHON = r'''"""A docstring that opens the file.
+x = 1
+"""
+a = (1,
+     2); b = 3
+c = d = call(e=1)
+f = "one \
+g = two"
+if h := take(): i = 1
+while j: k = 2
+@decorate(lambda m: m)
+def first(n=call(1),
+          o=[[[[[[[[[[[[1]]]]]]]]]]]],
+          p=other(2),
+          ):
+    q = 1 + \
+        r
+    s = f"""
+    {t} {u(v)}
+    """
+    print([w for w in n])  # x = 1
+    match = 2
+    type Y = int
+    return
+'''
+
+
+def facts_of(text, language="python", **settings):
+    return tags.extract(text.encode(), language, "a", SyntaxSettings(**settings))
+
+
+def test_simplifying_python_changes_no_fact(monkeypatch):
+    own_sources = sorted(Path(xref.__file__).parent.glob("syntax/**/*.py"))
+    texts = [TRICKY_PYTHON.encode(), *(path.read_bytes() for path in own_sources)]
+
+    def parse_all():
+        parsed = [tags.parse(text, "python", "a.py", SyntaxSettings()) for text in texts]
+        return [(one.facts, one.locals) for one in parsed]
+
+    quick = parse_all()
+    monkeypatch.setattr(python, "simplified", lambda text, _: text)
+    for fast, slow in zip(quick, parse_all(), strict=True):
+        assert fast == slow
+
+
+def test_indentation_that_would_crash_the_grammar_is_not_parsed():
+    facts = facts_of("".join(" " * depth + "if a:\n" for depth in range(600)) + " " * 600 + "last = 'x'\n")
+    assert facts.note == "indented too deeply to parse"
+    assert b"last" in facts.code_names
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [("python", "x = "), ("rust", "const x: u8 = "), ("javascript", "const x = "), ("cmake", "set(x 1)\nif")],
+)
+def test_deep_brackets(language, text):
+    assert [
+        decl.name for decl in facts_of(text + "(" * 20_000 + "1" + ")" * 20_000 + ";", language).decls
+    ] == ["x"]
+
+
+def test_a_file_past_the_limit_keeps_its_words():
+    facts = facts_of("def large(): pass  # comment", parse_bytes=10)
+    assert (facts.decls, facts.code_names) == ([], {b"def", b"large", b"pass"})
+    assert "parse limit" in facts.note
