@@ -214,3 +214,40 @@ def test_piped_output_lists_each_copy(tmp_path):
     make_index(tmp_path, {"a/x.h": "int shared;\n", "b/x.h": "int shared;\n"})
     printed = run_xref("search", "shared", "--index", tmp_path / "index", cwd=tmp_path / "tree").stdout
     assert sorted(printed.splitlines()) == ["a/x.h:1:5:int shared;", "b/x.h:1:5:int shared;"]
+
+
+# Launches that do not name their kernel
+
+
+INDIRECT = """\
+template <class T> __global__ void by_pointer(T* p) {}
+template <class T> __global__ void by_macro(T* p) {}
+__global__ void by_function(int* p) {}
+__global__ void only_measured(int* p) {}
+template <class T> __global__ void special(T* p);
+template <> __global__ void special<float>(float* p) {}
+#define RUN(n, Kernel, ...) Kernel<int><<<n, 2>>>(__VA_ARGS__)
+template <class K> void run(int n, K kernel, int* p) { kernel<<<n, 3>>>(p); }
+template <class T> void go(int* p, T* q, bool wide) {
+  auto chosen = wide ? &by_pointer<long> : nullptr;
+  chosen<<<1, 1>>>(p);
+  RUN(size(p, 1), by_macro, p);
+  run(4, by_function, p);
+  run(occupancy(only_measured), by_function, p);
+  special<T><<<5, 5>>>(q);
+}
+"""
+
+
+def test_indirect_launches_are_possible_ones(tmp_path):
+    index = make_index(tmp_path, {"a.cu": INDIRECT})
+
+    def launches(target):
+        return [(one.line, one.config, one.confidence) for one in index.launches(target).launches]
+
+    assert launches("by_pointer") == [(10, "1, 1", "possible")]
+    assert launches("chosen") == [(11, "1, 1", "possible")]
+    assert launches("by_macro") == [(12, "n, 2", "possible")]
+    assert launches("by_function") == [(13, "n, 3", "possible"), (14, "n, 3", "possible")]
+    assert launches("only_measured") == []
+    assert [found[:2] for found in launches(Place("a.cu", 6, 30))] == [(15, "5, 5")]

@@ -35,6 +35,8 @@ def brief(decls):
         ("DEFINE_EVENT(family, mixed, TP_PROTO(int a));", ["definition trace_mixed"]),
         ("static DEFINE_PER_CPU(struct a *, mixes);", ["definition mixes"]),
         ("#define BOTH(name) \\\n  DEFINE_DISPATCH(name)", []),
+        ("#define TWO \\\n DEFINE_IDA(a); \\\n DEFINE_IDA(b)\nDEFINE_IDA(c);", ["definition c"]),
+        ("DEFINE_IDA(a;\nDEFINE_IDA(c);", ["definition c"]),
         ('// DEFINE_MUTEX(a)\nputs("DEFINE_MUTEX(b)");', []),
         ("INIT_LIST_HEAD(a); LIST_HEAD(, entry) b; DEFINE_MUTEX(a->b); DEFINE_MUTEX(", []),
         ("if (TEST(a, b)) x = TEST(c, d);", []),

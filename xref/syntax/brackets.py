@@ -4,11 +4,13 @@ Every scan gives up after `REACH` bytes, so that unbalanced source cannot make a
 """
 
 import re
+from collections.abc import Iterable, Iterator
 
 Span = tuple[int, int]
 
 REACH = 16 * 1024
 _TEMPLATE_REACH = 2048
+_MOST_UNCLOSED = 8
 _SPACE = b" \t\n\r\f\\"
 _WORD = frozenset(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz$") | frozenset(
     range(128, 256)
@@ -136,7 +138,7 @@ def arguments(masked: bytes, opening: int, most: int | None = None) -> list[Span
     while mark := _ARGUMENT_MARK.search(masked, at, opening + REACH):
         token, at = mark[0], mark.end()
         if token == b"<":
-            if depth == 0 and masked[at - 2] in _WORD:
+            if depth == 0 and masked[at - 2] in _WORD and masked.find(b">", at, at + _TEMPLATE_REACH) >= 0:
                 at = after_template_arguments(masked, mark.start()) or at
         elif token in b"([{":
             depth += 1
@@ -148,6 +150,22 @@ def arguments(masked: bytes, opening: int, most: int | None = None) -> list[Span
                 return spans
             start = at
     return []
+
+
+def calls(masked: bytes, heads: Iterable[Span]) -> Iterator[tuple[int, int, list[Span]]]:
+    """Adds the arguments to each call, given in file order by its start and its opening bracket.
+
+    To read no text twice, it skips calls inside another's arguments, and stops after a few unclosed ones.
+    """
+    read_to = unclosed = 0
+    for start, opening in heads:
+        if start < read_to:
+            continue
+        if given := arguments(masked, opening):
+            read_to = given[-1][1]
+            yield start, opening, given
+        elif (unclosed := unclosed + 1) == _MOST_UNCLOSED:
+            return
 
 
 def named_function(masked: bytes, start: int, end: int) -> tuple[int, Span] | None:

@@ -20,7 +20,7 @@ _ELIDED = "..."
 _DIRECTIVE = re.compile(rb"#[ \t]*(if(?:n?def)?|elif(?:n?def)?|else|endif)\b((?:[^\n\\]+|\\\n?)*+)")
 _BARE_DEFINED = re.compile(r"\bdefined(?: (\w+)| ?\( ?(\w+) ?\))")
 _SIMPLE = re.compile(r"!?\w*(\(\))?")
-_INNERMOST_BRACKETS = re.compile(r"\([^()]*\)")
+_BRACKET = re.compile(r"([()])")
 _GUARD_TEST = re.compile(r"!defined\((\w+)\)(?: \|\| defined\(\w+\))?")
 _GUARD_DEFINE = re.compile(rb"(?:#[ \t]*pragma[ \t]+once\s+)?#[ \t]*define[ \t]+(\w+)[ \t]*(1?[ \t]*\n)?")
 
@@ -157,10 +157,13 @@ def _is_guard(opening: _Directive, closing: _Directive, masked: bytes) -> bool:
 
 def _outline(test: str) -> str:
     """A test with its bracketed parts emptied, so that only the outermost operators remain."""
-    count = 1
-    while count:
-        test, count = _INNERMOST_BRACKETS.subn("\0", test)
-    return test.replace("\0", "()")
+    depth, outside = 0, []
+    for piece in _BRACKET.split(test):
+        depth -= piece == ")"
+        if depth <= 0:
+            outside.append(piece)
+        depth += piece == "("
+    return "".join(outside)
 
 
 def _negated(test: str) -> str:
@@ -189,6 +192,7 @@ def _add_range(ranges: list[ConditionRange], start: int, end: int, terms: list[s
         ranges.append(ConditionRange(start, end, condition))
 
 
+@functools.lru_cache(maxsize=1024)
 def _as_operand(term: str) -> str:
     binds_loosely = ("||" in term or "?" in term) and re.search(r"\|\||\?", _outline(term))
     return f"({term})" if binds_loosely else term

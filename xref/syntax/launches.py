@@ -116,20 +116,21 @@ def _function_launches(text: bytes, masked: bytes) -> Iterator[LaunchSite]:
 
 def _launcher_calls(masked: bytes, start: int, end: int) -> Iterator[tuple[Span, list[Span]]]:
     """Kernel and configuration arguments of each call of a launch function that opens in a range."""
-    for call in _launcher_pattern().finditer(masked, start, end):
-        if brackets.word_start(masked, call.start()) < call.start():
-            continue
-        if brackets.word_before(masked, call.start()) == b"define":
-            continue
-        rule = call_rules().launchers[call[1].decode()]
-        given = brackets.arguments(masked, call.end() - 1, most=max((rule.kernel, *rule.config)) + 1)
+    heads = (
+        (call.start(), call.end() - 1)
+        for call in _launcher_pattern().finditer(masked, start, end)
+        if brackets.word_start(masked, call.start()) == call.start()
+        and brackets.word_before(masked, call.start()) != b"define"
+    )
+    for _, opening, given in brackets.calls(masked, heads):
+        rule = call_rules().launchers[brackets.word_before(masked, opening).decode()]
         if rule.kernel < len(given) and (named := brackets.named_function(masked, *given[rule.kernel])):
             yield named[1], [given[number] for number in rule.config if number < len(given)]
 
 
 @functools.cache
 def _launcher_pattern() -> re.Pattern[bytes]:
-    return re.compile(rb"(%b)[\s\\]*\(" % "|".join(call_rules().launchers).encode())
+    return re.compile(rb"(?:%b)[ \t\n\\]*\(" % "|".join(call_rules().launchers).encode())
 
 
 def _site(masked: bytes, kernel: Span, config: str) -> LaunchSite:

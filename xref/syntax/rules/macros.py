@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from xref.facts import Decl, MacroRule, SyntaxSettings
 from xref.syntax import brackets
@@ -13,6 +13,7 @@ from xref.syntax.rules.shipped import shipped_rules
 # An argument that can be a name: a word, qualified or not, or a string that holds one.
 _NAME = re.compile(rb'"?((?:\w+::)*)((?!\d)[\w\x80-\xff]+)(?:[.(][^"]*"|")?')
 _MAYBE_NAME = re.compile(r'"?([\w:]{1,512})"?')
+_LINE_END = re.compile(rb"\n(?<!\\\n)")
 _OPERAND_BEFORE = (b".", b"->", b"=", b"(", b",", b"!", b"&&", b"||", b"return")
 
 
@@ -70,14 +71,23 @@ def macro_decls(text: bytes, masked: bytes, settings: SyntaxSettings) -> list[De
     """
     table = _table(settings.macros)
     decls: list[Decl] = []
-    for found in table.invocation.finditer(masked):
-        start, opened = found.span()
-        given = [] if brackets.in_directive(masked, start) else brackets.arguments(masked, opened - 1)
-        if given:
-            macro = masked[start : opened - 1].rstrip().decode()
-            rules = table.rules_for(macro)
-            decls.extend(filter(None, (_decl(rule, macro, start, given, text, masked) for rule in rules)))
+    for start, opening, given in brackets.calls(masked, _outside_directives(table, masked)):
+        macro = masked[start:opening].rstrip().decode()
+        rules = table.rules_for(macro)
+        decls.extend(filter(None, (_decl(rule, macro, start, given, text, masked) for rule in rules)))
     return set_positions(decls, text)
+
+
+def _outside_directives(table: _Table, masked: bytes) -> Iterator[Span]:
+    """Where each invocation starts, and where its bracket opens."""
+    previous, in_directive = None, False
+    for found in table.invocation.finditer(masked):
+        start, end = found.span()
+        if previous is None or _LINE_END.search(masked, previous, start):
+            in_directive = brackets.in_directive(masked, start)
+        previous = start
+        if not in_directive:
+            yield start, end - 1
 
 
 def _decl(
