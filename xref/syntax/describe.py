@@ -12,7 +12,8 @@ _LONGEST_DOC = 4000
 
 _WITH_VALUE = frozenset({"variable", "field", "local", "enumerator", "constant", "macro"})
 # Attributes and decorators may stand between a declaration and its comment.
-_ATTRIBUTE_LINES = re.compile(rb"(?:\s*+(?:@|#\[)[^\n]*+)*+[ \t]*+\n?[ \t]*+(?:(?:export|default|pub)\s++)*+")
+_ATTRIBUTE_MARKS = (b"@", b"#[")
+_LEADING_WORDS = re.compile(rb"\s*+(?:(?:export|default|pub|const|let|var|type)\s++)*")
 _DOCSTRING = re.compile(rb"""(?s)[\s:]*+(?:#[^\n]*+\s*+)*+[rRuU]?(\"\"\"|'''|"|')(.*?)(?:(?<!\\)\1|\Z)""")
 _BLOCK_MARKS = re.compile(r"\A/\*+[!<]?<?|\*+/\Z")
 _LINE_MARK = re.compile(r"\A\s*(?://+[!<]?<?|#+|--+)")
@@ -36,31 +37,35 @@ def _comments(text: bytes, language: str) -> list[Span]:
 
 
 def _signature(window: bytes, start: int, base: int, decl: Decl, language: str) -> str:
-    end = decl.end if decl.kind == "macro" else decl.head_end
-    written = bytearray(window[start : max(end - base, start)][: 8 * _LONGEST_SIGNATURE])
-    for first, last in _comments(bytes(written), language):
-        written[first:last] = b" " * (last - first)
-    name_end = max(decl.offset - base - start, 0) + len(decl.name)
+    name_at = max(decl.offset - base, start)
+    end = max((decl.end if decl.kind == "macro" else decl.head_end) - base, name_at)
+    before = _code(window[start:name_at], language)
+    rest = _code(window[name_at:end], language)
     if decl.kind in _WITH_VALUE or decl.kind == "typedef":
-        written = _without_type_body(written, decl.offset - base - start)
-    signature = _one_line(written)
-    if decl.kind in _WITH_VALUE and len(_one_line(written[name_end:])) > _LONGEST_VALUE:
-        head_end = decl.head_end - base - start if decl.kind == "macro" else written.find(b"=", name_end) + 1
-        if head_end > 0:
-            signature = _one_line(written[:head_end]) + " …"
+        opening = before.find(b"{")
+        if opening >= 0:  # `typedef struct { ... } Name`, whose name may lie past the window
+            is_whole = name_at - start == len(before) and b"}" in before
+            after = before[before.rfind(b"}") + 1 :] if is_whole else b" "
+            before = before[:opening] + "{…}".encode() + after
+            rest = rest or decl.name.encode()
+    if decl.kind in _WITH_VALUE and len(_one_line(rest)) > _LONGEST_VALUE + len(decl.name):
+        value_at = decl.head_end - base - name_at if decl.kind == "macro" else rest.find(b"=") + 1
+        if value_at > 0:
+            rest = rest[:value_at] + " …".encode()
+    signature = _one_line(before + rest)
     return signature if len(signature) <= _LONGEST_SIGNATURE else signature[:_LONGEST_SIGNATURE] + "…"
 
 
-def _without_type_body(written: bytearray, name_at: int) -> bytearray:
-    """Shortens `typedef struct { ... } Name`, keeping offsets."""
-    opening, closing = written.find(b"{", 0, name_at), written.rfind(b"}", 0, name_at)
-    if 0 <= opening < closing - 3:
-        written[opening + 1 : closing] = "…".encode().ljust(closing - opening - 1, b"\0")
-    return written
+def _code(text: bytes, language: str) -> bytes:
+    """The start of the text, with its comments turned to spaces."""
+    code = bytearray(text[: 8 * _LONGEST_SIGNATURE])
+    for start, end in _comments(bytes(code), language):
+        code[start:end] = b" " * (end - start)
+    return bytes(code)
 
 
-def _one_line(written: bytearray) -> str:
-    text = " ".join(written.replace(b"\\\n", b" ").replace(b"\0", b"").decode(errors="replace").split())
+def _one_line(written: bytes) -> str:
+    text = " ".join(written.replace(b"\\\n", b" ").decode(errors="replace").split())
     return text.replace("( ", "(").replace(" )", ")").replace(" ,", ",").rstrip("; ")
 
 
@@ -69,29 +74,34 @@ def _doc(window: bytes, start: int, base: int, decl: Decl, language: str) -> str
     if language == "python" and decl.kind not in _WITH_VALUE and decl.head_end < decl.end:
         docstring = _DOCSTRING.match(window, max(decl.head_end - base, 0), max(decl.end - base, 0))
         doc = inspect.cleandoc(docstring[2].decode(errors="replace")) if docstring else ""
-    if decl.kind not in ("argument", "template_parameter"):
-        doc = (
-            doc
-            or _comment_above(window[:start], language)
-            or _comment_beside(window, decl.end - base, language)
-        )
+    if not doc and decl.kind not in ("argument", "template_parameter"):
+        doc = _comment_above(window[:start], language)
+        if not doc and decl.line == decl.end_line:
+            doc = _comment_beside(window, decl.end - base, language)
     return doc[:_LONGEST_DOC].strip()
 
 
 def _comment_above(before: bytes, language: str) -> str:
-    """The run of comments that have their lines to themselves and end right above the declaration."""
+    """The comments that have their lines to themselves and end right above the declaration.
+
+    It reads backwards, since the window may start in the middle of a comment or a string.
+    """
+    *lines, indent = before.split(b"\n")
+    if not _LEADING_WORDS.fullmatch(indent):
+        return ""
+    while lines and lines[-1].lstrip().startswith(_ATTRIBUTE_MARKS):
+        lines.pop()
     run: list[bytes] = []
-    following = len(before)
-    for start, end in reversed(_comments(before, language)):
-        between = before[end:following]
-        is_adjacent = _ATTRIBUTE_LINES.fullmatch(between) and b"\n\n" not in between
-        if not is_adjacent or before[before.rfind(b"\n", 0, start) + 1 : start].strip():
+    if lines and lines[-1].rstrip().endswith(b"*/") and not lines[-1].lstrip().startswith(b"//"):
+        while lines and b"/*" not in b"".join(run[-1:]):
+            run.append(lines.pop())
+        block = b"\n".join(reversed(run)).strip()
+        return _without_marks([block]) if _comments(block, language) == [(0, len(block))] else ""
+    while lines and _comments(line := lines.pop().strip(), language) == [(0, len(line))]:
+        if line.startswith((b"/*", b"#!")):
             break
-        run.insert(0, before[start:end])
-        following = start
-        if run[0].startswith(b"/*"):
-            break
-    return _without_marks(run)
+        run.append(line)
+    return _without_marks(run[::-1])
 
 
 def _comment_beside(window: bytes, end: int, language: str) -> str:

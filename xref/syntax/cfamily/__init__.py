@@ -25,7 +25,7 @@ from xref.syntax.cfamily.directives import Directives, scan_directives, without_
 from xref.syntax.cfamily.expansion import Expander, adopt_body
 from xref.syntax.cfamily.parameters import Parameter
 from xref.syntax.cfamily.shapes import WORD, Code
-from xref.syntax.cfamily.statements import StatementScanner, container_at
+from xref.syntax.cfamily.statements import StatementScanner
 from xref.syntax.lexical import mask
 from xref.syntax.parsing import ParsedFile, too_large_note, too_slow_note
 from xref.text import words
@@ -153,7 +153,7 @@ def _place_ruled(found: Collector, ruled: list[Decl], code: Code) -> None:
     bodies = sorted((scope.start, scope.end) for scope in found.scopes if scope.is_function)
     for decl in ruled:
         found.check_time()
-        scope = container_at(found.containers, decl.offset)
+        scope = found.scope_at(decl.offset)
         if (
             decl.kind == "variable"
             and decl.is_symbol

@@ -53,7 +53,7 @@ _find_control_heads = re.compile(
     rb"\((?<=[rfeh ]\()(?:" + _AFTER_CONTROL_WORD + rb")\s*+(?!;)" + _STARTS_DECLARATION
 ).finditer
 _find_lambdas = re.compile(
-    rb"\[(?<![\w\])\[]\[)(?!\[)((?:[^\[\];]|\[[^\[\];]*+\]){0,2000}+)\]\s*+(<[^(){};]*+>)?[\w\s]*+"
+    rb"\[(?<![\w\])\[]\[)(?!\[)((?:[^\[\];]|\[[^\[\];]*+\]){0,2000}+)\]\s*+(<[^(){};]{0,500}>)?[\w\s]*+"
     rb"(?:(?=\()|(?:->[^;{}()=]*+)?(?=\{))"
 ).finditer
 _match_lambda_suffix = re.compile(rb"[\w\s]*+(?:\([^;{}]*?\)\s*+)?(?:->[^;{}=]{0,500}+)?(?=\{)").match
@@ -72,7 +72,7 @@ _find_stores = re.compile(rb"[.>](?<![^-]>)(" + WORD + rb")" + _STORED + rb"[,;}
 _NO_FUNCTIONS = frozenset({b"true", b"false", b"nullptr", b"this"})
 
 Span = tuple[int, int]
-TypeReader = Callable[[int, int], int | None]
+ReadLocalType = Callable[[int, int], int | None]
 """Reads the type whose head lies between two offsets, and gives its end; or None if it is no type."""
 
 
@@ -83,7 +83,7 @@ class BodyScanner:
         self._found = found
         self._macros = attribute_macros
 
-    def scan(self, start: int, end: int, read_type: TypeReader | None, arguments: list[str]) -> None:
+    def scan(self, start: int, end: int, read_type: ReadLocalType | None, arguments: list[str]) -> None:
         """Reads the statements between two offsets. `arguments` are the names that are already local."""
         names = set(arguments)
         text = self._text
@@ -112,7 +112,9 @@ class BodyScanner:
                 if depth == 1 + owner.count("[]") and self._text[at - 1] in b"{, \t\n":
                     decl.container = owner.replace("[]", "")
 
-    def _statements(self, start: int, end: int, read_type: TypeReader | None, names: set[str]) -> list[Span]:
+    def _statements(
+        self, start: int, end: int, read_type: ReadLocalType | None, names: set[str]
+    ) -> list[Span]:
         """Reads the declaration statements, and returns the stretches that lie outside local types."""
         text, code = self._text, self._code
         stretches = []
@@ -146,7 +148,12 @@ class BodyScanner:
                 for name in _find_words(self._text, *binding.span(1))
             ], end
         first = read_declarator(head, self._macros)
-        if first is None or not first.name or not first.type or first.qualifier:
+        if (
+            first is None
+            or not first.name.replace("$", "_").isidentifier()
+            or not first.type
+            or first.qualifier
+        ):
             return [], stop
         mark = self._text[stop : stop + 2]
         if mark == b"==" or (first.is_function and (mark[:1] in b"={" or _is_prototype(first))):

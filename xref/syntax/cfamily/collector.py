@@ -13,6 +13,8 @@ from xref.syntax.cfamily.parameters import Parameter
 from xref.syntax.cfamily.shapes import WORD
 from xref.text import column_at
 
+DEEPEST_SCOPE = 48
+
 _match_word = re.compile(WORD).match
 
 
@@ -79,7 +81,10 @@ class Collector:
     def make(self, name: str, kind: str, offset: int, start: int, head_end: int, end: int) -> Decl:
         starts = self._line_starts
         line = bisect_right(starts, offset)
-        column = offset - starts[line - 1] + 1 if self._is_ascii else column_at(self.text, offset)
+        column = offset - starts[line - 1] + 1
+        if not self._is_ascii:
+            self.check_time()  # Counting code points takes as long as the line is.
+            column = column_at(self.text, offset)
         end_line = line if end <= starts[line] else bisect_right(starts, end - 1, line)
         return Decl(name, kind, line, column, end_line, offset, start, head_end, end)
 
@@ -122,7 +127,14 @@ class Collector:
         for local in other.locals:
             old = local.decl
             if old.name not in left_out:
-                end = old.end + shift
+                end = min(old.end + shift, len(self.text))
                 decl = self.make(old.name, old.kind, old.offset + shift, old.start + shift, end, end)
                 decl.role, decl.type, decl.specifiers = old.role, old.type, old.specifiers
                 self.locals.append(Local(decl, local.visible_from + shift, local.visible_to + shift))
+
+    def scope_at(self, offset: int) -> Scope:
+        """The innermost namespace or class around an offset. `containers` must be ordered by start."""
+        for index in reversed(range(bisect_right(self.containers, offset, key=lambda entry: entry[0]))):
+            if offset < self.containers[index][1]:
+                return self.containers[index][2]
+        return Scope()

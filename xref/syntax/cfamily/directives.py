@@ -89,15 +89,16 @@ def scan_directives(text: bytes, masked: bytes) -> Directives:
             continue
         name_end = offset + len(name)
         column = offset - start + 1 if is_ascii and counted == start else column_at(text, offset)
+        body = masked[name_end:end].rstrip()
+        end = name_end + len(body)
         macro = Decl(
-            name.decode(errors="replace"), "macro", line, column, end_line, offset, start, name_end, end
+            name.decode("utf-8", "replace"), "macro", line, column, end_line, offset, start, name_end, end
         )
         add_macro(macro)
-        body = masked[name_end:end]
         if body[:1] == b"(":
             _add_parameters(macro, masked)
             body = masked[macro.head_end : end]
-        body = body.strip()
+        body = body.lstrip()
         if body and body[0] in _STARTS_WORD:
             macro.type = _short_run_of_words(body)
     add_span((resume, len(text)))

@@ -73,10 +73,6 @@ class MemberReader:
             brace = self._body_start(stop)
             if brace is not None:
                 return self._definition(first, at, stop, self._body_end(brace), statement, scope)
-        if self._text[stop : stop + 1] == b";" and scope.type_name is None and self._text[stop - 1] != 41:
-            end = self._old_style_definition(at, stop, statement, scope)
-            if end is not None:
-                return end
         declared, end = read_declarators(self._code, first, at, stop, self._macros)
         if "friend" in first.specifiers and not first.is_function:
             return max(end, at + 1)
@@ -282,7 +278,8 @@ class MemberReader:
                 pairs.append(Parameter(pair.name, at, start - opening, at + len(name), pair.type))
         return tuple(pairs)
 
-    def _old_style_definition(self, at: int, stop: int, statement: Statement, scope: Scope) -> int | None:
+    def old_style_definition(self, at: int, stop: int, statement: Statement, scope: Scope) -> int | None:
+        """Reads a function whose parameters are declared after their list, if one starts at `at`."""
         opening = self._text.find(b"(", at, stop)
         declarations = _match_old_style(self._text, opening) if opening >= 0 else None
         if declarations is None:

@@ -12,7 +12,7 @@ from xref.syntax.cfamily.sharing import read_declarator
 _STAND_IN = b"int "
 
 _match_using = re.compile(
-    rb"using\s+(?:(namespace|enum)\s+|typename\s+)?([^;={}]+?)\s*(?:\[\[[^;={}]*)?(?:=([^;]*))?;"
+    rb"using\s+(?:(namespace|enum)\s+|typename\s+)?((?:[^;={}]|(?<=operator)=++|(?<=operator[^\w\s])=)+?)\s*(?:\[\[[^;={}]*)?(?:(?<!operator)=([^;]++))?;"
     rb"|namespace\s+(" + WORD + rb")\s*=([^;{}]*);"
 ).match
 _search_last_name = re.compile(rb"(?:operator\b.*|" + WORD + rb")(?=(?:\.\.\.)?\Z)").search

@@ -16,6 +16,7 @@ _RESERVED = (
     frozenset(KEYWORDS) | STATEMENT_WORDS | {b"", b"operator", b"override", b"final", b"try", b"throw"}
 )
 _TYPE_STAND_IN = "$"
+_LONGEST_SIMPLE_HEAD = 400
 
 _is_only_indexes = re.compile(rb"(?:\[[^\[\]]*\]\s*)+").fullmatch
 _match_pointer_name = re.compile(rb"\(\*(" + WORD + rb")\)\s*+(?=\()").match
@@ -77,7 +78,7 @@ def read_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declarat
 @remembered
 def _read_shared(head: bytes, attribute_macros: frozenset[bytes]) -> tuple[Declarator | None, bool]:
     """Reads a head whose name is `x`, and tells whether a name that looks like a macro would read the same."""
-    simple = _match_simple(head)
+    simple = _match_simple(head) if len(head) <= _LONGEST_SIMPLE_HEAD else None
     if simple:
         words = _find_words(
             head, simple.start("type" if simple["type"] else "qualifier"), simple.start("name")

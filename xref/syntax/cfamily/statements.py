@@ -6,15 +6,15 @@ read costs only itself.
 """
 
 import re
-from bisect import bisect_right
 
 from msgspec import structs
 
 from xref.facts import Decl
-from xref.syntax.cfamily.collector import Collector, Invocation, Scope, qualify
+from xref.syntax.cfamily.collector import DEEPEST_SCOPE, Collector, Invocation, Scope, qualify
 from xref.syntax.cfamily.members import MemberReader, Statement
-from xref.syntax.cfamily.objects import read_later_declarators, read_using
+from xref.syntax.cfamily.objects import read_using
 from xref.syntax.cfamily.parameters import read_template_parameters
+from xref.syntax.cfamily.records import TypeReader
 from xref.syntax.cfamily.shapes import (
     MACRO_WORD,
     PARENS,
@@ -23,13 +23,10 @@ from xref.syntax.cfamily.shapes import (
     any_run,
     is_macro_word,
     match_angles,
-    skip_space,
     tidy,
 )
 from xref.syntax.cfamily.sharing import read_declarator
-from xref.syntax.cfamily.typeheads import TypeHead, mentions_tag, read_bases, read_type_head
 
-_DEEPEST_SCOPE = 48
 _LONGEST_RETRIED_HEAD = 2000
 
 _ACCESS = rb"(?:public|protected|private|signals|Q_SIGNALS)(?:\s++\w++)?\s*+:(?!:)"
@@ -58,7 +55,6 @@ _search_restart = re.compile(
     + rb")"
 ).search
 _search_anonymous = re.compile(rb"=\s*+(?:struct|class|union)\s*+\{").search
-_match_enumerator = re.compile(rb"[\s,]*+(" + WORD + rb")\s*+").match
 _find_namespace_words = re.compile(
     rb"\[\[.*?\]\]|(" + WORD + rb")(\s*+\((?:[^()]|\([^()]*+\))*+\))?"
 ).finditer
@@ -79,8 +75,8 @@ class StatementScanner:
         self._text = code.text
         self._found = found
         self._macros = attribute_macros
-        self._is_c = is_c
         self._members = MemberReader(code, found, attribute_macros, ruled, wanted, self._local_type)
+        self._types = TypeReader(code, found, attribute_macros, is_c, self._members, self._nested)
 
     def scan_file(self, scope: Scope) -> None:
         at = 0
@@ -127,7 +123,7 @@ class StatementScanner:
 
     def _nested(self, brace: int, end: int, scope: Scope) -> int:
         """Reads the statements in braces, and returns the offset past them."""
-        if scope.depth >= _DEEPEST_SCOPE:
+        if scope.depth >= DEEPEST_SCOPE:
             return self._code.after_block(brace)
         return min(self._scan(brace + 1, end, structs.replace(scope, depth=scope.depth + 1)) + 1, end)
 
@@ -203,10 +199,14 @@ class StatementScanner:
             ):
                 stop, mark = restart.start(), b"\n"
                 head = self._text[at:stop].rstrip()
-        if mark in b"{:;" and mentions_tag(head) and (type_head := read_type_head(head, self._macros)):
-            end = self._type(type_head, at, stop, statement, scope)
-            if end is not None:
-                return end
+        if mark in b"{:;" and (end := self._types.read(at, stop, statement, scope)):
+            return end
+        if (
+            mark == b";"
+            and b")" in head[:-1]
+            and (end := self._members.old_style_definition(at, stop, statement, scope))
+        ):
+            return end
         declarator = read_declarator(head, self._macros)
         if declarator is not None and mark in b"}\n":
             return self._members.read_unterminated(declarator, at, stop, statement, scope)
@@ -233,140 +233,9 @@ class StatementScanner:
     def _macro_arguments(self, opening: int, stop: int, scope: Scope) -> None:
         """Reads the members in `GROUP(name, int a; int b;);`."""
         semicolon = self._text.index(b";", opening, stop) if b";" in self._text[opening:stop] else -1
-        if scope.type_name is not None and semicolon >= 0 and scope.depth < _DEEPEST_SCOPE:
+        if scope.type_name is not None and semicolon >= 0 and scope.depth < DEEPEST_SCOPE:
             first = max(self._text.rfind(b",", opening, semicolon), opening) + 1
             self._scan(first, stop - 1, structs.replace(scope, depth=scope.depth + 1))
 
     def _local_type(self, at: int, stop: int, scope: Scope) -> int | None:
-        head = self._text[at:stop].rstrip()
-        type_head = read_type_head(head, self._macros) if mentions_tag(head) else None
-        if type_head is None or scope.depth >= _DEEPEST_SCOPE:
-            return None
-        return self._type(type_head, at, stop, Statement(at), scope)
-
-    def _type(self, head: TypeHead, at: int, stop: int, statement: Statement, scope: Scope) -> int | None:
-        """Reads a type with the declarators after it. None if the head turns out to declare something else."""
-        code = self._code
-        brace = stop
-        if code.byte(stop) == b":":
-            while code.byte(brace := code.head_end(brace + 1)) == b",":
-                pass
-        if code.byte(brace) != b"{":
-            return self._forward_declaration(head, at, brace, statement, scope)
-        end = code.after_block(brace)
-        base_type = "" if not head.name else head.name if not self._is_c else f"{head.kind} {head.name}"
-        declared, last = read_later_declarators(code, end, base_type, head.outer_specifiers, self._macros)
-        if code.byte(last) != b";":
-            declared, last = [], end - 1
-        if "typedef" not in head.outer_specifiers and head.name:
-            # In `struct header { ... } __packed;` the last word declares nothing.
-            declared = [each for each in declared if not each.declarator.name.startswith("__")]
-        elif scope.type_name is not None:
-            declared = [each for each in declared if not _is_attribute(each.declarator.name)]
-
-        outer = scope
-        if self._is_c and head.name and scope.type_name is not None:
-            outer = Scope(scope.namespace, scope.namespace, None, scope.internal, scope.depth)
-        container = qualify(outer.container, head.qualifier)
-        inner_name = head.name or (declared[0].declarator.name if declared else "")
-        inner = Scope(qualify(container, inner_name), scope.namespace, head.name, scope.internal, scope.depth)
-        bases = read_bases(code, stop + 1, brace)
-        if head.name:
-            decl = self._type_decl(head, at, brace, end, statement, outer)
-            if head.kind == "enum":
-                decl.type = "".join(bases)
-            else:
-                decl.bases = bases
-            self._found.add_scope(decl, is_function=False)
-        if head.kind == "enum":
-            around = scope.namespace if self._is_c else container
-            self._enumerators(
-                brace, end, inner.container if "scoped" in head.specifiers else around, inner_name
-            )
-        else:
-            self._nested(brace, end, inner)
-            self._found.containers.append((brace, end, inner))
-        added = self._members.add_all(declared, statement, scope)
-        if not head.name and added:
-            self._name_anonymous_type(added, bases if head.kind != "enum" else (), brace)
-        return last + 1
-
-    def _name_anonymous_type(self, decls: list[Decl], bases: tuple[str, ...], brace: int) -> None:
-        """The first name after an anonymous type stands in for it."""
-        first = decls[0]
-        for decl in decls[1:]:
-            decl.type = first.name + decl.type
-        first.type, first.bases = "", bases
-        first.specifiers += ("anonymous",)
-        if first.kind == "typedef":
-            self._found.add_scope(first, is_function=False)
-
-    def _type_decl(
-        self, head: TypeHead, at: int, head_end: int, end: int, statement: Statement, scope: Scope
-    ) -> Decl:
-        decl = self._found.add(head.name, head.kind, at + head.offset, statement.start, head_end, end)
-        decl.container = qualify(scope.container, head.qualifier)
-        decl.specifiers = (
-            head.specifiers + ("template",) * bool(statement.templates) + ("internal",) * scope.internal
-        )
-        decl.template_params = statement.template_names()
-        if "specialization" in head.specifiers:
-            after_name = skip_space(self._text, decl.offset + len(head.name.encode()))
-            decl.type = tidy(arguments[0]) if (arguments := match_angles(self._text, after_name)) else ""
-        return decl
-
-    def _forward_declaration(
-        self, head: TypeHead, at: int, stop: int, statement: Statement, scope: Scope
-    ) -> int | None:
-        # With a second word, `struct tag NAME;` declares a variable; `class API Name;` does not.
-        has_later_word = len(self._text[at + head.offset : stop].partition(b":")[0].split()) > 1
-        is_object = has_later_word or (self._is_c and bool(head.specifiers))
-        if (
-            self._code.byte(stop) != b";"
-            or not head.name
-            or (is_object and "specialization" not in head.specifiers)
-        ):
-            return None
-        if "friend" not in head.outer_specifiers:
-            self._type_decl(head, at, stop, stop + 1, statement, scope).role = "declaration"
-        return stop + 1
-
-    def _enumerators(self, brace: int, end: int, container: str, enum_name: str) -> None:
-        code, text = self._code, self._text
-        at = brace + 1
-        while at < end - 1:
-            match = _match_enumerator(text, at, end)
-            if match is None:
-                at = code.item_end(at) + 1
-                continue
-            after = match.end()
-            mark = text[after : after + 1]
-            if mark == b"(":
-                self._found.invocations.append(
-                    Invocation(tidy(match[1]), match.start(1), after, Scope(container), enum_name)
-                )
-                at = code.after(after) or after + 1
-                continue
-            if mark.isalpha() and b"\n" in match[0][match.end(1) - at :]:
-                at = after
-                continue
-            stop = match.end(1) if mark in b",}" else min(code.item_end(after), end - 1)
-            offset = match.start(1)
-            last = offset + len(text[offset:stop].rstrip())
-            decl = self._found.add(
-                match[1].decode(errors="replace"), "enumerator", offset, offset, last, last
-            )
-            decl.container, decl.type = container, enum_name
-            at = max(stop, after) + 1
-
-
-def _is_attribute(name: str) -> bool:
-    return name.startswith("__") and ("pack" in name or "align" in name)
-
-
-def container_at(containers: list[tuple[int, int, Scope]], offset: int) -> Scope:
-    """The innermost of the containers, which are ordered by start, that holds an offset."""
-    for index in reversed(range(bisect_right(containers, offset, key=lambda entry: entry[0]))):
-        if offset < containers[index][1]:
-            return containers[index][2]
-    return Scope()
+        return self._types.read(at, stop, Statement(at), scope)
