@@ -57,7 +57,7 @@ def read_later_declarators(
     code: Code, start: int, base_type: str, specifiers: tuple[str, ...], attribute_macros: frozenset[bytes]
 ) -> tuple[list[Declared], int]:
     """The declarators from `start` on, which share a type given earlier; and where they stop."""
-    found = []
+    found: list[Declared] = []
     while True:
         start = skip_space(code.text, start)
         stop = code.head_end(start)

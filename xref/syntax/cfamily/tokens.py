@@ -168,7 +168,7 @@ def _punctuation(head: bytes, at: int, before: list[Token]) -> Token | None:
     if mark == b"(":
         group = match_parens(head, at)
         # `Handler (*on_read)(int)` declares `on_read`, but `Guard lock(*mutex)` declares `lock`.
-        after_name = bool(before) and before[-1].kind == Kind.NAME
+        after_name = bool(before) and before[-1].kind in (Kind.NAME, Kind.CLOSE)
         if (
             group
             and _match_inner_declarator(head, at)
