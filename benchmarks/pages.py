@@ -58,9 +58,8 @@ def time_files(client: Client, index: Index, ripgrep: float) -> bool:
 def time_results(client: Client, word: str, ripgrep: float) -> None:
     html = median_seconds(lambda: page(client, "/search", q=word), runs=21)
     json = median_seconds(lambda: page(client, "/api/search", q=word), runs=21)
-    print(
-        f"results page for {word}: {html * 1000:.1f} ms, {html / ripgrep:.2f}x ripgrep; as JSON {json * 1000:.1f} ms"
-    )
+    print(f"results page for {word}: {html * 1000:.1f} ms, {html / ripgrep:.2f}x ripgrep")
+    print(f"the same as JSON: {json * 1000:.1f} ms")
 
 
 def time_huge_header() -> bool:
@@ -78,9 +77,7 @@ def time_huge_header() -> bool:
                 if f'id="{number}"'.encode() not in body:
                     raise RuntimeError(f"the page for line {number} does not hold it")
                 sizes.append(len(body))
-                print(
-                    f"20 MB header at line {number:,}: {taken * 1000:.0f} ms, {len(body) / 1e6:.1f} MB of HTML"
-                )
+                print(f"20 MB header at line {number:,}: {taken * 1000:.0f} ms, {len(body) / 1e6:.1f} MB")
     return max(sizes) <= LARGEST_PAGE_BYTES
 
 

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
+from jinja2 import FileSystemBytecodeCache
 
 from tests import support
 
@@ -105,8 +106,9 @@ def repository(tmp_path_factory):
 class Reader:
     """A visitor without JavaScript."""
 
-    def __init__(self, index, **options):
+    def __init__(self, index, compiled_templates, **options):
         self.client = support.make_client(index, **options)
+        self.client.application.jinja_env.bytecode_cache = compiled_templates
 
     def open(self, address, status=200, **arguments):
         reply = self.client.get(address, query_string=arguments or None, follow_redirects=True)
@@ -120,15 +122,21 @@ class Reader:
         return [" ".join(found.text.split()) for found in page.select(selector)]
 
 
-@pytest.fixture
-def reader(repository):
-    return Reader(repository.index)
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    """Each test has its own application, and compiling the templates would be most of its time."""
+    return FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
 
 
 @pytest.fixture
-def reader_of(tmp_path):
+def reader(repository, compiled_templates):
+    return Reader(repository.index, compiled_templates)
+
+
+@pytest.fixture
+def reader_of(tmp_path, compiled_templates):
     """Gives a visitor to a tree of these files, outside git."""
-    return lambda files, **options: Reader(support.make_index(tmp_path, files), **options)
+    return lambda files, **options: Reader(support.make_index(tmp_path, files), compiled_templates, **options)
 
 
 @pytest.fixture

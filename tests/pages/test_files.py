@@ -75,7 +75,7 @@ def test_conditions_are_marked_in_the_file(reader):
     page = reader.open("/xref/app/main.cpp")
     marked = {row["id"] for row in page.select("#src .if")}
     assert {"5", "7"} <= marked and not {"3", "9"} & marked
-    assert page.find(id="6")["data-note"] == "!defined(FAST)"
+    assert page.find(id="6").select_one("[data-note]")["data-note"] == "!defined(FAST)"
 
 
 def test_the_outline_and_anchors_of_definitions(reader):
@@ -85,7 +85,7 @@ def test_the_outline_and_anchors_of_definitions(reader):
 
 
 def test_a_long_file_opens_in_pages_and_hits_link_to_the_right_one(reader):
-    assert len(reader.open("/xref/long.c").select("#src a.l")) == PAGE_LINES
+    assert reader.client.get("/xref/long.c").text.count('<a class="l"') == PAGE_LINES
     address = reader.open("/search", q="walk105").select_one("a.s")["href"]
     assert "walk105" in reader.open(address).find(id=address.partition("#")[2]).text
     assert reader.client.get("/xref/long.c?symbol=walk105").location == address
@@ -160,6 +160,7 @@ def test_a_folder_lists_its_entries(reader):
     for address in ("/xref/geo", "/xref/geo/"):
         rows = [reader.texts(row, "td")[:4] for row in reader.open(address).select("#dirlist tbody tr")]
         assert rows == [["shape.cpp", "C++", "", "6"], ["shape.h", "C++", "", "13"]]
+    assert reader.texts(reader.open("/xref/geo/"), ".facts") == ["2 files · 19 lines"]
 
 
 def test_a_readme_is_rendered_without_its_html_or_its_images(reader_of, hostile):

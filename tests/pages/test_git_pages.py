@@ -28,11 +28,11 @@ def test_comparing_across_a_rename(reader, repository):
     assert "+  sum += shape.area(1);" in reader.client.get(page.find("a", string="Patch")["href"]).text
 
 
-def test_a_long_diff_is_paged(reader, repository):
-    page = reader.open("/diff/long.c", r2=repository.revisions[0])
-    assert reader.texts(page, "td.l")[-1] == "4000"
-    numbers = reader.texts(reader.follow(page, "Next"), "td.l")
-    assert (numbers[0], numbers[-1]) == ("4001", "6600")
+def test_a_long_diff_is_paged(reader, repository, monkeypatch):
+    monkeypatch.setattr("web.pages.diffs._LINES_PER_PAGE", 8)
+    page = reader.open("/diff/geo/shape.h", r2=repository.revisions[0])
+    numbers = reader.texts(page, "td.l") + reader.texts(reader.follow(page, "Next"), "td.l")
+    assert numbers == [str(line) for line in range(1, 14)]
 
 
 def test_annotate_names_the_commit_of_each_run_of_lines(reader, repository):
@@ -54,6 +54,13 @@ def test_a_permalink_to_an_unchanged_file_keeps_its_names_linked(reader, reposit
     address = reader.client.get("/permalink/app/main.cpp").location
     assert address == f"/xref/app/main.cpp?r={repository.revisions[2]}"
     assert reader.open(address).select("#src a[href^='?at']")
+
+
+def test_a_permalink_tells_of_changes_that_are_not_committed(reader, repository, monkeypatch):
+    address = "/permalink/app/main.cpp?part=true"
+    assert reader.client.get(address).json == {"revision": repository.revisions[2], "is_edited": False}
+    monkeypatch.setattr(repository.index, "head_revision", lambda path: repository.revisions[1])
+    assert reader.client.get(address).json["is_edited"]
 
 
 def test_a_search_of_commit_messages_links_to_the_commit(reader):

@@ -25,7 +25,15 @@ def test_results_are_grouped_by_folder_with_scopes_kinds_and_conditions(reader):
     )
     assert reader.texts(main, ".condition") == ["#if !defined(FAST)"]
     assert "method" in reader.texts(page, ".con .kind")
-    assert "geo::Shape::area" in reader.texts(page, ".definitions b")
+    assert {"geo::Shape::area", "geo::Square::area"} == set(reader.texts(page, ".definitions b"))
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [("side", ["geo::Square::side"]), ("def:pick path:arm", ["pick"]), ("count", []), ("double area", [])],
+)
+def test_the_definitions_on_top_are_those_of_a_name_and_not_locals(reader, query, names):
+    assert reader.texts(reader.open("/search", q=query), ".definitions b") == names
 
 
 def test_a_type_as_scope_has_no_brackets(reader):

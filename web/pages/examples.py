@@ -1,7 +1,6 @@
 """Example queries for the home page, made from this tree's own names and tried before they are shown."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,8 +14,12 @@ _SIDE_FOLDER = re.compile(
     r"test|third|vendor|deps|external|bench|example|generated|docs?$|^\.", re.IGNORECASE
 )
 _PLAIN_NAME = re.compile(r"[A-Za-z]\w{5,27}", re.ASCII)
+_COMPOUND_NAME = re.compile(r"(?=.{8,24}$)[A-Za-z][a-z]+(?:[A-Z_][a-z]{3,})+")
+_NAME_PART = re.compile(r"[A-Z]?[a-z]+")
 _PLAIN_PATH = re.compile(r"[\w./-]+", re.ASCII)
 _FILES_TRIED = 6
+_NAMES_TRIED = 12
+_FILES_UNTIL_NEW_NAMES = 20
 _LARGEST_FILE_TRIED = 200_000
 
 
@@ -29,40 +32,45 @@ class Example:
 @lru_cache(maxsize=4)
 def example_queries(index: Index, updated: float | None) -> list[Example]:
     """`updated` is the time of the index's last change, which makes the cached answer stale."""
-    return [example for example in _candidates(index) if _finds_something(index, example.query)]
+    candidates = _candidates(index, index.status().files // _FILES_UNTIL_NEW_NAMES)
+    return [example for example in candidates if _files_matching(index, example.query)]
 
 
-def _candidates(index: Index) -> Iterator[Example]:
+@lru_cache(maxsize=4)
+def _candidates(index: Index, rough_size: int) -> list[Example]:
+    """Choosing names takes many searches, so it is done again only when the tree's size has changed."""
     files = _central_files(index)
-    symbols = [
-        symbol
-        for file in files
-        for symbol in index.outline(file.path).symbols
-        if symbol.role == "definition" and _PLAIN_NAME.fullmatch(symbol.name)
-    ]
-    function, kind = (
-        _first(symbols, "function", "method"),
-        _first(symbols, "class", "struct", "trait", "enum"),
-    )
-    if function:
-        name = function.name
-        yield Example(name, "A word. Its definition comes first.")
-        yield Example(f"call:{name}", "Where it is called")
-        yield Example(f"*{name[1:-1]}*", "Any word that holds these letters")
-        yield Example(f"/{name[:-2]}\\w*\\(/", "A regular expression")
-    if kind:
-        yield Example(f"def:{kind.name}", f"Where the {kind.kind} is defined")
+    symbols = [symbol for file in files for symbol in index.outline(file.path, limit=200).symbols]
+    examples = []
+    if name := _most_used(index, symbols, ("function", "method"), _COMPOUND_NAME):
+        *_, last_part = _NAME_PART.finditer(name)
+        examples += [
+            Example(name, "A word. Its definition comes first."),
+            Example(f"call:{name}", "Where it is called"),
+            Example(f"*{last_part[0]}*", "Any word that holds these letters"),
+            Example(f"/{name[: last_part.start()]}\\w+\\(/", "A regular expression"),
+        ]
+    if name := _most_used(index, symbols, ("class", "struct", "trait", "enum"), _PLAIN_NAME):
+        examples.append(Example(f"def:{name}", "Where a type is defined"))
     if files:
-        yield Example(f"TODO in:comment lang:{files[0].languages[0]}", "Only in comments, in one language")
-        if _PLAIN_PATH.fullmatch(folder := files[0].path.rpartition("/")[0]):
-            yield Example(f"kind:struct path:{folder}/", "Every struct in a folder")
+        examples.append(
+            Example(f"TODO in:comment lang:{files[0].languages[0]}", "Only comments, in one language")
+        )
+        if _PLAIN_PATH.fullmatch(folder := "/".join(files[0].path.split("/")[:-1][:2])):
+            examples.append(Example(f"kind:struct path:{folder}/", "Every struct in a folder"))
     if {"cuda", "hip"} & index.status().languages.keys():
-        yield Example("kind:kernel", "Every GPU kernel")
-        yield Example("warpSize only:USE_ROCM", "Only code that is compiled when a macro is defined")
+        examples.append(Example("kind:kernel", "Every GPU kernel"))
+        examples.append(Example("include only:USE_ROCM", "Only code that needs a macro to be defined"))
+    return examples
 
 
-def _first(symbols: list[Symbol], *kinds: str) -> Symbol | None:
-    return next((symbol for symbol in symbols if symbol.kind in kinds), None)
+def _most_used(
+    index: Index, symbols: list[Symbol], kinds: tuple[str, ...], shape: re.Pattern[str]
+) -> str | None:
+    names = [one.name for one in symbols if one.kind in kinds and shape.fullmatch(one.name)]
+    distinct = list(dict.fromkeys(names))
+    tried = distinct[:: len(distinct) // _NAMES_TRIED + 1]
+    return max(tried, key=lambda name: _files_matching(index, name), default=None)
 
 
 def _central_files(index: Index) -> list[FolderEntry]:
@@ -75,7 +83,9 @@ def _central_files(index: Index) -> list[FolderEntry]:
         below = [entry for entry in entries if entry.is_folder]
         best = max(below, key=_promise, default=None)
         folder = best.path if best else None
-    return sorted(files, key=_promise, reverse=True)[:_FILES_TRIED]
+    # What a header declares is used elsewhere.
+    files.sort(key=lambda file: (file.name.endswith((".h", ".hpp")), _promise(file)), reverse=True)
+    return files[:_FILES_TRIED]
 
 
 def _holds_code(entry: FolderEntry) -> bool:
@@ -87,8 +97,8 @@ def _promise(entry: FolderEntry) -> tuple[bool, bool, int]:
     return not _SIDE_FOLDER.search(entry.name), row is not None and row.family == "c", entry.lines
 
 
-def _finds_something(index: Index, query: str) -> bool:
+def _files_matching(index: Index, query: str) -> int:
     try:
-        return bool(index.search(query, limit=1, lines=1).files)
+        return index.search(query, limit=1, lines=0).total_files
     except XrefError:
-        return False
+        return 0

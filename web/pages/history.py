@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from flask import redirect, render_template, request
+from flask import jsonify, redirect, render_template, request
 from werkzeug.wrappers import Response
 
 from web.context import current_index
 from web.pages.diffs import DiffView, diff_view
-from web.pages.routing import blueprint, changed_query, choice, count, link, revision_argument
+from web.pages.routing import blueprint, changed_query, choice, count, is_on, link, revision_argument
 from xref.errors import BadInput, NotFound, TooLarge
 from xref.model.history import Change, Commit, Diff
 
@@ -60,6 +60,8 @@ def _changed_files(found: Commit, path: str, *, split: bool) -> list[ChangedFile
 
 
 def _diff_of(change: Change, found: Commit) -> Diff | None:
+    if change.status == "submodule":
+        return None
     try:
         return current_index().diff(change.path, None, found.revision, old_path=change.old_path)
     except (NotFound, TooLarge):
@@ -68,8 +70,16 @@ def _diff_of(change: Change, found: Commit) -> Diff | None:
 
 @blueprint.get("/permalink/<tree:path>")
 def permalink(path: str) -> Response:
-    """Leads to the file at the commit that is checked out. Browsers carry the `#line` along."""
-    revision = current_index().head_revision(path)
+    """Leads to the file at the commit that is checked out. Browsers carry the `#line` along.
+
+    With `part`, for the page's script, it only names the commit and says if the file has changed since.
+    """
+    index = current_index()
+    revision = index.head_revision(path)
     if revision is None:
         raise NotFound(f"{path} is not in a git repository, so it has no permanent link")
+    if is_on("part"):
+        return jsonify(
+            revision=revision, is_edited=index.revision_bytes(path, revision) != index.original(path)
+        )
     return redirect(link("xref", path) + changed_query(r=request.args.get("r") or revision))

@@ -1,5 +1,6 @@
 """The lines of one file on the results page. There are hundreds to a page, so they skip Jinja."""
 
+from dataclasses import dataclass
 from html import escape
 
 from markupsafe import Markup
@@ -7,10 +8,46 @@ from markupsafe import Markup
 from web.pages.highlight import Span, snippet
 from web.pages.routing import line_suffix, link
 from xref.model.search import ContextLine, FileHits, Hit, Scope
+from xref.syntax.languages import LANGUAGES
 
 _WIDTH = 130
 _LEAD = 40
 """In a line that is cut, how many columns are kept before the first match."""
+_LOCAL_KINDS = ("local", "argument", "template_parameter")
+
+
+@dataclass(frozen=True, slots=True)
+class DefiningHit:
+    file: FileHits
+    hit: Hit
+    name: str
+
+    @property
+    def qualified_name(self) -> str:
+        scope = self.hit.scope
+        if scope is None:
+            return self.name
+        if (scope.name, scope.line) == (self.name, self.hit.line):
+            return scope.qualified_name
+        return scope.qualified_name + LANGUAGES[self.file.language].separator + self.name
+
+    @property
+    def html(self) -> Markup:
+        return snippet(self.hit.text.strip().removesuffix("{"), self.file.language)
+
+
+def definitions_among(files: list[FileHits], name: str) -> list[DefiningHit]:
+    """The hits that define a name. Search ranks those first, so they are at hand and need no look-up."""
+    found = []
+    for file in files:
+        for hit in file.hits:
+            if hit.kind and hit.kind not in _LOCAL_KINDS and hit.spans:
+                first, last = hit.spans[0]
+                is_scope = hit.scope and hit.scope.line == hit.line and hit.scope.name.lower() == name.lower()
+                spelling = hit.scope.name if hit.scope and is_scope else hit.text[first - 1 : last - 1]
+                if spelling.lower() == name.lower():
+                    found.append(DefiningHit(file, hit, spelling))
+    return sorted(found, key=lambda one: one.name != name)
 
 
 def hit_lines(file: FileHits) -> Markup:

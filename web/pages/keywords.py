@@ -8,7 +8,7 @@ _C = """auto break case const continue default do else enum extern for goto if i
     __restrict __restrict__ __typeof__ __volatile__"""
 _CPP = f"""{_C} alignas alignof and catch class co_await co_return co_yield concept const_cast consteval
     constexpr constinit decltype delete dynamic_cast explicit export final friend mutable namespace new
-    noexcept not operator or override private protected public reinterpret_cast requires static_assert
+    noexcept not or override private protected public reinterpret_cast requires static_assert
     static_cast template this thread_local throw try typeid typename using virtual __constant__
     __device__ __forceinline__ __global__ __host__ __launch_bounds__ __managed__ __noinline__ __shared__"""
 _C_TYPES = (

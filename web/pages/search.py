@@ -7,12 +7,11 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from web.context import current_index
-from web.pages.hits import hit_lines
-from web.pages.routing import blueprint, changed_query, choice, count, is_on, link, query_string
+from web.pages.hits import definitions_among, hit_lines
+from web.pages.routing import blueprint, choice, count, is_on, link, query_string
 from xref.errors import BadInput, TooLarge
 from xref.facade.search import SORT_ORDERS
 from xref.model.search import FileHits, SearchResult
-from xref.model.symbols import Symbol
 from xref.query.parser import parse
 from xref.query.tree import And, Node, conjuncts, to_text
 
@@ -20,8 +19,8 @@ _FILES_PER_PAGE = 25
 _MOST_FILES_PER_PAGE = 500
 _LINES_PER_FILE = 10
 _MOST_LINES_OF_ONE_FILE = 5_000
-_DEFINITIONS_SHOWN = 4
-_NAME = re.compile(r"(?:defs?:)?((?:[^\W\d]\w*(?:::|\.))*[^\W\d]\w*)")
+_DEFINITIONS_SHOWN = 5
+_NAME = re.compile(r"(?:defs?:)?(?:\w++(?:::|\.))*+(\w++)(?: ++-?(?:lang|path|project|kind):\S++)*+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +43,12 @@ class SearchForm:
             context=0 if whole_function else count("context", 0, most=100),
             whole_function=whole_function,
         )
+
+    @property
+    def name(self) -> str | None:
+        """The last part of the name that the query asks for, if it is one name with or without filters."""
+        wanted = _NAME.fullmatch(self.text)
+        return wanted[1] if wanted else None
 
     def refined(self, term: str) -> str:
         """The query with one more filter, as text that is read the usual way."""
@@ -89,19 +94,21 @@ def results_page(tree: Node | None = None) -> ResponseReturnValue:
         )
     except (BadInput, TooLarge) as error:
         return render_template("bad_query.html", form=form, message=str(error)), error.status
+    name = form.name
     return render_template(
         "search.html",
         form=form,
         result=result,
         folders=_by_folder(result),
-        definitions=_definitions(form) if offset == 0 and result.files else [],
+        definitions=definitions_among(result.files, name)
+        if name and not offset and sort == "relevance"
+        else [],
         definitions_shown=_DEFINITIONS_SHOWN,
         offset=offset,
         limit=limit,
         sort=sort,
         hit_lines=hit_lines,
         has_history=current_index().has_history,
-        more_link=_more_link,
     )
 
 
@@ -111,20 +118,6 @@ def _by_folder(result: SearchResult) -> dict[str, list[FileHits]]:
     for file in result.files:
         folders.setdefault(file.path.rpartition("/")[0], []).append(file)
     return folders
-
-
-def _more_link(path: str) -> str:
-    return link("more", path) + changed_query(offset=None, limit=None)
-
-
-def _definitions(form: SearchForm) -> list[Symbol]:
-    """If the query is a name: its symbols. One more than are shown, to tell that there are more."""
-    wanted = _NAME.fullmatch(form.text)
-    if wanted is None or form.within:
-        return []
-    name = re.split(r"::|\.", wanted[1])[-1]
-    symbols = current_index().symbols(wanted[1], limit=_DEFINITIONS_SHOWN + 1).symbols
-    return [symbol for symbol in symbols if symbol.name.casefold() == name.casefold()]
 
 
 @blueprint.get("/more/<tree:path>")

@@ -1,5 +1,7 @@
 """The file page: today's text or an old revision, plain or annotated, a page at a time."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, field
 from html import escape
 
@@ -27,7 +29,8 @@ _OUTLINE_ENTRIES = 3_000
 _DEEPEST_INDENT = 4
 _BLOCK_LINES = 100
 """The browser lays out only the blocks in view. code.css reserves the height of this many lines for each."""
-_ARM_OPENERS = ("#else", "#elif")
+_ARM_OPENER = re.compile(r"\s*+#\s*+el(?:se|if)")
+_OUTLINE_DETAIL = 48
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,10 +154,10 @@ def _code(source: Source, symbols: list[Symbol], gutter: dict[int, str]) -> Mark
         linked=source.info is not None,
         definitions={(symbol.line, symbol.column): symbol.name for symbol in symbols},
     )
-    marks = _condition_attributes(source)
+    marks, notes = _condition_attributes(source), _condition_notes(source)
     rows = [
         f'<span id="{number}"{marks.get(number, "")}>{gutter.get(number, "")}'
-        f'<a class="l" name="{number}" href="#{number}" tabindex="-1">{number}</a>{line}\n</span>'
+        f'<a class="l" name="{number}" href="#{number}" tabindex="-1">{number}</a>{line}{notes.get(number, "")}\n</span>'
         for number, line in enumerate(html, first_line)
     ]
     blocks = ("".join(rows[start : start + _BLOCK_LINES]) for start in range(0, len(rows), _BLOCK_LINES))
@@ -162,37 +165,46 @@ def _code(source: Source, symbols: list[Symbol], gutter: dict[int, str]) -> Mark
 
 
 def _condition_attributes(source: Source) -> dict[int, str]:
-    """Marks the lines under an `#if`. The first of each stretch carries the condition for the script;
-    where it is not spelt out, after `#else` and `#elif`, it is shown too."""
-    first_line, attributes = source.page.first_line, {}
+    """Marks the lines under an `#if`. The first of each stretch carries the condition, for the script."""
+    attributes: dict[int, str] = {}
     for arm in source.conditions:
-        first, last = max(arm.first_line, first_line), arm.last_line
-        if first > last:
-            continue
-        condition = escape(arm.condition)
-        attributes.update(dict.fromkeys(range(first, last + 1), ' class="if"'))
-        attributes[first] = f' class="if" data-condition="{condition}" data-until="{last}"'
-        for number in range(max(first - 1, first_line), first + 1):
-            if source.lines[number - first_line][:80].replace(" ", "").startswith(_ARM_OPENERS):
-                attributes[number] = (
-                    attributes.get(number, "").split(" data-note=")[0] + f' data-note="{condition}"'
-                )
-                break
+        first, last = max(arm.first_line, source.page.first_line), arm.last_line
+        if first <= last:
+            attributes.update(dict.fromkeys(range(first, last + 1), ' class="if"'))
+            attributes[first] += f' data-condition="{escape(arm.condition)}" data-until="{last}"'
     return attributes
+
+
+def _condition_notes(source: Source) -> dict[int, str]:
+    """What is in force after each `#else` and `#elif`, which the source does not spell out."""
+    notes = {}
+    for arm in source.conditions:
+        before = arm.first_line - 1 - source.page.first_line
+        if before >= 0 and _ARM_OPENER.match(source.lines[before]):
+            notes[arm.first_line - 1] = f'<span data-note="{escape(arm.condition)}"></span>'
+    return notes
 
 
 def _outline(symbols: list[Symbol], page: FilePage) -> Markup:
     rows, open_until = [], list[int]()
+    namesakes = Counter(symbol.qualified_name for symbol in symbols)
     for symbol in symbols:
         while open_until and open_until[-1] < symbol.line:
             open_until.pop()
         is_here = page.first_line <= symbol.line <= page.last_line
         target = f"#{symbol.line}" if is_here else f"?line={symbol.line}#{symbol.line}"
         kind = "kernel" if symbol.space == "global" else escape(symbol.kind)
+        # Overloads are told apart by what follows the name.
+        detail = (
+            symbol.signature.partition(symbol.name)[2]
+            if symbol.name and namesakes[symbol.qualified_name] > 1
+            else ""
+        )
         depth = min(len(open_until), _DEEPEST_INDENT)
         rows.append(
             f'<a class="depth-{depth} {symbol.role}" href="{target}" data-kind="{kind}" data-line="{symbol.line}"'
             f' data-end="{symbol.end_line}" data-name="{escape(symbol.qualified_name)}"'
+            f' data-detail="{escape(detail[:_OUTLINE_DETAIL])}"'
             f' title="{escape(symbol.signature)}">{escape(symbol.name or "(anonymous)")}</a>'
         )
         if symbol.end_line > symbol.line and symbol.kind != "namespace":

@@ -13,7 +13,7 @@ from web.context import current_index
 from web.pages.chrome import preferred_folder
 from web.pages.highlight import snippet
 from web.pages.routing import blueprint, choice, count, is_on, line_link, link
-from xref.errors import BadInput
+from xref.errors import BadInput, NotFound
 from xref.model.symbols import Call, Definition, Launch, Listing, Place, Reference, Symbol
 from xref.syntax.languages import detect
 from xref.text import word_pattern
@@ -160,6 +160,8 @@ def card(path: str) -> str:
 @blueprint.get("/symbol/<tree:path>")
 def symbol(path: str) -> str:
     subject = _subject(path)
+    if not subject.name and not subject.candidates:
+        raise NotFound(f"{path} has no name at {subject.at}; it may have changed since this link was made")
     tab = choice("tab", *_TABS)
     return _panel(path, tab, _TABS[tab](subject), subject)
 

@@ -25,7 +25,8 @@ export async function fetchPart(address) {
     throw new Error("The server does not answer.");
   });
   const html = await response.text();
-  if (response.ok) return html;
+  // Whatever a proxy makes of the address, a raw file must never be taken for markup.
+  if (response.ok && response.headers.get("Content-Type")?.startsWith("text/html")) return html;
   const alert = new DOMParser().parseFromString(html, "text/html").querySelector("[role=alert]");
   throw new Error(alert?.textContent ?? `The server answered ${response.status}.`);
 }
@@ -82,7 +83,7 @@ let toastTimer;
 export function toast(message) {
   byId("page-toast").textContent = message;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (byId("page-toast").textContent = ""), 2500);
+  toastTimer = setTimeout(() => (byId("page-toast").textContent = ""), 2000 + 40 * message.length);
 }
 
 /** Moves the focus along a list: from the item that has it, else from `fallback`, else to the first in view. */

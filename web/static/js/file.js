@@ -12,17 +12,19 @@ for (const link of document.querySelectorAll("#code-link, #annotate-link, #perma
 
 onKey("y", async () => {
   const link = byId("permanent-link");
-  if (link) {
-    const answer = await fetch(link.href, { method: "HEAD" }).catch(() => null);
+  let warning = "";
+  if (link && !new URLSearchParams(location.search).has("r")) {
+    const answer = await fetch(withArguments(link.href, { part: true })).catch(() => null);
     if (!answer?.ok) return toast("This file has no permanent link: it is not in the last commit.");
-    const revision = new URL(answer.url).searchParams.get("r");
+    const { revision, is_edited: isEdited } = await answer.json();
+    if (isEdited) warning = ". It leaves out the changes that are not committed, so lines may differ.";
     history.replaceState(null, "", withArguments(location.href, { r: revision }));
   }
   const what = link ? "permanent link" : "link";
   try {
     await navigator.clipboard.writeText(location.href);
-    toast(`Copied the ${what}`);
+    toast(`Copied the ${what}${warning}`);
   } catch {
-    toast(`The ${what} is in the address bar`); // Only secure origins may write to the clipboard.
+    toast(`The ${what} is in the address bar${warning}`); // Only secure origins may write to the clipboard.
   }
 });

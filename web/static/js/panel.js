@@ -11,8 +11,11 @@ let shown = null;
 const stateInAddress = () => new URLSearchParams(location.search).get("panel");
 const rows = () => [...panel.querySelectorAll("details[open] [data-step]")];
 
-/** The address of a file, with the panel staying as it is. */
-export const withPanel = (address) => withArguments(address, { panel: shown });
+/** The address of a file, with the panel staying as it is. A line of this very file needs no loading. */
+export function withPanel(address) {
+  const url = withArguments(address, { panel: shown });
+  return url.pathname === location.pathname && url.hash && byId("src") ? new URL(url.hash, location.href) : url;
+}
 
 export function openPanel(address) {
   const url = new URL(address, location.href);
