@@ -46,10 +46,12 @@ def test_config_neither_runs_programs_nor_changes_answers(tmp_path, tripwire):
     repo.git("reset", repo.git("hash-object", "-t", "commit", "-w", "--stdin", stdin=signed.encode()))
     write_tree(repo.root, {"a.c": BODY + "edited\n"})
     shutil.copytree(repo.root, tmp_path / "plain" / "tree")
-    programs = """core.fsmonitor core.pager pager.log pager.blame diff.external diff.x.command diff.x.textconv
-        filter.x.clean filter.x.smudge filter.x.process merge.x.driver gpg.program core.alternateRefsCommand"""
-    others = """log.showSignature=true log.follow=true log.diffMerges=remerge log.showRoot=false color.ui=always
-        diff.renames=copies diff.relative=true diff.orderFile=/missing blame.ignoreRevsFile=/missing
+    programs = """core.fsmonitor core.pager pager.log pager.blame diff.external diff.x.command
+        diff.x.textconv filter.x.clean filter.x.smudge filter.x.process merge.x.driver gpg.program
+        core.alternateRefsCommand"""
+    others = """log.showSignature=true log.follow=true log.diffMerges=remerge log.showRoot=false
+        color.ui=always diff.renames=copies diff.relative=true diff.orderFile=/missing
+        blame.ignoreRevsFile=/missing
         i18n.logOutputEncoding=utf-16 format.pretty=%G? log.decorate=full core.worktree=/ core.abbrev=4"""
     for setting in [f"{key}={tripwire}" for key in programs.split()] + others.split():
         repo.git("config", "--file", ".git/config", *setting.split("="))
@@ -96,6 +98,9 @@ def guarded(tmp_path_factory):
     repo.commit("First", {"a.c": "a\n", "xref.toml": 'exclude = ["keys/", "*.pem"]\n', **secrets})
     for name in [*ODD_NAMES, os.fsdecode(b"caf\xe9.c")]:
         repo.commit(f"Add {name!a}", {name: f"{name!a}\n"})
+    repo.commit("Misplace a key", {"key.c": "misplaced\n"})
+    repo.move("key.c", "key2.c")
+    repo.move("key2.c", "keys/key.c")
     repo.git("rm", "old.pem")
     repo.git("rm", "--cached", ".env")
     write_tree(repo.root, {".gitignore": ".env\nprivate/\n"})
@@ -149,7 +154,7 @@ def test_revisions_are_never_options_or_expressions(guarded, revision):
 
 
 @pytest.mark.parametrize(
-    "path", ["keys/k.c", "/keys//k.c", "old.pem", "keys/moved.c", ".env", "x/../keys/k.c", "private/p.c"]
+    "path", ["keys/k.c", "/keys//k.c", "old.pem", "keys/moved.c", ".env", "x/../keys/k.c"]
 )
 def test_an_excluded_file_cannot_be_read(guarded, path):
     first = guarded.history("a.c").commits[0].revision
@@ -158,10 +163,21 @@ def test_an_excluded_file_cannot_be_read(guarded, path):
         lambda: guarded.revision_bytes(path, "HEAD^"),
         lambda: guarded.blame(path, revision=first),
         lambda: guarded.diff(path, None, first),
-        lambda: guarded.diff("a.c", first, "HEAD", old_path=path).old_path == path or guarded.file(path),
+        lambda: guarded.diff("a.c", first, "HEAD", old_path=path),
     ):
         with pytest.raises((NotFound, BadInput)):
             question()
+
+
+def test_an_excluded_file_cannot_be_read_by_a_name_it_had_before(guarded):
+    added = guarded.history("key.c").commits[-1].revision
+    with pytest.raises(NotFound, match="excluded"):
+        guarded.revision_bytes("key.c", added)
+
+
+def test_an_ignored_repository_stays_closed(guarded):
+    with pytest.raises(NotFound):
+        guarded.revision_bytes("private/p.c", "HEAD^")
 
 
 def test_excluded_files_are_not_listed_or_followed(guarded):

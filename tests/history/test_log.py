@@ -95,6 +95,7 @@ def test_only_tracked_paths_have_history(story):
     index, revisions = story
     paths = ["", "lib", "lib/a.c", "li", "loose.c", "../x", "lib/a.c/x"]
     assert [path for path in paths if index.has_history(path)] == ["", "lib", "lib/a.c"]
+    assert index.with_history(paths) == {"", "lib", "lib/a.c"}
     assert (index.head_revision("lib/a.c"), index.head_revision("loose.c")) == (revisions["last"], None)
     with pytest.raises(NotFound, match="in no commit"):
         index.history("loose.c")

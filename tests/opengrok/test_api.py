@@ -188,7 +188,8 @@ def test_replies_that_vary(demo):
     assert "width" not in demo.get("/api/v1/file/content?path=/demo/src/box.cc&revision=v1").text
     assert " ".join(demo.get("/api/v1/suggest/config").json) == (
         "enabled maxResults minChars allowedProjects maxProjects allowedFields allowComplexQueries"
-        " allowMostPopular showScores showProjects showTime rebuildCronConfig buildTerminationTime timeThreshold"
+        " allowMostPopular showScores showProjects showTime rebuildCronConfig buildTerminationTime"
+        " timeThreshold"
     )
     assert demo.get("/api/v1/history?path=/demo/never.c").status_code == 204
 

@@ -106,7 +106,7 @@ def test_rss(demo):
         "pubDate": "Tue, 14 Nov 2023 23:16:20 +0100",
         "{http://purl.org/dc/elements/1.1/}creator": "Author Two <one@example.org>",
     }
-    assert f'id="{short}"' in demo.get("/history/src/box.cc").text
+    assert f'name="{short}"' in demo.get("/history/src/box.cc").text
     assert [demo.get(f"/rss/{a}").text.count("<item>") for a in ("", "test", "test?also=/demo/src")] == [
         3,
         1,

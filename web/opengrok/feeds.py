@@ -1,4 +1,4 @@
-"""The two XML documents: a path's commits as RSS, and the description that adds xref to a browser's search."""
+"""The two XML documents: a path's commits as RSS, and the description of a browser's search box."""
 
 import re
 from datetime import datetime

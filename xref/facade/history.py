@@ -3,6 +3,7 @@
 A revision is a hash, a prefix of one, a branch or a tag, optionally followed by `^` or `~N`.
 """
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from xref.errors import BadInput
@@ -15,8 +16,12 @@ if TYPE_CHECKING:
 
 class HistoryQuestions(IndexBase):
     def has_history(self, path: str) -> bool:
-        """Whether git tracks this file, or anything in this folder. Cheap enough to ask for every result."""
+        """Whether git tracks this file, or anything in this folder."""
         return self._versioned_tree().is_tracked(path)
+
+    def with_history(self, paths: Iterable[str]) -> set[str]:
+        """Those of these paths that have history. It is cheap enough for every page of results."""
+        return self._versioned_tree().tracked_among(paths)
 
     def head_revision(self, path: str) -> str | None:
         """The commit that is checked out in the repository that holds the path, for permanent links."""

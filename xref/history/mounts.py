@@ -46,9 +46,10 @@ def root_mount(project: str, on_disk: Path) -> Mount | None:
     )
 
 
-def nested_mount(folder: str, on_disk: Path) -> Mount | None:
+def nested_mount(folder: str, on_disk: str) -> Mount | None:
     """The repository or submodule that starts at exactly this folder."""
-    if not is_work_tree_top(on_disk):
+    # Asked of every folder and search result, so the common answer takes one system call.
+    if not (os.access(f"{on_disk}/.git", os.F_OK) and is_work_tree_top(Path(on_disk))):
         return None
     return Mount(folder, repository_at(Path(os.path.realpath(on_disk))))
 
@@ -69,7 +70,5 @@ def _nested_mounts(projects: Mapping[str, Path], paths: Iterable[str]) -> Iterat
             folder = folder.rpartition("/")[0]
     for folder in sorted(folders):
         project, _, rest = ("", "", folder) if "" in projects else folder.partition("/")
-        if not rest or project not in projects or not os.path.lexists(f"{projects[project]}/{rest}/.git"):
-            continue
-        if mount := nested_mount(folder, projects[project] / rest):
+        if rest and project in projects and (mount := nested_mount(folder, f"{projects[project]}/{rest}")):
             yield mount

@@ -4,6 +4,7 @@ import functools
 import os
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from pathlib import Path
 
 from xref.errors import BadInput, NotFound, TooLarge
@@ -49,13 +50,11 @@ class Repository:
 
     def tracks(self, path: str) -> bool:
         """Whether the head has this file, or any file in this folder."""
-        paths, name = self._tracked_paths(), os.fsencode(path)
-        at = bisect_left(paths, name)
-        if paths[at : at + 1] == [name]:
-            return True
-        folder = name + b"/" if name else b""
-        at = bisect_left(paths, folder)
-        return at < len(paths) and paths[at].startswith(folder)
+        return bool(self.tracked_among([path]))
+
+    def tracked_among(self, paths: Iterable[str]) -> list[str]:
+        tracked = self._tracked_paths()
+        return [path for path in paths if _holds(tracked, os.fsencode(path))]
 
     def find_commit(self, revision: str) -> str | None:
         if len(revision) > _MAX_REVISION_CHARS or ".." in revision or not _REVISION.fullmatch(revision):
@@ -115,6 +114,15 @@ class Repository:
 @functools.lru_cache(maxsize=2048)
 def repository_at(top: Path) -> Repository:
     return Repository(top)
+
+
+def _holds(paths: list[bytes], name: bytes) -> bool:
+    at = bisect_left(paths, name)
+    if paths[at : at + 1] == [name]:
+        return True
+    folder = name + b"/" if name else b""
+    at = bisect_left(paths, folder)
+    return at < len(paths) and paths[at].startswith(folder)
 
 
 def _read(folder: str, name: str) -> str:

@@ -1,5 +1,6 @@
 """A file as it was in a commit, and how two such versions differ."""
 
+import functools
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
@@ -7,7 +8,8 @@ from itertools import islice
 from xref.errors import NotFound, TooLarge
 from xref.history.diff import diff_lines, split_lines
 from xref.history.log import find_rename, follow
-from xref.history.records import git_log
+from xref.history.records import describe_commits, git_log
+from xref.history.repository import Repository
 from xref.history.tree import Place
 from xref.model.history import Diff
 
@@ -27,6 +29,7 @@ def find_version(place: Place, commit: str, *, by_old_names: bool = True) -> Ver
     place.check_readable()
     content = place.repository.read_file(commit, place.inside)
     if content is not None:
+        _check_later_names(place)
         return Version(place, content)
     for name in _old_names(place) if by_old_names else ():
         earlier = place.sibling(name)
@@ -83,6 +86,28 @@ def _before_commit(place: Place, revision: str) -> tuple[str | None, Version | N
         if rename and rename.old_path and (earlier := place.sibling(rename.old_path)):
             found = find_version(earlier, parent, by_old_names=False)
     return parent, found
+
+
+def _check_later_names(place: Place) -> None:
+    """A file that was moved to where the settings exclude it stays closed under its old names too."""
+    head = place.repository.head()
+    if head is None or place.tree.is_indexed(place.path):
+        return
+    last = place.mount.index_path(_last_name(place.repository, head, place.inside))
+    if last and not place.tree.admits(last):
+        raise NotFound(f"{place.path} has since moved to an excluded path, so its text is not shown")
+
+
+@functools.lru_cache(maxsize=1024)
+def _last_name(repository: Repository, head: str, path: str) -> str:
+    """Where renames have taken a file that is no longer at this path."""
+    seen = set()
+    while path not in seen and not repository.tracks(path):
+        seen.add(path)
+        removal = [commit.revision for commit in git_log(repository, [head], "-1", path=path)]
+        changes = [change for commit in describe_commits(repository, removal) for change in commit.changes]
+        path = next((change.path for change in changes if change.old_path == path), path)
+    return path
 
 
 def _old_names(place: Place) -> list[str]:

@@ -6,6 +6,8 @@ Every path that goes to git or comes from it passes through here.
 
 import functools
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,11 +34,18 @@ class VersionedTree:
         self._mount_of = functools.lru_cache(_CACHED_FOLDERS)(self._find_mount)
 
     def is_tracked(self, path: str) -> bool:
-        try:
-            mount, inside = self._locate(_tidy(path))
-        except (BadInput, NotFound):
-            return False
-        return mount.repository.tracks(inside)
+        return bool(self.tracked_among([path]))
+
+    def tracked_among(self, paths: Iterable[str]) -> set[str]:
+        asked: dict[Repository, dict[str, str]] = {}
+        for path in paths:
+            with suppress(BadInput, NotFound):
+                mount, inside = self._locate(_tidy(path))
+                asked.setdefault(mount.repository, {})[inside] = path
+        return {names[at] for repository, names in asked.items() for at in repository.tracked_among(names)}
+
+    def is_indexed(self, path: str) -> bool:
+        return self._snapshot.find_file(path) is not None
 
     def head(self, path: str) -> str | None:
         return self._locate(_tidy(path))[0].repository.head() if self.is_tracked(path) else None
@@ -47,7 +56,7 @@ class VersionedTree:
     def place(self, path: str) -> "Place":
         """A file or folder that may be shown, whether or not it still exists."""
         path = _tidy(path)
-        is_file = self._snapshot.find_file(path) is not None
+        is_file = self.is_indexed(path)
         is_folder = not is_file and (not path or path in self._folders or self._has_folder(path))
         if not (is_file or is_folder or (self.admits(path) and self.admits(f"{path}/"))):
             raise _hidden(path)
@@ -66,7 +75,7 @@ class VersionedTree:
 
     def check_readable(self, path: str) -> None:
         """Refuse a file that the indexer passes over, such as one once committed and now ignored."""
-        if self._snapshot.find_file(path):
+        if self.is_indexed(path):
             return
         project, rest = self._split(path)
         if not self.admits(path):
@@ -110,7 +119,7 @@ class VersionedTree:
             return None
         if not rest:
             return root_mount(project, self._folders[project])
-        nested = nested_mount(path, self._folders[project] / rest)
+        nested = nested_mount(path, f"{self._folders[project]}/{rest}")
         # A repository of which nothing is indexed, being ignored or behind a link, stays closed.
         return nested if nested and self._has_folder(path) else self._mount_of(path.rpartition("/")[0])
 
