@@ -14,10 +14,8 @@ from xref.model.symbols import (
     Definitions,
     Implementations,
     Includers,
-    Launch,
     Launches,
     Outline,
-    Reference,
     References,
     Symbol,
     Target,
@@ -31,6 +29,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 MAX_DEPTH = 20
+_KERNEL_SEARCH_SECONDS = 15.0
 
 
 class NavigationQuestions(IndexBase):
@@ -129,6 +128,8 @@ class NavigationQuestions(IndexBase):
 
         _check_depth(depth)
         navigator, page = self._navigator(prefer), _Pager(limit, offset)
+        if to_kernel and limit is not None:
+            page.budget = Budget(_KERNEL_SEARCH_SECONDS)  # No chain is known until the search has ended.
         subject, finder = navigator.subject(target), CallFinder(navigator, page.budget)
         walk = finder.chains_to_kernels if to_kernel else finder.callees
         return Calls(page.cut(walk(subject, depth) if subject else ()), **page.flags)
@@ -160,13 +161,13 @@ class NavigationQuestions(IndexBase):
         self, target: Target, *, prefer: str | None = None, limit: int | None = 100, offset: int = 0
     ) -> Launches:
         """Where a kernel is launched, and with what configuration."""
-        from xref.navigate.references import UseFinder
+        from xref.navigate.launches import launches_of
 
         navigator, page = self._navigator(prefer), _Pager(limit, offset)
         subject = navigator.subject(target)
-        uses = UseFinder(navigator, page.budget).uses(subject, roles=["launch"]) if subject else ()
-        found = (_launch(use.reference(), use.source.launches.get(use.offset, "")) for use in uses)
-        return Launches(page.cut(found), **page.flags)
+        return Launches(
+            page.cut(launches_of(navigator, page.budget, subject) if subject else ()), **page.flags
+        )
 
     def includers(self, path: str, *, limit: int | None = 100, offset: int = 0) -> Includers:
         """The `#include` lines that mean a file."""
@@ -223,9 +224,3 @@ class _Pager:
 def _check_depth(depth: int) -> None:
     if not 1 <= depth <= MAX_DEPTH:
         raise BadInput(f"depth must be from 1 to {MAX_DEPTH}, not {depth}")
-
-
-def _launch(reference: Reference, config: str) -> Launch:
-    return Launch(
-        **{name: getattr(reference, name) for name in Reference.__dataclass_fields__}, config=config
-    )

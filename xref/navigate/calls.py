@@ -8,8 +8,9 @@ from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, Decl
 from xref.model.symbols import Call
 from xref.navigate.binding import Site, qualified_name, site_of
-from xref.navigate.cfamily.tokens import KEYWORDS
+from xref.navigate.cfamily.tokens import KEYWORDS, accessor_before
 from xref.navigate.hierarchy import Hierarchy
+from xref.navigate.launches import indirect_config
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.present import confidence
 from xref.navigate.references import CALL_ROLES, UseFinder, role_of
@@ -17,6 +18,7 @@ from xref.navigate.source import NAME, Source
 from xref.navigate.space import execution_space
 from xref.navigate.workspace import family_of, separator_of
 from xref.store.records import Located
+from xref.syntax.brackets import in_directive
 
 KERNEL_SEARCH_DEPTH = 8
 _HOST_SEARCH_DEPTH = 3
@@ -118,7 +120,7 @@ class CallFinder:
         waiting = deque([(one, 1, True) for one in starts] + [(one, 1, False) for one in registered])
         while waiting and not self._budget.spent():
             caller, level, certain = waiting.popleft()
-            for edge in self._edges(caller, level, certain):
+            for edge in self._edges(caller, level, certain, to_kernel):
                 yield edge
                 for body in edge.bodies if level < depth else ():
                     if site_of(body) not in seen and (not to_kernel or self._may_launch(caller, body, level)):
@@ -133,13 +135,14 @@ class CallFinder:
             return True
         return caller.language not in _GPU_LANGUAGES and level < _HOST_SEARCH_DEPTH
 
-    def _edges(self, caller: Located, level: int, certain: bool) -> Iterator[_Edge]:
+    def _edges(self, caller: Located, level: int, certain: bool, to_kernel: bool) -> Iterator[_Edge]:
         source = self._navigator.workspace.source(caller.path, caller.decl.line)
-        keywords = KEYWORDS if family_of(source.language) == "c" else _OTHER_KEYWORDS
-        start, end = caller.decl.offset - source.base + 1, caller.decl.end - source.base
-        for word in NAME.finditer(source.masked, start, end):
-            name, offset = word[0].decode(errors="replace"), word.start()
-            if name in keywords or (role := role_of(source, name, offset)) not in CALL_ROLES:
+        leaves_host = caller.language in _GPU_LANGUAGES or level >= _HOST_SEARCH_DEPTH
+        for name, offset, role in _words_in(source, caller):
+            is_handed_over = to_kernel and role not in CALL_ROLES and self._hands_over(source, name, offset)
+            if role not in CALL_ROLES and not is_handed_over:
+                continue
+            if to_kernel and role == "call" and not self._may_lead_on(source, name, offset, leaves_host):
                 continue
             if self._budget.spent():
                 return
@@ -151,12 +154,29 @@ class CallFinder:
                     line=source.line_at(offset),
                     column=source.column_at(offset),
                     depth=level,
-                    confidence=confidence(certain and sure),
+                    confidence=confidence(certain and sure and not is_handed_over),
                 )
-                yield _Edge(call, site_of(caller), bodies, role == "launch")
+                yield _Edge(call, site_of(caller), bodies, role == "launch" or is_handed_over)
+
+    def _hands_over(self, source: Source, name: str, offset: int) -> bool:
+        """Whether a kernel of this file is stored or passed on here, to be launched from there."""
+        is_kernel = any("__global__" in decl.specifiers for decl in source.decls_by_name.get(name, ()))
+        return is_kernel and indirect_config(self._navigator, source, offset) is not None
+
+    def _may_lead_on(self, source: Source, name: str, offset: int, leaves_host: bool) -> bool:
+        """Spares the binding of most calls: those of methods and macros that no GPU file defines."""
+        is_method = accessor_before(source.masked, offset)[0] in (b".", b"->")
+        if not (leaves_host or is_method or name.isupper()):
+            return True
+        found = self._navigator.workspace.symbols(name)
+        return any(
+            (one.decl.role == "register" and not is_method)
+            or (one.language in _GPU_LANGUAGES and _has_body(one))
+            for one in found
+        )
 
     def _called(self, source: Source, name: str, offset: int) -> Iterator[tuple[str, list[Located], bool]]:
-        """Name, definitions and certainty of what is called at an offset, and of what is registered for it."""
+        """Name, definitions and certainty of what an offset calls, and of what is registered for it."""
         binding = self._navigator.bind(source, offset, offset + len(name.encode()))
         found = binding.found
         if found and found[0].decl.kind in LOCAL_KINDS:
@@ -173,3 +193,13 @@ class CallFinder:
 
 def _has_body(located: Located) -> bool:
     return located.decl.kind in _WITH_BODY and located.decl.role == "definition"
+
+
+def _words_in(source: Source, function: Located) -> Iterator[tuple[str, int, str]]:
+    """Name, offset and role of each word in a function or macro that is no keyword."""
+    keywords = KEYWORDS if family_of(source.language) == "c" else _OTHER_KEYWORDS
+    start, end = function.decl.offset - source.base + 1, function.decl.end - source.base
+    for word in NAME.finditer(source.masked, start, end):
+        name, offset = word[0].decode(errors="replace"), word.start()
+        if name not in keywords and not (name in ("defined", "elif") and in_directive(source.masked, offset)):
+            yield name, offset, role_of(source, name, offset)

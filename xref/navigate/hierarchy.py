@@ -44,6 +44,12 @@ class Hierarchy:
             if registration.decl.role == "register" and not self._budget.spent():
                 yield from self._stored_by(registration)
 
+    def constructed(self, subject: Subject) -> Iterator[Located]:
+        """The class of a constructor, by whose name it is called."""
+        for method in _methods(subject):
+            if method.decl.container.rpartition("::")[2] == method.decl.name:
+                yield from self._owners(method)
+
     def reached_through(self, subject: Subject) -> Iterator[Subject]:
         """The fields in which a function is stored, and the names under which it is registered."""
         sites = set(map(site_of, subject.binding.found))
@@ -147,10 +153,20 @@ class Hierarchy:
                 types = [one for one in binding.found if one.decl.kind in TYPE_KINDS]
                 yield from types if only else types[:1]
 
+    def _impl_blocks(self, of: Located) -> Iterator[Located]:
+        """In Rust it is not the type that names its traits, but each `impl`."""
+        for block in self._workspace.symbols(of.decl.name) if of.language == "rust" else ():
+            if block.decl.kind == "impl" and block.decl.bases:
+                implemented = self._navigator.subject_of(block).binding.found
+                if site_of(of) in map(site_of, implemented):
+                    yield block
+
     def _ancestors(self, types: Sequence[Located]) -> Iterator[Located]:
         seen, waiting = set(map(site_of, types)), deque(types)
         while waiting and not self._budget.spent():
-            for base in self._direct_bases(waiting.popleft()):
+            derived = waiting.popleft()
+            heads = [derived, *self._impl_blocks(derived)]
+            for base in (base for head in heads for base in self._direct_bases(head)):
                 if site_of(base) not in seen:
                     seen.add(site_of(base))
                     waiting.append(base)

@@ -12,9 +12,12 @@ from xref.navigate.cache import BoundedCache
 from xref.navigate.nearness import is_under, shared_folders
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
+from xref.store.snapshot import key_in
 from xref.store.terms import has
 
 _MAX_WALKED_FILES = 600
+_SAMPLED_INCLUDERS = 16
+_FILES_PER_FETCH = 256
 _CACHED_PATHS = 200_000
 
 
@@ -76,11 +79,23 @@ class IncludeGraph:
         return set()
 
     def includers(self, path: str) -> Iterator[Includer]:
+        """The lines that include a file, in the order of the files' rank."""
+        return self._includers(path, None)
+
+    def first_includer(self, path: str) -> str | None:
+        found = self._includers(path, _SAMPLED_INCLUDERS)
+        return max((one.path for one in found), key=lambda other: shared_folders(path, other), default=None)
+
+    def _includers(self, path: str, most_files: int | None) -> Iterator[Includer]:
         name = path.rpartition("/")[2]
-        for other, includes in sorted(self._snapshot.includes(has(Field.INCLUDED, name)).items()):
-            for include in includes:
-                if include.target.endswith(name) and self.files_meant(other, include)[0][:1] == [path]:
-                    yield Includer(other, include.line)
+        keys = self._snapshot.keys(has(Field.INCLUDED, name))[:most_files]
+        for first in range(0, len(keys), _FILES_PER_FETCH):
+            for other, includes in self._snapshot.includes(
+                key_in(keys[first : first + _FILES_PER_FETCH])
+            ).items():
+                for include in includes:
+                    if include.target.endswith(name) and self.files_meant(other, include)[0][:1] == [path]:
+                        yield Includer(other, include.line)
 
     def _levels(self, origin: str) -> Iterator[set[str]]:
         seen, buffer = {origin}, self._workspace.buffer

@@ -1,15 +1,22 @@
 """Where a jump leads, in the order in which to offer it."""
 
+import re
+
+from xref.facts import FUNCTION_KINDS
 from xref.model.symbols import Place, Target
 from xref.navigate.binding import site_of
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.present import Presenter
+from xref.navigate.source import Source
 from xref.navigate.workspace import family_of
 from xref.store.records import Located
-from xref.syntax.conditions import agreement, condition_at
+from xref.syntax.conditions import agreement, condition_at, evaluate
 
-_MOST_ALTERNATIVES = 12
+_MOST_ALTERNATIVES = 24
+_STUB_BYTES = 28
+_CPP: dict[str, str | None] = {"__cplusplus": "201703"}
+_PREDEFINED = {"cpp": _CPP, "cuda": _CPP | {"__CUDACC__": "1"}, "hip": _CPP | {"__HIPCC__": "1"}}
 _REGISTERED_KINDS = ("function", "variable")
 
 
@@ -20,30 +27,46 @@ def destinations(navigator: Navigator, target: Target) -> list[tuple[Located, bo
         return []
     binding = subject.binding
     found = list(binding.found)
-    if isinstance(target, Place) and binding.certain and len(found) > 1:
-        found = _away_from(target, _by_condition(navigator, subject, target, found))
+    if isinstance(target, Place) and subject.source and binding.certain and len(found) > 1:
+        found = _away_from(target, _by_condition(navigator, subject.source, target, found))
     offered = [(located, binding.certain) for located in found]
     offered += [(located, binding.certain) for located in _registrations(navigator, subject)]
     return offered + [(located, False) for located in binding.runners_up]
 
 
-def _by_condition(
-    navigator: Navigator, subject: Subject, place: Place, found: list[Located]
-) -> list[Located]:
-    """Among `#if` alternatives, those that agree with the condition at the cursor come first."""
-    source = subject.source
-    if source is None or not source.facts.conditions or len(found) > _MOST_ALTERNATIVES:
+def _by_condition(navigator: Navigator, source: Source, place: Place, found: list[Located]) -> list[Located]:
+    """Orders the `#if` alternatives in one file: by agreement with the condition at the cursor; then those
+    that say something before stubs; then the one that a build with nothing defined would take."""
+    rivals = [one for one in found if one.path == found[0].path and one.decl.role == found[0].decl.role]
+    if not 1 < len(rivals) <= _MOST_ALTERNATIVES or found[0].decl.kind == "namespace":
         return found
     in_force = condition_at(source.facts.conditions, source.offset_of(place.line, place.column))
-    if in_force is None:
-        return found
     presenter = Presenter(navigator.workspace)
+    longest = max(map(_body_size, rivals))
 
-    def order(located: Located) -> tuple[bool, int]:
+    def order(located: Located) -> tuple[int, bool, bool]:
         condition = presenter.condition(located)
-        return located.decl.role != "definition", -agreement(in_force, condition) if condition else 0
+        agrees = agreement(in_force, condition) if in_force and condition else 0
+        is_stub = _body_size(located) < _STUB_BYTES and 2 * _body_size(located) < longest
+        return -agrees, is_stub, not _holds_by_default(condition, source.language)
 
-    return sorted(found, key=order)
+    return sorted(rivals, key=order) + [one for one in found if one not in rivals]
+
+
+def _body_size(located: Located) -> int:
+    """For a variable, only whether it has an initialiser; a plain macro is as good as any other."""
+    decl = located.decl
+    after_name = decl.end - decl.offset - len(decl.name)
+    if decl.kind == "variable":
+        return _STUB_BYTES if after_name > len("[];") else 0
+    if decl.kind == "macro" and decl.params is None:
+        return _STUB_BYTES
+    return decl.end - decl.head_end if decl.kind in FUNCTION_KINDS else after_name
+
+
+def _holds_by_default(condition: str | None, language: str) -> bool:
+    macros: dict[str, str | None] = dict.fromkeys(re.findall(r"[A-Za-z_]\w*", condition or ""))
+    return evaluate(condition, macros | _PREDEFINED.get(language, {})) is not False
 
 
 def _away_from(place: Place, found: list[Located]) -> list[Located]:

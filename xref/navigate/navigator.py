@@ -141,6 +141,7 @@ class Navigator:
             found = list(self.workspace.symbols(written))
             qualifier, name = ("", written) if found else (qualifier, name)
         found = [located for located in found if _is_offered(located.decl)]
+        found = [located for located in found if located.decl.kind != "impl"] or found
         found = nearest_first(self.workspace, "", found)
         found.sort(key=lambda located: (not located.decl.is_symbol, _is_constructor(located)))
         return Subject(name, Binding(found, _is_one_symbol(found)), qualifier=qualifier)

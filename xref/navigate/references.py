@@ -87,9 +87,10 @@ class UseFinder:
 
     def _spelled(self, subject: Subject, within: str, roles: Collection[str]) -> Iterator[Use]:
         sites = set(map(site_of, subject.binding.found))
-        overridden: set[Site] = set()
+        stand_ins: set[Site] = set()  # A call of one of these may be a call of the subject.
         if subject.binding.certain:
-            overridden.update(map(site_of, self._hierarchy.overridden(subject)))
+            stand_ins.update(map(site_of, self._hierarchy.overridden(subject)))
+            stand_ins.update(map(site_of, self._hierarchy.constructed(subject)))
         only_launches = set(roles) == {"launch"}
         for source in self._sources(subject, within):
             if only_launches and not source.launches:
@@ -99,7 +100,7 @@ class UseFinder:
                     return
                 role = role_of(source, subject.name, offset)
                 if role in roles:
-                    also = overridden if role == "call" else set()
+                    also = stand_ins if role == "call" else set()
                     certain = self._judge(subject, sites, also, source, offset)
                     if certain is not None:
                         yield Use(source, offset, role, certain)

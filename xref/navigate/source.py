@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -46,6 +47,7 @@ class Source:
         self.facts = parsed.facts
         self.base = base
         self.first_line = first_line
+        self._expanded_at = 0
 
     def locate(self, decl: Decl) -> Located:
         """One of this file's declarations or locals, as the index would give it."""
@@ -61,6 +63,17 @@ class Source:
                 end=decl.end + base,
             )
         return Located(self.path, self.key, self.language, decl)
+
+    def with_expansion(self, code: bytes, site: int) -> Source:
+        """This file with code appended, in which names mean what they would at the offset `site`."""
+        expanded = copy.copy(self)
+        expanded.masked = expanded.text = self.masked + b"\n;" + code
+        expanded._expanded_at = self.site_of(site)
+        return expanded
+
+    def site_of(self, offset: int) -> int:
+        """The offset itself; for one in an expansion, that of the macro's invocation."""
+        return offset if offset <= len(self.parsed.text) else self._expanded_at
 
     # Positions
 
@@ -156,7 +169,7 @@ class Source:
 
     def local_at(self, name: str, offset: int) -> Local | None:
         """The innermost local of this name that is visible at an offset, or declared there."""
-        innermost = None
+        innermost, offset = None, self.site_of(offset)
         for local in self.locals_by_name.get(name, ()):
             if local.decl.offset == offset:
                 return local

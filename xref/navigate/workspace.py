@@ -22,6 +22,7 @@ MAX_BUFFER_BYTES = 4 * 2**20
 _CACHED_TEXT_BYTES = 6 * 2**20  # A parsed file takes about ten times its text.
 _CACHED_DECLS = 60_000
 _CACHED_KEYS = 500_000
+_NAMESPACE_BLOCKS = 24
 _WINDOW_LINES = 300
 
 # Keyed by content, so that a commit which changes one file does not cost the others their parse.
@@ -50,7 +51,7 @@ class Workspace:
             "symbols by name", lambda: BoundedCache(_CACHED_DECLS, lambda found: len(found) + 2)
         )
         self._keys: BoundedCache[frozenset[int]] = snapshot.memo(
-            "keys by filter", lambda: BoundedCache(_CACHED_KEYS, lambda keys: len(keys) + 10)
+            "keys by language", lambda: BoundedCache(_CACHED_KEYS, lambda keys: len(keys) + 10)
         )
 
     # Files
@@ -87,6 +88,14 @@ class Workspace:
                     yield self._window(record, [chunk])
         else:
             yield self._whole(record)
+
+    def excerpt(self, located: Located, start: int, end: int) -> bytes:
+        """Some text of a declaration's file, which is not parsed for it."""
+        if self.buffer is not None and self.buffer.path == located.path:
+            return self.buffer.text[start:end]
+        chunks = self.snapshot.chunks_between(located.key, start, end)
+        base = chunks[0].start if chunks else 0
+        return b"".join(chunk.text for chunk in chunks)[start - base : end - base]
 
     def _is_huge(self, record: FileRecord) -> bool:
         return record.text_size > self.snapshot.meta.syntax.parse_bytes
@@ -126,12 +135,19 @@ class Workspace:
         ]
         return unsaved + [located for located in found if located.path != buffer.path]
 
-    def is_container(self, qualified_name: str) -> bool:
-        """Whether anything is declared directly inside a namespace or type of this name."""
-        if self.buffer and any(decl.container == qualified_name for decl in self.buffer.facts.decls):
-            return True
-        where = has(Field.CONTAINER, qualified_name)
-        return bool(self._keys.get(where, lambda: frozenset(self.snapshot.reader.numbers(where, limit=1))))
+    def namespace(self, qualified_name: str) -> Located | None:
+        """One opening of a namespace, always the same. There may be thousands, and it reads only a few."""
+        outer, _, name = qualified_name.rpartition("::")
+
+        def read() -> list[Located]:
+            opens_one = has(Field.SYMBOL_KIND, "namespace")
+            return self.snapshot.symbols(name, opens_one, containers=[outer], limit=_NAMESPACE_BLOCKS)
+
+        found = self._symbols.get(("namespace", qualified_name), read)
+        if self.buffer is not None:
+            found = [*found, *map(self.buffer.locate, self.buffer.decls_by_name.get(name, ()))]
+        openings = (one for one in found if one.decl.kind == "namespace" and one.decl.is_symbol)
+        return next((one for one in openings if one.decl.container == outer), None)
 
     def keys_in(self, languages: Collection[str]) -> frozenset[int]:
         where = has(Field.LANGUAGE, *languages)

@@ -2,19 +2,31 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from xref.facts import FUNCTION_KINDS, Decl
-from xref.navigate.binding import UNKNOWN, Binding, Site, distinct, site_of
-from xref.navigate.cfamily.linkage import Linker, Symbol, is_definition, is_header, is_visible, symbols_among
+from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding, Site, distinct, qualified_name, site_of
+from xref.navigate.cfamily.linkage import (
+    Linker,
+    Symbol,
+    is_constructor,
+    is_definition,
+    is_header,
+    is_tag,
+    is_visible,
+    symbols_among,
+)
 from xref.navigate.cfamily.overloads import CallSite, Overloads, is_viable
-from xref.navigate.cfamily.scopes import Hits, Scopes, is_constructor, is_tag, specialised_for
-from xref.navigate.cfamily.types import Context
+from xref.navigate.cfamily.scopes import Hits, Scopes
+from xref.navigate.cfamily.typefinder import specialised_for
+from xref.navigate.cfamily.types import Context, Type, read_type
 from xref.navigate.nearness import distance
 from xref.navigate.source import Source
 from xref.navigate.workspace import Workspace
 from xref.store.records import Located
 from xref.text import words
 
-_MOST_SCORED = 24
+_MOST_SCORED = 64
 _CLEARLY_WORSE = 9.0
 _NEARBY_BYTES = 3000
 
@@ -29,29 +41,50 @@ class Chooser:
 
     def choose(self, hits: Hits, context: Context, call: CallSite) -> Binding:
         """The symbol meant, of those that one scope holds under a name."""
-        source = context.source
-        assert source is not None
         symbols = _unhidden(symbols_among(self._with_stray_definitions(hits.found)), call)
         symbols = [symbol for symbol in symbols if is_viable(symbol, call)] or symbols
+        special = [symbol[0] for symbol in symbols if _is_special_function(symbol[0])]
+        general = [symbol for symbol in symbols if not _is_special_function(symbol[0])]
+        binding = self._best(general or symbols, hits.owner, context, call)
+        if not general or not special or not binding.found[0].decl.template_params:
+            return binding
+        # A specialisation holds the code that runs, but the call still names the template.
+        exact = [one for one in special[:_MOST_SCORED] if self._is_called_with(one, hits.owner, call)][:1]
+        others = [one for one in special if one not in exact]
+        return Binding([*exact, *binding.found], binding.certain, [*others, *binding.runners_up])
+
+    def _best(self, symbols: list[Symbol], owner: Type | None, context: Context, call: CallSite) -> Binding:
+        source = context.parsed
         if len(symbols) == 1:
-            return self._linked(source, symbols[0], context.offset)
-        if hits.owner is None:
+            return self._linked(source, self._completed(symbols[0]), context.offset)
+        if owner is None:
             symbols = _declared_first(symbols, source, context.offset)
-        ranked = self._overloads.ranked(symbols[:_MOST_SCORED], call, hits.owner)
+        ranked = self._overloads.ranked(symbols[:_MOST_SCORED], call, owner)
         top = ranked[0][0]
         best = self._seen_first(source, [symbol for score, symbol in ranked if score == top])
         rest = [one for score, symbol in ranked if top - score < _CLEARLY_WORSE for one in _heads(symbol)]
         linked = [self._linked(source, symbol, context.offset) for symbol in best]
-        if len(best) == 1 or _are_alternatives(best):
-            found = [one for binding in linked for one in binding.found]
-            runners_up = [one for one in rest if one not in found]
-            return Binding(found, linked[0].certain, runners_up)
-        found = distinct([one for binding in linked for one in binding.found] + rest)
+        if len(best) == 1:
+            return linked[0]._replace(runners_up=[one for one in rest if one not in best[0]])
+        unscored = [one for symbol in symbols[_MOST_SCORED:] for one in symbol]
+        found = distinct([one for binding in linked for one in binding.found] + rest + unscored)
         return Binding(sorted(found, key=lambda one: not is_definition(one)), False)
+
+    def _is_called_with(self, special: Located, owner: Type | None, call: CallSite) -> bool:
+        """Whether a call gives the template arguments, or else the types, that a specialisation is for."""
+        if call.explicit is None:
+            return self._overloads.fits_exactly(special, call, owner)
+        decl = special.decl
+        head = self._workspace.excerpt(special, decl.offset, decl.head_end).decode(errors="replace")
+        parts = read_type(head.partition("(")[0]).parts
+        written = parts[-1].arguments if parts else None
+        return written is not None and list(written) == [argument.text for argument in call.explicit]
 
     def declared_by(self, source: Source, decl: Decl) -> Binding:
         """The symbol that a declaration declares."""
         own = source.locate(decl)
+        if decl.kind == "namespace":
+            return Binding(distinct([own, *self.namespace(source, qualified_name(own)).found]), True)
         if decl.kind == "macro":
             alike = (
                 one for one in source.decls_by_name[decl.name] if one.kind == "macro" and one is not decl
@@ -69,15 +102,23 @@ class Chooser:
         found = [one for one in found if one.decl.is_symbol and is_visible(one, source.path)]
         found = self._with_stray_definitions(distinct([*found, own]), containers - {decl.container})
         symbol = next(one for one in symbols_among(found) if site_of(own) in map(site_of, one))
-        binding = self._linker.link(source, symbol)
+        binding = self._linker.link(source, self._completed(symbol))
         return Binding(distinct([*binding.found, own]), binding.certain or is_definition(own))
+
+    def namespace(self, source: Source, name: str) -> Binding:
+        """Every use of a namespace shares one opening. A jump goes to the file's own, if there is one."""
+        shared = self._workspace.namespace(name)
+        if shared is None or name == "std":
+            return OUTSIDE
+        here = map(source.locate, source.decls_by_name.get(shared.decl.name, ()))
+        own = [one for one in here if one.decl.kind == "namespace" and qualified_name(one) == name]
+        return Binding(distinct([*own[:1], shared]), True)
 
     def macros(
         self, name: str, context: Context, levels: Sequence[Hits] | None, is_called: bool
     ) -> Binding | None:
         """The macro that a name means, if the preprocessor gets to it before the compiler does."""
-        source = context.source
-        assert source is not None
+        source = context.parsed
         found = [one for hits in levels or () for one in hits.found]
         rivals = [one for one in found if one.decl.kind != "macro"]
         if levels is None or (levels and levels[0].owner is not None):
@@ -108,8 +149,7 @@ class Chooser:
 
     def guess(self, found: Sequence[Located], context: Context, call: CallSite, may_be_sure: bool) -> Binding:
         """Ranks declarations of several scopes: by what the code nearby mentions, includes and distance."""
-        source = context.source
-        assert source is not None
+        source = context.parsed
         by_container: dict[str, list[Located]] = {}
         for one in found:
             by_container.setdefault(one.decl.container, []).append(one)
@@ -144,6 +184,14 @@ class Chooser:
             found = sorted(found, key=lambda one: (one.decl.offset > offset, abs(offset - one.decl.offset)))
         return binding._replace(found=found)
 
+    def _completed(self, symbol: Symbol) -> Symbol:
+        """A struct that headers only declare is opaque: some source file defines it."""
+        decl = symbol[0].decl
+        if not is_tag(decl) or any(map(is_definition, symbol)):
+            return symbol
+        found = self._scopes.declared(decl.name, [decl.container], major=True)
+        return [one for one in found if is_tag(one.decl) and is_definition(one)] or symbol
+
     def _seen_first(self, source: Source, symbols: list[Symbol]) -> list[Symbol]:
         """Of overloads that fit equally well, those that the source is known to see; the nearest first."""
         if len({symbol[0].path for symbol in symbols}) == 1:
@@ -153,7 +201,7 @@ class Chooser:
         return seen or sorted(symbols, key=lambda symbol: distance(self._workspace, source.path, symbol[0]))
 
     def _with_stray_definitions(self, found: list[Located], homes: set[str] | None = None) -> list[Located]:
-        """Adds definitions that name their class through a `using`, and so were filed under another container."""
+        """Adds definitions that name their class through a `using`, and so have another container."""
         if homes:
             home = next(iter(homes))
             return [_filed_under(one, home) for one in found]
@@ -177,8 +225,6 @@ class Chooser:
 
 
 def _filed_under(located: Located, container: str) -> Located:
-    from msgspec.structs import replace
-
     return replace(located, decl=replace(located.decl, container=container))
 
 
@@ -191,7 +237,7 @@ def _heads(symbol: Symbol) -> list[Located]:
 
 
 def _unhidden(symbols: list[Symbol], call: CallSite) -> list[Symbol]:
-    """A typedef, function or variable hides a struct of its name; a template stands for its specialisations."""
+    """Anything else hides a struct of its name; a class template stands for its specialisations."""
     if len(symbols) == 1:
         return symbols
     others = [
@@ -205,7 +251,7 @@ def _unhidden(symbols: list[Symbol], call: CallSite) -> list[Symbol]:
 
 
 def _declared_first(symbols: list[Symbol], source: Source, offset: int) -> list[Symbol]:
-    """Leaves out overloads that the source declares only further down, or that only other source files know."""
+    """Leaves out overloads that are declared only further down, or only in other source files."""
 
     def is_known(symbol: Symbol) -> bool:
         return any(
@@ -215,5 +261,6 @@ def _declared_first(symbols: list[Symbol], source: Source, offset: int) -> list[
     return list(filter(is_known, symbols)) or symbols
 
 
-def _are_alternatives(symbols: list[Symbol]) -> bool:
-    return False
+def _is_special_function(located: Located) -> bool:
+    decl = located.decl
+    return decl.kind == "function" and "specialization" in decl.specifiers

@@ -10,26 +10,35 @@ from typing import NamedTuple
 from xref.facts import FUNCTION_KINDS, LOCAL_KINDS
 from xref.navigate.binding import Binding
 from xref.navigate.cfamily import standard, tokens
+from xref.navigate.cfamily.linkage import is_type
+from xref.navigate.cfamily.macros import Macros
+from xref.navigate.cfamily.operands import after_cast, binary_operators, is_number, number_type
+from xref.navigate.cfamily.operators import Operators
 from xref.navigate.cfamily.overloads import BRACED_LIST, LAMBDA, NULL_POINTER, CallSite
-from xref.navigate.cfamily.scopes import Scopes, context_at, is_type
 from xref.navigate.cfamily.tokens import text_of
-from xref.navigate.cfamily.types import Context, Deferred, Type, bind_parameters, context_of, read_type
+from xref.navigate.cfamily.typefinder import TypeFinder
+from xref.navigate.cfamily.types import (
+    Context,
+    Deferred,
+    Type,
+    bind_parameters,
+    context_at,
+    context_of,
+    read_type,
+    unnamed_type,
+)
 from xref.navigate.source import Source
 from xref.navigate.workspace import Workspace
 from xref.store.records import Located
 from xref.syntax import brackets
 from xref.syntax.brackets import Span, skip_space, skip_space_back
 
-_NUMBER = re.compile(rb"[-+]?\.?\d(?:[\w.']|(?<=[eE])[-+])*")
-_OPERATOR = re.compile(rb"->|\+\+|--|[(\[{]|&&|\|\||<<|>>|[<>=!]=|[-+*/%&|^<>=?,]")
 _COMPARISONS = frozenset({b"&&", b"||", b"<", b">", b"<=", b">=", b"==", b"!="})
-_CAST_OPERAND = re.compile(rb"[\s\\]*(?:[\w(\"']|[&*~-][\w(])")
 _BOUND_NAMES = re.compile(rb"[\w\s,]*\]")
 _RETURN = re.compile(rb"\breturn\b([^;]*);")
 _TRAILING_RESULT = re.compile(rb"\s*=\s*\[[^\]]*\]\s*\([^{;]*?\)[\w\s]*->([^{;]+)\{")
 _CONSTANTS = {"true": standard.BOOL, "false": standard.BOOL, "nullptr": NULL_POINTER, "NULL": NULL_POINTER}
 _LONGEST_EXPRESSION = 4000
-_MOST_ARROWS = 4
 
 
 class Meaning(NamedTuple):
@@ -40,12 +49,17 @@ class Meaning(NamedTuple):
 
 class Expressions:
     def __init__(
-        self, workspace: Workspace, scopes: Scopes, meaning: Callable[[Source, int, int], Meaning]
+        self,
+        workspace: Workspace,
+        scopes: TypeFinder,
+        macros: Macros,
+        meaning: Callable[[Source, int, int], Meaning],
     ) -> None:
         self._workspace = workspace
         self._scopes = scopes
         self._meaning = meaning
-        scopes.type_of_operand = self._operand
+        self._macros = macros
+        self._operators = Operators(scopes, self._result)
 
     def call_at(self, source: Source, suffix: tokens.Suffix, context: Context) -> CallSite:
         """The arguments after a name. Their types are worked out only when asked for."""
@@ -76,11 +90,11 @@ class Expressions:
             if masked[start] in b"[{":
                 is_called = masked[end - 1] == ord(")")
                 return None if is_called else LAMBDA if masked[start] == ord("[") else BRACED_LIST
-            if _NUMBER.fullmatch(masked, start, end):
-                return _number(masked[start:end].lower())
+            if is_number(masked[start:end]):
+                return number_type(masked[start:end])
             if masked.startswith((b"new ", b"new("), start):
                 return self._allocated(source, start + len(b"new"), end)
-            operators = _binary_operators(masked, start, end)
+            operators = binary_operators(masked, start, end)
             return (
                 self._binary(source, start, end, operators) if operators else self._unary(source, start, end)
             )
@@ -114,8 +128,8 @@ class Expressions:
             operand = self.between(source, start + 1, end)
             if operand is None or first not in b"*&":
                 return operand
-            return operand.pointing(1) if first == b"&" else self.dereferenced(operand, "operator*")
-        if first == b"(" and (closed := _after_cast(masked, start, end)):
+            return operand.pointing(1) if first == b"&" else self._operators.dereferenced(operand)
+        if first == b"(" and (closed := after_cast(masked, start, end)):
             return self._written(source, start + 1, closed - 1)
         return self.ending_at(source, end)
 
@@ -132,7 +146,8 @@ class Expressions:
     def _written(self, source: Source, start: int, end: int) -> Type | None:
         return self._scopes.resolve(text_of(source.masked, start, end), context_at(source, start))
 
-    def _operand(self, text: str, context: Context) -> Type | None:
+    def operand(self, text: str, context: Context) -> Type | None:
+        """The type of the expression in a `decltype` that is written at a place."""
         source, operand = context.source, text.encode()
         start = source.masked.rfind(operand, 0, context.offset + len(operand) + 200) if source else -1
         if source is None or start < 0:
@@ -161,7 +176,7 @@ class Expressions:
         head = skip_space_back(masked, opening)
         if masked[opening] == ord("["):
             container = self.ending_at(source, head)
-            return container and self._subscripted(container)
+            return container and self._operators.subscripted(container)
         if name := tokens.name_ending_at(masked, head):
             word = text_of(masked, *name)
             if word in tokens.CASTS:
@@ -171,8 +186,9 @@ class Expressions:
                 return standard.SIZE if word == "sizeof" else Type(word)
             if word not in tokens.KEYWORDS:
                 return self._named(source, *name, call=opening)
-        elif masked[head - 1 : head] in (b")", b"]") and (callee := self.ending_at(source, head)):
-            if (result := self._called(callee)) is not None:
+        elif masked[head - 1 : head] in (b")", b"]"):
+            callee = self.ending_at(source, head)
+            if result := callee and self._operators.called(callee):
                 return result
         return self.between(source, opening + 1, end - 1) if masked[opening] == ord("(") else None
 
@@ -187,7 +203,9 @@ class Expressions:
         if not binding.found:
             return self._outside(source, start, end, owner, call)
         first = binding.found[0]
-        if call is None:
+        if first.decl.kind == "macro":
+            found = self._expansion(first, source, start, call)
+        elif call is None:
             found = self.type_of(first, owner, source)
         elif is_type(first.decl):
             made = self._written(source, tokens.qualified_start(source.masked, start), call)
@@ -195,12 +213,12 @@ class Expressions:
         elif first.decl.kind in FUNCTION_KINDS:
             site = self.call_at(source, tokens.suffix_after(source.masked, end), context_at(source, start))
             found = self._result(first, owner, site) or self._outside(source, start, end, None, call)
-        elif first.decl.kind == "macro":
-            found = self.type_of(first, owner, source)
         else:
             callee = self.type_of(first, owner, source)
             found = (
-                self._lambda_result(source, first) if callee is LAMBDA else callee and self._called(callee)
+                self._lambda_result(source, first)
+                if callee is LAMBDA
+                else callee and self._operators.called(callee)
             )
         is_sure = binding.certain or len({one.decl.type for one in binding.found}) == 1
         return found if found is None or is_sure else replace(found, guessed=True)
@@ -229,18 +247,19 @@ class Expressions:
         owner, source = self._scopes.enclosing_class(context), context.source
         if owner is None or source is None:
             return owner
-        around = [decl for decl in source.containers if decl.offset < context.offset < decl.end]
+        site = source.site_of(context.offset)
+        around = [decl for decl in source.containers if decl.offset < site < decl.end]
         return replace(owner, const=bool(around) and "const" in around[-1].specifiers)
 
     def type_of(self, located: Located, owner: Type | None, source: Source) -> Type | None:
-        """The type of a variable, field, enumerator or macro."""
+        """The type of a variable, field or enumerator."""
         decl = located.decl
         if decl.kind in FUNCTION_KINDS:
             return Type("function", callable=True)
         if "anonymous" in decl.specifiers:
             return self._scopes.instance(located, (), owner)
-        if decl.kind == "macro":
-            return self._expansion(located)
+        if decl.kind == "local" and not decl.type and "binding" not in decl.specifiers:
+            return unnamed_type(source, decl)
         written = read_type(decl.type)
         if written.name == "auto" or "binding" in decl.specifiers:
             home = source if located.path == source.path else self._workspace.source(located.path, decl.line)
@@ -269,16 +288,20 @@ class Expressions:
         mark = masked[start : start + 1]
         found = self.between(source, start + 1, end if mark in (b"=", b":") else end - 1) if mark else None
         if found is not None and mark == b":":
-            found = self._element(found)
+            found = self._operators.element(found)
         return found if found is None or position is None else found.argument(position)
 
-    def _expansion(self, macro: Located) -> Type | None:
-        decl = macro.decl
-        if not decl.type or _NUMBER.fullmatch(decl.type.encode()):
-            return _number(decl.type.lower().encode()) if decl.type else None
-        home = self._workspace.source(macro.path, decl.line)
-        start = home.masked.rfind(decl.type.encode(), decl.offset - home.base, decl.end - home.base)
-        return None if start < 0 else self.between(home, start, start + len(decl.type.encode()))
+    def _expansion(self, macro: Located, source: Source, start: int, call: int | None) -> Type | None:
+        if is_number(macro.decl.type.encode()):
+            return number_type(macro.decl.type.encode())
+        code = self._macros.value(macro, source, call)
+        expanded = source.with_expansion(code, start)
+        found = self.between(expanded, len(expanded.masked) - len(code), len(expanded.masked))
+        return (
+            found
+            if found is None or call is None or macro.decl.params is not None
+            else self._operators.called(found)
+        )
 
     def _result(self, function: Located, owner: Type | None, call: CallSite) -> Type | None:
         decl = function.decl
@@ -309,56 +332,8 @@ class Expressions:
         statement = _RETURN.search(source.masked, after, variable.decl.end - source.base)
         return statement and self.between(source, *statement.span(1))
 
-    # Operators
-
     def behind_arrow(self, pointer: Type) -> Type | None:
-        """The object whose members `->` reaches."""
-        for _ in range(_MOST_ARROWS):
-            if pointer.pointers:
-                return pointer.pointing(-1)
-            overloaded = self._operator(pointer, "operator->")
-            if overloaded is None:
-                return self._by_convention(pointer, standard.pointee_of)
-            pointer = overloaded
-        return None
-
-    def dereferenced(self, pointer: Type, operator: str) -> Type | None:
-        if pointer.pointers or pointer.callable:
-            return pointer if pointer.callable else pointer.pointing(-1)
-        return self._operator(pointer, operator) or self._by_convention(pointer, standard.pointee_of)
-
-    def _subscripted(self, container: Type) -> Type | None:
-        if container.pointers or (container.decl and "anonymous" in container.decl.decl.specifiers):
-            return container.pointing(-1)
-        return self._operator(container, "operator[]") or self._by_convention(container, standard.subscripted)
-
-    def _element(self, container: Type) -> Type | None:
-        if container.pointers:
-            return container.pointing(-1)
-        iterator = self._operator(container, "begin")
-        element = iterator and self.dereferenced(iterator, "operator*")
-        return element or self._by_convention(container, standard.element_of)
-
-    def _called(self, callee: Type) -> Type | None:
-        if callee.decl is None and "function" in callee.name and (signature := callee.argument(0)):
-            callee = signature
-        if callee.callable:
-            return None if callee.name == "function" else replace(callee, callable=False)
-        return self._operator(callee, "operator()")
-
-    def _operator(self, operand: Type, name: str) -> Type | None:
-        hits = self._scopes.members(operand, name, lambda decl: decl.kind in FUNCTION_KINDS, "")
-        if not hits:
-            return None
-        fitting = min(hits.found, key=lambda one: ("const" in one.decl.specifiers) != operand.const)
-        found = self._result(fitting, hits.owner, CallSite(None, None))
-        return found and replace(found, guessed=operand.guessed)
-
-    def _by_convention(self, holder: Type, rule: Callable[[Type], Type | None]) -> Type | None:
-        """A template whose operators cannot be read is taken to behave like the standard library's."""
-        template = next((one for one in self._scopes.lineage(holder) if one.arguments), holder)
-        found = rule(replace(template, const=holder.const))
-        return found and replace(found, guessed=found.guessed or holder.guessed)
+        return self._operators.behind_arrow(pointer)
 
 
 def _nth(arguments: Sequence[Deferred], position: int) -> Type | None:
@@ -380,47 +355,3 @@ def _deductions(parameter: str, argument: Deferred, names: Sequence[str]) -> lis
         return [(written.name, Deferred("", whole))]
     inside = written.parts[-1].arguments if written.parts else None
     return [(text, part(position)) for position, text in enumerate(inside or ()) if text in names]
-
-
-def _number(literal: bytes) -> Type:
-    if not literal.startswith(b"0x") and (b"." in literal or b"e" in literal):
-        return Type("float" if literal.endswith(b"f") else "double")
-    suffix = literal[len(literal.rstrip(b"ul")) :]
-    words = ["unsigned"] * (b"u" in suffix) + ["long"] * suffix.count(b"l")
-    return Type(" ".join(words) or "int", temporary=True)
-
-
-def _after_cast(masked: bytes, start: int, end: int) -> int | None:
-    """If a cast in brackets opens the expression, where its operand starts."""
-    closed = brackets.after_brackets(masked, start)
-    if closed is None or closed >= end or not _CAST_OPERAND.match(masked, closed):
-        return None
-    inside = masked[start + 1 : closed - 1].strip()
-    if masked[skip_space(masked, closed)] in b"&*-" and not inside.endswith(b"*"):
-        return None
-    return closed if inside[:1].isalpha() or inside[:1] in (b"_", b":") else None
-
-
-def _binary_operators(masked: bytes, start: int, end: int) -> list[Span]:
-    """The operators between two operands, outside all brackets."""
-    found: list[Span] = []
-    at = operand = start
-    while mark := _OPERATOR.search(masked, at, end):
-        token, at = mark[0], mark.end()
-        is_prefix = skip_space(masked, operand) == mark.start()
-        if token in b"([{":
-            if is_prefix and token == b"(" and (closed := _after_cast(masked, mark.start(), end)):
-                operand = closed
-            at = brackets.after_brackets(masked, mark.start()) or end
-        elif token == b"<" and not masked[mark.start() - 1 : mark.start()].isspace():
-            closed = brackets.after_template_arguments(masked, mark.start())
-            if closed is not None and closed <= end:
-                at = closed
-            else:
-                found.append(mark.span())
-        elif is_prefix:
-            operand = at
-        elif token not in (b"->", b"++", b"--"):
-            found.append(mark.span())
-            operand = at
-    return found

@@ -5,8 +5,8 @@ import posixpath
 import re
 from collections.abc import Hashable, Iterable, Sequence
 
-from xref.facts import FUNCTION_KINDS
-from xref.navigate.binding import Binding
+from xref.facts import FUNCTION_KINDS, Decl
+from xref.navigate.binding import Binding, site_of
 from xref.navigate.cfamily.types import read_type
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.nearness import distance, nearest_first
@@ -21,6 +21,18 @@ _LINKED_KINDS = FUNCTION_KINDS | {"variable", "field"}
 
 Symbol = list[Located]
 """The declarations and definitions of one symbol."""
+
+
+def is_type(decl: Decl) -> bool:
+    return decl.kind in TAG_KINDS or decl.kind == "typedef"
+
+
+def is_tag(decl: Decl) -> bool:
+    return decl.kind in TAG_KINDS
+
+
+def is_constructor(decl: Decl) -> bool:
+    return decl.kind in FUNCTION_KINDS and decl.container.rpartition("::")[2] == decl.name and not decl.type
 
 
 def is_header(path: str) -> bool:
@@ -53,7 +65,8 @@ def _parameter_shape(text: str) -> Hashable:
 def _signature(located: Located) -> tuple[Hashable, ...]:
     decl = located.decl
     qualifiers = frozenset(decl.specifiers) & {"const", "&", "&&", "specialization"}
-    return qualifiers if decl.container else frozenset(), *map(_parameter_shape, decl.params or ())
+    head = qualifiers if decl.container else frozenset(), bool(decl.template_params)
+    return head, *map(_parameter_shape, decl.params or ())
 
 
 def symbols_among(found: Iterable[Located]) -> list[Symbol]:
@@ -63,7 +76,12 @@ def symbols_among(found: Iterable[Located]) -> list[Symbol]:
         decl = located.decl
         key: Hashable
         if decl.kind in FUNCTION_KINDS:
-            key = decl.container, _signature(located)
+            # Specialisations may differ in nothing but their template arguments.
+            key = (
+                decl.container,
+                _signature(located),
+                "specialization" in decl.specifiers and site_of(located),
+            )
         elif decl.kind in TAG_KINDS:
             key = decl.container, "tag", decl.type if "specialization" in decl.specifiers else ""
         else:
@@ -75,31 +93,40 @@ def symbols_among(found: Iterable[Located]) -> list[Symbol]:
 
 def _paired(symbols: list[Symbol]) -> list[Symbol]:
     """Joins functions whose declaration and definition spell their parameters differently."""
-    families: dict[Hashable, list[Symbol]] = {}
+    families: dict[str, list[Symbol]] = {}
     kept: list[Symbol] = []
     for symbol in symbols:
         decl = symbol[0].decl
-        if decl.kind in FUNCTION_KINDS:
+        if decl.kind in FUNCTION_KINDS and "specialization" not in decl.specifiers:
             families.setdefault(decl.container, []).append(symbol)
         else:
             kept.append(symbol)
     for family in families.values():
-        if any(located.language == "c" and not is_header(located.path) for one in family for located in one):
-            kept.append([located for symbol in family for located in symbol])  # C has no overloads.
-            continue
-        undeclared = [symbol for symbol in family if all(map(_needs_declaration, symbol))]
-        for symbol in family:
-            is_open = not any(is_definition(one) or "pure" in one.decl.specifiers for one in symbol)
-            if is_open and (partner := _likest(symbol[0], undeclared)):
-                undeclared.remove(partner)
-                symbol += partner
-                partner.clear()
-        kept += filter(None, family)
+        together = [located for symbol in family for located in symbol]
+        is_c = all(one.language == "c" or is_header(one.path) for one in together)
+        has_no_overloads = is_c and not all(is_header(one.path) for one in together)
+        kept += [together] if has_no_overloads else _paired_overloads(family)
     return kept
 
 
-def _needs_declaration(located: Located) -> bool:
-    return is_definition(located) and ("qualified" in located.decl.specifiers or not is_header(located.path))
+def _paired_overloads(family: list[Symbol]) -> list[Symbol]:
+    undeclared = [symbol for symbol in family if all(map(_may_be_declared_elsewhere, symbol))]
+    paired = []
+    for symbol in [symbol for symbol in family if symbol not in undeclared]:
+        is_open = not any(is_definition(one) or "pure" in one.decl.specifiers for one in symbol)
+        partner = _likest(symbol[0], undeclared) if is_open else None
+        if partner is not None:
+            undeclared.remove(partner)
+        paired.append(symbol + (partner or []))
+    return sorted(paired + undeclared, key=lambda symbol: (symbol[0].key, symbol[0].decl.offset))
+
+
+def _may_be_declared_elsewhere(located: Located) -> bool:
+    decl = located.decl
+    is_free_template = decl.kind == "function" and bool(decl.template_params)
+    return is_definition(located) and (
+        "qualified" in decl.specifiers or is_free_template or not is_header(located.path)
+    )
 
 
 def _likest(declaration: Located, candidates: list[Symbol]) -> Symbol | None:
@@ -109,7 +136,10 @@ def _likest(declaration: Located, candidates: list[Symbol]) -> Symbol | None:
         signature = _signature(symbol[0])
         if len(signature) != len(wanted) or signature[0] != wanted[0]:
             return 0
-        if "internal" in symbol[0].decl.specifiers and symbol[0].path != declaration.path:
+        decl, is_beside = symbol[0].decl, symbol[0].path == declaration.path
+        if "internal" in decl.specifiers and not is_beside:
+            return 0
+        if "qualified" not in decl.specifiers and decl.template_params != declaration.decl.template_params:
             return 0
         return sum(ours == theirs for ours, theirs in zip(wanted, signature, strict=True))
 
@@ -123,7 +153,7 @@ class Linker:
         self._includes = includes
 
     def reached(self, origin: str, found: Iterable[Located]) -> set[str]:
-        """The files of those declarations that the source sees first: itself, or else the nearest included."""
+        """The files of those declarations that a file sees first: itself, or the nearest included."""
         paths = {located.path for located in found}
         if origin in paths:
             return {origin}
@@ -139,7 +169,7 @@ class Linker:
             return Binding(self._ordered(source.path, own), True)
         if len({located.path for located in definitions}) <= 1:
             return Binding(self._ordered(source.path, symbol), True)
-        reached = self.reached(source.path, symbol)
+        reached = self.reached(source.path, symbol) or self._reached_by_includer(source.path, symbol)
         seen = [located for located in symbol if located.path in reached]
         if not seen:
             return self._nearest(source.path, symbol)
@@ -150,6 +180,11 @@ class Linker:
         elif not all(map(is_definition, seen)):
             return self._with_definitions(source.path, seen, definitions)
         return self._nearest(source.path, seen)
+
+    def _reached_by_includer(self, origin: str, found: Sequence[Located]) -> set[str]:
+        """A header may rely on what the files that include it have included."""
+        includer = self._includes.first_includer(origin) if is_header(origin) else None
+        return self.reached(includer, found) if includer else set()
 
     def _with_definitions(self, origin: str, seen: list[Located], definitions: list[Located]) -> Binding:
         """What a header declares is defined in some source file: at best, the one named after it."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from xref.facts import FUNCTION_KINDS
-from xref.navigate.cfamily.linkage import Symbol
-from xref.navigate.cfamily.scopes import Scopes, is_constructor
+from xref.navigate.cfamily.linkage import Symbol, is_constructor
+from xref.navigate.cfamily.scopes import Scopes
 from xref.navigate.cfamily.types import Context, Deferred, Type, bind_parameters, context_of, read_type
 from xref.store.records import Located
 
@@ -43,6 +43,11 @@ class Overloads:
     def ranked(self, symbols: list[Symbol], call: CallSite, owner: Type | None) -> list[tuple[float, Symbol]]:
         scored = [(self.score(symbol, call, owner), symbol) for symbol in symbols]
         return sorted(scored, key=lambda entry: -entry[0])
+
+    def fits_exactly(self, function: Located, call: CallSite, owner: Type | None) -> bool:
+        context = context_of(function, owner)
+        pairs = list(zip(call.arguments or (), function.decl.params or (), strict=False))
+        return bool(pairs) and all(self._fit(given.get(), text, context) > _DEDUCED for given, text in pairs)
 
     def score(self, symbol: Symbol, call: CallSite, owner: Type | None) -> float:
         function = symbol[-1]
@@ -137,7 +142,13 @@ class Overloads:
                     best = max(best, _DOUBTFUL + 1)
                 elif self._conversion(given, taken, may_construct=False) >= _CONVERTED:
                     return _CONSTRUCTED
-        return best
+        # A wrapper's constructor that takes anything is meant for what it wraps.
+        held = wanted.argument(0) if best > _DOUBTFUL else None
+        return (
+            _CONSTRUCTED
+            if held and self._conversion(given, held, may_construct=False) >= _CONVERTED
+            else best
+        )
 
     def _fit_of_arguments(self, given: Type, wanted: Type) -> float:
         ours, theirs = given.argument(0), wanted.argument(0)
@@ -164,7 +175,7 @@ def _fit_of_template(function: Located, call: CallSite) -> float:
     given = len(call.explicit or ())
     if given > len(decl.template_params):
         return -2.0  # Only a pack could take them.
-    # A template parameter that is neither given nor deducible rules the function out, unless it has a default.
+    # A template parameter that is neither given nor deducible needs a default, which is rare.
     pending = decl.template_params[given : given + 1]
     return -2.0 * any(name and all(name not in text for text in decl.params or ()) for name in pending)
 

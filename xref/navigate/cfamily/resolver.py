@@ -9,11 +9,22 @@ from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding, distinct
 from xref.navigate.cfamily import standard, tokens
 from xref.navigate.cfamily.choice import Chooser
 from xref.navigate.cfamily.expressions import Expressions, Meaning
-from xref.navigate.cfamily.linkage import Linker, is_header, is_visible, symbols_among
+from xref.navigate.cfamily.linkage import (
+    Linker,
+    is_constructor,
+    is_header,
+    is_tag,
+    is_type,
+    is_visible,
+    symbols_among,
+)
+from xref.navigate.cfamily.macros import Macros
 from xref.navigate.cfamily.overloads import CallSite, is_viable
-from xref.navigate.cfamily.scopes import Accept, Hits, Scopes, context_at, is_constructor, is_tag, is_type
+from xref.navigate.cfamily.receivers import Receivers
+from xref.navigate.cfamily.scopes import Accept, Hits
 from xref.navigate.cfamily.tokens import Suffix, text_of
-from xref.navigate.cfamily.types import Context, Type, read_type
+from xref.navigate.cfamily.typefinder import TypeFinder
+from xref.navigate.cfamily.types import Context, Type, context_at, read_type
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.source import Source
 from xref.navigate.workspace import Workspace
@@ -42,20 +53,24 @@ def _is_not_macro(decl: Decl) -> bool:
 
 class CFamilyResolver:
     def __init__(self, workspace: Workspace, includes: IncludeGraph) -> None:
-        self._workspace = workspace
         self._linker = Linker(workspace, includes)
-        self._scopes = Scopes(workspace, self._linker)
-        self._expressions = Expressions(workspace, self._scopes, self._meaning)
+        self._macros = Macros(workspace)
+        self._scopes = TypeFinder(workspace, self._linker, self._type_of_operand)
+        self._expressions = Expressions(workspace, self._scopes, self._macros, self._meaning)
+        self._receivers = Receivers(self._scopes, self._expressions, self._meaning)
         self._chooser = Chooser(workspace, self._scopes, self._linker)
-        self._meanings: dict[tuple[str, int, int], Meaning] = {}
+        self._meanings: dict[tuple[Source, int], Meaning] = {}
 
     def bind(self, source: Source, start: int, end: int) -> Binding:
         self._meanings.clear()  # What was cut short for one name must not colour the answer for the next.
         with self._scopes.effort:
             return self._meaning(source, start, end).binding
 
+    def _type_of_operand(self, text: str, context: Context) -> Type | None:
+        return self._expressions.operand(text, context)
+
     def _meaning(self, source: Source, start: int, end: int) -> Meaning:
-        key = source.path, source.base, start
+        key = source, start
         if key not in self._meanings:
             self._meanings[key] = Meaning(UNKNOWN)  # For a name whose type depends on itself.
             self._meanings[key] = self._read(source, start, end)
@@ -71,6 +86,9 @@ class CFamilyResolver:
         if local is not None and local.decl.offset == start and local.decl.is_symbol:
             return Meaning(Binding([source.locate(local.decl)], True))
         context, suffix = context_at(source, start), tokens.suffix_after(masked, end)
+        may_be_namespace = suffix.is_qualifier or _ends_using_directive(masked, start)
+        if may_be_namespace and (namespace := self._namespace(source, start, end)):
+            return Meaning(namespace)
         call = self._expressions.call_at(source, suffix, context)
         accessor, before = tokens.accessor_before(masked, start)
         is_macro_parameter = local is not None and local.decl.kind == "argument" and not local.decl.type
@@ -88,9 +106,8 @@ class CFamilyResolver:
 
     def _passes_over(self, local: Decl, context: Context, accept: Accept, end: int) -> bool:
         """Whether a name means something else although a local of that name is visible."""
-        assert context.source is not None
-        masked = context.source.masked
-        if accept is is_tag or accept is _is_scope:
+        masked = context.parsed.masked
+        if accept is not _is_anything:
             return local.kind in ("local", "argument") and bool(local.type)
         opens = masked.startswith((b"(", b"{"), skip_space(masked, end))
         if opens and local.kind == "argument" and tokens.starts_member_initialiser(masked, context.offset):
@@ -102,8 +119,7 @@ class CFamilyResolver:
     def _unqualified(
         self, name: str, context: Context, accept: Accept, suffix: Suffix, call: CallSite
     ) -> Meaning:
-        source = context.source
-        assert source is not None
+        source = context.parsed
         if name in tokens.KEYWORDS and source.language != "c":
             return Meaning(OUTSIDE)
         if member := self._member_named_in_macro(name, context, by_type_only=True):
@@ -113,20 +129,24 @@ class CFamilyResolver:
         macros = self._chooser.macros(name, context, levels, is_called=suffix.call is not None or is_tested)
         if macros or is_tested:
             return Meaning(macros or UNKNOWN)
+        if levels and not levels[0].found:
+            return Meaning(OUTSIDE)
         levels = [
             hits._replace(found=[one for one in hits.found if one.decl.kind != "macro"]) for hits in levels
         ]
-        levels = [hits for hits in levels if hits.found] or [hits for hits in levels if hits.owner]
+        levels = [hits for hits in levels if hits.found]
         if levels:
             return self._first_fitting(name, levels, context, call)
+        if local := self._macros.declared_local(source, name, source.site_of(context.offset)):
+            return Meaning(Binding([local], True))
         if member := self._member_named_in_macro(name, context, by_type_only=False):
             return member
-        return self._loose(name, context, accept, call, is_called=suffix.call is not None)
+        return self._loose(name, context, accept, call)
 
     def _lookup(self, name: str, context: Context, accept: Accept) -> list[Hits]:
-        if accept is is_tag and (defined := self._scopes.lookup(name, context, accept, major=True)):
-            return defined
-        return self._scopes.lookup(name, context, accept)
+        # A common struct is declared ahead in thousands of files, none of which need be read.
+        defined = self._scopes.lookup(name, context, is_tag, major=True) if accept is _is_tag_or_macro else []
+        return defined or self._scopes.lookup(name, context, accept)
 
     def _first_fitting(self, name: str, levels: list[Hits], context: Context, call: CallSite) -> Meaning:
         if levels[0].owner is not None:
@@ -135,9 +155,9 @@ class CFamilyResolver:
             return self._chosen(Hits(levels[0].found, owner), context, call._replace(receiver=own))
         viable = [hits for hits in levels if any(is_viable(one, call) for one in symbols_among(hits.found))]
         hits = self._scopes.first_seen(viable or levels, context)
-        if call.arguments and hits.found[0].decl.kind in FUNCTION_KINDS and context.language != "c":
-            if not viable or len(hits.found) > 2:
-                hits = Hits(distinct([*hits.found, *self._by_argument(name, context, call).found]))
+        is_open = not viable or len(hits.found) > 2
+        if is_open and hits.found[0].decl.kind in FUNCTION_KINDS and context.language != "c":
+            hits = Hits(distinct([*hits.found, *self._by_argument(name, context, call).found]))
         return self._chosen(hits, context, call)
 
     def _by_argument(self, name: str, context: Context, call: CallSite) -> Hits:
@@ -150,31 +170,28 @@ class CFamilyResolver:
             [one for one in functions if is_visible(one, context.path) and not is_constructor(one.decl)]
         )
 
-    def _loose(self, name: str, context: Context, accept: Accept, call: CallSite, is_called: bool) -> Meaning:
-        """No scope is known to hold the name. In a macro's body any may, and so may a base that is unknown."""
-        source = context.source
-        assert source is not None
-        if (hits := self._by_argument(name, context, call)).found:
+    def _loose(self, name: str, context: Context, accept: Accept, call: CallSite) -> Meaning:
+        """No scope is known to hold the name, as in a macro's body or under an unknown base class."""
+        if context.language != "c" and (hits := self._by_argument(name, context, call)).found:
             return self._chosen(hits, context, call)
         found = [
             one for one in self._scopes.lookup_loosely(name, context, accept) if one.decl.kind != "macro"
         ]
-        own = self._scopes.enclosing_class(context)
-        may_be_member = brackets.in_directive(source.masked, context.offset) or (own and own.decl.decl.bases)
-        free = [one for one in found if not _is_member(one.decl)]
-        found = found if may_be_member and not free else free
-        if not found:  # A source file may be included, or a macro named without its arguments.
-            everything = self._scopes.declared(name, [context.container, ""])
-            found = [one for one in everything if one.decl.is_symbol and accept(one.decl)]
-            reached = self._linker.reached(source.path, found)
-            seen = [one for one in found if one.path in reached]
-            found = seen or [one for one in found if is_header(source.path) or is_header(one.path)]
-            return Meaning(self._chooser.guess(found, context, call, may_be_sure=bool(seen)))
-        return Meaning(self._chooser.guess(found, context, call, may_be_sure=bool(free)))
+        if free := [one for one in found if not _is_member(one.decl)]:
+            is_open = brackets.in_directive(context.parsed.masked, context.offset) and len(free) < len(found)
+            return Meaning(self._chooser.guess(free, context, call, may_be_sure=not is_open))
+        # A source file may be included, or a macro be named without its arguments.
+        hidden = self._scopes.declared(name, [context.container, ""])
+        hidden = [one for one in hidden if one.decl.is_symbol and accept(one.decl)]
+        reached = self._linker.reached(context.path, hidden)
+        if seen := [one for one in hidden if one.path in reached]:
+            return Meaning(self._chooser.guess(seen, context, call, may_be_sure=True))
+        hidden = [one for one in hidden if is_header(context.path) or is_header(one.path)]
+        members = found if context.language != "c" or call.arguments is None else []
+        return Meaning(self._chooser.guess(hidden or members, context, call, may_be_sure=False))
 
     def _qualified(self, name: str, context: Context, before: int, suffix: Suffix, call: CallSite) -> Meaning:
-        source = context.source
-        assert source is not None
+        source = context.parsed
         masked = source.masked
         scope: str | Type | None = ""
         if qualifier := tokens.qualifier_ending_at(masked, before):
@@ -193,9 +210,8 @@ class CFamilyResolver:
         return Meaning(self._chooser.guess(found, context, call, may_be_sure=isinstance(scope, str)))
 
     def _member(self, name: str, context: Context, accessor: bytes, before: int, call: CallSite) -> Meaning:
-        source = context.source
-        assert source is not None
-        receiver = self._receiver(source, accessor, before)
+        source = context.parsed
+        receiver = self._receivers.before(source, accessor, before)
         if receiver is not None:
             hits = self._scopes.members(receiver, name, _is_value, source.path)
             if hits and not receiver.guessed:
@@ -224,82 +240,24 @@ class CFamilyResolver:
             return Meaning(OUTSIDE)
         return Meaning(self._chooser.choose(hits, context, call), hits.owner)
 
-    # Receivers
-
-    def _receiver(self, source: Source, accessor: bytes, before: int) -> Type | None:
-        masked = source.masked
-        if accessor == b"." and masked.endswith((b"{", b","), 0, before):
-            return self._initialised(source, before)
-        found = self._expressions.ending_at(source, before)
-        if found is None and accessor == b"." and brackets.in_directive(masked, before):
-            return self._initialised(source, before)  # A designator after `#ifdef`.
-        if found is not None and accessor == b"->":
-            return self._expressions.behind_arrow(found)
-        return found
-
-    def _initialised(self, source: Source, inside: int) -> Type | None:
-        """The type of the object whose braced initialiser is open at an offset."""
-        masked = source.masked
-        brace = tokens.enclosing_bracket(masked, inside)
-        with self._scopes.effort as allowed:
-            if not allowed or brace is None or masked[brace] != ord("{"):
-                return None
-            before = skip_space_back(masked, brace)
-            if masked.endswith(b"=", 0, before):
-                before = skip_space_back(masked, before - 1)
-            while masked.endswith(b"]", 0, before) and (opening := brackets.before_brackets(masked, before)):
-                before = skip_space_back(masked, opening)
-            if masked.endswith((b"{", b","), 0, before):  # An element of an array.
-                return self._initialised(source, before)
-            if masked.endswith(b")", 0, before) and (opening := brackets.before_brackets(masked, before)):
-                literal = text_of(masked, opening + 1, before - 1)
-                return self._scopes.resolve(literal, context_at(source, opening))
-            for decl in source.facts.decls:
-                if (
-                    decl.kind == "variable"
-                    and decl.offset < brace < decl.end
-                    and b"{" not in masked[decl.offset : brace]
-                ):
-                    return self._expressions.type_of(source.locate(decl), None, source)
-            name = tokens.name_ending_at(masked, before)
-            if name is None:
-                return None
-            found = self._meaning(source, *name).binding.found
-            if found and is_type(found[0].decl):
-                written = text_of(masked, tokens.qualified_start(masked, name[0]), before)
-                return self._scopes.resolve(written, context_at(source, name[0]))
-            return self._expressions.ending_at(source, before)
-
     def _member_named_in_macro(self, name: str, context: Context, by_type_only: bool) -> Meaning | None:
-        """In `offsetof(struct a, b)` and its kin, a bare name is a member of what an earlier argument names."""
-        source = context.source
-        assert source is not None
-        masked, start = source.masked, context.offset
-        if not masked.endswith(b",", 0, before := skip_space_back(masked, start)):
-            return None
-        if by_type_only and b"struct " not in masked[max(before - 60, 0) : before]:
-            if b"offsetof" not in masked[max(before - 60, 0) : before]:
-                return None
-        opening = tokens.enclosing_bracket(masked, start)
-        if opening is None or masked[opening] != ord("("):
-            return None
-        for first, last in reversed(tokens.split_list(masked, opening + 1, before - 1)):
-            text = text_of(masked, first, last)
-            names_type = text.startswith("struct ") or word_before(masked, opening).endswith(b"offsetof")
-            if names_type and len(text.split()) <= 2 and "*" not in text:
-                owner = self._scopes.resolve(text, context)
-            else:
-                owner = None if by_type_only else self._expressions.between(source, first, last)
-            if owner and (hits := self._scopes.members(owner, name, _is_member, source.path)):
+        for owner in self._receivers.in_earlier_arguments(context, by_type_only):
+            if hits := self._scopes.members(owner, name, _is_member, context.path):
                 return self._chosen(hits, context, CallSite(None, None))
         return None
+
+    def _namespace(self, source: Source, start: int, end: int) -> Binding | None:
+        first = tokens.qualified_start(source.masked, start)
+        written = read_type(text_of(source.masked, first, end))
+        scope = self._scopes.scope_named(written.parts, written.rooted, context_at(source, first))
+        return self._chooser.namespace(source, scope) if isinstance(scope, str) else None
 
 
 def _wanted(masked: bytes, start: int, suffix: Suffix) -> Accept:
     if suffix.is_qualifier:
-        return _is_scope
+        return _is_scope_or_macro
     if word_before(masked, start).decode(errors="replace") in tokens.TAG_WORDS:
-        return is_tag
+        return _is_tag_or_macro
     return _is_anything
 
 
@@ -309,7 +267,8 @@ def _is_anything(_: Decl) -> bool:
 
 def _is_tested_by_directive(masked: bytes, start: int) -> bool:
     before = skip_space_back(masked, start)
-    return word_before(masked, before - masked.endswith(b"(", 0, before)) in _MACRO_DIRECTIVES
+    word = word_before(masked, before - masked.endswith(b"(", 0, before))
+    return word in _MACRO_DIRECTIVES and brackets.in_directive(masked, start)
 
 
 def _starts_trailing_type(masked: bytes, accessor: bytes, before: int) -> bool:
@@ -319,3 +278,15 @@ def _starts_trailing_type(masked: bytes, accessor: bytes, before: int) -> bool:
     arrow = masked.index(b"->", before)
     is_spaced = masked[arrow + 2 : arrow + 3] == b" " and arrow > before
     return is_spaced and masked.endswith((b")", b"const", b"noexcept", b"mutable", b"]"), 0, before)
+
+
+def _ends_using_directive(masked: bytes, start: int) -> bool:
+    return word_before(masked, tokens.qualified_start(masked, start)) == b"namespace"
+
+
+def _is_tag_or_macro(decl: Decl) -> bool:
+    return is_tag(decl) or decl.kind == "macro"
+
+
+def _is_scope_or_macro(decl: Decl) -> bool:
+    return _is_scope(decl) or decl.kind == "macro"

@@ -6,29 +6,15 @@ Libraries that copy its names, such as Boost, Abseil and Thrust, are served by t
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from xref.navigate.cfamily.tokens import word_set
 from xref.navigate.cfamily.types import Deferred, Type
 
 BOOL, INT, SIZE, STRING = Type("bool"), Type("int"), Type("size_t"), Type("std::string")
 _ITERATOR = "std::iterator"
 
-_GIVE_ELEMENT = frozenset(
-    ["front", "back", "top", "value", "value_or", "load", "emplace_back", "emplace_front"]
-)
-_GIVE_ITERATOR = frozenset(
-    [
-        "begin",
-        "end",
-        "cbegin",
-        "cend",
-        "rbegin",
-        "rend",
-        "crbegin",
-        "crend",
-        "find",
-        "lower_bound",
-        "upper_bound",
-        "erase",
-    ]
+_GIVE_ELEMENT = word_set("front back top value value_or load emplace_back emplace_front")
+_GIVE_ITERATOR = word_set(
+    "begin end cbegin cend rbegin rend crbegin crend find lower_bound upper_bound erase"
 )
 _GIVE_POINTER = frozenset({"data", "get", "release"})
 _GIVE_SIZE = frozenset({"size", "length", "count", "capacity", "use_count"})
@@ -40,33 +26,11 @@ MEMBER_NAMES = (
     | {"swap", "str", "c_str", "substr", "append", "lock", "unlock", "what", "store", "type", "value_type"}
 )
 
-_KEEP_FIRST_ARGUMENT = frozenset(
-    [
-        "forward",
-        "ref",
-        "cref",
-        "as_const",
-        "min",
-        "max",
-        "abs",
-        "exchange",
-        "next",
-        "prev",
-        "find",
-        "find_if",
-        "lower_bound",
-        "upper_bound",
-    ]
+_KEEP_FIRST_ARGUMENT = word_set(
+    "forward ref cref as_const min max abs exchange next prev find find_if lower_bound upper_bound"
 ) | {"min_element", "max_element", "move"}
-_MAKE_POINTER = frozenset(
-    [
-        "make_shared",
-        "make_unique",
-        "make_optional",
-        "allocate_shared",
-        "static_pointer_cast",
-        "dynamic_pointer_cast",
-    ]
+_MAKE_POINTER = word_set(
+    "make_shared make_unique make_optional allocate_shared static_pointer_cast dynamic_pointer_cast"
 ) | {"const_pointer_cast"}
 
 

@@ -6,80 +6,24 @@ from typing import NamedTuple
 from xref.syntax import brackets
 from xref.syntax.brackets import Span, skip_space, skip_space_back, word_start
 
-INTEGER_WORDS = frozenset(
-    ["char", "short", "int", "long", "signed", "unsigned", "wchar_t", "char8_t", "char16_t", "char32_t"]
-)
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+INTEGER_WORDS = word_set("char short int long signed unsigned wchar_t char8_t char16_t char32_t")
 BUILTIN_WORDS = INTEGER_WORDS | {"void", "bool", "_Bool", "float", "double", "auto", "__auto_type"}
-CASTS = frozenset(["static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"])
+CASTS = word_set("static_cast dynamic_cast const_cast reinterpret_cast")
 TAG_WORDS = frozenset({"struct", "class", "union", "enum"})
 TYPE_OF = frozenset({"decltype", "typeof", "__typeof", "__typeof__"})
-KEYWORDS = (
-    BUILTIN_WORDS
-    | CASTS
-    | TYPE_OF
-    | frozenset(
-        [
-            "if",
-            "else",
-            "for",
-            "while",
-            "do",
-            "switch",
-            "case",
-            "default",
-            "return",
-            "goto",
-            "break",
-            "continue",
-            "catch",
-            "try",
-            "throw",
-            "new",
-            "delete",
-            "sizeof",
-            "alignof",
-            "alignas",
-            "_Alignof",
-            "_Generic",
-            "typeid",
-            "noexcept",
-            "static_assert",
-            "_Static_assert",
-            "requires",
-            "const",
-            "constexpr",
-            "volatile",
-            "mutable",
-            "static",
-            "extern",
-            "inline",
-            "typedef",
-            "using",
-            "namespace",
-            "template",
-            "typename",
-            "operator",
-            "struct",
-            "union",
-            "enum",
-            "co_return",
-            "co_await",
-            "co_yield",
-            "and",
-            "or",
-            "not",
-            "defined",
-            "elif",
-            "asm",
-            "__asm",
-            "__asm__",
-            "__volatile__",
-            "__attribute__",
-            "__declspec",
-            "__launch_bounds__",
-        ]
-    )
+_STATEMENT_WORDS = word_set(
+    """if else for while do switch case default return goto break continue catch try throw new delete
+    sizeof alignof alignas _Alignof _Generic typeid noexcept static_assert _Static_assert requires
+    const constexpr volatile mutable static extern inline typedef using namespace template typename
+    operator struct union enum co_return co_await co_yield and or not asm __asm __asm__ __volatile__
+    __attribute__ __declspec __launch_bounds__"""
 )
+KEYWORDS = BUILTIN_WORDS | CASTS | TYPE_OF | _STATEMENT_WORDS
 
 _LAUNCH = re.compile(rb"<<[ \t]?<[^;]{0,600}?>>[ \t]?>\s*(?=\()")
 _OPENER_OR_CLOSER = re.compile(rb"[()\[\]{}]")

@@ -8,26 +8,24 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from xref.navigate.cfamily.tokens import BUILTIN_WORDS, INTEGER_WORDS, TAG_WORDS, TYPE_OF, split_list, text_of
+from xref.facts import Decl
+from xref.navigate.binding import qualified_name
+from xref.navigate.cfamily.tokens import (
+    BUILTIN_WORDS,
+    INTEGER_WORDS,
+    TAG_WORDS,
+    TYPE_OF,
+    split_list,
+    text_of,
+    word_set,
+)
 from xref.navigate.source import Source
 from xref.store.records import Located
 from xref.syntax import brackets
 
 _TOKEN = re.compile(rb"::|[\w\x80-\xff]+|\.\.\.|&&|\S")
-_IGNORED = frozenset(
-    [
-        "volatile",
-        "typename",
-        "template",
-        "constexpr",
-        "static",
-        "extern",
-        "inline",
-        "mutable",
-        "register",
-        "restrict",
-        "virtual",
-    ]
+_IGNORED = word_set(
+    "volatile typename template constexpr static extern inline mutable register restrict virtual"
 ) | {"public", "protected", "private", "__restrict", "__restrict__"}
 _STANDARD_INTEGER = re.compile(r"u?int(_fast|_least)?(\d+|ptr|max)_t|s?size_t|ptrdiff_t|off_t|time_t")
 
@@ -202,6 +200,12 @@ class Context:
     owner: Type | None = None
     """The class whose member is being read, with its template arguments."""
 
+    @property
+    def parsed(self) -> Source:
+        """The source, in a context that came from `context_at`."""
+        assert self.source is not None
+        return self.source
+
 
 def context_of(located: Located, owner: Type | None = None, bindings: Bindings | None = None) -> Context:
     """Where the types in a declaration are looked up."""
@@ -217,3 +221,22 @@ def bind_parameters(located: Located, arguments: tuple[Deferred, ...]) -> dict[s
     if "specialization" not in located.decl.specifiers:
         bound.update(zip(located.decl.template_params, arguments, strict=False))
     return bound
+
+
+def context_at(source: Source, offset: int) -> Context:
+    """The place of an offset in a parsed file."""
+    container, innermost, site = "", -1, source.site_of(offset)
+    for decl in source.containers:
+        if decl.start > site:
+            break
+        # A return type is still looked up outside.
+        if innermost < decl.offset < site < decl.end:
+            is_transparent = decl.kind == "namespace" and "inline" in decl.specifiers
+            container = decl.container if is_transparent else qualified_name(source.locate(decl))
+            innermost = decl.offset
+    return Context(source.path, source.language, container, offset, source)
+
+
+def unnamed_type(source: Source, local: Decl) -> Type:
+    """The type of a local `struct {...} name`, whose members are filed under that name."""
+    return Type(f"{context_at(source, local.offset).container}::{local.name}", source.locate(local))
