@@ -67,6 +67,15 @@ def test_roles_in_python(source, role):
     assert role_of_x(source, "python") == role
 
 
+@pytest.mark.parametrize("following", ["[1] = a,", "(void)a;", "++a;", "= 1;"])
+def test_a_directive_ends_with_its_line(following):
+    assert role_of_x(f"#ifdef x\n{following}\n#endif") == "use"
+
+
+def test_roles_in_assembly():
+    assert [role_of_x(line, "asm") for line in ("\tcall\tx", "\tmovq x(%rip), %rax")] == ["call", "use"]
+
+
 def test_a_lambdas_specifier_is_not_called():
     assert role_at(b"f([=] ON_GPU (int i) {});", 6, 12) == "use"
 

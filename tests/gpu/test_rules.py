@@ -32,7 +32,7 @@ def brief(decls):
         ("TEST(Suite, Name) {}", ["definition TEST(Suite, Name)"]),
         ("TEST_F(Suite, 2d) {}", ["definition TEST_F(Suite, 2d)"]),
         ("SYSCALL_DEFINE2(mix, int, a, int, b) {}", ["definition sys_mix"]),
-        ("DEFINE_EVENT(family, mixed, TP_PROTO(int a));", ["definition trace_mixed"]),
+        ("DEFINE_EVENT(family, mixed, TP_PROTO(int a));", ["definition trace_mixed", "definition mixed"]),
         ("static DEFINE_PER_CPU(struct a *, mixes);", ["definition mixes"]),
         ("#define BOTH(name) \\\n  DEFINE_DISPATCH(name)", []),
         ("#define TWO \\\n DEFINE_IDA(a); \\\n DEFINE_IDA(b)\nDEFINE_IDA(c);", ["definition c"]),
@@ -91,7 +91,7 @@ other:
             ["definition MIX", "definition CONFIG_MIX"],
         ),
         ("a.S", "SYM_FUNC_START(mix)\n\tret\nSYM_FUNC_END(mix)\n", ["definition mix"]),
-        ("syscall_64.tbl", "7\tcommon\tmix\t\tsys_mix\n", ["register mix sys_mix"]),
+        ("syscall_64.tbl", "7\tcommon\tmix\t\tsys_mix\n", ["register __NR_mix sys_mix"]),
     ],
 )
 def test_shipped_patterns(path, source, expected):

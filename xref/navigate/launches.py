@@ -38,7 +38,7 @@ def launches_of(navigator: Navigator, budget: Budget, subject: Subject) -> Itera
             yield _launch(use, use.source.launches.get(use.offset, ""))
         elif (config := indirect_config(navigator, use.source, use.offset)) is not None:
             yield _launch(use._replace(role="launch", certain=False), config)
-    if not subject.language and not subject.qualifier and not is_kernel:
+    if not subject.language and not subject.qualifier:
         for use in _launched_locals(navigator, budget, subject.name):
             if (use.source.path, use.source.base + use.offset) not in seen:
                 yield _launch(use, use.source.launches[use.offset])
