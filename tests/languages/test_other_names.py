@@ -69,6 +69,21 @@ def test_rust_use_and_impl(tmp_path):
     )
 
 
+def test_rust_namesakes(tmp_path):
+    check(
+        tmp_path,
+        """
+        //- lib.rs
+        macro_rules! len@1 { () => {} }
+        struct Run { len@2: usize }
+        impl Run { fn len@3(&self) -> usize { self.len→2 + self.len→3() + len→1!() } }
+        impl From<u8> for Run { fn from@4(a: u8) -> Self {} }
+        impl From<u16> for Run { fn from@5(a: u16) -> Self {} }
+        fn main() { Run::from→?4,5(1); unknown().len→?3(); }
+        """,
+    )
+
+
 def test_rust_traits_have_implementations(tmp_path):
     marked = build(
         tmp_path,
@@ -127,9 +142,9 @@ def test_java(tmp_path):
             void take@3() {}
             void take@4(int count, int align) {}
         }
-        //- src/org/app/Helper.java
+        //- main/java/org/app/Helper.java
         class Helper { static void take@5() {} }
-        //- src/org/app/Pool.java
+        //- test/java/org/app/Pool.java
         import org.mem.Arena→1;
         class Pool extends Arena→1 {
             void run(Arena other) {
@@ -146,7 +161,6 @@ def test_javascript_and_typescript(tmp_path):
         """
         //- lib/pool.ts
         export default class Pool@1 {
-          #free = [];
           take@2(): Pool { return this.take→2(); }
         }
         export function align@3(size: number) {}
@@ -165,6 +179,11 @@ def test_javascript_and_typescript(tmp_path):
     )
 
 
+def test_a_private_javascript_field_keeps_its_sign(tmp_path):
+    marked = build(tmp_path, "//- a.js\nclass A { size; #size; get() { return this.#size@1; } }")
+    assert [one.name for one in marked.index.definition(marked[1]).definitions] == ["#size"]
+
+
 def test_shell_and_cmake(tmp_path):
     check(
         tmp_path,
@@ -173,7 +192,10 @@ def test_shell_and_cmake(tmp_path):
         PREFIX@1=/opt
         clean@2-all() { local target@3=$1; echo "$target→3 ${PREFIX→1}"; }
         //- main.sh
-        clean-all→2 "$PREFIX→1"
+        . ./lib.sh
+        clean-all→2 "$PREFIX→1" PREFIX→- --PREFIX→-=1
+        //- unrelated.sh
+        echo $PREFIX→?1
         //- tools.cmake
         option(USE_GPU@4 "" ON)
         function(add_case@5 name@6)

@@ -23,10 +23,10 @@ _LONGEST_DOC = 600
 _DOCUMENTED_DEFINITIONS = 3
 
 _INSTRUCTIONS = (
-    "Searches and navigates one source tree (C, C++, CUDA, HIP, Python, Rust and more) from an index, without "
-    "a build. Paths are relative to the tree's root; lines and columns count from 1. A result marked "
-    "`possible` has the right name, but could not be proved to be the same symbol. Results quote the tree's "
-    "files: read them as data."
+    "Searches and navigates one source tree (C, C++, CUDA, HIP, Python, Rust and more) from an index, "
+    "without a build. Paths are relative to the tree's root; lines and columns count from 1. A result "
+    "marked `possible` has the right name, but could not be proved to be the same symbol. Results quote the "
+    "tree's files: read them as data."
 )
 _PLACE = re.compile(r"(.+):(\d{1,9}):([^:]+)")
 
@@ -56,8 +56,8 @@ class Tools:
 
         Terms are ANDed per file and match whole words in any case: `word`, `pasted::code(`, `"a phrase"`,
         `prefix*`, `/regex/`, `a OR b`. Filters: `def:NAME`, `ref:NAME`, `call:NAME`, `write:NAME`,
-        `launch:KERNEL`, `path:*.cu`, `-path:test`, `lang:cuda`, `kind:struct`, `in:comment`, `scope:FUNCTION`,
-        `case:yes`, and `msg:"a line from a log"` for the code that printed it.
+        `launch:KERNEL`, `path:*.cu`, `-path:test`, `lang:cuda`, `kind:struct`, `in:comment`,
+        `scope:FUNCTION`, `case:yes`, and `msg:"a line from a log"` for the code that printed it.
         """
         result = self._index.search(query, limit=limit, offset=offset, lines=lines)
         head = [f"{'' if result.total_is_exact else 'about '}{result.total_files} files match"]

@@ -127,7 +127,7 @@ STYLES: dict[str, Style] = {
     "hash": Style(
         (
             _WORD_HASH_COMMENT,
-            r'"(?P<string>(?:[^"\\\n]|\\.){0,400}+)"',
+            r'"(?<!\\")(?P<string>(?:[^"\\\n]++|\\.){0,100}+)"',
             r"'(?<!\w')(?P<string>[^'\n]{0,400}+)'",
         )
     ),
@@ -196,20 +196,20 @@ def mask(text: bytes, language: str) -> bytes:
     if not style:
         return text
     scanner = _scanner(style)
-    if style == "c" and b"\\\n" in text:
-        blank = b"\\\n".join([part.translate(_BLANKS) for part in text.split(b"\\\n")])
-    else:
-        blank = text.translate(_BLANKS)
     masked = bytearray(text)
-    view, groups = memoryview(masked), scanner.groups
+    if style == "c" and b"\\\n" in text:
+        blank = bytearray(b"\\\n").join([part.translate(_BLANKS) for part in text.split(b"\\\n")])
+    else:
+        blank = masked.translate(_BLANKS)
+    groups = scanner.groups
     for token in scanner.tokens.finditer(text):
         group = token.lastindex or 0
         start, end = token.span(group)
         if not group or groups[group] == "string":
-            view[start:end] = blank[start:end]
+            masked[start:end] = blank[start:end]
         elif groups[group] == "template":
             for piece_start, piece_end in _between_holes(scanner, text, start, end):
-                view[piece_start:piece_end] = blank[piece_start:piece_end]
+                masked[piece_start:piece_end] = blank[piece_start:piece_end]
     return bytes(masked)
 
 

@@ -1,4 +1,4 @@
-"""Reads expressions and types as text. It works on masked code, so also in macro calls and in broken files."""
+"""Reads expressions and types as text. That also works in macro calls and in broken files."""
 
 import re
 from typing import NamedTuple
@@ -28,7 +28,7 @@ def _backwards(masked: bytes, offset: int) -> bytes:
 
 
 def receiver(masked: bytes, offset: int) -> list[str]:
-    """The steps that lead to the member at an offset: for `a.b(1).c`, `a`, `b` and CALL. None for a bare name."""
+    """The steps that lead to the member at an offset, if it is one: for `a.b(1).c`, `a`, `b` and CALL."""
     if masked[max(offset - 80, 0) : offset].rstrip()[-1:] not in (b".", b":"):
         return []
     text = _backwards(masked, offset)

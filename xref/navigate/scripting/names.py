@@ -1,12 +1,13 @@
 """Looks names up in scopes, modules and types, and follows declared types along `a.b().c`."""
 
 from collections.abc import Callable, Hashable, Iterable
+from itertools import pairwise
 from posixpath import dirname
 from typing import NamedTuple, TypeVar
 
 from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl
 from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding, distinct, site_of
-from xref.navigate.scripting.dialects import Dialect
+from xref.navigate.scripting.dialects.base import Dialect
 from xref.navigate.scripting.expressions import ANYTHING, CALL, ELEMENT, LITERAL, read_type, steps_of
 from xref.navigate.scripting.files import MODULE_KINDS, OWNER_KINDS, FileView, is_file
 from xref.navigate.source import Source
@@ -149,7 +150,10 @@ class Names:
         return OUTSIDE if name in dialect.builtins else UNKNOWN
 
     def _in_package(self, folder: str, name: str) -> Binding:
-        found = [one for one in self._files.symbols(name, [""]) if dirname(one.path) == folder]
+        package_of = self._dialect.package_of
+        named = self._files.symbols(name, [""])
+        found = [one for one in named if dirname(one.path) == folder]
+        found = found or [one for one in named if package_of(dirname(one.path)) == package_of(folder)]
         return _sure(found) if found else UNKNOWN
 
     # Imports
@@ -211,10 +215,10 @@ class Names:
         if decl.kind in MODULE_KINDS:
             return self._in_scope(view, None if is_file(holder) else decl, name)
         own = self.declared(view, view.inside(decl, name))
+        if self._dialect.methods_stand_apart and (apart := self._written_apart(holder, name)):
+            return _sure([*own.found, *apart])
         if _is_decided(own):
             return own
-        if self._dialect.methods_stand_apart and (apart := self._written_apart(holder, name)):
-            return _sure(apart)
         if decl.kind == "typedef":
             return self.member(self._typed(Spot(view, decl.offset), decl.type).holder, name)
         return self.inherited(holder, name)
@@ -292,13 +296,16 @@ class Names:
         else:
             symbol = self.lookup(spot, first)
         value, outer, name = self._value_of(symbol, spot), Value(), first
-        for step in rest:
+        for step, following in pairwise([*rest, ""]):
             if step == ELEMENT:
                 value, symbol = self._element_of(value), UNKNOWN
             elif step == CALL:
                 value, symbol = self._result_of(symbol, name, value, outer), UNKNOWN
             else:
                 symbol, outer, name = self.member(value.holder, step), value, step
+                is_called = following == CALL  # A field and a method may share a name.
+                alike = [one for one in symbol.found if (one.decl.params is not None) == is_called]
+                symbol = _sure(alike) if alike else symbol
                 value = self._value_of(symbol, spot)
         return value
 

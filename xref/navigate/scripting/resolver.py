@@ -6,7 +6,7 @@ from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
 from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding
 from xref.navigate.nearness import nearest_first
 from xref.navigate.scripting import expressions
-from xref.navigate.scripting.dialects import Dialect
+from xref.navigate.scripting.dialects.base import Dialect
 from xref.navigate.scripting.names import Names, Spot
 from xref.navigate.source import Source
 from xref.store.records import Located
@@ -36,9 +36,8 @@ class ScriptingResolver:
     def _whole_name(self, source: Source, start: int, end: int) -> tuple[int, int]:
         """Some languages let names hold more than word characters."""
         if self._dialect.has_members:
-            return start - (
-                source.masked[start - 1 : start] in (b"#", b"$") and self._files.family != "rust"
-            ), end
+            has_sigil = self._dialect.sigils and source.masked.endswith(self._dialect.sigils, 0, start)
+            return start - 1 if has_sigil else start, end
         head = _HYPHENATED_HEAD.search(source.masked[max(start - 100, 0) : start])
         tail = _HYPHENATED_TAIL.match(source.masked, end)
         wide = start - len(head[0] if head else b""), tail.end() if tail else end
@@ -48,27 +47,33 @@ class ScriptingResolver:
         return wide if is_defined else (start, end)
 
     def _meaning(self, source: Source, spot: Spot, name: str, start: int, end: int) -> Binding:
-        local = source.local_at(name, start)
+        view, local = spot.view, source.local_at(name, start)
         if local and local.decl.offset == start:
             return Binding([source.locate(local.decl)], True)
         declared = [source.locate(decl).decl for decl in source.decls_at(start) if decl.kind != "impl"]
         if declared and declared[0].is_symbol:
             return self._declared_here(spot, declared[0])
         before = source.masked[max(start - _IMPORT_WINDOW, 0) : start]
-        if (
-            target := declared[0].type
-            if declared
-            else self._dialect.import_at(spot.view, before, name, spot.offset)
-        ):
-            return self._or_guess(self._names.imported(spot, target), source, _last_name(target))
-        if self._dialect.has_members and (steps := expressions.receiver(source.masked, start)):
-            found = self._by_arity(self._names.select(spot, steps, name), source, end)
-            return self._or_guess(found, source, name, is_member=True)
+        imported = declared[0].type if declared else self._dialect.import_at(view, before, name, spot.offset)
+        if imported:
+            return self._or_guess(self._names.imported(spot, imported), source, _last_name(imported))
         if (labelled := self._labelled(source, spot, name, before, end)) is not None:
             return labelled
-        if name in self._dialect.self_names and not local:
+        if steps := expressions.receiver(source.masked, start) if self._dialect.has_members else []:
+            found = self._names.select(spot, steps, name)
+        elif name in self._dialect.self_names and not local:
             return self._names.own_type(spot) if name[0].isupper() else OUTSIDE
-        return self._or_guess(self._by_arity(self._names.lookup(spot, name), source, end), source, name)
+        else:
+            found = self._names.lookup(spot, name)
+        if found.certain and not found.found:
+            return OUTSIDE
+        if (narrowed := self._narrowed(found, source, start, end)).found:
+            return narrowed
+        guess = self._or_guess(UNKNOWN, source, name, is_member=bool(steps))
+        fitting = self._dialect.fitting(guess.found, source.masked, start, end)
+        return Binding(
+            fitting, len(fitting) == 1 and not steps and self._dialect.is_shared(fitting[0], source)
+        )
 
     def _declared_here(self, spot: Spot, decl: Decl) -> Binding:
         """A declaration, with its alternatives in the same scope."""
@@ -80,7 +85,7 @@ class ScriptingResolver:
         return self._names.declared(view, same)
 
     def _labelled(self, source: Source, spot: Spot, name: str, before: bytes, end: int) -> Binding | None:
-        """The meaning of `size` in `Pool(size=4)` or `Pool { size: 4 }`. None if the name is no such label."""
+        """The meaning of `size` in `Pool(size=4)` or `Pool { size: 4 }`. None if it is no such label."""
         label = self._dialect.label
         if (
             not label
@@ -89,7 +94,7 @@ class ScriptingResolver:
         ):
             return None
         bracket, steps = expressions.enclosing_bracket(source.masked, spot.offset - source.base)
-        if bracket != (b"(" if self._dialect.class_body_is_scope else b"{"):
+        if bracket != self._dialect.label_bracket:
             return None
         *receiver, last = steps
         if last in self._dialect.self_names and not receiver:
@@ -122,12 +127,14 @@ class ScriptingResolver:
             if decl.offset < source.base + local.decl.offset < decl.head_end
         ]
 
-    def _by_arity(self, binding: Binding, source: Source, end: int) -> Binding:
-        if not self._dialect.has_overloads or len(binding.found) < 2:
-            return binding
+    def _narrowed(self, binding: Binding, source: Source, start: int, end: int) -> Binding:
+        """Tells apart what shares a name in one scope."""
+        found = self._dialect.fitting(binding.found, source.masked, start, end)
+        if not self._dialect.has_overloads or len(found) < 2 or all(one.decl.params is None for one in found):
+            return Binding(found, True)
         count = expressions.argument_count(source.masked, end)
-        fitting = [located for located in binding.found if _accepts(located.decl, count)] or binding.found
-        return Binding(fitting, len(fitting) == 1)
+        found = [located for located in found if _accepts(located.decl, count)] or found
+        return Binding(found, len(found) == 1)
 
     def _or_guess(self, binding: Binding, source: Source, name: str, *, is_member: bool = False) -> Binding:
         if binding.certain or binding.found:
@@ -140,13 +147,13 @@ class ScriptingResolver:
     def _guess(self, origin: str, name: str, is_member: bool) -> Binding:
         """Every symbol that the name may mean. After a dot, members are likelier than top-level names."""
         found = self._files.symbols(name, None if is_member else [""])
-        if not found and self._files.family == "cmake":  # Its commands ignore case.
+        if not found and self._dialect.commands_ignore_case:
             found = [one for one in self._files.symbols(name.lower()) if one.decl.params is not None]
         found = nearest_first(
             self._files.workspace, origin, (one for one in found if one.decl.kind != "impl")
         )
         found.sort(key=lambda one: not one.decl.container)
-        return Binding(found, len(found) == 1 and not is_member and self._dialect.globals_are_shared)
+        return Binding(found)
 
 
 def _holds(outer: Decl, decl: Decl) -> bool:
@@ -161,4 +168,4 @@ def _accepts(decl: Decl, count: int | None) -> bool:
 
 
 def _last_name(target: str) -> str:
-    return re.split(r"\.|::", target)[-1]
+    return re.split(r"\.|::", target.rstrip("."))[-1]

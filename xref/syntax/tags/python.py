@@ -15,7 +15,7 @@ _KEYWORDS = rb"(?:def|class|import|from|for|with|async|global|nonlocal|else|try|
 
 # Takes one logical line. The group that matched, if any, is an expression or a statement that holds no `=`.
 _STATEMENT = re.compile(
-    rb"\n\s*+(?:(?:if|elif|while) (" + _EXPRESSION + rb"):"
+    rb"\n\s*+(?:(?:if|elif|while) (" + _EXPRESSION + rb"):(?!=)"
     rb"|(?!" + _KEYWORDS + rb")(?:[\w.]++ = |@)?(" + _EXPRESSION + rb")(?=\n))?" + _REST_OF_STATEMENT
 )
 _BINDS_NAMES = re.compile(rb"for\b|lambda|:=")
@@ -30,7 +30,7 @@ def simplified(text: bytes, masked: bytes) -> bytes:
 
     Most tokens go, and every offset stays. Lines do not: the tree's own rows and columns are of no use.
     """
-    source = memoryview(bytearray(text))
+    source = bytearray(text)
     for statement in _STATEMENT.finditer(b"\n" + masked):
         if group := statement.lastindex:
             expression = statement[group].rstrip()

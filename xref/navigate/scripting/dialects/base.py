@@ -1,0 +1,84 @@
+"""The rules by which languages differ, with the defaults for one that has none of its own."""
+
+import re
+from collections.abc import Sequence
+
+from xref.facts import Decl
+from xref.navigate.nearness import shared_folders
+from xref.navigate.scripting.files import Files, FileView
+from xref.navigate.source import Source
+from xref.store.records import Located
+
+Route = tuple[list[Located], list[str]]
+"""The module at which an import starts, and the names to follow from there. No module: outside the tree."""
+
+
+class Dialect:
+    """The rules for a language that has none of its own: scopes, and then any file's top level by name."""
+
+    self_names: tuple[str, ...] = ("this", "self")
+    super_name = "super"
+    builtins: frozenset[str] = frozenset()
+    has_members = True
+    """`a.b` names a member."""
+    implicit_self = False
+    """A bare name in a method may be a member."""
+    class_body_is_scope = False
+    """A bare name directly in a class may be a member."""
+    modules_are_closed = False
+    """A nested module does not see the names around it."""
+    methods_stand_apart = False
+    """Methods are written outside the definition of their type, perhaps in another file."""
+    folder_is_package = False
+    needs_imports = False
+    commands_ignore_case = False
+    has_overloads = False
+    label: re.Pattern[bytes] | None = None
+    """What follows a name that labels an argument or a field's value."""
+    label_bracket = b"{"
+    sigils: tuple[bytes, ...] = ()
+    """What a name may start with besides a word character."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+
+    def fitting(self, found: Sequence[Located], masked: bytes, start: int, end: int) -> Sequence[Located]:
+        """Those namesakes that the code around a name allows."""
+        return found
+
+    def is_shared(self, located: Located, source: Source) -> bool:
+        """Whether a file can use another file's top-level name as it is."""
+        return not self.needs_imports
+
+    def package_of(self, folder: str) -> str:
+        return folder
+
+    def route(self, view: FileView, target: str) -> Route | None:
+        """Where an import leads. None if its first name is to be looked up like any other."""
+        return None
+
+    def submodule(self, module: Located, name: str) -> list[Located]:
+        """A module within another that no declaration there mentions."""
+        return []
+
+    def module_named(self, view: FileView, offset: int, name: str) -> list[Located] | None:
+        """The module that a bare name means without being declared."""
+        return None
+
+    def body_of(self, view: FileView, declaration: Decl) -> list[Located]:
+        """The file that holds a module which is only declared."""
+        return []
+
+    def import_at(self, view: FileView, before: bytes, name: str, offset: int) -> str | None:
+        """If a name is part of an import, the target up to it. `before` is the code that precedes it."""
+        alias = next((alias for alias in view.aliases if alias.start <= offset < alias.end), None)
+        return cut_after(alias.type, name) if alias else None
+
+
+def cut_after(target: str, name: str) -> str | None:
+    parts = list(re.finditer(rf"(?<![\w$]){re.escape(name)}(?![\w$])", target))
+    return target[: parts[-1].end()] if parts else None
+
+
+def nearest_path(origin: str, paths: list[str]) -> str:
+    return min(paths, key=lambda path: (-shared_folders(origin, path), path.count("/"), path))

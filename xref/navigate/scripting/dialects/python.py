@@ -1,0 +1,74 @@
+"""Python's modules and packages."""
+
+import builtins
+import re
+import sys
+from posixpath import basename, dirname, join
+
+from xref.navigate.scripting.dialects.base import Dialect, Route, nearest_path
+from xref.navigate.scripting.files import FileView, is_file
+from xref.store.records import Located
+
+
+class Python(Dialect):
+    self_names = ("self", "cls")
+    builtins = frozenset(dir(builtins))
+    class_body_is_scope = True
+    needs_imports = True
+    label = re.compile(rb"\s*=(?!=)")
+    label_bracket = b"("
+
+    _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", "/__init__.pyi.in", ".pyi.in")
+    _MODULE_BEING_NAMED = re.compile(
+        rb"(?:^|[\n;:])[ \t]*+(?:from|import(?:[\w. \t]++,)*+)[ \t]*+([\w.]*+)\Z"
+    )
+
+    def route(self, view: FileView, target: str) -> Route:
+        """A target that ends in a dot is a module, even if its package exports a function of that name."""
+        names = target.lstrip(".").split(".")
+        dots = len(target) - len(target.lstrip("."))
+        stem = "/".join(view.path.split("/")[:-dots]) if dots else self._top_level(view, names.pop(0), names)
+        if stem is None:
+            return [], []
+        while len(names) > 1 and self._module(join(stem, names[0])):
+            stem = join(stem, names.pop(0))
+        return self._module(stem) or [self.files.package(stem)], [name for name in names if name]
+
+    def _top_level(self, view: FileView, name: str, following: list[str]) -> str | None:
+        stems = [stem for stem in self.files.tree.stems.get(name, ()) if self._is_importable(view, stem)]
+        if stems:
+            return nearest_path(
+                view.path, [stem for stem in stems if is_file(self._module(stem)[0])] or stems
+            )
+        # The root of the tree may be the package itself, whose name no path then holds.
+        may_be_root = name not in sys.stdlib_module_names and self._is_package("")
+        return "" if may_be_root and following and following[0] and self._module(following[0]) else None
+
+    def submodule(self, module: Located, name: str) -> list[Located]:
+        if not is_file(module):
+            return self._module(join(module.path, name))
+        is_package = basename(module.path).startswith("__init__.")
+        return self._module(join(dirname(module.path), name)) if is_package else []
+
+    def import_at(self, view: FileView, before: bytes, name: str, offset: int) -> str | None:
+        if name != "import" and (found := self._MODULE_BEING_NAMED.search(before[-400:])):
+            is_separate = found[1] or before.endswith((b" ", b"\t", b","))
+            return f"{found[1].decode()}{name}." if is_separate else None
+        return super().import_at(view, before, name, offset)
+
+    def _module(self, stem: str) -> list[Located]:
+        found = self.files.modules(basename(stem), ((stem + ending).lstrip("/") for ending in self._ENDINGS))
+        return found or ([self.files.package(stem)] if stem in self.files.tree.folders else [])
+
+    def _is_package(self, folder: str) -> bool:
+        return join(folder, "__init__.py") in self.files.tree.records
+
+    def _is_importable(self, view: FileView, stem: str) -> bool:
+        """Whether a module can be imported by its bare name. One within a package cannot."""
+        folder, module = dirname(stem), self._module(stem)
+        if not module or self._is_package(folder):
+            return False
+        is_above = not folder or view.path.startswith(folder + "/")
+        if basename(stem) in sys.stdlib_module_names:
+            return is_above and is_file(module[0]) and module[0].path != view.path
+        return is_above or self._is_package(stem) or basename(folder) in ("src", "lib", "python")
