@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import CORPUS, make_index, run_xref
+from tests.support import CORPUS, make_client, make_index, run_xref
 from xref import Place
 
 LOOPS = "src/ops/cuda/CUDALoops.cuh"
@@ -183,6 +183,14 @@ def test_twins(corpus_index):
     assert twins(REDUCE) == [(REDUCE_HIP, True)]
     assert twins(REDUCE_HIP) == [(REDUCE, True)]
     assert twins(LOOPS) == [("src/ops/hip/HIPLoops.cuh", False)]
+
+
+def test_the_file_page_leads_to_the_twin_and_shows_conditions(corpus_index):
+    client = make_client(corpus_index)
+    page = client.get(f"/xref/{REDUCE_HIP}").text
+    assert f"/xref/{REDUCE}" in page and f"/twin/{REDUCE_HIP}" in page
+    assert "!defined(USE_ROCM)" in page
+    assert "renamed" in client.get(f"/twin/{REDUCE}").text
 
 
 def test_a_hipified_file_ranks_after_its_source(corpus_index):
