@@ -61,6 +61,13 @@ MACROS_IN_THE_WAY = [
     ("void f() { KERNEL_LOOP(i, n) { g(i); } }", "function f"),
     ("void f() { CHECK(a < b); } void g() {}", "function f, function g"),
     ("SCHEMA(Add).inputs(2)\n  .outputs(1);\nint after;", "variable after"),
+    (
+        "_LIB_INLINE __link_t __next; _LIB_API index __at(Rank<0, rank()>, int __i) const {}",
+        "variable __next, function __at",
+    ),
+    ("WARN_PUSH\nWARN_OFF(4197)\ntemplate <class T> struct S {};", "struct S"),
+    ("auto swap(T a) noexcept TRAILING(void)(Big<T>) {}", "function swap"),
+    ("Array<Size{2, 3}> cells;", "variable cells"),
     ("@end\nvoid f() {}", "function f"),
     ("\\\nnamespace a { int x; }", "namespace a, variable a::x"),
 ]
@@ -107,10 +114,12 @@ THE_LANGUAGE = [
     ("template <> int width<double>(int) { return 8; }", "function width"),
     (
         "struct Box { operator float() const {} int operator()(); ~Box(); Box& operator = (Box&&); };",
-        "struct Box, method Box::operator float, method Box::operator()?, method Box::~Box?, method Box::operator=?",
+        "struct Box, method Box::operator float, method Box::operator()?, method Box::~Box?, "
+        "method Box::operator=?",
     ),
     (
-        "bool operator<(A<B> a, A<B> b); A operator,(A, A); A& operator>>=(A&, int); void* operator new [](size_t);",
+        "bool operator<(A<B> a, A<B> b); A operator,(A, A); A& operator>>=(A&, int);"
+        "void* operator new [](size_t);",
         "function operator<?, function operator,?, function operator>>=?, function operator new[]?",
     ),
     ("A::operator b::C*() const {}", "method A::operator b::C*"),
@@ -265,14 +274,17 @@ def test_a_constructor_keeps_its_attribute_macro():
 
 def test_bases_and_template_parameters():
     decl = named(
-        "template <class T, int N = 2, template <class> class... C> class A : public b::B<T, N>, virtual D {};",
+        "template <class T, int N = 2, template <class> class... C> "
+        "class A : public b::B<T, N>, virtual D {};",
         "A",
     )
     assert (decl.bases, decl.template_params) == (("b::B<T, N>", "D"), ("T", "N", "C"))
 
 
 def test_aliases():
-    source = "namespace n { using a::b; using namespace c::d; namespace e = f::g; struct S { using B::operator=; }; }"
+    source = """namespace n {
+        using a::b; using namespace c::d; namespace e = f::g; struct S { using B::operator=; };
+    }"""
     assert [(d.container, d.name, d.type) for d in facts_of(source).decls if d.role == "alias"] == [
         ("n", "b", "a::b"),
         ("n", "*", "c::d"),

@@ -29,6 +29,7 @@ def locals_of(source):
         ("KERNEL_LOOP(i, n) { g(i); } int j; EACH(j, n) {}", "i j"),
         ("struct { int x; } a, b; static const struct P { int y; } c = {1};", "a b c"),
         ("#if A\nint a =\n#else\nlong b =\n#endif\n0;", "a b"),
+        ("for  (int i = 0;;) {} auto end = merge\n  <true, false>(a);", "i end"),
         ("fill<T><<<grid, 256>>>(p); int after;", "after"),
         ("a = b * c; f(a * b); return a * b; delete p; throw e; goto out; x->y = z; ar & x; ok && go();", ""),
         ("if (a && b->c != d) {} if (a & b) {} if (a * b == c) {} for (; a && b;) {} g({a * b, c});", ""),

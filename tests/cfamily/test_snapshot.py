@@ -1,4 +1,4 @@
-"""All that is extracted from one sample. Run with UPDATE_SNAPSHOTS=1 to accept a change, and read the diff."""
+"""All that is extracted from one sample. UPDATE_SNAPSHOTS=1 records it anew."""
 
 import os
 from pathlib import Path

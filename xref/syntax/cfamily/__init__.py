@@ -1,14 +1,16 @@
 """Extraction for C, C++, CUDA and HIP.
 
-No preprocessor runs, so the grammar is given only what it can take. The steps, each of which keeps offsets:
+No preprocessor runs, so the grammar is given only what it can take. Each of these steps keeps offsets:
 
-1. `directives` reads macros and includes and blanks every directive; `arms` settles `#if` arms that split a construct.
-2. `statements` cuts files, namespaces and classes into declarations by their brackets; `bodies` picks the
+1. `directives` reads macros and includes, and blanks every directive. `arms` settles the `#if` arms that
+   split a construct.
+2. `statements` cuts files, namespaces and classes into declarations by their brackets. `bodies` picks the
    declarations out of function bodies.
 3. `tokens` and `blanking` take the attribute macros out of one head, by shape.
-4. tree-sitter parses that head, and `declarators`, `typeheads` and `parameters` read the tree. Heads recur a
-   great deal, so `grammar` remembers them.
-5. `members` and `collector` turn the results into facts.
+4. tree-sitter parses that head, and `declarators`, `typeheads` and `parameters` read the tree. Heads recur
+   a great deal, so `grammar` remembers them and `sharing` lets similar ones use one parse.
+5. `members` and `records` turn the results into facts, which `collector` holds. `expansion` adds the names
+   that the file's own macros define.
 """
 
 import re

@@ -22,7 +22,7 @@ _TYPE_STARTERS = (Kind.BUILTIN, Kind.TYPEOF, Kind.TAG)
 
 _looks_like_type = re.compile(rb"_t\Z|[a-z]\d+\Z|::|<|\Abool\Z").search
 _looks_like_parameters = re.compile(
-    rb"\(\s*(?:void\s*)?\)|\(\s*(?!\d|sizeof|_*alignof)[^()]*?(?:[\w>]\s*[*&]|[\w>]\s+[A-Za-z_]|\.\.\.)"
+    rb"\(\s*(?:void\s*)?\)|\(\s*(?!\d|sizeof|_*alignof)(?s:.){0,400}?(?:[\w>]\s*[*&]|[\w>]\s+[A-Za-z_]|\.\.\.)"
 ).match
 
 
@@ -58,7 +58,9 @@ def blank_declaration(head: bytes, tokens: list[Token]) -> Blanked:
         elif kind == Kind.ARGUMENTS and index - 1 == type_name:
             _fill(source, tokens[index - 1].start, token.end)  # a macro that stands for a type
         elif kind == Kind.ARGUMENTS or kind == Kind.INDEX:
-            if kind == Kind.INDEX or index - 1 == name or tokens[index - 1].kind != Kind.NAME:
+            # Brackets after a macro or a specifier are its own.
+            previous = tokens[index - 1]
+            if kind == Kind.INDEX or index == 0 or source[previous.start : previous.end].strip():
                 source[token.start], source[token.end - 1] = token.text[0], token.text[-1]
                 past_parameters = kind == Kind.ARGUMENTS
         elif kind == Kind.RETURNS:
@@ -196,6 +198,8 @@ def _find_object_name(tokens: list[Token]) -> int | None:
 
 def _without_leading_type(tokens: list[Token], names: list[int]) -> list[int]:
     """Drops the first name, and also the second in `API Symbol NAME`, though not in `DWORD size UNUSED`."""
+    while len(names) > 2 and tokens[names[0]].text.isupper() and tokens[names[0]].text.startswith(b"_"):
+        names = names[1:]  # A system header's macro, where the type and the name may be reserved words too.
     if len(names) > 2 and macro_likeness(tokens[names[0]].text):
         second = tokens[names[1]].text
         if (second[:1].isupper() or _looks_like_type(second)) and macro_likeness(tokens[names[-1]].text) < 2:

@@ -1,7 +1,7 @@
 """Finds the names declared in function bodies, and the functions that are stored in fields.
 
-Most statements declare nothing, so patterns pick out those that start like a declaration, and only their heads
-are parsed. This works the same inside the arguments of a macro, and inside a macro's own body.
+Most statements declare nothing, so patterns pick out those that start like a declaration, and only their
+heads are parsed. This works the same inside the arguments of a macro, and inside a macro's own body.
 """
 
 import re
@@ -32,9 +32,8 @@ _NO_TYPE = b"|".join(
 _TYPE = rb"(?:::)?" + WORD + any_run(rb"::(?:template\s++)?" + WORD, ANGLES)
 _STARTS_DECLARATION = (
     rb"(?!(?:" + _NO_TYPE + rb")\b)"
-    rb"(?="
-    + _TYPE
-    + rb"(?:[\s*&]*+(?:::)?[A-Za-z_\x80-\xff]|\s*+\(\s*+[*&]\s*+(?:const\s++)?\w++(?:\[\w*+\])?\s*+\)\s*+[(\[])"
+    rb"(?=" + _TYPE + rb"(?:[\s*&]*+(?:::)?[A-Za-z_\x80-\xff]"  # a type, then a name
+    rb"|\s*+\(\s*+[*&]\s*+(?:const\s++)?\w++(?:\[\w*+\])?\s*+\)\s*+[(\[])"
     rb"|auto[\s&]*+\[|(?:struct|union|enum)\s*+[{:]|\[\[|decltype\b|typeof\b|alignas\b"
     rb"|" + MACRO_WORD + rb"\([^()\n]*+(?:\([^()\n]*+\)[^()\n]*+)*\)[ \t*&]*+[A-Za-z_])"
 )
@@ -47,10 +46,10 @@ _search_statement = re.compile(rb"[;{}]\s*+" + _PREAMBLE + _STARTS_DECLARATION).
 _AFTER_CONTROL_WORD = b"|".join(
     rb"(?<=\b%b%b\()" % (word, space)
     for word in (b"for", b"if", b"while", b"switch", b"catch", b"constexpr")
-    for space in (b" ", b"")
+    for space in (b" ", b"", b"  ", b"\t")
 )
 _find_control_heads = re.compile(
-    rb"\((?<=[rfeh ]\()(?:" + _AFTER_CONTROL_WORD + rb")\s*+(?!;)" + _STARTS_DECLARATION
+    rb"\((?<=[rfeh \t]\()(?:" + _AFTER_CONTROL_WORD + rb")\s*+(?!;)" + _STARTS_DECLARATION
 ).finditer
 _find_lambdas = re.compile(
     rb"\[(?<![\w\])\[]\[)(?!\[)((?:[^\[\];]|\[[^\[\];]*+\]){0,2000}+)\]\s*+(<[^(){};]{0,500}>)?[\w\s]*+"
@@ -97,7 +96,7 @@ class BodyScanner:
             self.scan_stores(first, last, "", names)
 
     def scan_stores(self, start: int, end: int, owner: str, local_names: set[str]) -> None:
-        """Records `.read = f` and `p->read = f`. `owner` is the type of the initialiser that opens at `start`."""
+        """Records `.read = f` and `p->read = f`. `owner` is the type that is initialised from `start`."""
         depth, counted = 0, start
         for match in _find_stores(self._text, start, end):
             stored = match[2].decode()
@@ -133,7 +132,8 @@ class BodyScanner:
             elif text[stop] in b";=,{":
                 self._found.check_time()
                 declared, last = self._read(head, at, stop)
-                if declared and text[last : last + 1] == b";":
+                # Without an initialiser or a semicolon it may be an item of a list, as in `{a * b, c}`.
+                if declared and (code.byte(stop) == b"=" or code.byte(last) == b";"):
                     visible_to = min(code.block_end(at), end) if self._found.describes_locals else 0
                     self.add_locals(declared, at, visible_to, names)
         return [*stretches, (start, end)]

@@ -56,7 +56,7 @@ class Collector:
     def __init__(self, text: bytes, describe_locals: bool, deadline: float) -> None:
         self.text = text
         self.describes_locals = describe_locals
-        """If not, only the place and kind of a local are kept, and its other details need not be worked out."""
+        """If not, only the place and kind of a local are kept, which is much less work."""
         self.deadline = deadline
         self.decls: list[Decl] = []
         self.scopes: list[ScopeRange] = []

@@ -81,7 +81,7 @@ def _only_parameter(declaration: Node | None) -> Node | None:
 
 
 def _follow(node: Node | None) -> tuple[Node | None, str, int, bool]:
-    """Walks down to the name. Gives it, the marks to add to the type, the parameters, and if it is a function."""
+    """The name, the marks to add to the type, where the parameters open, and whether it is a function."""
     marks = indexes = ""
     parameters_at, is_function = -1, False
     while node is not None and node.type not in _NAME_NODES:

@@ -1,8 +1,8 @@
 """Finds the names that a file defines through its own macros.
 
-Given `#define GETTER(field) int get_##field() {...}`, the statement `GETTER(size)` defines `get_size`. The body
-is read once, with a placeholder for each parameter, and each invocation fills in the names. Only macros of
-the same file take part, since a file's facts may depend on no other file.
+Given `#define GETTER(field) int get_##field() {...}`, the statement `GETTER(size)` defines `get_size`.
+The body is read once, with a placeholder for each parameter, and each invocation fills in the names. Only
+macros of the same file take part, since a file's facts may depend on no other file.
 """
 
 import re

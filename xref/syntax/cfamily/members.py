@@ -87,7 +87,8 @@ class MemberReader:
         self, first: Declarator, at: int, stop: int, statement: Statement, scope: Scope
     ) -> int:
         """Reads a head that ends without `;` or a body, as in `auto size() RETURNS(count)`."""
-        if first.is_function and first.name and (first.type or _is_special(first, scope)):
+        is_typed = first.type and not is_macro_word(first.name.encode())
+        if first.is_function and first.name and (is_typed or _is_special(first, scope)):
             closed = self._code.after(at + first.parameters_at) or stop
             body = self._text.find(b"(", closed, stop)
             if body >= 0:
@@ -190,7 +191,7 @@ class MemberReader:
         return read_parameters(self._text[opening:closed], self._macros) if closed else _NO_PARAMETERS
 
     def _body_start(self, stop: int) -> int | None:
-        """The brace that opens the body of the function whose head stops here, past any member initialisers."""
+        """The brace that opens the body of the function whose head stops here, past any initialisers."""
         code = self._code
         mark = code.byte(stop)
         if mark != b":":

@@ -8,7 +8,7 @@ from xref.syntax.cfamily.collector import DEEPEST_SCOPE, Collector, Invocation, 
 from xref.syntax.cfamily.members import MemberReader, Statement
 from xref.syntax.cfamily.objects import Declared, read_later_declarators
 from xref.syntax.cfamily.shapes import WORD, Code, match_angles, skip_space, tidy
-from xref.syntax.cfamily.typeheads import TypeHead, mentions_tag, read_bases, read_type_head
+from xref.syntax.cfamily.typeheads import TypeHead, may_introduce_type, read_bases, read_type_head
 
 _match_enumerator = re.compile(rb"[\s,]*+(" + WORD + rb")\s*+").match
 
@@ -41,7 +41,7 @@ class TypeReader:
         """
         code = self._code
         written = self._text[at:stop].rstrip()
-        head = read_type_head(written, self._macros) if mentions_tag(written) else None
+        head = read_type_head(written, self._macros) if may_introduce_type(written) else None
         if head is None or scope.depth >= DEEPEST_SCOPE:
             return None
         brace = stop

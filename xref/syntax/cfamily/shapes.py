@@ -31,13 +31,13 @@ MACRO_WORD = rb"(?:" + CAPITALS + rb"|_[_A-Z]\w*+)"
 PARENS = _nested(rb"\(", rb"\)", 8, rb"[^()]++")
 BRACES = _nested(rb"\{", rb"\}", 10, rb"[^{}]++")
 SQUARES = _nested(rb"\[", rb"\]", 3, rb"[^\[\]]++")
-# Inside template arguments, `<` and `>` are operators if doubled, joined to `=` or `-`, or set between spaces.
+# In template arguments, `<` and `>` are operators if doubled, joined to `=` or `-`, or set between spaces.
 ANGLES = rb"(?!<[<=])" + _nested(
     rb"<",
     rb">",
     7,
     rb"[^<>(){};]++",
-    rb"<[<=]|(?<=-)>|(?<=\s)(?:<|>=)(?=\s)|\{\}",
+    rb"<[<=]|(?<=-)>|(?<=\s)(?:<|>=)(?=\s)|\{[^{};]*+\}",
     _nested(rb"\(", rb"\)", 4, rb"[^()]++"),
 )
 

@@ -77,7 +77,7 @@ def read_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declarat
 
 @remembered
 def _read_shared(head: bytes, attribute_macros: frozenset[bytes]) -> tuple[Declarator | None, bool]:
-    """Reads a head whose name is `x`, and tells whether a name that looks like a macro would read the same."""
+    """Reads a head whose name is `x`, and tells whether a macro-like name would read the same."""
     simple = _match_simple(head) if len(head) <= _LONGEST_SIMPLE_HEAD else None
     if simple:
         words = _find_words(

@@ -1,8 +1,8 @@
 """Walks the statements of files, namespaces and classes, and records what each one declares.
 
-A parse of a whole file goes astray at the first macro it cannot take, and loses all that follows. So statements
-are told apart by their brackets and punctuation alone, and each head is parsed on its own: a head that cannot be
-read costs only itself.
+A parse of a whole file goes astray at the first macro it cannot take, and loses all that follows. So
+statements are told apart by their brackets and punctuation alone, and each head is parsed on its own: a head
+that cannot be read costs only itself.
 """
 
 import re
@@ -38,7 +38,13 @@ _match_opening = re.compile(
     rb"|(?P<namespace>(?:inline\s++|export\s++)?namespace\b(?=[\w\s:\[\](),\"\x80-\xff]*+\{))"
     rb"|(?P<using>using\s|namespace\s)"
     rb"|(?P<block>(?:extern\s*+\"[^\"]*+\"|export|" + MACRO_WORD + rb")\s*+\{)"
-    rb"|(?P<word>" + MACRO_WORD + rb")\s++(?=(?:" + MACRO_WORD + rb"\s++){0,8}+(?:" + _STARTS_ANEW + rb"))"
+    rb"|(?P<word>"
+    + MACRO_WORD
+    + rb")\s++(?=(?:"
+    + MACRO_WORD
+    + rb"(?:\([^()]*+\))?\s++){0,8}+(?:"
+    + _STARTS_ANEW
+    + rb"))"
     rb"|(?!decltype|typeof|__attribute|__declspec|alignas|explicit|operator|__launch_bounds__)"
     rb"(?P<call>" + WORD + rb")\s*+" + PARENS + rb"(?:[ \t]*+\n\s*+"
     rb"(?!(?:const|noexcept|override|final|try|throw|requires)\b)(?=[A-Za-z_~\[}]|\Z)"

@@ -56,12 +56,12 @@ KEYWORDS = {
     ),
 }
 STATEMENT_WORDS = frozenset(
-    b"if else for while do switch case default return goto break continue sizeof static_assert _Static_assert "
-    b"co_return co_yield co_await".split()
+    b"if else for while do switch case default return goto break continue sizeof static_assert "
+    b"_Static_assert co_return co_yield co_await".split()
 )
 _TAKES_ARGUMENTS = frozenset(
-    b"__attribute__ __attribute __declspec alignas _Alignas _Pragma __pragma asm __asm __asm__ noexcept throw "
-    b"explicit __launch_bounds__ __cluster_dims__ __maxnreg__ __align__".split()
+    b"__attribute__ __attribute __declspec alignas _Alignas _Pragma __pragma asm __asm __asm__ noexcept "
+    b"throw explicit __launch_bounds__ __cluster_dims__ __maxnreg__ __align__".split()
 )
 _ONLY_AFTER_PARAMETERS = frozenset({b"override", b"final", b"throw", b"try"})
 # C programs may use these as names.
@@ -167,13 +167,7 @@ def _punctuation(head: bytes, at: int, before: list[Token]) -> Token | None:
     mark = head[at : at + 1]
     if mark == b"(":
         group = match_parens(head, at)
-        # `Handler (*on_read)(int)` declares `on_read`, but `Guard lock(*mutex)` declares `lock`.
-        after_name = bool(before) and before[-1].kind in (Kind.NAME, Kind.CLOSE)
-        if (
-            group
-            and _match_inner_declarator(head, at)
-            and (not after_name or match_suffix(head, group.end()))
-        ):
+        if group and _holds_declarator(head, at, group.end(), before):
             return Token(Kind.OPEN, at, at + 1, mark)
         return Token(Kind.ARGUMENTS, at, group.end(), group[0]) if group else None
     if mark == b")":
@@ -189,3 +183,13 @@ def _punctuation(head: bytes, at: int, before: list[Token]) -> Token | None:
     ):
         return Token(Kind.RETURNS, at, returned.end(), returned[0])
     return None
+
+
+def _holds_declarator(head: bytes, start: int, end: int, before: list[Token]) -> bool:
+    """`Handler (*on_read)(int)` declares `on_read`, but `Guard lock(*mutex)` declares `lock`."""
+    if not _match_inner_declarator(head, start):
+        return False
+    if not before or before[-1].kind not in (Kind.NAME, Kind.CLOSE):
+        return True
+    is_trailing_macro = before[-1].end == start and _follows_parameters(before)
+    return not is_trailing_macro and match_suffix(head, end) is not None

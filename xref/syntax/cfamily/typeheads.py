@@ -7,10 +7,14 @@ from msgspec import Struct
 from xref.syntax.cfamily.blanking import macro_likeness, specifier_names, write_name
 from xref.syntax.cfamily.declarators import read_name
 from xref.syntax.cfamily.grammar import parse_fragment, remembered
-from xref.syntax.cfamily.shapes import Code, tidy
+from xref.syntax.cfamily.shapes import PARENS, Code, any_run, tidy
 from xref.syntax.cfamily.tokens import Kind, Token, tokenize
 
-mentions_tag = re.compile(rb"\b(?:struct|class|union|enum)\b").search
+# A quick test that rules out most heads: the keyword is outside parentheses, and no declarator follows.
+may_introduce_type = re.compile(
+    any_run(rb"[^\w(]++", rb"(?!(?:struct|class|union|enum)\b)\w++", PARENS)
+    + rb"\w++(?!\s++\w++\s*+[*&]|\s++(?!class|struct)[a-z][a-z0-9_]*+\s++(?!final)[a-z])"
+).match
 _ACCESS = re.compile(rb"\b(?:public|protected|private|virtual|typename)\b|\.\.\.\s*\Z")
 
 
