@@ -110,9 +110,8 @@ def main() -> int:
     ]
     wrong = [outcome for outcome in outcomes if outcome.missed or outcome.made_up]
     for query, missed, made_up in wrong:
-        print(
-            f"{query}: missed {len(missed)} {sorted(missed)[:2]}, made up {len(made_up)} {sorted(made_up)[:2]}"
-        )
+        print(f"{query}: missed {len(missed)} {sorted(missed)[:2]},", end=" ")
+        print(f"made up {len(made_up)} {sorted(made_up)[:2]}")
     print(
         f"{len(outcomes) - len(wrong)} of {len(outcomes)} queries agree with ripgrep, in {len(files)} files"
     )

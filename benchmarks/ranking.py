@@ -2,7 +2,7 @@
 
     python -m benchmarks.ranking TRUTH --index DIR [--seed 1] [--count 200]
 
-Names are drawn from the definitions of a truth set in benchmarks/truth/. A truth set is only a sample, so where
+Names are drawn from the definitions of a truth set in benchmarks/truth/. That is only a sample, so where
 another file comes first, Universal Ctags is asked whether that one defines the name too. xref's own symbols
 are never the judge. It exits 1 below the target.
 """

@@ -2,18 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, tee
 
 from xref.query import finders, tree
 from xref.query.clauses import Hits
-from xref.query.keys import needed_text, select_across_chunks
+from xref.query.keys import EVERYTHING, needed_text, select
 from xref.query.plan import Match, Plan
 
-APART, ON_ONE_LINE, AS_TYPED = range(3)
+ON_ONE_LINE, AS_TYPED = 1, 2
 
 # How far a search reads ahead for closer files. Neither depends on the page, so that the order is stable.
-_MOST_FILES = 2000
-_MOST_BYTES = 32 * 2**20
+_BYTES_READ_FILTERED = 32 * 2**20
+_BYTES_READ_UNFILTERED = 4 * 2**20
+_BYTES_A_FILE = 4096  # What opening a file costs, besides its text.
 
 
 class Closeness:
@@ -31,7 +32,7 @@ class Closeness:
         self._finder = finders.text_finder(self._typed, plan.case_sensitive) if self._typed else None
 
     def grades(self, match: Match) -> dict[int, int]:
-        """The grade of each matching line that is better than APART."""
+        """The grade of each matching line that has one."""
         grades: dict[int, int] = {}
         if self._terms > 1:
             counts = Counter(line for lines in match.hits for line in lines)
@@ -45,34 +46,45 @@ class Closeness:
                 line_end = line_end if start <= line_end else match.file.line_end(start)
         return grades
 
-    def hopeful(self, keys: set[int]) -> set[int]:
-        """The files that may be graded better than APART."""
-        if self._terms > 1:
-            return keys
-        if not self._finder:
-            return set()
-        return select_across_chunks(self._plan.snapshot, needed_text(self._typed), keys)
+    @property
+    def matters(self) -> bool:
+        return self._terms > 1 or self._finder is not None
 
-    def closest_first(self, ranked: Iterator[int], hopeful: set[int], batch: int) -> Iterator[Match]:
-        """The matches in ranked order, but that closer files among the first hopeful ones move up."""
-        order = list(ranked)
-        best = AS_TYPED if self._finder else ON_ONE_LINE
+    def closest_first(self, ranked: Iterator[int], batch: int) -> Iterator[Match]:
+        """The matches in ranked order, but that the closer ones among the first files move up."""
         done: set[int] = set()
-        second_best: list[int] = []
-        bytes_read = 0
-        for key, match in self._plan.read(islice(filter(hopeful.__contains__, order), _MOST_FILES), batch):
-            grade = max(self.grades(match).values(), default=APART) if match else APART
-            if match is None or grade > APART:
+        for_typed, for_lines, for_rest = tee(ranked, 3)
+        for key, match in self._plan.read(self._as_typed(for_typed, batch), batch):
+            if match is None or AS_TYPED in self.grades(match).values():
                 done.add(key)
-            if match and grade == best:
-                yield match
-            elif grade > APART:
-                second_best.append(key)
-            bytes_read += len(match.file.text) if match else 0
-            if bytes_read > _MOST_BYTES:
-                break
-        rest = [*second_best, *(key for key in order if key not in done)]
+                yield from [match] if match else []
+        if self._terms > 1:
+            yield from self._on_one_line((key for key in for_lines if key not in done), done, batch)
+        rest = (key for key in for_rest if key not in done)
         yield from (match for _, match in self._plan.read(rest, batch) if match)
+
+    def _as_typed(self, ranked: Iterator[int], batch: int) -> Iterator[int]:
+        """Looking for one phrase in the chunks that hold all of it is far cheaper than finding every hit."""
+        if self._finder is None:
+            return
+        plan, text = self._plan, needed_text(self._typed)
+        hopeful = select(plan.snapshot, text, plan.root.candidates.possible)
+        keys = islice(filter(hopeful.__contains__, ranked), len(hopeful))
+        left = _BYTES_READ_UNFILTERED if text == EVERYTHING else _BYTES_READ_FILTERED
+        for file in plan.load(keys, lambda _: text, batch):
+            if next(self._finder.spans(file), None):
+                yield file.record.key
+            if (left := left - len(file.text) - _BYTES_A_FILE) < 0:
+                return
+
+    def _on_one_line(self, ranked: Iterator[int], done: set[int], batch: int) -> Iterator[Match]:
+        left = _BYTES_READ_UNFILTERED
+        for key, match in self._plan.read(ranked, batch):
+            if match is None or self.grades(match):
+                done.add(key)
+                yield from [match] if match else []
+            if (left := left - (len(match.file.text) if match else 0) - _BYTES_A_FILE) < 0:
+                return
 
 
 def _is_hit(line: int, hits: Hits) -> bool:

@@ -1,7 +1,9 @@
 """The clauses that choose whole files without reading their text."""
 
+import re
 from collections.abc import Callable
 
+from xref.budget import Budget
 from xref.errors import BadInput, NotFound
 from xref.model.search import CommitHit
 from xref.query import tree, values
@@ -65,10 +67,10 @@ def within_clause(snapshot: Snapshot, within: str) -> Clause:
     return PathClause(snapshot, lambda each: each.startswith(f"{path}/"))
 
 
-def history_clause(snapshot: Snapshot, node: tree.History) -> tuple[Clause, list[CommitHit]]:
+def history_clause(snapshot: Snapshot, node: tree.History, budget: Budget) -> tuple[Clause, list[CommitHit]]:
     from xref.history.search import find_commits
 
-    commits, paths = find_commits(snapshot, node.text, _MOST_COMMITS)
+    commits, paths = find_commits(snapshot, node.text, _MOST_COMMITS, budget)
     return PathClause(snapshot, paths.__contains__), commits
 
 
@@ -78,7 +80,9 @@ def path_test(node: tree.FileFilter, case_sensitive: bool) -> PathTest:
         from xref.query.regexes import compile_regex
 
         regex = compile_regex(node.value if node.is_regex else _glob_as_regex(node.value), case_sensitive)
-        return lambda path: regex.search(path.encode())
+        # Each call of RE2 costs as much as many plain tests, so a glob's longest fixed part goes first.
+        fixed = "" if node.is_regex else max(re.split(r"[*?/]|\[.*?\]|^\.", node.value), key=len).casefold()
+        return lambda path: fixed in path.casefold() and regex.search(path.encode())
     wanted = node.value[1:] if node.value.startswith("./") else node.value
     if case_sensitive:
         return lambda path: wanted in f"/{path}"
@@ -89,8 +93,6 @@ def path_test(node: tree.FileFilter, case_sensitive: bool) -> PathTest:
 def _glob_as_regex(glob: str) -> str:
     """A glob starts at any folder, or at the root if it starts with a slash, and must reach the path's end.
     One that ends in `/` or `/*` takes all that lies below."""
-    import re
-
     spelled = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     start = "^" if glob.startswith(("/", "./")) else "(?:^|/)"
     tokens = re.findall(r"(?s)\*\*/|\*\*|\[\w[\w-]*\]|.", glob.removeprefix("./").lstrip("/"))

@@ -6,7 +6,15 @@ from heapq import merge
 from itertools import islice, pairwise
 from typing import Protocol
 
-from xref.query.haystack import Haystack, Span, whole_word, word_char_at, word_char_before
+from xref.query.haystack import (
+    MAY_BE_IN_WORD,
+    Haystack,
+    Span,
+    View,
+    whole_word,
+    word_char_at,
+    word_char_before,
+)
 from xref.text import fold, is_word_char, word_pattern
 
 # Where one string literal ends and the next starts at once, perhaps on the next line of a macro.
@@ -31,26 +39,31 @@ class Literal:
         self._needle = _comparable(text, case_sensitive)
         self._case_sensitive = case_sensitive
         self._bounded = is_word_char(text[0]), is_word_char(text[-1])
+        # A word cannot start inside another, which keeps the search linear in a long run of one letter.
+        self._step_after_miss = len(self._needle) if text.isascii() and text.isidentifier() else 1
         self.longer_word = ""
         """The first word seen that holds the text as a part."""
 
     def spans(self, file: Haystack, position: int = 0) -> Iterator[Span]:
         view, text, needle = file.view(self._case_sensitive), file.text, self._needle
-        find, in_source, (left, right) = view.data.find, view.span_in_source, self._bounded
+        find, size, is_resized, length = view.data.find, len(needle), view.is_resized, len(text)
+        left, right = self._bounded
         at = find(needle, view.position_in_view(position))
         while at >= 0:
-            span = in_source(at, at + len(needle))
+            span = view.span_in_source(at, at + size) if is_resized else (at, at + size)
             if span is None:
-                at += 1
-            elif (left and word_char_before(text, span[0])) or (right and word_char_at(text, span[1])):
+                at = find(needle, at + 1)
+                continue
+            start, end = span
+            if (left and text[start - 1] in MAY_BE_IN_WORD and word_char_before(text, start)) or (
+                right and end < length and text[end] in MAY_BE_IN_WORD and word_char_at(text, end)
+            ):
                 if not self.longer_word:
-                    self.longer_word = text[slice(*whole_word(text, *span))].decode(errors="replace")
-                file.check_time()
-                at += 1
+                    self.longer_word = text[slice(*whole_word(text, start, end))].decode(errors="replace")
+                at = find(needle, at + self._step_after_miss)
             else:
                 yield span
-                at += len(needle)
-            at = find(needle, at)
+                at = find(needle, at + size)
 
 
 class Phrase:
@@ -120,28 +133,37 @@ class WordGlob:
 
     def __init__(self, pattern: str, case_sensitive: bool) -> None:
         parts = fixed_parts(pattern)
-        self._needle = _comparable(max(parts, key=len), case_sensitive)
+        longest = max(parts, key=len)
+        self._needle = _comparable(longest, case_sensitive)
+        self._starts_word = pattern.startswith(longest)
         self._case_sensitive = case_sensitive
-        is_substring = pattern == f"*{parts[0]}*"
-        self._glob = None if is_substring else glob_matcher(pattern if case_sensitive else pattern.casefold())
+        spelled = pattern if case_sensitive else pattern.casefold()
+        self._glob = None if pattern in (f"*{longest}*", f"{longest}*") else glob_matcher(spelled)
 
     def spans(self, file: Haystack, position: int = 0) -> Iterator[Span]:
         view, text = file.view(self._case_sensitive), file.text
         at = view.position_in_view(position)
         while (at := view.data.find(self._needle, at)) >= 0:
-            letter = at
-            while (inside := view.span_in_source(letter, letter)) is None:
-                letter -= 1
-            start, end = whole_word(text, *inside)
-            if start < end and self._fits(text[start:end]):
+            inside = _letter_around(view, at) if view.is_resized else at
+            start, end = whole_word(text, inside, inside)
+            if start < end and (start == inside or not self._starts_word) and self._fits(text[start:end]):
                 yield start, end
             at = max(view.position_in_view(end), at + 1)
 
     def _fits(self, word: bytes) -> bool:
-        if self._glob is None:
+        if self._glob is None and word.isascii():
             return True
         spelled = word.decode(errors="replace")
-        return self._glob.match(spelled if self._case_sensitive else spelled.casefold()) is not None
+        spelled = spelled if self._case_sensitive else spelled.casefold()
+        if self._glob is None:
+            return not self._starts_word or spelled.encode().startswith(self._needle)
+        return self._glob.match(spelled) is not None
+
+
+def _letter_around(view: View, position: int) -> int:
+    while (span := view.span_in_source(position, position)) is None:
+        position -= 1
+    return span[0]
 
 
 class AnyOf:

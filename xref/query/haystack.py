@@ -6,7 +6,7 @@ the file. They are equal when the whole file is loaded.
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
 
@@ -18,6 +18,8 @@ Span = tuple[int, int]
 
 _ASCII = bytes(range(128))
 _WORD_BYTES = bytes(byte for byte in _ASCII if is_word_char(chr(byte)))
+MAY_BE_IN_WORD = frozenset([*_WORD_BYTES, *range(128, 256)])
+"""Inner loops test a byte against this before they pay for `word_char_at`."""
 
 
 class OutOfTime(Exception):
@@ -26,6 +28,8 @@ class OutOfTime(Exception):
 
 class View:
     """Text as a pattern is compared with it: as it stands, or with case folded."""
+
+    is_resized = False
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -39,6 +43,8 @@ class View:
 
 class _ResizedView(View):
     """Folded text in which some letters have changed their length, as `ß` does in becoming `ss`."""
+
+    is_resized = True
 
     def __init__(self, source: bytes, resized: list[bytes]) -> None:
         super().__init__(fold(source))
@@ -125,10 +131,26 @@ class Haystack:
         chunk, offset = self.locate(span[0])
         return chunk.marks(offset, offset + span[1] - span[0])
 
+    def marked_lines(self, lines: dict[int, list[Span]]) -> dict[int, list[tuple[str, str]]]:
+        """`marks` for a whole file's matches at once: the kinds and roles, by line. Lines must ascend."""
+        marked: dict[int, list[tuple[str, str]]] = {}
+        end = 0
+        for line, spans in lines.items():
+            if line >= end:
+                number = bisect_right(self._starts, line, hi=len(self.chunks)) - 1
+                chunk, base, end = self.chunks[number], self._starts[number], self._starts[number + 1]
+                offsets = memoryview(chunk.mark_offsets).cast("I")
+                count = len(offsets)
+            for first, last in spans:
+                at = bisect_left(offsets, first - base)
+                if at < count and offsets[at] < last - base:
+                    marks = self.marks((first, min(last, self.line_end(first))))
+                    marked.setdefault(line, []).extend(mark[1:] for mark in marks)
+        return marked
+
     def condition_at(self, position: int) -> str | None:
         chunk, offset = self.locate(position)
-        at = bisect_right(chunk.conditions, offset, key=lambda arm: arm.start) - 1
-        return chunk.conditions[at].condition if at >= 0 and offset < chunk.conditions[at].end else None
+        return condition_in(chunk, offset)
 
     @cached_property
     def regions(self) -> list[tuple[int, int, str]]:
@@ -147,6 +169,13 @@ class Haystack:
         """`code`, `comment` or `string`."""
         at = bisect_right(self.regions, position, key=lambda region: region[0]) - 1
         return self.regions[at][2] if at >= 0 and position < self.regions[at][1] else "code"
+
+
+def condition_in(chunk: Chunk, offset: int) -> str | None:
+    for arm in chunk.conditions:
+        if offset < arm.end:
+            return arm.condition if arm.start <= offset else None
+    return None
 
 
 def word_char_before(text: bytes, position: int) -> int:
@@ -171,10 +200,19 @@ def word_char_at(text: bytes, position: int) -> int:
 
 def whole_word(text: bytes, start: int, end: int) -> Span:
     """A span, grown over the word characters on either side."""
-    while step := word_char_before(text, start):
-        window = text[max(start - 64, 0) : start]
-        start -= len(window) - len(window.rstrip(_WORD_BYTES)) or step
-    while step := word_char_at(text, end):
-        window = text[end : end + 64]
-        end += len(window) - len(window.lstrip(_WORD_BYTES)) or step
+    while start and (byte := text[start - 1]) in MAY_BE_IN_WORD:
+        if byte < 128:
+            window = text[start - 48 if start > 48 else 0 : start]
+            start -= len(window) - len(window.rstrip(_WORD_BYTES))
+        elif step := word_char_before(text, start):
+            start -= step
+        else:
+            break
+    while window := text[end : end + 48]:
+        rest = window.lstrip(_WORD_BYTES)
+        end += len(window) - len(rest)
+        if rest:
+            if rest[0] < 128 or not (step := word_char_at(text, end)):
+                break
+            end += step
     return start, end

@@ -13,7 +13,9 @@ NOTHING = AnyOf(())
 
 # Up to here, naming the files to the store is cheaper than having it answer for the whole tree.
 _FEW_KEYS = 200
+_DOCUMENTS_A_KEY = 30
 _FEW_RECORDS = 1000
+_ENOUGH_TRIGRAMS = 10
 
 Domain = set[int] | None
 """The files that are still in question. None is all of them."""
@@ -56,6 +58,13 @@ def needed_text(text: str) -> Filter:
     return all_of(has_text(piece) for piece in text.encode(errors="replace").split())
 
 
+def thinned(trigrams: Filter) -> Filter:
+    """Some of the trigrams of a long text. Each costs a look-up, and the last ones exclude little."""
+    if not isinstance(trigrams, AllOf):
+        return trigrams
+    return AllOf(trigrams.parts[:: len(trigrams.parts) // _ENOUGH_TRIGRAMS or 1])
+
+
 def every_key(snapshot: Snapshot, domain: Domain) -> set[int]:
     return snapshot.memo("key set", lambda: set(snapshot.all_keys())) if domain is None else domain
 
@@ -68,9 +77,14 @@ def select(snapshot: Snapshot, where: Filter, domain: Domain) -> set[int]:
         return set(snapshot.reader.numbers(where))
     if not domain:
         return set()
-    if len(domain) <= _FEW_KEYS:
+    if len(domain) <= _FEW_KEYS and not _is_rare(snapshot, where, len(domain)):
         where = AllOf((where, key_in(domain)))
     return domain.intersection(snapshot.reader.numbers(where))
+
+
+def _is_rare(snapshot: Snapshot, where: Filter, keys: int) -> bool:
+    """Whether listing all of a term's documents costs less than naming so many keys."""
+    return keys > 8 and isinstance(where, Has) and snapshot.reader.count(where) < keys * _DOCUMENTS_A_KEY
 
 
 def select_across_chunks(snapshot: Snapshot, where: Filter, domain: Domain) -> set[int]:

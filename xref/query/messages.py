@@ -7,29 +7,31 @@ the most of it are the hits.
 
 import math
 import re
-from collections.abc import Collection, Iterator
-from itertools import islice, pairwise
+from bisect import bisect
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-from xref.budget import Budget
 from xref.query.clauses import BY_TEXT
 from xref.query.haystack import Haystack, Span
 from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, needed_text, select
-from xref.query.ranking import by_signals
+from xref.query.ranking import COVERS_MESSAGE, tiers
 from xref.query.terms import Term, words_of
 from xref.store.filters import Field, Filter
 from xref.store.records import FILE
-from xref.store.snapshot import Snapshot, key_in, of_kind
+from xref.store.snapshot import Snapshot, of_kind
 from xref.store.terms import has
 from xref.text import fold
 
 _MOST_FILES = 300
 _MOST_WORDS = 40
-_BATCH = 32
+_MOST_PAIRS = 16
+_MANY_REGIONS = 300
+_MOST_FILES_LEXED = 40
 _FEWEST_BYTES = 6  # A literal that covers less than this fits by chance.
 _SHARE_OF_BEST = 0.5
 _ONE_STATEMENT = 300  # Literals with no more bytes between them may print one line together.
-_WEIGHT_OF_A_BYTE = 50  # A few more bytes covered outweigh any penalty of the path.
+_NEARBY = 1000  # How far from two neighbouring words of the line a literal of the same statement may lie.
 
 # The holes of a template cut it into pieces, which start or end with a part of a hole.
 _DELIMITERS = re.compile(rb"""^(?:R"\w*\(|\w{0,3}(?:"{3}|'{3}|["'`])|[^{}]*\})|(?:"{3}|'{3}|["'`{$])\Z""")
@@ -38,6 +40,7 @@ _FIELD = re.compile(
     rb"%(?:\(\w+\)|\d+\$)?[-+#0]*[\d*]*(?:\.[\d*]+)?(?:p[A-Za-z0-9]*|(?:hh|ll|[hlLqjzt])?[a-zA-Z])|%$"
     rb"|\$?\{[^{}]*\}|\$\w+|\\(?:x[0-9a-fA-F]+|u[0-9a-fA-F]{4}|[0-7]+)"
 )
+_ONLY_LETTERS = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256))
 _ESCAPE = re.compile(rb"(?s)\\(.)")
 
 
@@ -50,27 +53,35 @@ class _Fit(NamedTuple):
 class MessageTerm(Term):
     cost = BY_TEXT
 
-    def __init__(self, snapshot: Snapshot, line: str, budget: Budget) -> None:
+    def __init__(
+        self, snapshot: Snapshot, line: str, load: Callable[[Iterable[int]], Iterator[Haystack]]
+    ) -> None:
         super().__init__(snapshot)
         self._line = _normal(line.encode())
-        self._budget = budget
+        self._letters = set(self._line.translate(_ONLY_LETTERS).split())
+        pairs = dict.fromkeys(b"%b %b" % pair for pair in pairwise(self._line.split()))
+        self._pairs = sorted(pairs, key=len, reverse=True)[:_MOST_PAIRS]
+        self._load = load
         self._places: dict[int, list[tuple[int, Span]]] = {}
         """For each file, the literals that fit, each with how much its statement covers."""
 
     def _select(self, domain: Domain) -> Candidates:
-        keys = self._likeliest(domain)
-        places = {}
-        while (batch := list(islice(keys, _BATCH))) and not self._budget.spent():
-            chunks = self.snapshot.chunks(batch)
-            for record in self.snapshot.files(key_in(batch)):
-                places[record.key] = self._places_in(Haystack(record, chunks[record.key], self._budget))
+        places = {file.record.key: self._places_in(file) for file in self._likeliest_files(domain)}
         best = max((size for found in places.values() for size, _ in found), default=0)
         enough = max(best * _SHARE_OF_BEST, min(_FEWEST_BYTES, len(self._line)), len(self._line) / 8)
         kept = {key: [place for place in found if place[0] >= enough] for key, found in places.items()}
         self._places = {key: found for key, found in kept.items() if found}
         return Candidates(set(self._places), set(self._places))
 
-    def _likeliest(self, domain: Domain) -> Iterator[int]:
+    def _likeliest_files(self, domain: Domain) -> Iterator[Haystack]:
+        """Finding a file's literals costs far more than looking for neighbouring words of the line in it."""
+        shared: dict[int, int] = {}
+        for file in self._load(self._likeliest_keys(domain)):
+            text = file.view(False).data
+            shared[file.record.key] = sum(len(pair) for pair in self._pairs if pair in text)
+        return self._load(sorted(shared, key=lambda key: -shared[key])[:_MOST_FILES_LEXED])
+
+    def _likeliest_keys(self, domain: Domain) -> Iterator[int]:
         snapshot, line = self.snapshot, self._line.decode()
         words = sorted(dict.fromkeys(words_of(line)), key=len, reverse=True)[:_MOST_WORDS]
         filters: list[Filter] = [has(Field.WORD, word) for word in words]
@@ -80,15 +91,13 @@ class MessageTerm(Term):
             keys for where in filters or [needed_text(line)] if (keys := select(snapshot, where, domain))
         ]
         signals = [Signal(round(math.log2(1 + files / len(keys))) * 100, keys) for keys in having]
-        return islice(by_signals(set().union(*having), signals), _MOST_FILES)
+        return islice(chain.from_iterable(tiers(set().union(*having), signals)), _MOST_FILES)
 
     def _places_in(self, file: Haystack) -> list[tuple[int, Span]]:
-        if not self._may_be_in(file):
-            return []
         fits = [
             _Fit(span, covered)
-            for span, literal in _literals(file)
-            if (covered := _covered(_fragments(literal), self._line))
+            for span, literal in _literals(file, self._regions_of_interest(file))
+            if self._shares_a_word(literal) and (covered := _covered(_fragments(literal), self._line))
         ]
         statements: list[list[_Fit]] = []
         for fit in fits:
@@ -101,16 +110,27 @@ class MessageTerm(Term):
             (size, fit.span) for size, statement in zip(sizes, statements, strict=True) for fit in statement
         ]
 
-    def _may_be_in(self, file: Haystack) -> bool:
-        """Finding a file's literals costs far more than this test for two neighbouring words of the line."""
-        pieces, text = self._line.split(), file.view(False).data
-        return len(pieces) < 8 or any(b"%b %b" % pair in text for pair in pairwise(pieces))
+    def _regions_of_interest(self, file: Haystack) -> list[tuple[int, int, str]]:
+        """In a long file, the comments and strings near neighbouring words of the line, if it has any."""
+        regions, view = file.regions, file.view(False)
+        if len(regions) < _MANY_REGIONS or view.is_resized:
+            return regions
+        starts, near = [region[0] for region in regions], set[int]()
+        for pair in self._pairs:
+            at = -_NEARBY // 2
+            while (at := view.data.find(pair, at + _NEARBY // 2)) >= 0:
+                near.update(range(max(bisect(starts, at - _NEARBY) - 1, 0), bisect(starts, at + _NEARBY)))
+        return [regions[number] for number in sorted(near)] or regions
+
+    def _shares_a_word(self, literal: bytes) -> bool:
+        """A quick test that spares most literals the comparison."""
+        plain = literal.replace(b"\\n", b" ").replace(b"\\t", b" ").lower()
+        return not plain.isascii() or not self._letters.isdisjoint(plain.translate(_ONLY_LETTERS).split())
 
     def signals(self) -> list[Signal]:
-        by_size: dict[int, set[int]] = {}
-        for key, found in self._places.items():
-            by_size.setdefault(max(found)[0], set()).add(key)
-        return [Signal(size * _WEIGHT_OF_A_BYTE, keys) for size, keys in by_size.items()]
+        sizes = {key: max(found)[0] for key, found in self._places.items()}
+        best = max(sizes.values(), default=1)
+        return [Signal(COVERS_MESSAGE * size // best, {key}) for key, size in sizes.items()]
 
     def _chunks(self, keys: Collection[int]) -> Filter:
         return EVERYTHING
@@ -123,10 +143,10 @@ def _normal(text: bytes) -> bytes:
     return b" ".join(fold(text).split())
 
 
-def _literals(file: Haystack) -> Iterator[tuple[Span, bytes]]:
+def _literals(file: Haystack, regions: list[tuple[int, int, str]]) -> Iterator[tuple[Span, bytes]]:
     """Each string literal without its quotes. Adjacent ones are joined, as the compiler joins them."""
     first, last, joined = 0, -1, b""
-    for start, end, place in file.regions:
+    for start, end, place in regions:
         if place != "string":
             continue
         if last < 0 or not _BETWEEN_ADJACENT.fullmatch(file.text, last, start):

@@ -1,14 +1,13 @@
 """What a search offers beside its hits: files by name, the line that a place points at, other queries."""
 
-from contextlib import suppress
+import re
 
 from xref.model.search import Alternative, NamedPlace
 from xref.query import tree
 from xref.query.clauses import AllClauses, Clause
 from xref.query.file_filters import within_clause
 from xref.query.finders import Literal, fixed_parts
-from xref.query.haystack import Haystack, OutOfTime
-from xref.query.keys import EVERYTHING, all_of
+from xref.query.keys import EVERYTHING, all_of, needed_text
 from xref.query.plan import Plan
 from xref.query.terms import TextTerm, is_word
 from xref.store.filters import Field, Filter
@@ -84,8 +83,6 @@ def places(plan: Plan) -> list[NamedPlace]:
 def _as_place(text: str) -> tuple[list[str], int] | None:
     if not any(map(str.isdigit, text)) or is_word(text):
         return None
-    import re
-
     place = re.fullmatch(r"[\[(\"']?(.+?)(?::|\(|#L?)([1-9]\d{0,8})(?:[:,]\d+)?[\])\"':,.;]*", text)
     return (place[1].replace("\\", "/").casefold().split("/"), int(place[2])) if place else None
 
@@ -122,21 +119,18 @@ def _as_substring(plan: Plan, node: tree.Text) -> list[Alternative]:
     term = plan.terms[node]
     assert isinstance(term, TextTerm) and isinstance(term.finder, Literal)
     if not term.finder.longer_word and term.text != EVERYTHING:
-        _look_for_longer_word(plan, term)
+        _look_for_longer_word(plan, term, node.text)
     if longer := term.finder.longer_word[:80]:
         return [_offer(plan, node, tree.Wildcard(f"*{node.text}*"), f"also finds {longer}")]
     return []
 
 
-def _look_for_longer_word(plan: Plan, term: TextTerm) -> None:
+def _look_for_longer_word(plan: Plan, term: TextTerm, word: str) -> None:
     snapshot = plan.snapshot
-    keys = dict.fromkeys(snapshot.reader.numbers(term.text, limit=_CHUNKS_TRIED_FOR_SUBSTRING))
+    keys = dict.fromkeys(snapshot.reader.numbers(needed_text(word), limit=_CHUNKS_TRIED_FOR_SUBSTRING))
     others = [key for key in keys if key not in term.candidates.possible][:_FILES_TRIED_FOR_SUBSTRING]
-    if others:
-        chunks = snapshot.chunks(others, term.text)
-        with suppress(OutOfTime):
-            for record in snapshot.files(key_in(others)):
-                next(term.finder.spans(Haystack(record, chunks[record.key], plan.budget)), None)
+    for file in plan.load(others, lambda _: term.text):
+        next(term.finder.spans(file), None)
 
 
 def _respelled(plan: Plan, node: tree.Text | tree.Symbol, word: str) -> list[Alternative]:

@@ -1,7 +1,7 @@
 """Compiles a query tree to clauses, and reads files through them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, islice
 from typing import NamedTuple
 
 from xref.budget import Budget
@@ -11,13 +11,13 @@ from xref.query import file_filters, terms, tree
 from xref.query.clauses import AllClauses, AnyClause, Clause, Hits, Without
 from xref.query.haystack import Haystack, OutOfTime
 from xref.query.keys import EVERYTHING, NOTHING
+from xref.store.filters import Filter
 from xref.store.records import Chunk, FileRecord
 from xref.store.snapshot import Snapshot, key_in
 
+_SECOND_BATCH = 8
 _LARGEST_BATCH = 128
 _BATCH_BYTES = 8 * 2**20
-# A file of so few chunks is loaded whole: that costs less than asking the trigrams which of them to load.
-_FEW_CHUNKS = 2
 
 _EVERY_DEFINITION = tree.Symbol("def", "*")
 _EVERY_LINE = tree.Regex(r"\S.*")
@@ -26,6 +26,10 @@ _EVERY_LINE = tree.Regex(r"\S.*")
 class Match(NamedTuple):
     file: Haystack
     hits: Hits
+
+
+Verdict = tuple[int, Match | None]
+"""A file's key, and its match if it has one."""
 
 
 class Plan:
@@ -61,7 +65,7 @@ class Plan:
             case tree.FileFilter():
                 return file_filters.file_clause(snapshot, node, self.case_sensitive)
             case tree.History():
-                clause, commits = file_filters.history_clause(snapshot, node)
+                clause, commits = file_filters.history_clause(snapshot, node, self.budget)
                 self.commits += [] if negated else [each for each in commits if each not in self.commits]
                 return clause
         term = self.terms[node] = self._term(node)
@@ -102,38 +106,47 @@ class Plan:
             case tree.Message(text) if text.strip():
                 from xref.query.messages import MessageTerm
 
-                return MessageTerm(snapshot, text, self.budget)
+                return MessageTerm(snapshot, text, lambda keys: self.load(keys, lambda _: EVERYTHING))
         raise BadInput("a term of the query is empty; give it some text")
 
-    def read(
-        self, keys: Iterable[int], first_batch: int = _LARGEST_BATCH
-    ) -> Iterator[tuple[int, Match | None]]:
-        """Each file's verdict, in the order given. Files are loaded on demand, in growing batches.
-        It ends early if the budget runs out."""
+    def read(self, keys: Iterable[int], first_batch: int = _LARGEST_BATCH) -> Iterator[Verdict]:
+        """Each file's verdict, in the order given. It ends early if the budget runs out."""
+        for file in self.load(keys, self.root.chunks_wanted, first_batch):
+            try:
+                hits = self.root.match(file)
+            except OutOfTime:
+                return
+            self.verdicts[file.record.key] = hits is not None
+            yield file.record.key, None if hits is None else Match(file, hits)
+
+    def load(
+        self,
+        keys: Iterable[int],
+        chunks_wanted: Callable[[list[int]], Filter],
+        first_batch: int = _LARGEST_BATCH,
+    ) -> Iterator[Haystack]:
+        """Files are loaded on demand, in growing batches, for as long as the budget lasts."""
         pending, size = iter(keys), min(first_batch, _LARGEST_BATCH)
-        while (batch := list(islice(pending, size))) and not self.budget.spent():
+        for number in count(1):
+            if not (batch := list(islice(pending, size))):
+                return
             found = {record.key: record for record in self.snapshot.files(key_in(batch))}
             for records in _within_memory([found[key] for key in batch if key in found]):
-                for file in self._load(records):
-                    try:
-                        file.check_time()
-                        hits = self.root.match(file)
-                    except OutOfTime:
+                chunks = self._chunks(records, chunks_wanted([record.key for record in records]))
+                for record in records:
+                    if self.budget.spent():
                         return
-                    self.verdicts[file.record.key] = hits is not None
-                    yield file.record.key, None if hits is None else Match(file, hits)
-            size = min(size * 2, _LARGEST_BATCH)
+                    yield Haystack(record, chunks.get(record.key, []), self.budget)
+            # Where the first batch did not fill the page, it mostly lacks only a few files.
+            size = min(_SECOND_BATCH << number - 1, _LARGEST_BATCH) if size < _LARGEST_BATCH else size
 
-    def _load(self, records: list[FileRecord]) -> Iterator[Haystack]:
-        wanted = self.root.chunks_wanted([record.key for record in records])
-        chunks: dict[int, list[Chunk]] = {}
-        if wanted != NOTHING:
-            in_part = {r.key for r in records if r.chunks > _FEW_CHUNKS and wanted != EVERYTHING}
-            if whole := [record.key for record in records if record.key not in in_part]:
-                chunks.update(self.snapshot.chunks(whole))
-            if in_part:
-                chunks.update(self.snapshot.chunks(in_part, wanted))
-        return (Haystack(record, chunks.get(record.key, []), self.budget) for record in records)
+    def _chunks(self, records: list[FileRecord], wanted: Filter) -> dict[int, list[Chunk]]:
+        if wanted == NOTHING:
+            return {}
+        keys = [record.key for record in records]
+        if wanted == EVERYTHING or all(record.chunks < 2 for record in records):
+            return self.snapshot.chunks(keys)
+        return self.snapshot.chunks(keys, wanted)
 
 
 def _within_memory(records: list[FileRecord]) -> Iterator[list[FileRecord]]:

@@ -1,17 +1,19 @@
 """The order of files. It comes from the index alone, so only the page that is asked for need be read.
 
 A file's score is the sum of the weights of its signals, less a penalty for where it lies. Equal scores are
-ordered by key. Closeness of several terms needs the text, and comes on top: see `closeness`.
+ordered by whether the word is in code as typed, then by key.
+Closeness of several terms needs the text, and comes on top: see `closeness`.
 """
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from heapq import heapify, heappop
+from itertools import islice
 
 from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
 from xref.query import tree
 from xref.query.finders import fixed_parts
-from xref.query.keys import Signal, select
+from xref.query.keys import Signal, all_of, select
 from xref.query.terms import words_of
 from xref.store import rank
 from xref.store.filters import AllOf, Field
@@ -23,25 +25,53 @@ DEFINES_FUNCTION = 900
 DEFINES_OTHER = 500  # A macro, variable, field, enumerator or namespace.
 DEFINES_IN_OTHER_CASE = 300
 DECLARES = 250
+COVERS_MESSAGE = 200  # For the best fit of a `msg:`. A test that quotes the line does not outdo its source.
 FILE_NAME = 80
-EXACT_CASE_IN_CODE = 10
+NAMES_OWNER = 50  # For `call:Ring::push`, the file also says `Ring`.
 DEFINES_LOCAL = 5
 PENALTIES = {rank.ORDINARY: 0, rank.PROSE: 20, rank.TEST: 100, rank.VENDORED: 120, rank.GENERATED: 140}
 
 # The declarations of a name are read where they fill no more blocks than this; else the index is trusted.
-_FEW_BLOCKS = 24
+_FEW_BLOCKS = 16
+_MANY_FILES = 4000
+_CODE_WINDOW, _CODE_WINDOWS = 40, 8
 _MOST_WORDS = 4
 _SHORTEST_PREFIX = 3
 
 
 def by_relevance(snapshot: Snapshot, node: tree.Node, keys: set[int], extra: list[Signal]) -> Iterator[int]:
     if len(keys) < 2:
-        return iter(keys)
-    return by_signals(keys, [*_signals(snapshot, node, keys), *extra])
+        yield from keys
+        return
+    words, patterns = _subjects(node)
+    signals = [*extra, *(signal for each in patterns for signal in _prefix_signals(snapshot, each, keys))]
+    for word in words:
+        signals += _definition_signals(snapshot, word, keys)
+        signals.append(Signal(FILE_NAME, select(snapshot, has(Field.FILENAME, word), keys)))
+        signals.append(Signal(DEFINES_LOCAL, select(snapshot, has(Field.LOCAL, word), keys)))
+    in_code = _InCode(snapshot, words, keys)
+    for equals in tiers(keys, signals):
+        yield from in_code.first(equals) if words else equals
 
 
-def by_signals(keys: set[int], signals: list[Signal]) -> Iterator[int]:
-    """Whole sets are split, so that no Python code runs for each file that the page does not reach."""
+def _subjects(node: tree.Node) -> tuple[list[str], list[str]]:
+    """The words and the wildcard patterns whose definitions count."""
+    words: list[str] = []
+    patterns: list[str] = []
+    for leaf in tree.leaves(node, negated_too=False):
+        match leaf:
+            case tree.Wildcard(text) | tree.Symbol("def", text, False) if "*" in text or "?" in text:
+                patterns.append(text)
+            case tree.Text(text) | tree.Fuzzy(text) | tree.Symbol("def", text, False):
+                words += words_of(text)[-2:]
+    return list(dict.fromkeys(words))[-_MOST_WORDS:], patterns[-_MOST_WORDS:]
+
+
+def tiers(keys: set[int], signals: list[Signal]) -> Iterator[Iterator[int]]:
+    """The files of each score, best first, by key. Use up each tier before taking the next.
+
+    Whole sets are split and heaps popped, so no Python code runs for a file that the page does not reach.
+    """
     groups = {0: keys}
     for weight, having in signals:
         split: dict[int, set[int]] = {}
@@ -51,27 +81,44 @@ def by_signals(keys: set[int], signals: list[Signal]) -> Iterator[int]:
                 if part:
                     split[new_score] = split[new_score] | part if new_score in split else part
         groups = split
-    ordered: dict[int, list[int]] = {}
+    heaps: dict[int, list[int]] = {}
     for _, level, score in sorted((cost - s, level, s) for s in groups for level, cost in PENALTIES.items()):
-        if score not in ordered:
-            ordered[score] = sorted(groups[score])
-        first, last = (bisect_left(ordered[score], n, key=rank.penalty) for n in (level, level + 1))
-        yield from ordered[score][first:last]
+        if score not in heaps:
+            heapify(heaps.setdefault(score, list(groups[score])))
+        if heaps[score] and rank.penalty(heaps[score][0]) == level:
+            yield _pop_level(heaps[score], level)
 
 
-def _signals(snapshot: Snapshot, node: tree.Node, keys: set[int]) -> Iterator[Signal]:
-    words: list[str] = []
-    for leaf in tree.leaves(node, negated_too=False):
-        match leaf:
-            case tree.Text(text) | tree.Fuzzy(text) | tree.Symbol("def", text, False) if "*" not in text:
-                words += words_of(text)[-2:]
-            case tree.Wildcard(text) | tree.Symbol("def", text, False):
-                yield from _prefix_signals(snapshot, text, keys)
-    for word in list(dict.fromkeys(words))[-_MOST_WORDS:]:
-        yield from _definition_signals(snapshot, word, keys)
-        yield Signal(FILE_NAME, select(snapshot, has(Field.FILENAME, word), keys))
-        yield Signal(EXACT_CASE_IN_CODE, select(snapshot, has(Field.CODE, word), keys))
-        yield Signal(DEFINES_LOCAL, select(snapshot, has(Field.LOCAL, word), keys))
+def _pop_level(heap: list[int], level: int) -> Iterator[int]:
+    while heap and rank.penalty(heap[0]) == level:
+        yield heappop(heap)
+
+
+class _InCode:
+    """Orders equals: first those that hold the words in code, in the case typed. For a common word that is
+    most of the tree, so the index is asked about only a page's worth of files at first."""
+
+    def __init__(self, snapshot: Snapshot, words: list[str], keys: set[int]) -> None:
+        self._snapshot, self._keys = snapshot, keys
+        self._where = all_of(has(Field.CODE, word) for word in words)
+        self._windows_left = _CODE_WINDOWS if len(keys) > _MANY_FILES else 0
+        self._all: set[int] | None = None
+
+    def first(self, equals: Iterator[int]) -> Iterator[int]:
+        others: list[int] = []
+        while window := list(islice(equals, _CODE_WINDOW)):
+            having = self._having(window) if others or len(window) > 1 else set(window)
+            yield from (key for key in window if key in having)
+            others += (key for key in window if key not in having)
+        yield from others
+
+    def _having(self, window: list[int]) -> set[int]:
+        if self._windows_left:
+            self._windows_left -= 1
+            return select(self._snapshot, self._where, set(window))
+        if self._all is None:
+            self._all = select(self._snapshot, self._where, self._keys)
+        return self._all
 
 
 def _prefix_signals(snapshot: Snapshot, pattern: str, keys: set[int]) -> Iterator[Signal]:
@@ -92,8 +139,8 @@ def _definition_signals(snapshot: Snapshot, word: str, keys: set[int]) -> list[S
         other = select(snapshot, other_cases, keys) - exact
         rest = set(blocks) - exact - other
         return [Signal(DEFINES_FUNCTION, exact), Signal(DEFINES_IN_OTHER_CASE, other), Signal(DECLARES, rest)]
-    if not blocks:
-        return []
+    if len(set(blocks)) < 2:
+        return [Signal(DEFINES_OTHER, set(blocks))]
     best: dict[int, int] = defaultdict(int)
     folded = word.casefold()
     for found in snapshot.symbols_where(

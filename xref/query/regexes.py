@@ -53,27 +53,29 @@ class RegexFinder:
         text = file.text
         # The end of a file's last line is a place to match at; what follows its line feed is none.
         last_start = len(text) - text.endswith(b"\n")
-        while position <= last_start and text:
-            # A linear search can still be slow, so the clock is read after every chunk and every match.
+        while text and position <= last_start:
+            # A linear search can still be slow, so the clock is read for every chunk and every match.
             file.check_time()
             end = len(text) if self._in_one_go else file.chunk_end(position)
-            found = self._regex.search(text, position, end)
-            if found is None:
-                position = end + (end == len(text))
-                continue
-            start, stop = found.span()
-            if start > last_start:
-                return
-            if start == end < len(text):
-                position = end
-                continue
-            yield start, stop
-            position = stop if stop > start else _next_letter(text, start)
+            stop = -1
+            for found in self._regex.finditer(text, position, end):
+                start, previous_stop, stop = found.start(), stop, found.end()
+                if start > last_start or start == end < len(text):
+                    break
+                is_new_place = start != previous_stop or text[start - 1 : start] == b"\n"
+                if start < stop or (is_new_place and not _is_inside_letter(text, start)):
+                    yield start, stop
+                file.check_time()
+            position = end + (end == len(text))
+
+
+def _is_inside_letter(text: bytes, position: int) -> bool:
+    return position < len(text) and text[position] & 0xC0 == 0x80
 
 
 def _next_letter(text: bytes, position: int) -> int:
     position += 1
-    while position < len(text) and text[position] & 0xC0 == 0x80:
+    while _is_inside_letter(text, position):
         position += 1
     return position
 

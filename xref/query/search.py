@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from xref.store.terms import has
 
 # With no more files than this left in doubt after the page, they are read too, for an exact total.
 _FEW_IN_DOUBT = 16
+_MOST_IN_DOUBT_FOR_WORDS = 3000  # Only `case:yes` leaves a word in doubt.
 
 
 class Paging(NamedTuple):
@@ -83,10 +85,13 @@ class _Page:
         candidates = plan.root.candidates
         batch = len(candidates.possible) if limit is None else limit + 1
         keys = self._ordered(candidates.possible)
-        if sort == "relevance" and (hopeful := self._closeness.hopeful(candidates.possible)):
-            return self._closeness.closest_first(keys, hopeful, batch), offset
+        if sort == "relevance" and self._closeness.matters:
+            return self._closeness.closest_first(keys, batch), offset
         if candidates.is_exact and not fold_copies:
-            keys, offset = islice(keys, min(offset, len(candidates.possible)), None), 0
+            total = len(candidates.possible)
+            end = total if limit is None else min(offset + limit, total)
+            self.more = end < total
+            keys, offset = islice(keys, min(offset, total), end), 0
         return (match for _, match in plan.read(keys, batch) if match), offset
 
     def _ordered(self, keys: set[int]) -> Iterator[int]:
@@ -114,17 +119,22 @@ class _Page:
 
 
 def _total(plan: Plan) -> tuple[int, bool]:
-    """How many files match, and whether that is exact. If not, those read stand for those not read."""
+    """How many files match, and whether that is exact."""
     possible, certain = plan.root.candidates
     if len(certain) == len(possible):
         return len(certain), True
     in_doubt = possible - certain
     unread = in_doubt.difference(plan.verdicts)
-    if len(unread) <= _FEW_IN_DOUBT or _asks_for_words(plan.node):
-        unread.difference_update([key for key, _ in plan.read(sorted(unread))])
-    read = [matched for key, matched in plan.verdicts.items() if key in in_doubt]
-    share = sum(read) / len(read) if read else 0.5
-    return len(certain) + sum(read) + round(len(unread) * share), not unread
+    sample = [matched for key, matched in plan.verdicts.items() if key in in_doubt]
+    if len(unread) <= (_MOST_IN_DOUBT_FOR_WORDS if _asks_for_words(plan.node) else _FEW_IN_DOUBT):
+        sample += [match is not None for _, match in plan.read(sorted(unread))]
+    elif len(sample) < _FEW_IN_DOUBT or sum(sample) < 0.9 * len(sample):
+        # The best files are unlike the rest. The low bits of a key are a hash, and so choose fairly.
+        chosen = nsmallest(_FEW_IN_DOUBT, unread, key=(0xFFFF).__and__)
+        sample = [match is not None for _, match in plan.read(chosen)]
+    unread.difference_update(plan.verdicts)
+    found = len(certain) + sum(matched for key, matched in plan.verdicts.items() if key in in_doubt)
+    return found + round(len(unread) * sum(sample) / max(len(sample), 1)), not unread
 
 
 def _asks_for_words(node: tree.Node) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xref.facts import LOCAL_KINDS, ScopeRange
 from xref.model.search import ContextLine, FileHits, Hit, Scope
 from xref.query.clauses import Hits, Lines
-from xref.query.haystack import Haystack, Span
+from xref.query.haystack import Haystack, Span, condition_in
 from xref.query.plan import Match
 from xref.store.records import scope_at
 from xref.store.snapshot import Snapshot
@@ -15,6 +15,9 @@ LONGEST_LINE = 1000
 """In bytes. A longer line is cut to a window of this size on its first match."""
 _WINDOW_LEAD = 100
 _LONGEST_FUNCTION = 5000
+
+
+Marks = dict[int, list[tuple[str, str]]]
 
 
 class Display(NamedTuple):
@@ -29,17 +32,18 @@ def file_hits(
     """`grades` says which lines hold the query's terms closely. Those come first, unless context is shown."""
     file, record = match.file, match.file.record
     lines = _merged(match.hits)
+    marks = file.marked_lines(lines)
     shown = list(lines)
     if display.lines is not None and len(shown) > display.lines:
-        shown = sorted(_best_first(file, lines, grades)[: display.lines])
-    numbers = dict(zip(shown, _line_numbers(file, shown), strict=True))
+        shown = _best(shown, display.lines, marks, grades)
+    hits = dict(zip(shown, _hits(file, shown, lines, marks), strict=True))
     context: list[ContextLine] = []
     if display.context or display.whole_function:
-        context = _context(snapshot, file, lines, numbers, display)
+        context = _context(snapshot, file, lines, {line: hit.line for line, hit in hits.items()}, display)
     elif grades:
         shown.sort(key=lambda line: -grades.get(line, 0))
-    hits = [_hit(file, line, numbers[line], lines[line]) for line in shown]
-    return FileHits(record.path, record.language, len(lines), hits, record.sha256, context, copies)
+    ordered = [hits[line] for line in shown]
+    return FileHits(record.path, record.language, len(lines), ordered, record.sha256, context, copies)
 
 
 def _merged(hits: Hits) -> Lines:
@@ -52,74 +56,70 @@ def _merged(hits: Hits) -> Lines:
     return dict(sorted(merged.items()))
 
 
-def _best_first(file: Haystack, lines: Lines, grades: dict[int, int]) -> list[int]:
+def _best(lines: list[int], count: int, marks: Marks, grades: dict[int, int]) -> list[int]:
     """Definitions, then the closest lines, then declarations and locals, then the first in the file."""
 
-    def worth(line: int) -> tuple[bool, int, bool]:
-        marks = [mark for span in lines[line] for mark in file.marks(span)]
-        defines = any(role == "definition" and kind not in LOCAL_KINDS for _, kind, role in marks)
-        return defines and (not grades or line in grades), grades.get(line, 0), defines or bool(marks)
+    def worth(line: int) -> tuple[bool, int, bool, bool]:
+        defines = any(role == "definition" and kind not in LOCAL_KINDS for kind, role in marks.get(line, ()))
+        return defines and (not grades or line in grades), grades.get(line, 0), defines, line in marks
 
-    return sorted(lines, key=worth, reverse=True)
-
-
-def _line_numbers(file: Haystack, positions: list[int]) -> Iterator[int]:
-    """The line of each of some ascending positions."""
-    current, counted, line = None, 0, 0
-    for position in positions:
-        chunk, offset = file.locate(position)
-        if chunk is not current:
-            current, counted, line = chunk, 0, chunk.first_line
-        line += chunk.text.count(b"\n", counted, offset - chunk.start)
-        counted = offset - chunk.start
-        yield line
+    contenders = sorted({*lines[:count], *marks, *grades})
+    return sorted(sorted(contenders, key=worth, reverse=True)[:count])
 
 
-def _hit(file: Haystack, start: int, number: int, spans: list[Span]) -> Hit:
-    text, line_end = file.text, file.line_end(spans[-1][0])
-    first, last = start, line_end
-    if last - first > LONGEST_LINE:
-        first = _letter_start(text, max(start, spans[0][0] - _WINDOW_LEAD))
-        last = _letter_start(text, min(line_end, first + LONGEST_LINE))
-    shown = text[first:last]
-    columns = [(a - first + 1, min(b, last) - first + 1) for a, b in _joined(spans) if a < min(b, last)]
-    if not shown.isascii():
-        columns = [(_letters(shown[: a - 1]) + 1, _letters(shown[: b - 1]) + 1) for a, b in columns]
-    scope = _scope_at(file, spans[0][0])
-    return Hit(
-        line=number,
-        text=shown.decode(errors="replace"),
-        spans=columns,
-        kind=_kind_defined(file, spans, line_end),
-        condition=file.condition_at(spans[0][0]),
-        scope=Scope(scope.name, scope.qualified_name, scope.line, scope.is_function) if scope else None,
-        text_column=_letters(text[start:first]) + 1 if first > start else 1,
-        is_cut=last < line_end,
+def _hits(file: Haystack, shown: list[int], lines: Lines, marks: Marks) -> Iterator[Hit]:
+    """The hits of some ascending lines. This is the inner loop of a page, so it walks the chunks itself."""
+    text, chunk_end = file.text, 0
+    scope: Scope | None = None
+    last_range = None
+    for line in shown:
+        if line >= chunk_end:
+            chunk, offset = file.locate(line)
+            shift, number, counted = offset - line, chunk.first_line, line - (offset - chunk.start)
+            chunk_end = counted + len(chunk.text)
+        number += text.count(b"\n", counted, line)
+        counted, spans = line, lines[line]
+        offset = spans[0][0] + shift
+        if (around := scope_at(chunk.scopes, offset)) is not last_range:
+            last_range = around
+            scope = _as_scope(around)
+        kind = next((k for k, role in marks[line] if role == "definition"), None) if line in marks else None
+        condition = condition_in(chunk, offset)
+        first, last = line, (line_end := file.line_end(spans[-1][0]))
+        if last - first > LONGEST_LINE:
+            first = _letter_start(text, max(line, spans[0][0] - _WINDOW_LEAD))
+            last = _letter_start(text, min(line_end, first + LONGEST_LINE))
+        window = text[first:last]
+        column = _letters(text[line:first]) + 1 if first > line else 1
+        columns = _columns(window, first, spans)
+        yield Hit(
+            number, window.decode(errors="replace"), columns, kind, condition, scope, column, last < line_end
+        )
+
+
+def _as_scope(around: ScopeRange | None) -> Scope | None:
+    return (
+        None if around is None else Scope(around.name, around.qualified_name, around.line, around.is_function)
     )
 
 
-def _kind_defined(file: Haystack, spans: list[Span], line_end: int) -> str | None:
+def _columns(window: bytes, first: int, spans: list[Span]) -> list[tuple[int, int]]:
+    """Ordered spans as columns of the text that starts at `first`. Those that overlap become one."""
+    columns: list[tuple[int, int]] = []
     for start, end in spans:
-        for _, kind, role in file.marks((start, min(end, line_end))):
-            if role == "definition":
-                return kind
-    return None
+        start, end = start - first + 1, min(end - first, len(window)) + 1
+        if columns and start < columns[-1][1]:
+            columns[-1] = columns[-1][0], max(end, columns[-1][1])
+        elif start < end:
+            columns.append((start, end))
+    if window.isascii():
+        return columns
+    return [(_letters(window[: start - 1]) + 1, _letters(window[: end - 1]) + 1) for start, end in columns]
 
 
 def _scope_at(file: Haystack, position: int) -> ScopeRange | None:
     chunk, offset = file.locate(position)
     return scope_at(chunk.scopes, offset)
-
-
-def _joined(spans: list[Span]) -> list[Span]:
-    """Ordered spans, with those that overlap made one."""
-    joined = spans[:1]
-    for start, end in spans[1:]:
-        if start < joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    return joined
 
 
 def _letters(text: bytes) -> int:

@@ -7,14 +7,16 @@ from xref.facts import LOCAL_KINDS
 from xref.query import finders, tree
 from xref.query.clauses import BY_TERM, BY_TRIGRAM
 from xref.query.haystack import Haystack, Span, whole_word
-from xref.query.keys import EVERYTHING, Candidates, Domain, any_of, select
+from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, any_of, select
 from xref.query.names import NamePattern
+from xref.query.ranking import NAMES_OWNER
 from xref.query.terms import Term, TextTerm, is_word, regex_term, text_term, wildcard_term
 from xref.store import records
 from xref.store.filters import AllOf, Field, Filter
 from xref.store.records import Located
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has, has_prefix, has_text
+from xref.syntax.languages import LANGUAGES
 
 if TYPE_CHECKING:
     from xref.navigate.navigator import Navigator, Subject
@@ -55,7 +57,9 @@ class Definitions(Term):
         snapshot, name = self.snapshot, self._name
         if self._blocks() == EVERYTHING:
             written = select(snapshot, name.needed_text(), domain)
-            return Candidates(written | select(snapshot, has(Field.SYMBOL_KIND, "(composed)"), domain), set())
+            return Candidates(
+                written | select(snapshot, has(Field.SYMBOL_KIND, records.COMPOSED), domain), set()
+            )
         possible = select(snapshot, self._blocks(), domain)
         if name.is_qualified and name.is_exact:
             keys = {found.key for found in snapshot.symbols(name.last) if self._fits(found)} & possible
@@ -114,26 +118,41 @@ class Uses(Term):
     def _select(self, domain: Domain) -> Candidates:
         snapshot, name = self.snapshot, self._name
         if self._role == "launch":
-            chevrons = any_of(map(has_text, (b"<<<", b">>>", b"launch")))
-            domain = select(snapshot, chevrons, domain) | select(
-                snapshot, has(Field.LANGUAGE, "cuda", "hip"), domain
-            )
+            launching = select(snapshot, any_of(map(has_text, (b"<<<", b">>>", b"launch"))), domain)
+            domain = launching | select(snapshot, has(Field.LANGUAGE, "cuda", "hip"), domain)
         possible = self._written.narrow(domain).possible
         if not (name.is_exact and is_word(name.last)):
             return Candidates(possible, set())
         in_code = select(snapshot, has(Field.CODE, name.last), possible)
+        own_macros = select(snapshot, has(Field.NAME, name.last), possible)
         is_decided = self._role == "ref" and not name.is_qualified
-        return Candidates(possible, in_code if is_decided else set())
+        return Candidates(in_code | own_macros, in_code if is_decided else set())
+
+    def signals(self) -> list[Signal]:
+        owners = [has(Field.WORD, owner) for owner in self._name.qualifiers[-1:]]
+        return [Signal(NAMES_OWNER, select(self.snapshot, each, self.candidates.possible)) for each in owners]
 
     def _chunks(self, keys: Collection[int]) -> Filter:
         return EVERYTHING
 
     def _spans(self, file: Haystack, position: int) -> Iterator[Span]:
+        if self._role == "launch":
+            yield from (span for span in self._launches(file) if span[0] >= position)
+            return
         for span in self._written.finder.spans(file, position):
             file.check_time()
             in_code = file.masked[span[0]] == file.text[span[0]]
             if in_code and self._has_role(file, span) and self._may_be_meant(file, span):
                 yield span
+
+    def _launches(self, file: Haystack) -> Iterator[Span]:
+        from xref.syntax.launches import find_launches
+
+        if file.record.language in LANGUAGES and LANGUAGES[file.record.language].family == "c":
+            for site in find_launches(file.text, file.masked):
+                span = whole_word(file.text, site.offset, site.offset)
+                if self._name.fits(site.name) and not file.marks(span) and self._may_be_meant(file, span):
+                    yield span
 
     def _has_role(self, file: Haystack, span: Span) -> bool:
         if self._role == "ref":

@@ -18,12 +18,14 @@ from xref.query.keys import (
     needed_text,
     select,
     select_across_chunks,
+    thinned,
 )
 from xref.store.filters import Field, Filter
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has, has_prefix
 from xref.text import is_word_char, word_pattern
 
+_SEPARATORS_TO_SPACE = {code: " " for code in range(128) if not is_word_char(chr(code))}
 _MOST_FUZZY_WORDS = 50
 _LONGEST_EXACT_PREFIX = 48  # The store cuts a longer one, perhaps.
 
@@ -128,7 +130,7 @@ class TextTerm(Term):
 
 def words_of(text: str) -> list[str]:
     if text.isascii():  # Spares a plain search the compiling of the Unicode pattern.
-        return "".join(char if is_word_char(char) else " " for char in text).split()
+        return text.translate(_SEPARATORS_TO_SPACE).split()
     return word_pattern().findall(text)
 
 
@@ -144,9 +146,8 @@ def text_term(snapshot: Snapshot, text: str, case_sensitive: bool) -> TextTerm:
     finder, words = finders.text_finder(text, case_sensitive), has_words(words_of(text))
     if is_word(text):
         certain = has(Field.CODE, text) if case_sensitive else words
-        return TextTerm(
-            snapshot, finder, text=needed_text(text), words=words, decided_by_words=True, certain=certain
-        )
+        some_text = thinned(needed_text(text))
+        return TextTerm(snapshot, finder, text=some_text, words=words, decided_by_words=True, certain=certain)
     return TextTerm(
         snapshot, finder, text=needed_text(text), words=words, whole_file=isinstance(finder, finders.Phrase)
     )
