@@ -16,7 +16,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
-_OPEN_ENDPOINTS = ("api.health",)
+_OPEN_ENDPOINTS = ("api.health", "opengrok.v1.ping")
 
 
 def install(app: Flask, token: str | None, allowed_hosts: Collection[str]) -> None:

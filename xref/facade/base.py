@@ -5,7 +5,7 @@ from pathlib import Path
 
 from xref.errors import BadInput, Unavailable
 from xref.store import open_engine
-from xref.store.records import FORMAT_VERSION
+from xref.store.records import FORMAT_VERSION, Meta
 from xref.store.snapshot import Snapshot
 
 
@@ -18,13 +18,14 @@ class IndexBase:
     @property
     def root(self) -> Path:
         """The folder that was indexed. It may be gone, or on another machine."""
-        return Path(os.path.normpath(os.path.join(self._engine.location, self._snapshot().meta.root)))
+        return self._root_of(self._snapshot().meta)
 
     def disk_path(self, path: str) -> Path:
         """Where a path of the index lies on disk."""
+        meta = self._snapshot().meta
         project, _, inside = path.partition("/")
-        folder = self._snapshot().meta.projects.get(project)
-        return self.root / path if folder is None else self.root / folder / inside
+        folder = meta.projects.get(project)
+        return self._root_of(meta).joinpath(*([path] if folder is None else [folder, inside]))
 
     def index_path(self, on_disk: str | os.PathLike[str]) -> str | None:
         """The index's name for a place on disk, or None if that lies outside the tree."""
@@ -34,6 +35,9 @@ class IndexBase:
             if place.is_relative_to(top):
                 return "/".join(filter(None, (project, *place.relative_to(top).parts)))
         return None
+
+    def _root_of(self, meta: Meta) -> Path:
+        return Path(os.path.normpath(os.path.join(self._engine.location, meta.root)))
 
     def _find_snapshot(self) -> Snapshot | None:
         reader, latest = self._engine.reader(), self._latest

@@ -1,16 +1,15 @@
 """Questions about files, folders and the index itself."""
 
+import dataclasses
 from collections import Counter
-from collections.abc import Iterable
 
-from xref.errors import BadInput, NotFound, Unavailable
+from xref.errors import BadInput, Unavailable
 from xref.facade.base import IndexBase, check_paging
 from xref.model.files import (
     ConditionalLines,
     Excerpt,
     FileInfo,
     Folder,
-    FolderEntry,
     Paths,
     Problem,
     Progress,
@@ -18,7 +17,7 @@ from xref.model.files import (
 )
 from xref.store.engine import Damaged
 from xref.store.filters import Field
-from xref.store.records import FORMAT_VERSION, Chunk, FileRecord
+from xref.store.records import FORMAT_VERSION, Chunk
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 
@@ -64,16 +63,9 @@ class FileQuestions(IndexBase):
 
     def folder(self, path: str = "") -> Folder:
         """What a folder holds: subfolders first, then files, each by name."""
-        path = path.strip("/")
-        prefix = f"{path}/" if path else ""
-        below: dict[str, list[FileRecord]] = {}
-        for record in self._snapshot().catalogue().values():
-            if record.path.startswith(prefix):
-                below.setdefault(record.path[len(prefix) :].partition("/")[0], []).append(record)
-        if path and not below:
-            raise NotFound(f"the index has no folder {path}; give its path from the root of the tree")
-        entries = [_entry(name, prefix + name, records) for name, records in below.items()]
-        return Folder(path, sorted(entries, key=lambda entry: (not entry.is_folder, entry.name.casefold())))
+        from xref.store.folders import list_folder
+
+        return list_folder(self._snapshot(), path.strip("/"))
 
     def find_files(self, query: str, *, limit: int | None = 50) -> Paths:
         """The paths that hold the query's letters in order, the closest match first."""
@@ -85,11 +77,14 @@ class FileQuestions(IndexBase):
     def status(self) -> Status:
         """The state of the index. It answers before and while the first index is built."""
         snapshot = self._find_snapshot()
-        if snapshot is None:
-            return Status(ready=False)
-        if snapshot.meta.format_version != FORMAT_VERSION:
-            return Status(ready=False, format_version=snapshot.meta.format_version)
-        return snapshot.memo("status", lambda: self._status_of(snapshot))
+        summary = self._summary_of(snapshot)
+        if snapshot is None or summary.format_version != FORMAT_VERSION:
+            return summary
+        return snapshot.memo("status", lambda: _with_counts(summary, snapshot))
+
+    def summary(self) -> Status:
+        """`status` without its counts and lists, which take a pass over all files after each commit."""
+        return self._summary_of(self._find_snapshot())
 
     def is_readable(self) -> bool:
         """Whether questions can be answered now, if only from part of the tree."""
@@ -106,38 +101,30 @@ class FileQuestions(IndexBase):
         except Damaged as error:
             return [error.cause]
 
-    def _status_of(self, snapshot: Snapshot) -> Status:
-        meta, records = snapshot.meta, snapshot.catalogue().values()
+    def _summary_of(self, snapshot: Snapshot | None) -> Status:
+        if snapshot is None:
+            return Status(ready=False)
+        meta = snapshot.meta
         return Status(
-            ready=meta.complete,
-            files=len(records),
-            skipped=[Problem(skipped.path, skipped.reason) for skipped in snapshot.skipped()],
-            partial=[Problem(record.path, record.note) for record in records if record.note],
+            ready=meta.complete and meta.format_version == FORMAT_VERSION,
             progress=Progress(meta.done, meta.total) if meta.done < meta.total else None,
-            name=self.root.name if meta.root else "",
+            name=self._root_of(meta).name if meta.root else "",
             projects=sorted(meta.projects),
-            languages=_count_languages(records),
-            text_bytes=sum(record.disk.size for record in records),
-            lines=sum(record.lines for record in records),
             updated=meta.updated or None,
             format_version=meta.format_version,
         )
 
 
-def _count_languages(records: Iterable[FileRecord]) -> dict[str, int]:
-    return dict(Counter(record.language for record in records).most_common())
-
-
-def _entry(name: str, path: str, records: list[FileRecord]) -> FolderEntry:
-    return FolderEntry(
-        name=name,
-        path=path,
-        is_folder=records[0].path != path,
+def _with_counts(summary: Status, snapshot: Snapshot) -> Status:
+    records = snapshot.catalogue().values()
+    return dataclasses.replace(
+        summary,
         files=len(records),
-        size=sum(record.disk.size for record in records),
+        skipped=[Problem(skipped.path, skipped.reason) for skipped in snapshot.skipped()],
+        partial=[Problem(record.path, record.note) for record in records if record.note],
+        languages=dict(Counter(record.language for record in records).most_common()),
+        text_bytes=sum(record.disk.size for record in records),
         lines=sum(record.lines for record in records),
-        modified=max(record.disk.mtime_ns for record in records) / 1e9,
-        languages=list(_count_languages(records)),
     )
 
 

@@ -125,7 +125,7 @@ def _chunks(key: int, text: bytes, facts: FileFacts) -> Iterator[Chunk]:
             start=start,
             first_line=first_line,
             text=text[start:end],
-            scopes=[scope for scope in facts.scopes if scope.start < end and start < scope.end],
+            packed_scopes=Raw(_encode([s for s in facts.scopes if s.start < end and start < s.end])),
             conditions=[arm for arm in facts.conditions if arm.start < end and start < arm.end],
             mark_offsets=array("I", [mark[0] - start for mark in own]).tobytes(),
             mark_codes=bytes([labels.setdefault(mark[1:], len(labels)) % 256 for mark in own]),

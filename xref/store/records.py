@@ -1,11 +1,17 @@
 """The payloads of the stored documents. They are stored by position, so a new field goes last."""
 
+import functools
 from bisect import bisect_left
-from hashlib import blake2b
+from collections.abc import Callable
+from typing import TypeVar
 
-from msgspec import Raw, Struct
+from msgspec import DecodeError, Raw, Struct
+from msgspec.msgpack import Decoder
 
 from xref.facts import ConditionRange, Decl, ScopeRange, SyntaxSettings
+from xref.store.engine import Damaged
+
+T = TypeVar("T")
 
 FORMAT_VERSION = 1
 
@@ -28,6 +34,8 @@ META_OWNER = "/meta"  # No path starts with a slash.
 
 def stamp_of(data: bytes) -> int:
     """A hash that fits a signed 64-bit field."""
+    from hashlib import blake2b  # It loads OpenSSL, which a search has no time for.
+
     return int.from_bytes(blake2b(data, digest_size=8).digest()) >> 1
 
 
@@ -39,6 +47,22 @@ def stretches(first_offset: int, last_offset: int) -> list[str]:
 def line_runs(first_line: int, last_line: int) -> list[str]:
     """The `LINE_RUN` terms of a range of lines."""
     return [str(n) for n in range(first_line // LINES_PER_RUN, last_line // LINES_PER_RUN + 1)]
+
+
+def decoder(shape: type[T]) -> Callable[[bytes | Raw], T]:
+    """Reads payloads of one shape. The engine does not notice damage as it reads, so it often shows here."""
+    decode = Decoder(shape).decode
+
+    def checked(payload: bytes | Raw) -> T:
+        try:
+            return decode(payload)
+        except (DecodeError, UnicodeDecodeError) as error:
+            raise Damaged(error) from error
+
+    return checked
+
+
+_decode_scopes = decoder(list[ScopeRange])
 
 
 class Selection(Struct, frozen=True):
@@ -104,15 +128,14 @@ class SkippedFile(Struct, array_like=True, frozen=True, gc=False):
     disk: DiskState
 
 
-class Chunk(Struct, array_like=True, gc=False):
+class Chunk(Struct, array_like=True, dict=True):
     """Whole lines of a file, with all that a hit in them needs. Offsets count from the start of the file."""
 
     key: int
     start: int
     first_line: int
     text: bytes
-    scopes: list[ScopeRange]
-    """Those that overlap the chunk, outer before inner."""
+    packed_scopes: Raw
     conditions: list[ConditionRange]
     mark_offsets: bytes
     """Where each name defined or declared here starts in `text`, ascending, as 32-bit numbers."""
@@ -120,6 +143,11 @@ class Chunk(Struct, array_like=True, gc=False):
     """For each of those, its place in `mark_labels`."""
     mark_labels: list[tuple[str, str]]
     """Kind and role."""
+
+    @functools.cached_property
+    def scopes(self) -> list[ScopeRange]:
+        """Those that overlap the chunk, outer before inner. Most chunks that are loaded never need them."""
+        return _decode_scopes(self.packed_scopes)
 
     @property
     def end(self) -> int:

@@ -4,31 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, TypeVar
 
-from msgspec import DecodeError, Raw
-from msgspec.msgpack import Decoder
-
 from xref.errors import NotFound
 from xref.facts import Decl, Include
 from xref.store import records
-from xref.store.engine import Damaged, Reader
+from xref.store.engine import Reader
 from xref.store.filters import AllOf, Field, Filter, Has, NumberIn
-from xref.store.records import Chunk, FileRecord, Located, Meta, SkippedFile, SymbolBlock
+from xref.store.records import Chunk, FileRecord, Located, Meta, SkippedFile, SymbolBlock, decoder
 from xref.store.terms import has
 
 T = TypeVar("T")
-
-
-def decoder(shape: type[T]) -> Callable[[bytes | Raw], T]:
-    """Reads payloads of one shape. The engine does not notice damage as it reads, so it often shows here."""
-    decode = Decoder(shape).decode
-
-    def checked(payload: bytes | Raw) -> T:
-        try:
-            return decode(payload)
-        except (DecodeError, UnicodeDecodeError) as error:
-            raise Damaged(error) from error
-
-    return checked
 
 
 _decode_file = decoder(FileRecord)

@@ -12,7 +12,9 @@ from xref.store.engine import Damaged
 from xref.store.filters import AllOf, AnyOf, Field, Filter, Has, HasPrefix, NumberIn
 
 # tantivy reserves memory for as many hits as the limit allows, in every segment.
-_FIRST_GUESS = 2048
+_FIRST_GUESS = 1024
+# A term set takes a third of a millisecond to prepare, which a union of few terms does not.
+_LARGEST_UNION = 48
 
 
 def is_engine_failure(error: BaseException | None) -> bool:
@@ -48,21 +50,23 @@ def open_generation(path: Path) -> tantivy.Index:
 def compile_filter(schema: tantivy.Schema, where: Filter) -> Query:
     match where:
         case Has(field, values) | NumberIn(field, values):
-            if len(values) == 1:
-                return Query.term_query(schema, field, values[0], "basic")
-            return Query.term_set_query(schema, field, values) if values else Query.empty_query()
+            if len(values) > _LARGEST_UNION:
+                return Query.term_set_query(schema, field, values)
+            return _combine(
+                Occur.Should, [Query.term_query(schema, field, value, "basic") for value in values]
+            )
         case HasPrefix(field, prefix):
             return Query.fuzzy_term_query(schema, field, prefix, distance=0, prefix=True)
-        case AllOf((part,)) | AnyOf((part,)):
-            return compile_filter(schema, part)
         case AllOf(parts):
-            return _combine(schema, Occur.Must, parts) if parts else Query.all_query()
+            return _combine(Occur.Must, [compile_filter(schema, part) for part in parts])
         case AnyOf(parts):
-            return _combine(schema, Occur.Should, parts) if parts else Query.empty_query()
+            return _combine(Occur.Should, [compile_filter(schema, part) for part in parts])
 
 
-def _combine(schema: tantivy.Schema, occur: Occur, parts: tuple[Filter, ...]) -> Query:
-    return Query.boolean_query([(occur, compile_filter(schema, part)) for part in parts])
+def _combine(occur: Occur, queries: list[Query]) -> Query:
+    if not queries:
+        return Query.all_query() if occur == Occur.Must else Query.empty_query()
+    return queries[0] if len(queries) == 1 else Query.boolean_query([(occur, query) for query in queries])
 
 
 class TantivyReader:
