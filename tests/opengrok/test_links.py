@@ -28,6 +28,7 @@ REDIRECTS = {
     "/xref/demo/src/use.cc?mo=38": "/xref/src/use.cc#1",
     "/xref/demo/src/use.cc?mo=39": "/xref/src/use.cc#2",
     "/xref/demo/src/use.cc?mo=9999": "/xref/src/use.cc#3",
+    "/xref": "/xref/",
     "/xref/demo/": "/xref/",
     "/xref/demo/src/": "/xref/src/",
     "/history/demo/src/box.cc?n=1&start=1&r1=1&r2=0": "/history/src/box.cc?limit=1&offset=1",

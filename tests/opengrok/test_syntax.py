@@ -124,6 +124,19 @@ def test_what_is_not_supported_is_refused_by_name(box, query, named):
         translate({box: query}, Projects(("tree",), "tree"))
 
 
+@pytest.mark.parametrize(
+    ("count", "ending"),
+    [
+        (300, ""),
+        (298, " NOT (project:p298 OR project:p299)"),
+        (11, r" path:/^(?:p0|p1|p2|p3|p4|p5|p6|p7|p8|p9|p10)\//"),
+    ],
+)
+def test_hundreds_of_ticked_projects_make_a_short_query(count, ending):
+    names = tuple(f"p{number}" for number in range(300))
+    assert to_text(translate({"full": "a"}, Projects(names), names[:count]), " ") == f"a{ending}"
+
+
 def test_any_query_is_refused_or_survives_the_redirect():
     pieces = [
         *'abé*?~^2:/\\"()[]-+!. ',

@@ -2,14 +2,14 @@
 
 import functools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NoReturn
 
 from web.opengrok import lucene
 from web.opengrok.lucene import Term, all_of, any_of
 from web.opengrok.projects import Projects
 from xref.errors import BadInput
-from xref.query.tree import FileFilter, Fuzzy, History, Near, Node, Regex, Symbol, Text, Wildcard
+from xref.query.tree import FileFilter, Fuzzy, History, Near, Node, Not, Regex, Symbol, Text, Wildcard
 from xref.syntax.languages import named
 from xref.text import word_pattern
 
@@ -18,6 +18,7 @@ SORT_ORDERS = {"relevancy": "relevance", "lastmodtime": "modified", "fullpath": 
 SPELLINGS = {**{name: name for name in lucene.FIELDS}, **lucene.FIELD_ALIASES, "q": "full"}
 
 _MAX_EDITS = 2
+_MAX_PROJECT_TERMS = 10
 _PLAIN_PHRASE = re.compile(r"\w+(?:(?:\s+|::|\.)\w+)*")
 _NAME = re.compile(r"(?:[\w$*?]+(?:::|\.))*(?:operator\W.*|~?[\w$*?]+)")
 # Outside a character class, these are operators in Lucene's regular expressions and text in RE2's.
@@ -59,13 +60,22 @@ def filled_boxes(arguments: Iterable[tuple[str, str]]) -> dict[str, str]:
     return boxes
 
 
-def translate(boxes: Mapping[str, str], projects: Projects, chosen: Iterable[str] = ()) -> Node:
+def translate(boxes: Mapping[str, str], projects: Projects, chosen: Sequence[str] = ()) -> Node:
     """The query that all the boxes make together, within the chosen projects."""
     meaning = functools.partial(_meaning, projects)
     parts = [lucene.parse(box, boxes[box], meaning) for box in lucene.FIELDS if box in boxes]
-    if (names := list(chosen)) and not projects.root_name:
-        parts.append(any_of([FileFilter("project", name) for name in names]))
+    others = [name for name in projects.names if name not in chosen]
+    if chosen and others:
+        is_most = len(chosen) > max(len(others), _MAX_PROJECT_TERMS)
+        parts.append(Not(_in_projects(others)) if is_most else _in_projects(chosen))
     return all_of(parts)
+
+
+def _in_projects(names: Sequence[str]) -> Node:
+    """A link can name hundreds of projects, and a query may have only so many terms."""
+    if len(names) > _MAX_PROJECT_TERMS:
+        return _path_filter(f"^(?:{'|'.join(map(_literal, names))})/")
+    return any_of([FileFilter("project", name) for name in names])
 
 
 def _meaning(projects: Projects, term: Term) -> Node:

@@ -14,7 +14,7 @@ from web.opengrok import fields
 from web.opengrok.api.files import original_text
 from web.opengrok.fields import SORT_ORDERS
 from web.opengrok.projects import Projects, current_projects
-from web.pages.routing import line_link, link
+from web.pages.routing import changed_query, line_link, link
 from xref.query.tree import History, Node, leaves, to_text
 
 _PATH_ROUTES = ("xref", "history", "diff", "raw", "download", "more")
@@ -38,6 +38,9 @@ def _redirect_old_link() -> Response | None:
         return None
     if route == "search" and not given:
         return _search() if _is_old_search() else None
+    if request.path in ("/xref", "/history"):
+        # Flask adds the slash with an absolute address, which is wrong behind a proxy.
+        return redirect(link(route, "") + changed_query())
     return _redirect_path_link(route, given) if route in _PATH_ROUTES else None
 
 

@@ -57,7 +57,7 @@ def _merge_slashes() -> ResponseReturnValue | None:
     return answer
 
 
-@blueprint.route("/<path:rest>", methods=["GET", "POST", "PUT", "DELETE"])
+@blueprint.route("/<path:rest>", methods=["GET", "POST", "PUT", "PATCH", "DELETE"])
 def unsupported(rest: str) -> Response:
     if request.method in ("GET", "HEAD"):
         return failure(f"/api/v1/{rest[:100]} is not supported; docs/opengrok.md lists the routes", 404)
