@@ -40,6 +40,7 @@ def test_signature(source, expected):
     [
         ("// Other.\n\n/// One.\n///   Two.\nint x;", "One.\n  Two."),
         ("/**\n * One.\n *\n * Two.\n */\ntemplate <class T> void x();", "One.\n\nTwo."),
+        ("NS_BEGIN\n// One.\nvoid x();", "One."),
         ("// Licence.\n\nint x;", ""),
         ("int a; // About a.\nint x;", ""),
         ("struct S { int x; ///< Beside.\n int y; };", "Beside."),

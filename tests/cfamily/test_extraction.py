@@ -68,6 +68,12 @@ MACROS_IN_THE_WAY = [
     ("WARN_PUSH\nWARN_OFF(4197)\ntemplate <class T> struct S {};", "struct S"),
     ("auto swap(T a) noexcept TRAILING(void)(Big<T>) {}", "function swap"),
     ("Array<Size{2, 3}> cells;", "variable cells"),
+    ("static __read_mostly MAKE_KEY(fast); board(x) { .name = 1 }; main() {}", "function main"),
+    ("_LIB_API __yes<T> __probe(int);", "function __probe?"),
+    (
+        "struct __s { _A_B _C_D explicit __s(_T) {} _A_B __s(__s&& __o) : __a(1) {} };",
+        "struct __s, method __s::__s, method __s::__s",
+    ),
     ("@end\nvoid f() {}", "function f"),
     ("\\\nnamespace a { int x; }", "namespace a, variable a::x"),
 ]
@@ -162,6 +168,8 @@ THE_LANGUAGE = [
         "variable t, variable g, variable n, function run?",
     ),
     ("int a[] = {1, 2}, *b = f<1, 2>(3), c{4};", "variable a, variable b, variable c"),
+    ("Dev a(kCpu); thread_local Dev b(X::Y); const Name c(NAME);", "variable a, variable b, variable c"),
+    ("void run(ARGUMENTS(float));", "function run?"),
     ("std::function<void(int)> hook; void (*table[2])(int);", "variable hook, variable table"),
     ("void (*handler(int number))(int) {}", "function handler"),
     ("template <int N, enable_if_t<(N > 1) && N <= 4, int> = 0> void f() {}", "function f"),

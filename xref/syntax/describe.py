@@ -14,7 +14,7 @@ _WITH_VALUE = frozenset({"variable", "field", "local", "enumerator", "constant",
 # Attributes and decorators may stand between a declaration and its comment.
 _ATTRIBUTE_MARKS = (b"@", b"#[")
 _LEADING_WORDS = re.compile(rb"\s*+(?:(?:export|default|pub|const|let|var|type)\s++)*")
-_DOCSTRING = re.compile(rb"""(?s)[\s:]*+(?:#[^\n]*+\s*+)*+[rRuU]?(\"\"\"|'''|"|')(.*?)(?:(?<!\\)\1|\Z)""")
+_DOCSTRING = re.compile(rb"""(?s)[\s:]*+(?:#[^\n]*+\s*+)*[rRuU]?(\"\"\"|'''|"|')(.*?)(?:(?<!\\)\1|\Z)""")
 _BLOCK_MARKS = re.compile(r"\A/\*+[!<]?<?|\*+/\Z")
 _LINE_MARK = re.compile(r"\A\s*(?://+[!<]?<?|#+|--+)")
 _STAR_MARGIN = re.compile(r"(?m)^[ \t]*\*+(?= |$)")

@@ -22,7 +22,8 @@ _TYPE_STARTERS = (Kind.BUILTIN, Kind.TYPEOF, Kind.TAG)
 
 _looks_like_type = re.compile(rb"_t\Z|[a-z]\d+\Z|::|<|\Abool\Z").search
 _looks_like_parameters = re.compile(
-    rb"\(\s*(?:void\s*)?\)|\(\s*(?!\d|sizeof|_*alignof)(?s:.){0,400}?(?:[\w>]\s*[*&]|[\w>]\s+[A-Za-z_]|\.\.\.)"
+    rb"\(\s*(?:(?:void|int|long|char|bool|float|double)\s*)?\)"
+    rb"|\(\s*(?!\d|sizeof|_*alignof)(?s:.){0,400}?(?:[\w>]\s*[*&]|[\w>]\s+[A-Za-z_]|\.\.\.)"
 ).match
 
 
@@ -158,9 +159,7 @@ def _find_function_name(tokens: list[Token]) -> int | None:
     # `int count GUARDED_BY(lock)` is complete before the macro, and `int CHECK(T)` is not.
     before = tokens[: last[0]]
     name = _find_object_name(before)
-    return (
-        last[0] if name is None or (macro_likeness(before[name].text) and name == len(before) - 1) else None
-    )
+    return last[0] if name is None or macro_likeness(before[name].text) else None
 
 
 def _declaration_follows(tokens: list[Token]) -> bool:

@@ -39,7 +39,7 @@ _STARTS_DECLARATION = (
 )
 # Labels, and macros that have a line to themselves, may come before a statement.
 _PREAMBLE = any_run(
-    rb"(?:case\s(?:[^;:{}]|::){1,200}+|\w++):(?!:)\s*+",
+    rb"(?:case\s(?:[^;:{}]|::|(?!)){1,200}+|\w++):(?!:)\s*+",
     rb"(?:" + CAPITALS + rb"|_Pragma)(?:" + PARENS + rb")?[ \t]*+\n\s*+",
 )
 _search_statement = re.compile(rb"[;{}]\s*+" + _PREAMBLE + _STARTS_DECLARATION).search
@@ -52,7 +52,7 @@ _find_control_heads = re.compile(
     rb"\((?<=[rfeh \t]\()(?:" + _AFTER_CONTROL_WORD + rb")\s*+(?!;)" + _STARTS_DECLARATION
 ).finditer
 _find_lambdas = re.compile(
-    rb"\[(?<![\w\])\[]\[)(?!\[)((?:[^\[\];]|\[[^\[\];]*+\]){0,2000}+)\]\s*+(<[^(){};]{0,500}>)?[\w\s]*+"
+    rb"\[(?<![\w\])\[]\[)(?!\[)((?:[^\[\];]|\[[^\[\];]*+\]|(?!)){0,2000}+)\]\s*+(<[^(){};]{0,500}>)?[\w\s]*+"
     rb"(?:(?=\()|(?:->[^;{}()=]*+)?(?=\{))"
 ).finditer
 _match_lambda_suffix = re.compile(rb"[\w\s]*+(?:\([^;{}]*?\)\s*+)?(?:->[^;{}=]{0,500}+)?(?=\{)").match
@@ -66,7 +66,7 @@ _find_loop_macros = re.compile(
 _find_words = re.compile(WORD).finditer
 _match_control_word = re.compile(rb"(?:for|if|while|switch)\s*+(?:constexpr\s*+)?(?=\()").match
 _match_else = re.compile(rb"\s*+else\b").match
-_STORED = rb"\s*+=\s*+&?\s*+((?:\w++::)*+(?=\w*[a-z])[A-Za-z_]\w*+)\s*+"
+_STORED = rb"\s*+=\s*+&?\s*+((?:\w++::)*(?=\w*[a-z])[A-Za-z_]\w*+)\s*+"
 _find_stores = re.compile(rb"[.>](?<![^-]>)(" + WORD + rb")" + _STORED + rb"[,;}]").finditer
 _NO_FUNCTIONS = frozenset({b"true", b"false", b"nullptr", b"this"})
 

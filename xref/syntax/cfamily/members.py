@@ -28,7 +28,7 @@ _match_old_style = re.compile(
     + WORD
     + rb"(?:\s*+,\s*+"
     + WORD
-    + rb")*\s*+\)(?:\s*+[A-Za-z_][^;{}=]{1,200}+;){1,32}+\s*+(?=\{)"
+    + rb")*\s*+\)(?:\s*+[A-Za-z_][^;{}=]{1,200}+;){1,32}\s*+(?=\{)"
 ).match
 _find_words = re.compile(WORD).finditer
 _search_owner = re.compile(r"(\w+(?:::\w+)*(?:\[\])*)\Z").search
@@ -76,12 +76,20 @@ class MemberReader:
         declared, end = read_declarators(self._code, first, at, stop, self._macros)
         if "friend" in first.specifiers and not first.is_function:
             return max(end, at + 1)
-        if first.type or (first.is_function and first.name and _is_special(first, scope)):
+        if self._is_declaration(first, at, scope):
             self.add_all(declared if first.name else declared[1:], statement, scope)
         else:
             self._note_invocation(first, at, scope)
             self.initializer(at, end, "", scope)
         return max(end, at + 1)
+
+    def _is_declaration(self, first: Declarator, at: int, scope: Scope) -> bool:
+        """False for a macro call, be it bare or after an attribute, as in `__aligned DEFINE_LOCK(name)`."""
+        if not first.is_function or not first.name:
+            return bool(first.type)
+        if first.type.startswith("__") and first.name.isupper() and is_macro_word(first.type.encode()):
+            return bool(self._parameters(at + first.parameters_at).named)
+        return bool(first.type) or _is_special(first, scope)
 
     def read_unterminated(
         self, first: Declarator, at: int, stop: int, statement: Statement, scope: Scope
@@ -122,7 +130,7 @@ class MemberReader:
         if declarator.parameters_at >= 0:
             parameters = self._parameters(opening)
         is_function = declarator.is_function and (
-            scope.type_name is not None or not parameters.could_be_values
+            scope.type_name is not None or not _is_initialized(declarator, parameters)
         )
         decl = self._new(declarator, declared.base, end, end, statement, scope)
         if is_function or (declarator.parameters_at >= 0 and not declarator.is_function):
@@ -216,9 +224,11 @@ class MemberReader:
         """Records a function whose head lies between `at` and `stop`, and whose body reaches to `end`."""
         opening = at + function.parameters_at
         ruled = self._ruled_between(at, opening)
-        is_macro = (
-            not function.type and is_macro_word(function.name.encode()) and not _is_special(function, scope)
-        ) or (ruled is not None and ruled.end > opening)
+        is_macro = (ruled is not None and ruled.end > opening) or (
+            not function.type
+            and not _is_special(function, scope)
+            and self._is_macro_head(function, opening, stop)
+        )
         if is_macro:
             following = skip_space(self._text, self._code.after(opening) or opening)
             if following < stop and self._code.byte(following) == b"(":
@@ -247,6 +257,13 @@ class MemberReader:
         self._found.add_parameters(named, "argument", opening, end)
         self._scan_body(stop, end, qualified, scope, [parameter.name for parameter in named])
         return end
+
+    def _is_macro_head(self, function: Declarator, opening: int, stop: int) -> bool:
+        """Whether a head without a type is a macro call, and not an old C function that returns `int`."""
+        if is_macro_word(function.name.encode()):
+            return True
+        parameters = self._parameters(opening)
+        return bool(parameters.types) and not parameters.named and b";" not in self._text[opening:stop]
 
     def _ruled_between(self, start: int, end: int) -> Decl | None:
         index = bisect_left(self._ruled, start, key=lambda decl: decl.offset) if self._ruled else 0
@@ -335,6 +352,18 @@ def _is_special(function: Declarator, scope: Scope) -> bool:
     name = function.name
     owner = function.qualifier.rpartition("::")[2] or scope.type_name
     return name == owner or name[0] == "~" or (name.startswith("operator ") and not _is_allocation(name))
+
+
+def _is_initialized(declarator: Declarator, parameters: Parameters) -> bool:
+    """Whether `Type name(...);` is a variable. Only a compiler could tell `Name n(other)` from a function."""
+    if "typedef" in declarator.specifiers or declarator.type == "void":
+        return False
+    is_constant = declarator.type.startswith("const ") and declarator.type[-1] not in "*&"
+    return (
+        parameters.could_be_values
+        or "thread_local" in declarator.specifiers
+        or (is_constant and bool(parameters.types) and not parameters.named)
+    )
 
 
 def _is_allocation(name: str) -> bool:

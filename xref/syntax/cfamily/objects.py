@@ -92,7 +92,7 @@ def read_using(code: Code, start: int) -> Using | None:
         name = _match_word(code.text, match.start(2))
         target = tidy(match[3]).removeprefix("typename ")
         if b"{" in match[3]:
-            end = code.item_end(match.start(3)) + 1
+            end = min(code.item_end(match.start(3)) + 1, len(code.text))
             target = tidy(code.text[match.start(3) : end - 1]) if end < match.end() + 2 else ""
         return name and Using(tidy(name[0]), name.start(), "typedef", "definition", target, end)
     name = _search_last_name(code.text, max(match.start(2), match.end(2) - 200), match.end(2))

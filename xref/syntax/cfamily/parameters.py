@@ -12,7 +12,7 @@ _match_type_parameter = re.compile(
     rb"(?:typename|class)\b\s*(?:\.\.\.\s*)?(" + WORD + rb")?\s*(?:=|\Z)",
 ).match
 _match_template = re.compile(rb"template\s*").match
-_VALUES = frozenset({"true", "false", "nullptr", "NULL", "this"})
+_is_value = re.compile(r"true|false|nullptr|NULL|this|(?:\w+::)*k[A-Z]\w*").fullmatch
 
 
 class Parameter(Struct, frozen=True, gc=False):
@@ -46,7 +46,7 @@ def read_parameters(written: bytes, attribute_macros: frozenset[bytes]) -> Param
             continue
         head = item if b"=" not in item else written[start : code.head_end(start)].rstrip()
         found = read_declarator(head, attribute_macros)
-        if found is None or not found.type or found.type in _VALUES:
+        if found is None or not found.type or (not found.name and _is_value(found.type)):
             could_be_values = True
             types.append(tidy(head))
         else:

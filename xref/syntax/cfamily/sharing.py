@@ -28,10 +28,10 @@ _BUILTIN = rb"(?:void|char|short|int|long|float|double|unsigned|auto)\b\s*+"
 # Keywords and at most one type, then marks and at most one qualifier, and the name `x`.
 _match_simple = re.compile(
     rb"(?P<keywords>" + any_run(_KEYWORD, rb"[A-Z]++_[A-Z_]++\s++(?=\w[^(]*[\s*&]x)") + rb")"
-    rb"(?:(?:" + _BUILTIN + rb")++|(?P<type>" + WORD + any_run(rb"::" + WORD, ANGLES) + rb")(?=[\s*&]))?"
+    rb"(?:(?:" + _BUILTIN + rb")+|(?P<type>" + WORD + any_run(rb"::" + WORD, ANGLES) + rb")(?=[\s*&]))?"
     rb"[\s*&]*+(?P<qualifier>(?:"
     + WORD
-    + rb"::)*+)(?P<name>x)(?:\(\)(?:\s*+const)?(?:\s++override)?|(?:\[\])*+)"
+    + rb"::)*)(?P<name>x)(?:\(\)(?:\s*+const)?(?:\s++override)?|(?:\[\])*)"
 ).fullmatch
 
 

@@ -42,7 +42,7 @@ _match_opening = re.compile(
     + MACRO_WORD
     + rb")\s++(?=(?:"
     + MACRO_WORD
-    + rb"(?:\([^()]*+\))?\s++){0,8}+(?:"
+    + rb"(?:\([^()]*+\))?\s++){0,8}(?:"
     + _STARTS_ANEW
     + rb"))"
     rb"|(?!decltype|typeof|__attribute|__declspec|alignas|explicit|operator|__launch_bounds__)"
@@ -60,10 +60,9 @@ _search_restart = re.compile(
     + _ACCESS
     + rb")"
 ).search
+_match_gap = re.compile(rb"[ \t]*+\n[ \t]*+(?:\n|//|/\*)").match
 _search_anonymous = re.compile(rb"=\s*+(?:struct|class|union)\s*+\{").search
-_find_namespace_words = re.compile(
-    rb"\[\[.*?\]\]|(" + WORD + rb")(\s*+\((?:[^()]|\([^()]*+\))*+\))?"
-).finditer
+_find_namespace_words = re.compile(rb"\[\[.*?\]\]|(" + WORD + rb")(\s*+\((?:[^()]|\([^()]*+\))*\))?").finditer
 
 
 class StatementScanner:
@@ -230,9 +229,9 @@ class StatementScanner:
         return max(end, at + 1)
 
     def _after_lone_macro(self, at: int, head: bytes) -> int | None:
-        """A macro with an empty line after it is no part of the next declaration."""
+        """A macro with an empty line or a comment below it is no part of the next declaration."""
         word = head[: head.index(b"\n")].rstrip()
-        if is_macro_word(word) and self._found.text.startswith(b"\n\n", at + len(word)):
+        if is_macro_word(word) and _match_gap(self._found.text, at + len(word)):
             return at + len(word)
         return None
 
