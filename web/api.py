@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 from flask import Blueprint, Response, request
+from werkzeug.exceptions import RequestEntityTooLarge
 
 from web import openapi
 from web.context import current_index, parse_flag, parse_number
@@ -48,8 +49,11 @@ def _answer(asked: Route) -> Response:
 def _given_arguments() -> Mapping[str, str]:
     if request.method != "POST":
         return request.args
+    data = request.get_data()
+    if len(data) == request.max_content_length:  # A body of unstated length is cut there without an error.
+        raise RequestEntityTooLarge
     try:
-        body = msgspec.json.decode(request.get_data(), type=dict[str, str | int | bool | None])
+        body = msgspec.json.decode(data, type=dict[str, str | int | bool | None])
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise BadInput(f"the body must be a JSON object with path, line, column and text ({error})") from None
     return {

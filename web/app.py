@@ -32,22 +32,25 @@ def create_app(
         app.register_blueprint(blueprint)
     app.register_error_handler(XrefError, lambda error: _failure(str(error), error.status))
     app.register_error_handler(HTTPException, _http_failure)
-    if prefix := prefix.strip("/"):
-        app.wsgi_app = _under_prefix(app.wsgi_app, f"/{prefix}")  # type: ignore[method-assign,assignment]
+    app.wsgi_app = _behind_proxy(app.wsgi_app, f"/{prefix.strip('/')}".rstrip("/"))  # type: ignore[method-assign,assignment]
     return app
 
 
-def _under_prefix(application: WSGIApplication, prefix: str) -> WSGIApplication:
-    """Links get the prefix. A request may come with it or without, since proxies differ in stripping it."""
+def _behind_proxy(application: WSGIApplication, prefix: str) -> WSGIApplication:
+    """Links get the prefix and the proxy's scheme. A request may come with the prefix or without, since
+    proxies differ in stripping it."""
 
-    def prefixed(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        path = environ.get("PATH_INFO", "")
-        if f"{path}/".startswith(f"{prefix}/"):
-            environ["PATH_INFO"] = path.removeprefix(prefix) or "/"
-        environ["SCRIPT_NAME"] = prefix
+    def adjusted(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ.get("HTTP_X_FORWARDED_PROTO") == "https":
+            environ["wsgi.url_scheme"] = "https"
+        if prefix:
+            path = environ.get("PATH_INFO", "")
+            if f"{path}/".startswith(f"{prefix}/"):
+                environ["PATH_INFO"] = path.removeprefix(prefix) or "/"
+            environ["SCRIPT_NAME"] = prefix
         return application(environ, start_response)
 
-    return prefixed
+    return adjusted
 
 
 def _failure(message: str, status: int) -> ResponseReturnValue:

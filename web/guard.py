@@ -39,7 +39,7 @@ def install(app: Flask, token: str | None, allowed_hosts: Collection[str]) -> No
         return response
 
 
-def is_address(host: str) -> bool:
+def _is_address(host: str) -> bool:
     try:
         ipaddress.ip_address(host)
     except ValueError:
@@ -52,8 +52,10 @@ def _check_host(names: Collection[str]) -> None:
     browser send another name or a bare address."""
     header = request.headers.get("Host", "localhost").lower()
     host = header[1:].partition("]")[0] if header.startswith("[") else header.partition(":")[0].rstrip(".")
-    if host not in names and not is_address(host):
-        raise BadInput(f"this server does not answer to the name {host[:100]!r}; start it with --allow-host")
+    if not request.host or (host not in names and not _is_address(host)):
+        raise BadInput(
+            f"this server does not answer to the name {header[:100]!r}; start it with --allow-host"
+        )
 
 
 def _offered_token() -> bytes:

@@ -95,8 +95,7 @@ def _kept_current(
     no_index: bool,
     projects: bool | None,
 ) -> contextlib.AbstractContextManager[str]:
-    from xref.location import find_index
-    from xref.store import is_url
+    from xref.location import find_index, is_url
 
     location = find_index(root, index)
     if no_index or (is_url(location) and root is None):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from xref.errors import BadInput, NotFound, TooLarge, Unauthorized, Unavailable, XrefError
 
 if TYPE_CHECKING:
-    from xref.facade import Index
+    from xref.facade.index import Index
     from xref.model.files import FileInfo, Status
     from xref.model.search import FileHits, Hit, Scope, SearchResult
     from xref.model.symbols import Call, Definition, Launch, Place, Reference, Symbol
@@ -42,7 +42,7 @@ __all__ = [
     "XrefError",
 ]
 
-_HOMES = ("model.search", "model.symbols", "model.files", "facade", "remote")
+_HOMES = ("model.search", "model.symbols", "model.files", "facade.index", "remote")
 
 
 def __getattr__(name: str) -> object:

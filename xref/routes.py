@@ -10,7 +10,7 @@ import typing
 from dataclasses import dataclass
 from typing import Any
 
-from xref.facade import Index
+from xref.facade.index import Index
 
 METHOD_OF_ROUTE = {
     "search": "search",

@@ -121,6 +121,8 @@ def test_a_posted_buffer_is_resolved_against(client):
         ("search?q=" + "a" * 50_000, 413, "characters"),
         ("outline?path=cuda/norm.cu&locals=maybe", 400, "locals"),
         ("outline?path=../index/current", 404, "not in the index"),
+        ("outline?path=Norm.cu", 404, "did you mean cuda/norm.cu?"),
+        ("outline?path=cuda/", 404, "is a folder"),
         ("outline?path=blob.bin", 404, "binary"),
         ("definition?path=cuda/norm.cu&line=1", 400, "column"),
         ("definition?path=cuda/norm.cu&line=99&column=1", 400, "99"),
@@ -145,6 +147,11 @@ def test_bad_requests_name_their_cause(client, address, status, cause):
 def test_bad_bodies(client, body, status):
     reply = client.post("/api/definition", data=body)
     assert (reply.status_code, list(reply.json)) == (status, ["error"])
+
+
+def test_a_body_of_unstated_length_is_refused_past_the_limit(client):
+    unstated = {"wsgi.input_terminated": True, "CONTENT_LENGTH": ""}
+    assert client.post("/api/definition", data=b" " * 2**25, environ_overrides=unstated).status_code == 413
 
 
 def test_before_there_is_an_index(tmp_path):

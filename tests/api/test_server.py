@@ -58,12 +58,18 @@ def test_health_needs_no_token(index):
         ("[::1]:80", 200),
         ("Code.Example.", 200),
         ("other.example", 400),
+        ("localhost:1@other.example", 400),
         ("127.0.0.1.other.example", 400),
     ],
 )
 def test_the_host_header_is_checked(index, host, status):
     client = make_client(index, allowed_hosts=["code.example"])
     assert client.get("/api/status", headers={"Host": host}).status_code == status
+
+
+def test_redirects_keep_the_proxys_scheme_and_prefix(index):
+    reply = make_client(index, prefix="source").get("/source/commit", headers={"X-Forwarded-Proto": "https"})
+    assert reply.location == "https://localhost/source/commit/"
 
 
 def test_every_reply_carries_the_policy(index):

@@ -81,8 +81,7 @@ def _opensearch() -> Response:
 
 
 def _absolute(address: str) -> str:
-    scheme = "https" if request.headers.get("X-Forwarded-Proto") == "https" else request.scheme
-    return f"{scheme}://{request.host}{address}"
+    return f"{request.scheme}://{request.host}{address}"
 
 
 def _add(parent: Element, texts: dict[str, str]) -> None:

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import click
 
@@ -13,25 +13,34 @@ import xref
 from xref.cli.options import config_option, index_option, server_option
 from xref.cli.terminal import Terminal
 from xref.errors import NotFound
+from xref.facade.base import IndexBase
 from xref.location import find_index
 
 EXIT_NOTHING_FOUND = 1
 
+Questions = TypeVar("Questions", bound=IndexBase)
+"""The part of the facade that a command needs. Loading no more than that shortens its start."""
 
-class Asker:
+
+class Asker(Generic[Questions]):
     """One run of a query command."""
 
     def __init__(
-        self, index: str | None, server: str | None, as_json: bool = False, color: str = "auto"
+        self,
+        questions: type[Questions],
+        index: str | None,
+        server: str | None,
+        as_json: bool = False,
+        color: str = "auto",
     ) -> None:
         self.as_json = as_json
         self.out = Terminal(color)
-        self.local: xref.Index | None = None
-        self.index: xref.Index | xref.RemoteIndex
+        self.local: Questions | None = None
+        self.index: Questions | xref.RemoteIndex
         if server:
             self.index = xref.RemoteIndex(server)
         else:
-            self.index = self.local = xref.Index(find_index(None, index))
+            self.index = self.local = questions(find_index(None, index))
         self.shown = functools.cache(self._shown)
 
     def _shown(self, path: str) -> str:
@@ -50,8 +59,8 @@ class Asker:
         """The index's name for a path given from the working folder, or else from the root."""
         if not os.path.exists(given):
             return given
-        if self.local:
-            return self.local.index_path(given) or given
+        if isinstance(self.index, IndexBase):
+            return self.index.index_path(given) or given
         parts = Path(os.path.abspath(given)).parts
         for path in ("/".join(parts[start:]) for start in range(1, len(parts))):
             try:
@@ -88,7 +97,9 @@ class Asker:
         self.out.write(json.dumps(msgspec.to_builtins(answer)))
 
 
-def query_command(name: str, **settings: Any) -> Callable[[Callable[..., None]], click.Command]:
+def query_command(
+    name: str, questions: type[IndexBase], **settings: Any
+) -> Callable[[Callable[..., None]], click.Command]:
     """Makes a command of a function whose first argument is an `Asker`."""
 
     def decorate(function: Callable[..., None]) -> click.Command:
@@ -100,7 +111,7 @@ def query_command(name: str, **settings: Any) -> Callable[[Callable[..., None]],
                 from xref.settings import load_settings
 
                 load_settings(Path.cwd(), config)
-            function(Asker(index, server, as_json, color), **rest)
+            function(Asker(questions, index, server, as_json, color), **rest)
 
         command: click.Command = click.command(name, **settings)(run)
         for option in (_json_option, _color_option, index_option, server_option, config_option):

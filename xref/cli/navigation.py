@@ -10,9 +10,11 @@ from xref.cli.asking import Asker, limit_option, offset_option, query_command
 from xref.cli.completion import complete_query
 from xref.cli.terminal import KIND, NOTE, PATH, scope_label
 from xref.errors import BadInput
+from xref.facade.navigation import NavigationQuestions
 from xref.model.symbols import Call, Launch, Listing, Place, Reference, Symbol, Target
 
 T = TypeVar("T")
+Navigating = Asker[NavigationQuestions]
 
 _PAGE = 100
 _PLACE = re.compile(r"(?s)(.+?):([0-9]{1,9})(?::([0-9]{1,9}))?:?")
@@ -27,7 +29,7 @@ def _target_command(name: str) -> Callable[[Callable[..., None]], click.Command]
     """A command about a TARGET. Its function gets the target parsed, and the rest as the facade takes it."""
 
     def decorate(function: Callable[..., None]) -> click.Command:
-        def run(asker: Asker, target: str, limit: str | None, **options: Any) -> None:
+        def run(asker: Navigating, target: str, limit: str | None, **options: Any) -> None:
             for folder in ("prefer", "within"):
                 if options.get(folder):
                     options[folder] = asker.index_path(options[folder])
@@ -35,7 +37,7 @@ def _target_command(name: str) -> Callable[[Callable[..., None]], click.Command]
 
         run.__dict__.update(function.__dict__)
         run.__doc__ = f"{function.__doc__}\n\nTARGET is a name, such as Tensor::sizes, or PATH:LINE:COLUMN."
-        command = query_command(name)(run)
+        command = query_command(name, NavigationQuestions)(run)
         click.argument("target", shell_complete=complete_query)(command)
         click.option("--prefer", metavar="FOLDER", help="A folder that breaks ties.")(command)
         return offset_option(limit_option(command))
@@ -43,7 +45,7 @@ def _target_command(name: str) -> Callable[[Callable[..., None]], click.Command]
     return decorate
 
 
-def _parse_target(asker: Asker, text: str) -> Target:
+def _parse_target(asker: Navigating, text: str) -> Target:
     place = _PLACE.fullmatch(text)
     if not place:
         return text
@@ -52,7 +54,9 @@ def _parse_target(asker: Asker, text: str) -> Target:
     return Place(asker.index_path(place[1]), int(place[2]), int(place[3]))
 
 
-def _finish(asker: Asker, answer: Listing, items: Sequence[T], line_of: Callable[[Asker, T], str]) -> None:
+def _finish(
+    asker: Navigating, answer: Listing, items: Sequence[T], line_of: Callable[[Navigating, T], str]
+) -> None:
     def show() -> None:
         for item in items:
             asker.out.write(line_of(asker, item))
@@ -64,7 +68,9 @@ def _finish(asker: Asker, answer: Listing, items: Sequence[T], line_of: Callable
     asker.finish(answer, items, show)
 
 
-def _line(asker: Asker, item: Symbol | Reference | Call, text: str, kind: str, *notes: str | None) -> str:
+def _line(
+    asker: Navigating, item: Symbol | Reference | Call, text: str, kind: str, *notes: str | None
+) -> str:
     out = asker.out
     is_unsure = getattr(item, "confidence", "") == "possible"
     details = "".join(f"  {out.paint(note, NOTE)}" for note in (*notes, "(possible)" * is_unsure) if note)
@@ -72,7 +78,7 @@ def _line(asker: Asker, item: Symbol | Reference | Call, text: str, kind: str, *
     return f"{out.place(asker.shown(item.path), item.line, item.column)}: {out.paint(text)}{kind}{details}"
 
 
-def _symbol_line(asker: Asker, symbol: Symbol) -> str:
+def _symbol_line(asker: Navigating, symbol: Symbol) -> str:
     kind = " ".join(
         filter(None, (symbol.space, symbol.kind, symbol.role if symbol.role != "definition" else ""))
     )
@@ -81,19 +87,19 @@ def _symbol_line(asker: Asker, symbol: Symbol) -> str:
     return _line(asker, symbol, text, kind, name, symbol.condition and f"#if {symbol.condition}")
 
 
-def _reference_line(asker: Asker, reference: Reference) -> str:
+def _reference_line(asker: Navigating, reference: Reference) -> str:
     config = f"<<<{reference.config}>>>" if isinstance(reference, Launch) else None
     return _line(
         asker, reference, reference.text.strip(), reference.role, config, scope_label(reference.scope)
     )
 
 
-def _call_line(asker: Asker, call: Call) -> str:
+def _call_line(asker: Navigating, call: Call) -> str:
     return _line(asker, call, f"{'  ' * (call.depth - 1)}{call.caller} -> {call.callee}", "")
 
 
 @_target_command("def")
-def definition_command(asker: Asker, target: Target, **options: Any) -> None:
+def definition_command(asker: Navigating, target: Target, **options: Any) -> None:
     """Show where a name is defined, best first."""
     answer = asker.index.definition(target, **options)
     _finish(asker, answer, answer.definitions, _symbol_line)
@@ -104,7 +110,7 @@ def definition_command(asker: Asker, target: Target, **options: Any) -> None:
     "--role", help="Keep one role: definition, declaration, call, write, address, launch, register, use."
 )
 @click.option("--within", metavar="PATH", help="Keep to one file or folder.")
-def references_command(asker: Asker, target: Target, **options: Any) -> None:
+def references_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the uses of a symbol, each with its role and function."""
     answer = asker.index.references(target, **options)
     _finish(asker, answer, answer.references, _reference_line)
@@ -112,7 +118,7 @@ def references_command(asker: Asker, target: Target, **options: Any) -> None:
 
 @_target_command("callers")
 @_depth_option
-def callers_command(asker: Asker, target: Target, **options: Any) -> None:
+def callers_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the calls of a function."""
     answer = asker.index.callers(target, **options)
     _finish(asker, answer, answer.calls, _call_line)
@@ -121,47 +127,47 @@ def callers_command(asker: Asker, target: Target, **options: Any) -> None:
 @_target_command("callees")
 @_depth_option
 @click.option("--to-kernel", is_flag=True, help="Keep only the chains of calls that end in a kernel launch.")
-def callees_command(asker: Asker, target: Target, **options: Any) -> None:
+def callees_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the calls that a function makes."""
     answer = asker.index.callees(target, **options)
     _finish(asker, answer, answer.calls, _call_line)
 
 
 @_target_command("impls")
-def implementations_command(asker: Asker, target: Target, **options: Any) -> None:
+def implementations_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List subclasses, overrides, or the functions stored in a field."""
     answer = asker.index.implementations(target, **options)
     _finish(asker, answer, answer.implementations, _symbol_line)
 
 
 @_target_command("bases")
-def bases_command(asker: Asker, target: Target, **options: Any) -> None:
+def bases_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the base classes of a class."""
     answer = asker.index.bases(target, **options)
     _finish(asker, answer, answer.bases, _symbol_line)
 
 
 @_target_command("launches")
-def launches_command(asker: Asker, target: Target, **options: Any) -> None:
+def launches_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the launches of a GPU kernel, each with its configuration."""
     answer = asker.index.launches(target, **options)
     _finish(asker, answer, answer.launches, _reference_line)
 
 
-@query_command("outline")
+@query_command("outline", NavigationQuestions)
 @_path_argument
 @click.option("--locals", "with_locals", is_flag=True, help="List locals and arguments too.")
-def outline_command(asker: Asker, path: str, with_locals: bool) -> None:
+def outline_command(asker: Navigating, path: str, with_locals: bool) -> None:
     """List the symbols of a file."""
     answer = asker.index.outline(asker.index_path(path), locals=with_locals)
     _finish(asker, answer, answer.symbols, _symbol_line)
 
 
-@query_command("includers")
+@query_command("includers", NavigationQuestions)
 @_path_argument
 @limit_option
 @offset_option
-def includers_command(asker: Asker, path: str, limit: str | None, offset: int) -> None:
+def includers_command(asker: Navigating, path: str, limit: str | None, offset: int) -> None:
     """List the #include lines that name a file."""
     answer = asker.index.includers(asker.index_path(path), limit=asker.limit(limit, _PAGE), offset=offset)
     _finish(
@@ -169,9 +175,9 @@ def includers_command(asker: Asker, path: str, limit: str | None, offset: int) -
     )
 
 
-@query_command("twin")
+@query_command("twin", NavigationQuestions)
 @_path_argument
-def twin_command(asker: Asker, path: str) -> None:
+def twin_command(asker: Navigating, path: str) -> None:
     """Show the HIP counterpart of a CUDA file, or the reverse."""
     answer, out = asker.index.twin(asker.index_path(path)), asker.out
 

@@ -5,6 +5,7 @@ import click
 from xref.cli.asking import Asker, limit_option, offset_option, query_command
 from xref.cli.completion import complete_query
 from xref.cli.terminal import KIND, MATCH, NOTE, NUMBER, PATH, Terminal, scope_label
+from xref.facade.search import SearchQuestions
 from xref.model.search import ContextLine, FileHits, Hit, SearchResult
 
 _FILES_ON_A_PAGE, _HITS_OF_A_FILE = 25, 10
@@ -24,7 +25,7 @@ def _is_negation(argument: str) -> bool:
     return argument.startswith(('-"', "-(")) or (argument.startswith("-") and bool(colon) and name.isalnum())
 
 
-@query_command("search", cls=_SearchCommand)
+@query_command("search", SearchQuestions, cls=_SearchCommand)
 @click.argument("query", nargs=-1, required=True, shell_complete=complete_query)
 @click.option("-l", "--files-with-matches", "names_only", is_flag=True, help="Print only the files' paths.")
 @click.option("-F", "--fixed-strings", "literal", is_flag=True, help="Take the query as literal text.")
@@ -41,7 +42,7 @@ def _is_negation(argument: str) -> bool:
 @limit_option
 @offset_option
 def search_command(
-    asker: Asker,
+    asker: Asker[SearchQuestions],
     query: tuple[str, ...],
     names_only: bool,
     literal: bool,
@@ -104,7 +105,7 @@ def _marked(out: Terminal, hit: Hit) -> str:
     return "".join(pieces) + out.paint(hit.text[done:])
 
 
-def _show_for_pipe(asker: Asker, file: FileHits) -> None:
+def _show_for_pipe(asker: Asker[SearchQuestions], file: FileHits) -> None:
     out, path = asker.out, asker.shown(file.path)
     if not file.hits:
         out.write(out.paint(path, PATH))
@@ -116,7 +117,7 @@ def _show_for_pipe(asker: Asker, file: FileHits) -> None:
             out.write(f"{out.paint(path, PATH)}-{out.paint(line.line, NUMBER)}-{out.paint(line.text)}")
 
 
-def _show_group(asker: Asker, file: FileHits) -> None:
+def _show_group(asker: Asker[SearchQuestions], file: FileHits) -> None:
     out, lines = asker.out, _in_order(file)
     out.write(out.paint(asker.shown(file.path), PATH))
     for copy in file.copies:
@@ -146,7 +147,7 @@ def _labels(out: Terminal, hit: Hit) -> str:
     return "".join(f"  {out.paint(text, style)}" for text, style in labels if text)
 
 
-def _show_summary(asker: Asker, result: SearchResult, offset: int) -> None:
+def _show_summary(asker: Asker[SearchQuestions], result: SearchResult, offset: int) -> None:
     out = asker.out
     for commit in result.commits:
         subject = commit.message.partition("\n")[0]

@@ -8,14 +8,15 @@ import click
 from xref.cli.asking import Asker, query_command
 from xref.cli.options import config_option, index_option
 from xref.errors import Unavailable
+from xref.facade.files import FileQuestions
 from xref.model.files import Problem, Status
 
 _PROBLEMS_SHOWN = 20
 
 
-@query_command("status")
+@query_command("status", FileQuestions)
 @click.option("--all", "show_all", is_flag=True, help="List every skipped file, as in a pipe.")
-def status_command(asker: Asker, show_all: bool) -> None:
+def status_command(asker: Asker[FileQuestions], show_all: bool) -> None:
     """Show what is indexed, and what was skipped or only partly understood."""
     status = asker.index.status()
     if asker.local and not status.ready:
@@ -59,7 +60,7 @@ def _problems(heading: str, problems: list[Problem], most: int | None) -> Iterat
 @config_option
 def check_command(index: str | None, config: str | None) -> None:
     """Verify the index's checksums, and that each file's text is whole."""
-    asker = Asker(index, server=None)
+    asker = Asker(FileQuestions, index, server=None)
     assert asker.local is not None
     faults = asker.local.check()
     for fault in faults:

@@ -10,9 +10,11 @@ from xref.store import records
 from xref.store.engine import Reader
 from xref.store.filters import AllOf, Field, Filter, Has, NumberIn
 from xref.store.records import Chunk, FileRecord, Located, Meta, SkippedFile, SymbolBlock, decoder
-from xref.store.terms import has
+from xref.store.terms import has, has_prefix
 
 T = TypeVar("T")
+
+_NAMESAKES_READ = 200
 
 
 _decode_file = decoder(FileRecord)
@@ -73,6 +75,13 @@ class Snapshot:
             return record
         for skipped in self.skipped(has(Field.OWNER, path)):
             raise NotFound(f"{path} is not in the index ({skipped.reason})")
+        if self.reader.count(of_kind(records.FILE, has_prefix(Field.OWNER, path.rstrip("/") + "/"))):
+            raise NotFound(f"{path} is a folder; give the path of a file")
+        namesakes = self.files(has(Field.FILENAME, path.rpartition("/")[2]), _NAMESAKES_READ)
+        if meant := [
+            r.path for r in namesakes if f"/{r.path}".lower().endswith(f"/{path.lstrip('/')}".lower())
+        ]:
+            raise NotFound(f"{path} is not in the index; did you mean {' or '.join(meant[:3])}?")
         raise NotFound(f"{path} is not in the index; give a file's path from the root of the tree")
 
     def catalogue(self) -> dict[str, FileRecord]:

@@ -1,0 +1,15 @@
+"""`Index`: all of the questions in one class."""
+
+from xref.facade.files import FileQuestions
+from xref.facade.history import HistoryQuestions
+from xref.facade.navigation import NavigationQuestions
+from xref.facade.search import SearchQuestions
+
+
+class Index(SearchQuestions, NavigationQuestions, FileQuestions, HistoryQuestions):
+    """A tree's index, open for questions.
+
+    Each question is answered from the newest commit, also one made by another process, and threads may
+    share one `Index`. Paths are relative to the root, with `/`. Lines and columns count from 1, columns in
+    code points. `limit=None` asks for everything. Expected failures raise an `XrefError`.
+    """
