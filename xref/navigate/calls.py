@@ -115,7 +115,7 @@ class CallFinder:
 
     def _walk(self, subject: Subject, depth: int, to_kernel: bool) -> Iterator[_Edge]:
         starts = [one for one in subject.binding.found if _has_body(one)]
-        registered = [function for function, _ in self._hierarchy.registered(subject.name)]
+        registered = self._registered(subject.name)
         seen = set(map(site_of, starts + registered))
         waiting = deque([(one, 1, True) for one in starts] + [(one, 1, False) for one in registered])
         while waiting and not self._budget.spent():
@@ -126,6 +126,9 @@ class CallFinder:
                     if site_of(body) not in seen and (not to_kernel or self._may_launch(caller, body, level)):
                         seen.add(site_of(body))
                         waiting.append((body, level + 1, edge.call.confidence == "resolved"))
+
+    def _registered(self, name: str) -> list[Located]:
+        return [one for one, _ in self._hierarchy.registered(name) if one.decl.kind in FUNCTION_KINDS]
 
     def _may_launch(self, caller: Located, callee: Located, level: int) -> bool:
         """Bounds the search: it looks a few calls into host code, and never returns there from GPU files."""
@@ -187,7 +190,7 @@ class CallFinder:
         else:
             yield name, bodies if len(bodies) <= _MOST_GUESSES_FOLLOWED else [], False
         if not bodies and not (found and found[0].decl.kind in ("method", "field")):
-            for function, _ in self._hierarchy.registered(name):
+            for function in self._registered(name):
                 yield _name(function), [function], False
 
 

@@ -39,7 +39,7 @@ class Hierarchy:
                 yield from filter(_may_be_overridden, self._same_method_in(base, method))
 
     def registered(self, name: str) -> Iterator[tuple[Located, bool]]:
-        """The functions registered under a name, and whether each is sure."""
+        """The functions and classes registered under a name, and whether each is sure."""
         for registration in self._workspace.symbols(name):
             if registration.decl.role == "register" and not self._budget.spent():
                 yield from self._stored_by(registration)
@@ -109,7 +109,8 @@ class Hierarchy:
             symbols = (one for one in self._workspace.symbols(name) if family_of(one.language) == "c")
             found = nearest_first(self._workspace, store.path, (one for one in symbols if one.decl.is_symbol))
             binding = Binding(found, sum(one.decl.role == "definition" for one in found) == 1)
-        functions = [one for one in binding.found if one.decl.kind in FUNCTION_KINDS]
+        kinds = FUNCTION_KINDS | TYPE_KINDS if store.decl.role == "register" else FUNCTION_KINDS
+        functions = [one for one in binding.found if one.decl.kind in kinds]
         definitions = [one for one in functions if one.decl.role == "definition"]
         yield from ((function, binding.certain) for function in definitions or functions)
 

@@ -90,6 +90,11 @@ class Chooser:
                 one for one in source.decls_by_name[decl.name] if one.kind == "macro" and one is not decl
             )
             return Binding([own, *map(source.locate, alike)], True)
+        if decl.kind == "typedef" and is_header(source.path) and self._workspace.namespace(decl.container):
+            # Headers often repeat a namespace's typedef rather than include one another.
+            again = self._scopes.declared(decl.name, [decl.container])
+            repeats = (one for one in again if one.decl.kind == "typedef" and is_definition(one))
+            return Binding(distinct([own, *(one for one in repeats if is_header(one.path))]), True)
         is_complete = decl.kind in ("enumerator", "typedef") or (is_tag(decl) and decl.role == "definition")
         if is_complete or (decl.kind == "field" and not {"static", "qualified"} & set(decl.specifiers)):
             return Binding([own], True)

@@ -257,9 +257,10 @@ class Expressions:
         if decl.kind in FUNCTION_KINDS:
             return Type("function", callable=True)
         if "anonymous" in decl.specifiers:
-            return self._scopes.instance(located, (), owner)
-        if decl.kind == "local" and not decl.type and "binding" not in decl.specifiers:
-            return unnamed_type(source, decl)
+            unnamed = self._scopes.instance(located, (), owner)
+            return unnamed and unnamed.pointing(read_type(decl.type).pointers)
+        if decl.kind == "local" and not decl.type.strip("*[]") and "binding" not in decl.specifiers:
+            return unnamed_type(source, decl).pointing(read_type(decl.type).pointers)
         written = read_type(decl.type)
         if written.name == "auto" or "binding" in decl.specifiers:
             home = source if located.path == source.path else self._workspace.source(located.path, decl.line)

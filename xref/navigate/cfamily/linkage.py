@@ -63,10 +63,10 @@ def _parameter_shape(text: str) -> Hashable:
 
 
 def _signature(located: Located) -> tuple[Hashable, ...]:
+    """The qualifiers come first: unlike the rest, they are written alike in declaration and definition."""
     decl = located.decl
-    qualifiers = frozenset(decl.specifiers) & {"const", "&", "&&", "specialization"}
-    head = qualifiers if decl.container else frozenset(), bool(decl.template_params)
-    return head, *map(_parameter_shape, decl.params or ())
+    qualifiers = frozenset(decl.specifiers) & {"const", "&", "&&"} if decl.container else frozenset()
+    return qualifiers, bool(decl.template_params), *map(_parameter_shape, decl.params or ())
 
 
 def symbols_among(found: Iterable[Located]) -> list[Symbol]:

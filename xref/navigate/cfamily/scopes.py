@@ -137,7 +137,7 @@ class Scopes(ABC):
         outer, _, name = container.rpartition("::")
         source = context.source
         for decl in source.decls_by_name.get(name, ()) if source else ():
-            if source and decl.container == outer and not is_constructor(decl):
+            if source and decl.container == outer:
                 if is_type(decl) and decl.start <= context.offset < decl.end:
                     return self.instance(source.locate(decl), (), None)
                 if decl.kind == "namespace" or decl.kind in FUNCTION_KINDS:

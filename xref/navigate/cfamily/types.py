@@ -229,8 +229,9 @@ def context_at(source: Source, offset: int) -> Context:
     for decl in source.containers:
         if decl.start > site:
             break
-        # A return type is still looked up outside.
-        if innermost < decl.offset < site < decl.end:
+        # A return type, and all of a class's head, is still looked up outside.
+        opens_at = decl.offset + 1 if decl.params is not None or decl.kind == "namespace" else decl.head_end
+        if innermost < decl.offset and opens_at <= site < decl.end:
             is_transparent = decl.kind == "namespace" and "inline" in decl.specifiers
             container = decl.container if is_transparent else qualified_name(source.locate(decl))
             innermost = decl.offset
