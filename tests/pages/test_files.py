@@ -19,6 +19,12 @@ def test_a_name_with_one_sure_definition_jumps(reader):
     assert click(reader, "app/main.cpp", 1, "shape.h") == "/xref/geo/shape.h"
 
 
+def test_an_include_from_outside_the_tree_says_so(reader_of):
+    reader = reader_of({"a.c": "#include <sys/types.h>\n"})
+    assert "sys/types.h is not in this tree" in reader.open("/card/a.c?at=1:11").text
+    assert click(reader, "a.c", 1, "types") == "/find?q=types.h"
+
+
 def test_several_definitions_give_a_list_and_a_preferred_folder_orders_it(reader):
     address = click(reader, "app/main.cpp", 9, "pick")
     assert sorted(a["href"] for a in reader.open(address).select(".row")) == [

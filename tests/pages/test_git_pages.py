@@ -11,6 +11,11 @@ def test_history_follows_a_rename_and_the_first_revision_opens(reader, repositor
     assert "area(0)" in reader.client.get(first.find("a", string="Raw")["href"]).text
 
 
+def test_the_history_of_a_file_that_is_gone_has_no_dead_links(reader):
+    for link in reader.open("/history/app/old.cpp").select(".bar a[href^='/xref'], #revisions a"):
+        assert reader.client.get(link["href"]).status_code == 200, link
+
+
 def test_history_is_paged(reader, repository):
     page = reader.follow(reader.open("/history/", limit=2), "Older")
     assert [row["id"] for row in page.select("#revisions tbody tr")] == repository.revisions[:1]

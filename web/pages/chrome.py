@@ -23,10 +23,10 @@ _ERROR_TITLES = {
 
 
 @blueprint.app_template_global()
-def index_status() -> Status:
+def index_summary() -> Status:
     """Never fails, because the error page has a header too."""
     try:
-        return current_index().status()
+        return current_index().summary()
     except XrefError:
         return Status(ready=False)
 
@@ -73,7 +73,7 @@ def help_page() -> str:
 
 def error_page(message: str, status: int) -> Response:
     """The page for a failure. While the first index is built, that is the page of its progress."""
-    state = index_status()
+    state = index_summary()
     if status == Unavailable.status and not state.ready and state.format_version in (0, FORMAT_VERSION):
         return make_response(render_template("building.html"), status)
     title = _ERROR_TITLES.get(status, "Something went wrong")

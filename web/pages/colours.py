@@ -78,6 +78,13 @@ def _directives(text: str) -> list[Stretch]:
     return found
 
 
+def included_file(line: str) -> str | None:
+    """The path between the quotes or angle brackets of an `#include` line."""
+    return next(
+        (line[start + 1 : end - 1] for start, end, colour in _directives(line) if colour == INCLUDE), None
+    )
+
+
 def _by_pygments(text: str, lexer_name: str) -> list[Stretch] | None:
     """None where Pygments does not know the language or would take too long."""
     if len(text) > _PYGMENTS_CHARACTERS or max(map(len, text.split("\n"))) > _PYGMENTS_LINE:

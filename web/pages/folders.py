@@ -9,7 +9,8 @@ from web.context import current_index
 from web.pages.examples import example_queries
 from web.pages.readme import LARGEST_README, render_markdown
 from web.pages.routing import blueprint, count, is_on
-from xref.model.files import Folder
+from xref.errors import NotFound
+from xref.model.files import FileInfo, Folder
 
 _ENTRIES_PER_PAGE = 2_000
 _LANGUAGES_SHOWN = 7
@@ -40,6 +41,7 @@ def home() -> str:
         return render_template("building.html")
     return render_template(
         "home.html",
+        status=status,
         shares=_shares(status.languages),
         examples=example_queries(index, status.updated),
         entries=index.folder().entries[:_ENTRIES_PER_PAGE],
@@ -79,9 +81,17 @@ def _readme(folder: Folder) -> Readme | None:
     return Readme(entry.path, Markup('<pre class="plain">{}</pre>').format(text))
 
 
+def indexed_file(path: str) -> FileInfo | None:
+    """None for a folder, and for a file that is binary, deleted or known only to git."""
+    try:
+        return current_index().file(path)
+    except NotFound:
+        return None
+
+
 def markdown_of(path: str, text: str) -> Markup:
     project = path.partition("/")[0]
-    top = project if project in current_index().status().projects else ""
+    top = project if project in current_index().summary().projects else ""
     return render_markdown(text, path.rpartition("/")[0], top)
 
 
@@ -112,4 +122,4 @@ def _mark_letters(path: str, query: str) -> Markup:
 
 @blueprint.get("/status")
 def status() -> str:
-    return render_template("status.html", shown=_ENTRIES_PER_PAGE)
+    return render_template("status.html", status=current_index().status(), shown=_ENTRIES_PER_PAGE)

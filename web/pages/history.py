@@ -7,6 +7,7 @@ from werkzeug.wrappers import Response
 
 from web.context import current_index
 from web.pages.diffs import DiffView, diff_view
+from web.pages.folders import indexed_file
 from web.pages.routing import blueprint, changed_query, choice, count, is_on, link, revision_argument
 from xref.errors import BadInput, NotFound, TooLarge
 from xref.model.history import Change, Commit, Diff
@@ -30,7 +31,10 @@ def history(path: str) -> str:
     path = path.rstrip("/")
     offset, limit = count("offset", 0), count("limit", _COMMITS_PER_PAGE, least=1, most=1_000)
     log = current_index().history(path, limit=limit, offset=offset, revision=revision_argument())
-    return render_template("history.html", path=path, log=log, offset=offset, limit=limit)
+    is_indexed = not log.is_folder and indexed_file(path) is not None
+    return render_template(
+        "history.html", path=path, log=log, is_indexed=is_indexed, offset=offset, limit=limit
+    )
 
 
 @blueprint.get("/commit/", defaults={"path": ""})

@@ -59,7 +59,7 @@ class SearchForm:
 def _project() -> str:
     """Links made for OpenGrok name a project even where there is but one root."""
     name = request.args.get("project", "")
-    return name if name and name in current_index().status().projects else ""
+    return name if name and name in current_index().summary().projects else ""
 
 
 def _narrowest(folder: str, project: str) -> str | None:
@@ -108,7 +108,7 @@ def results_page(tree: Node | None = None) -> ResponseReturnValue:
         limit=limit,
         sort=sort,
         hit_lines=hit_lines,
-        has_history=current_index().has_history,
+        tracked=current_index().with_history(file.path for file in result.files),
     )
 
 
@@ -138,7 +138,12 @@ def more_page(path: str, tree: Node | None = None) -> ResponseReturnValue:
         within=index.file(path).path,
     )
     return render_template(
-        "more.html", path=path, form=form, result=result, hit_lines=hit_lines, has_history=index.has_history
+        "more.html",
+        path=path,
+        form=form,
+        result=result,
+        hit_lines=hit_lines,
+        has_history=index.has_history(path),
     )
 
 

@@ -1,51 +1,24 @@
 """The file page: today's text or an old revision, plain or annotated, a page at a time."""
 
-import re
-from collections import Counter
-from dataclasses import dataclass, field
-from html import escape
-
 from flask import redirect, render_template, request
-from markupsafe import Markup
 from werkzeug.wrappers import Response
 
 from web.context import current_index
 from web.pages.annotate import blame_cells
-from web.pages.folders import folder_page, markdown_of
-from web.pages.highlight import highlight
-from web.pages.paging import FilePage, page_of_line
+from web.pages.code import Source, code_html, outline_html
+from web.pages.folders import folder_page, indexed_file, markdown_of
+from web.pages.paging import page_of_line
 from web.pages.readme import LARGEST_README
 from web.pages.routing import blueprint, count, is_on, line_link, link, revision_argument
 from web.pages.symbols import jump
 from xref.errors import NotFound
-from xref.model.files import ConditionalLines, FileInfo
-from xref.model.symbols import Symbol
+from xref.model.files import FileInfo
 from xref.syntax.languages import LANGUAGES, detect
 
 _LARGEST_LEAD_IN = 2_000_000
 """A larger file's later pages are coloured without reading all that comes before."""
 _LARGEST_OUTLINED = 2_000_000
 _OUTLINE_ENTRIES = 3_000
-_DEEPEST_INDENT = 4
-_BLOCK_LINES = 100
-"""The browser lays out only the blocks in view. code.css reserves the height of this many lines for each."""
-_ARM_OPENER = re.compile(r"\s*+#\s*+el(?:se|if)")
-_OUTLINE_DETAIL = 48
-
-
-@dataclass(frozen=True, slots=True)
-class Source:
-    """One page of a file's text."""
-
-    language: str
-    size: int
-    page: FilePage
-    lines: list[str]
-    lead_in: list[str]
-    info: FileInfo | None = None
-    """Set where the text is the one that the index holds, so that its names can be resolved."""
-    conditions: list[ConditionalLines] = field(default_factory=list)
-    is_binary: bool = False
 
 
 @blueprint.get("/xref/", defaults={"path": ""})
@@ -58,18 +31,11 @@ def browse(path: str) -> str | Response:
         return jump(path)
     if name := request.args.get("symbol"):
         return _go_to_symbol(path, name)
-    info, revision = _indexed(path), revision_argument()
+    info, revision = indexed_file(path), revision_argument()
     if info is None and (folder := _folder_or_none(path)):
         return folder
     source = _old_source(path, revision, info) if revision else _indexed_source(info or index.file(path))
     return _file_page(path, source, revision, exists_today=info is not None)
-
-
-def _indexed(path: str) -> FileInfo | None:
-    try:
-        return current_index().file(path)
-    except NotFound:
-        return None
 
 
 def _folder_or_none(path: str) -> str | None:
@@ -128,8 +94,8 @@ def _file_page(path: str, source: Source, revision: str | None, *, exists_today:
         path=path,
         source=source,
         info=info,
-        code=markdown_of(path, "\n".join(source.lines)) if previewed else _code(source, symbols, gutter),
-        outline=_outline(symbols, source.page),
+        code=markdown_of(path, "\n".join(source.lines)) if previewed else code_html(source, symbols, gutter),
+        outline=outline_html(symbols, source.page),
         outline_is_cut=bool(outline and outline.more),
         twins=[twin.path for twin in index.twin(path).twins if twin.exists] if info else [],
         revision=revision,
@@ -141,72 +107,3 @@ def _file_page(path: str, source: Source, revision: str | None, *, exists_today:
         can_preview=can_preview,
         previewed=previewed,
     )
-
-
-def _code(source: Source, symbols: list[Symbol], gutter: dict[int, str]) -> Markup:
-    """The lines as HTML. A template would take several times as long over thousands of them."""
-    first_line = source.page.first_line
-    html = highlight(
-        source.lines,
-        source.language,
-        first_line=first_line,
-        lead_in=source.lead_in,
-        linked=source.info is not None,
-        definitions={(symbol.line, symbol.column): symbol.name for symbol in symbols},
-    )
-    marks, notes = _condition_attributes(source), _condition_notes(source)
-    rows = [
-        f'<span id="{number}"{marks.get(number, "")}>{gutter.get(number, "")}'
-        f'<a class="l" name="{number}" href="#{number}" tabindex="-1">{number}</a>{line}{notes.get(number, "")}\n</span>'
-        for number, line in enumerate(html, first_line)
-    ]
-    blocks = ("".join(rows[start : start + _BLOCK_LINES]) for start in range(0, len(rows), _BLOCK_LINES))
-    return Markup("".join(f'<span class="block">{block}</span>' for block in blocks))
-
-
-def _condition_attributes(source: Source) -> dict[int, str]:
-    """Marks the lines under an `#if`. The first of each stretch carries the condition, for the script."""
-    attributes: dict[int, str] = {}
-    for arm in source.conditions:
-        first, last = max(arm.first_line, source.page.first_line), arm.last_line
-        if first <= last:
-            attributes.update(dict.fromkeys(range(first, last + 1), ' class="if"'))
-            attributes[first] += f' data-condition="{escape(arm.condition)}" data-until="{last}"'
-    return attributes
-
-
-def _condition_notes(source: Source) -> dict[int, str]:
-    """What is in force after each `#else` and `#elif`, which the source does not spell out."""
-    notes = {}
-    for arm in source.conditions:
-        before = arm.first_line - 1 - source.page.first_line
-        if before >= 0 and _ARM_OPENER.match(source.lines[before]):
-            notes[arm.first_line - 1] = f'<span data-note="{escape(arm.condition)}"></span>'
-    return notes
-
-
-def _outline(symbols: list[Symbol], page: FilePage) -> Markup:
-    rows, open_until = [], list[int]()
-    namesakes = Counter(symbol.qualified_name for symbol in symbols)
-    for symbol in symbols:
-        while open_until and open_until[-1] < symbol.line:
-            open_until.pop()
-        is_here = page.first_line <= symbol.line <= page.last_line
-        target = f"#{symbol.line}" if is_here else f"?line={symbol.line}#{symbol.line}"
-        kind = "kernel" if symbol.space == "global" else escape(symbol.kind)
-        # Overloads are told apart by what follows the name.
-        detail = (
-            symbol.signature.partition(symbol.name)[2]
-            if symbol.name and namesakes[symbol.qualified_name] > 1
-            else ""
-        )
-        depth = min(len(open_until), _DEEPEST_INDENT)
-        rows.append(
-            f'<a class="depth-{depth} {symbol.role}" href="{target}" data-kind="{kind}" data-line="{symbol.line}"'
-            f' data-end="{symbol.end_line}" data-name="{escape(symbol.qualified_name)}"'
-            f' data-detail="{escape(detail[:_OUTLINE_DETAIL])}"'
-            f' title="{escape(symbol.signature)}">{escape(symbol.name or "(anonymous)")}</a>'
-        )
-        if symbol.end_line > symbol.line and symbol.kind != "namespace":
-            open_until.append(symbol.end_line)
-    return Markup("".join(rows))

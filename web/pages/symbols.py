@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from flask import redirect, render_template, request
+from flask import redirect, render_template, request, url_for
 from markupsafe import Markup
 from werkzeug.wrappers import Response
 
 from web.context import current_index
 from web.pages.chrome import preferred_folder
+from web.pages.colours import included_file
+from web.pages.formats import file_name
 from web.pages.highlight import snippet
 from web.pages.routing import blueprint, choice, count, is_on, line_link, link
 from xref.errors import BadInput, NotFound
@@ -70,24 +72,31 @@ class Subject:
     place: Place
     name: str
     candidates: list[Definition]
+    missing_include: str = ""
+    """What an `#include` line at the place names, if that is not in the tree."""
 
     @property
     def at(self) -> str:
         return f"{self.place.line}:{self.place.column}"
 
     @property
-    def defined_here(self) -> Definition | None:
+    def elsewhere(self) -> list[Definition]:
         here = (self.place.path, self.place.line, self.place.column)
-        found = (one for one in self.candidates if (one.path, one.line, one.column) == here)
-        return next((one for one in found if one.role == "definition"), None)
+        return [one for one in self.candidates if (one.path, one.line, one.column) != here]
+
+    @property
+    def defined_here(self) -> Definition | None:
+        """The definition at the place, or a declaration there that leads nowhere else."""
+        elsewhere = self.elsewhere
+        here = (one for one in self.candidates if one not in elsewhere)
+        return next((one for one in here if one.role == "definition" or not elsewhere), None)
 
     @property
     def destination(self) -> Definition | None:
         """Where a click leads without asking: the one definition, or else the one declaration."""
         if self.defined_here:
             return None
-        here = (self.place.path, self.place.line, self.place.column)
-        elsewhere = [one for one in self.candidates if (one.path, one.line, one.column) != here]
+        elsewhere = self.elsewhere
         best = [one for one in elsewhere if one.confidence == "resolved"] or elsewhere
         best = [one for one in best if one.role == "definition"] or best
         return best[0] if len(best) == 1 and best[0].confidence == "resolved" else None
@@ -122,6 +131,8 @@ def _subject(path: str) -> Subject:
     index, place = current_index(), Place(path, int(position[1]), int(position[2]))
     candidates = index.definition(place, prefer=preferred_folder()).definitions
     text = "".join(index.read(path, first_line=place.line, last_line=place.line).lines)
+    if not candidates and (included := included_file(text)):
+        return Subject(place, "", [], included)
     words = word_pattern().finditer(text)
     name = next((word[0] for word in words if word.start() < place.column <= word.end()), "")
     return Subject(place, name, candidates)
@@ -132,6 +143,8 @@ def jump(path: str) -> Response:
     subject = _subject(path)
     if destination := subject.destination:
         return redirect(symbol_link(destination))
+    if subject.missing_include:
+        return redirect(url_for("pages.find", q=file_name(subject.missing_include)))
     undecided = subject.candidates and not subject.defined_here
     return redirect(link("symbol", path, at=subject.at, tab="definitions" if undecided else None))
 
@@ -184,6 +197,7 @@ def _panel(path: str, tab: str, answer: Answer, subject: Subject | None) -> str:
         offset=count("offset", 0),
         limit=_PAGE,
         roles=_ROLE_TITLES,
+        has_kernels=tab == "callees" and bool({"cuda", "hip"} & current_index().status().languages.keys()),
     )
 
 
