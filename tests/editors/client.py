@@ -38,6 +38,8 @@ class Editor:
             reply = json.loads(self.process.stdout.read(int(headers[b"Content-Length"])))
             if "method" in reply:
                 self.messages.append(reply["params"])
+                if "id" in reply:
+                    self.send(id=reply["id"], result=None)
             elif "error" in reply:
                 raise Refused(reply["error"]["message"])
             else:

@@ -1,4 +1,5 @@
 import os
+import socket
 import time
 from pathlib import Path
 
@@ -146,13 +147,29 @@ def test_a_position_past_the_end_finds_nothing(editor):
 
 def test_the_local_index_follows_saved_edits(tmp_path):
     root = write_tree(tmp_path.resolve() / "tree", {"a.c": "int early(void) { return 0; }"})
-    with start_editor(root) as editor:
+    with start_editor(root, capabilities={"window": {"workDoneProgress": True}}) as editor:
         assert len(editor.request("workspace/symbol", query="early")) == 1
         write_tree(root, {"b.c": "int late(void) { return 0; }"})
         deadline = time.monotonic() + 60
         while not (found := editor.request("workspace/symbol", query="late")) and time.monotonic() < deadline:
             time.sleep(0.1)
         assert editor.shown(one["location"] for one in found) == ["b.c:1:late"]
+        while not any(message.get("value") == {"kind": "end"} for message in editor.messages):
+            assert time.monotonic() < deadline, "the progress of the first index never ended"
+            editor.request("workspace/symbol", query="")
+            time.sleep(0.1)
+
+
+def test_a_server_that_is_down_is_named(tmp_path):
+    root = write_tree(tmp_path.resolve(), {"a.c": "int a;"})
+    with socket.socket() as never_listens:
+        never_listens.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{never_listens.getsockname()[1]}"
+        with (
+            start_editor(root, "--server", url) as editor,
+            pytest.raises(Refused, match=f"cannot reach {url}"),
+        ):
+            editor.ask("definition", "a.c", "a;")
 
 
 def test_what_the_checkout_lacks_is_copied_and_can_be_navigated(team_server, tmp_path):

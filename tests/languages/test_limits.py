@@ -30,6 +30,13 @@ def first(n=call(1),
     {t} {u(v)}
     """
     print([w for w in n])  # x = 1
+    for aa, bb in pairs(n):
+        call()  # comment
+
+        aa += 1
+    call()
+    with open(n) as cc, lock() as dd:
+        ee, ff = call()
     match = 2
     type Y = int
     return

@@ -18,7 +18,7 @@ from xref.errors import BadInput, Unavailable
 from xref.location import find_index
 
 if TYPE_CHECKING:
-    from xref.facade import Index
+    from xref.facade.index import Index
     from xref.remote import RemoteIndex
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -56,7 +56,7 @@ class Backend:
 
             yield Connection(RemoteIndex(self.server), patience=0)
             return
-        from xref.facade import Index
+        from xref.facade.index import Index
 
         root = self.root or self._root_for(folder)
         if self.no_index:
@@ -71,7 +71,7 @@ class Backend:
     def _root_for(self, folder: Path | None) -> Path | None:
         """None where the index names its own root."""
         if self.index:
-            from xref.facade import Index
+            from xref.facade.index import Index
 
             if Index(find_index(None, self.index)).is_readable():
                 return None

@@ -15,6 +15,7 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 from xref.syntax.languages import LANGUAGES
+from xref.syntax.regexes import compile_possessive
 
 Region = tuple[int, int, Literal["comment", "string"]]
 
@@ -156,9 +157,9 @@ def _scanner(style_name: str) -> _Scanner:
         re.sub(r"\(\?P<(string|template|code)>", lambda group: f"(?P<{group[1]}_{next(serial)}>", alternative)
         for alternative in style.alternatives
     )
-    tokens = re.compile(pattern.encode(), re.DOTALL)
+    tokens = compile_possessive(pattern.encode(), re.DOTALL)
     groups = {number: name.partition("_")[0] for name, number in tokens.groupindex.items()}
-    return _Scanner(tokens, re.compile(style.hole.encode(), re.DOTALL), groups)
+    return _Scanner(tokens, compile_possessive(style.hole.encode(), re.DOTALL), groups)
 
 
 def _style_of(language: str) -> str:

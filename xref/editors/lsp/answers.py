@@ -8,7 +8,7 @@ from lsprotocol import types
 from lsprotocol.types import SymbolKind
 
 from xref.editors.lsp.documents import Document, Documents
-from xref.facade import Index
+from xref.facade.index import Index
 from xref.facts import FUNCTION_KINDS, TYPE_KINDS
 from xref.model.symbols import Call, Definition, Listing, Place, Symbol
 from xref.remote import RemoteIndex

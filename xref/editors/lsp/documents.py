@@ -16,7 +16,7 @@ from rapidfuzz.distance import Indel
 
 from xref.editors.lsp.checkout import Checkout
 from xref.errors import NotFound
-from xref.facade import Index
+from xref.facade.index import Index
 from xref.model.symbols import Place
 from xref.remote import RemoteIndex
 from xref.syntax.decoding import decode

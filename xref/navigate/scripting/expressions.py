@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from xref.syntax.regexes import compile_possessive
+
 CALL, ELEMENT, LITERAL, ANYTHING = "()", "[]", '""', "?"
 
 _WINDOW = 4000
@@ -17,8 +19,10 @@ def _reversed_brackets(depth: int) -> bytes:
 # These read reversed text, and so walk backwards.
 _GROUP = _reversed_brackets(8)
 _ACCESS = re.compile(rb"\s*+(?:::(?:>[\w\s,:<>&']*<::)?|\.(?!\.))[\s\\]*+[?!]*+")
-_OPERAND = re.compile(rb"(" + _GROUP + rb")(?:>[\w\s,:>&']*+<+(?:::)?|!)?\??|([\w$#\x80-\xff]++)|([\"'`])")
-_UNCLOSED = re.compile(rb"(?:[^()\[\]{}]++|" + _GROUP + rb")*+([(\[{])\s*+")
+_OPERAND = compile_possessive(
+    rb"(" + _GROUP + rb")(?:>[\w\s,:>&']*+<+(?:::)?|!)?\??|([\w$#\x80-\xff]++)|([\"'`])"
+)
+_UNCLOSED = compile_possessive(rb"(?:[^()\[\]{}]++|" + _GROUP + rb")*+([(\[{])\s*+")
 _KEYWORDS = frozenset(b"return if in not and or else await yield match while elif".split())
 _CHAIN_STEP = re.compile(r"\(\)|\[\]|[^.()\[\]]+")
 
@@ -123,7 +127,7 @@ _WRAPPERS = frozenset(
         "RwLock",
     ]
 )
-_TYPE = re.compile(r"""(?:[&*"'(\s]|(?<=')\w+ |(?:mut|dyn|impl|const|readonly) )*+([\w.:$]*+)(.*)""")
+_TYPE = compile_possessive(r"""(?:[&*"'(\s]|(?<=')\w+ |(?:mut|dyn|impl|const|readonly) )*+([\w.:$]*+)(.*)""")
 _ARRAY = re.compile(r"[&*]*(?:mut )?(?:(?:map)?\[\w*\](?=[\w*\[])(.+)|\[([^;]+).*\]|(.+)\[\])")
 _NOTHING = ("None", "null", "undefined")
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from xref.facts import Decl, Local, ScopeRange
 from xref.syntax.parsing import ParsedFile
+from xref.syntax.regexes import compile_possessive
 from xref.syntax.tags.positions import Positions
 
-_COMMAND = re.compile(rb"(?m)^[ \t]*+(\w++)[ \t]*+\(((?:[^()]++|\([^()]*+\))*+)\)")
+_COMMAND = compile_possessive(rb"(?m)^[ \t]*+(\w++)[ \t]*+\(((?:[^()]++|\([^()]*+\))*+)\)")
 _ARGUMENT = re.compile(rb"\S+")
 _PLAIN_NAME = re.compile(rb"[A-Za-z_][\w.+-]*")
 

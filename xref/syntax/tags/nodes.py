@@ -1,9 +1,10 @@
 """Reads the parts of a declaration from its syntax nodes, by conventions that the grammars share."""
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
+
+from xref.syntax.regexes import compile_possessive
 
 _BOUND_NAMES = frozenset(
     {"identifier", "shorthand_field_identifier", "shorthand_property_identifier_pattern"}
@@ -24,11 +25,11 @@ def bracketed(depth: int) -> bytes:
 
 
 _NAME = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"
-_VALUE_START = re.compile(rb"(?:(?:await|new|mut)\s++|[&*])*+(?!\$)(" + _NAME + rb")")
-_VALUE_STEP = re.compile(
+_VALUE_START = compile_possessive(rb"(?:(?:await|new|mut)\s++|[&*])*+(?!\$)(" + _NAME + rb")")
+_VALUE_STEP = compile_possessive(
     rb"\s*+(?:(?:\??\.|::)\s*+(" + _NAME + rb")|(" + bracketed(5) + rb")|[?!]|(?:::)?<[\w\s,.:<&]*+>++)"
 )
-_TYPE_NAME = re.compile(rb"(?:[&*(\s]++|'\w++|(?:mut|dyn|const)\b)*+(?:\w++::)*+(" + _NAME + rb")")
+_TYPE_NAME = compile_possessive(rb"(?:[&*(\s]++|'\w++|(?:mut|dyn|const)\b)*+(?:\w++::)*+(" + _NAME + rb")")
 
 
 def bound_names(pattern: Node) -> Iterator[Node]:

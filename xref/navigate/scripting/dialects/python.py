@@ -8,6 +8,7 @@ from posixpath import basename, dirname, join
 from xref.navigate.scripting.dialects.base import Dialect, Route, nearest_path
 from xref.navigate.scripting.files import FileView, is_file
 from xref.store.records import Located
+from xref.syntax.regexes import compile_possessive
 
 
 class Python(Dialect):
@@ -19,7 +20,7 @@ class Python(Dialect):
     label_bracket = b"("
 
     _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", "/__init__.pyi.in", ".pyi.in")
-    _MODULE_BEING_NAMED = re.compile(
+    _MODULE_BEING_NAMED = compile_possessive(
         rb"(?:^|[\n;:])[ \t]*+(?:from|import(?:[\w. \t]++,)*+)[ \t]*+([\w.]*+)\Z"
     )
 
