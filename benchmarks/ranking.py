@@ -1,13 +1,14 @@
 """How often a type's or function's name, searched as a bare word, puts a file that defines it first.
 
-    python -m benchmarks.ranking TRUTH --index DIR [--seed 1] [--count 200]
+    python -m benchmarks.ranking benchmarks/truth/TREE.jsonl.gz --index DIR [--seed 1] [--count 200]
 
-Names are drawn from the definitions of a truth set in benchmarks/truth/. That is only a sample, so where
+Names are drawn from the definitions of the truth set. That is only a sample, so where
 another file comes first, Universal Ctags is asked whether that one defines the name too. xref's own symbols
 are never the judge. It exits 1 below the target.
 """
 
 import argparse
+import gzip
 import json
 import random
 import shutil
@@ -25,7 +26,7 @@ _DEFINING_KINDS = frozenset({"class", "struct", "union", "enum", "typedef", "ali
 
 def defining_files(truth: Path) -> dict[str, set[str]]:
     files = defaultdict(set)
-    for row in map(json.loads, truth.read_text().splitlines()):
+    for row in map(json.loads, gzip.decompress(truth.read_bytes()).splitlines()):
         if row["check"] == "definition" and row["category"] in _CATEGORIES and row["name"].isidentifier():
             files[row["name"]].add(row["path"])
     return files

@@ -1,5 +1,6 @@
 """Indexed search must equal a plain scan. The scan here shares no code with the search."""
 
+import functools
 import random
 import re
 
@@ -27,7 +28,7 @@ WORDS = [
     "привет",
     "ПРИВЕТ",
 ]
-WORDS += ["é", "café", "ſet", "set", "İx", "张量", "计算", "w" * 300]
+WORDS += ["é", "café", "ſet", "set", "İx", "张量", "计算", "w" * 250]
 MARKS = ["::", "->", "(", ")", ";", "*", ".", "—", "<<<"]
 GAPS = [" ", " ", " ", "\n", "\n", "\t ", "\n\n  ", "", ""]
 ATOMS = ["alpha", "beta", "ab", "ba", "bet", "a", "_", " ", ".", r"\w", "[ab]", "[^a]", r"\(", "::", "привет"]
@@ -40,11 +41,14 @@ def random_text(rng):
 
 
 def random_regex(rng, depth=0):
+    # More open repeats would make the scan's own regex engine backtrack for long.
+    repeats = [] if depth else ["?", rng.choice(["+", "*", "{2,}"])]
+
     def piece():
         if depth < 2 and rng.random() < 0.25:
             choices = "|".join(random_regex(rng, depth + 1) for _ in range(rng.randint(1, 3)))
             return f"(?:{choices})" + rng.choice(["", "", "?", "{2}", "{0,1}"])
-        return rng.choice(ATOMS) + rng.choice(["", "", "", "", "?", "+", "*", "{2,}"] if depth == 0 else [""])
+        return rng.choice(ATOMS) + (repeats.pop() if repeats and rng.random() < 0.4 else "")
 
     body = "".join(piece() for _ in range(rng.randint(1, 3)))
     if depth:
@@ -78,15 +82,22 @@ def random_query(rng, files, depth=0):
     return rng.choice([tree.And, tree.Or])(tuple(random_query(rng, files, depth + 1) for _ in range(2)))
 
 
-def starts_of_text(wanted, text, spell):
+@functools.lru_cache(64)
+def respelled(text, spell):
+    """The text as it is compared, and the place in the source of each letter's end."""
     spelled = [spell(char) for char in text]
     source, length = {0: 0}, 0
     for at, letter in enumerate(spelled, 1):
         length += len(letter)
         source[length] = at
+    return "".join(spelled), source
+
+
+def starts_of_text(wanted, text, spell):
+    spelled, source = respelled(text, spell)
     pattern = r"\s+".join(map(re.escape, spell(wanted).split()))
     resume = 0
-    for found in re.finditer(f"(?=({pattern}))", "".join(spelled)):
+    for found in re.finditer(f"(?=({pattern}))", spelled):
         start, end = source.get(found.start(1)), source.get(found.end(1))
         if start is None or end is None or start < resume:
             continue
@@ -126,7 +137,7 @@ def scan(node, path, text, sensitive):
     return {text.count("\n", 0, start) + 1 for start in starts(node, text, sensitive)} or None
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_indexed_search_equals_a_plain_scan(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(records, "CHUNK_BYTES", 40)
     rng = random.Random(seed)

@@ -53,6 +53,9 @@ FILES = {
         "#if defined(DEBUG) || defined(ROCM)\nint lane_c;\n#endif\n"
         "#if VERSION >= 12\nint lane_d;\n#endif\n"
     ),
+    "cases.cpp": "TEST(Ring, Wraps) { turn(); }\nTEST(Ring, Stops) { turn(); }\nenum Hue { Teal };\n",
+    "notes.md": "About the mesh.\n",
+    "lanes.cuh": "__device__ int on_gpu() {}\n__host__ __device__ int on_both() {}\n",
     "sys.c": "SYSCALL_DEFINE1(nap, int, seconds) { return 0; }\n",
 }
 
@@ -127,11 +130,11 @@ CASES = {
     "launch:fill": "fill.cu:3",
     "launch:run": "",
     "mesh in:code": "mesh.c:2",
-    "mesh in:comment": "mesh.c:1",
+    "mesh in:comment": "mesh.c:1 notes.md:1",
     "mesh in:string": "mesh.c:3",
     "mesh -in:comment": "mesh.c:2 mesh.c:3",
-    "mesh (in:comment OR in:string)": "mesh.c:1 mesh.c:3",
-    "(mesh in:comment) OR ac": "mesh.c:1 plain.txt:3",
+    "mesh (in:comment OR in:string)": "mesh.c:1 mesh.c:3 notes.md:1",
+    "(mesh in:comment) OR ac": "mesh.c:1 notes.md:1 plain.txt:3",
     "kind:struct": "go.cpp:1 go.cpp:2",
     "go kind:method": "go.cpp:1 go.cpp:2",
     "only_here kind:local": "z.c:6",
@@ -139,6 +142,12 @@ CASES = {
     "run kind:kernel": "",
     "z scope:f": "z.c:2",
     "go scope:B": "go.cpp:2",
+    'turn scope:"TEST(Ring, Stops)"': "cases.cpp:2",
+    "return scope:*s_na?": "sys.c:1",
+    "kind:device": "lanes.cuh:1",
+    "kind:host_device": "lanes.cuh:2",
+    "def:Hue::Teal": "cases.cpp:3",
+    "def:first()": "go.cpp:3",
     "scope:host": "fill.cu:5",
     "lane_* only:ROCM": "arms.c:2",
     "only:ROCM": "arms.c:2",

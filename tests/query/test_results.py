@@ -7,6 +7,7 @@ import pytest
 from tests.support import index_tree, make_index, write_tree
 from xref import budget
 from xref.model.search import NamedPlace, Scope
+from xref.query import ranking, search
 
 
 def paths(result):
@@ -78,6 +79,28 @@ def test_a_search_that_runs_out_of_time_says_so(many, monkeypatch):
     result = many.search(r"/\d\d\d\d/")
     assert result.truncated and not result.total_is_exact
     assert not many.search(r"/\d\d\d\d/", limit=None).truncated
+
+
+def test_an_answer_is_bounded_in_size(many, monkeypatch):
+    monkeypatch.setattr(search, "MOST_LINES", 60)
+    result = many.search("needle", limit=None, lines=None)
+    assert (len(result.files), result.truncated, result.more) == (3, True, True)
+
+
+def test_a_whole_name_is_found_among_many_namesakes(tmp_path):
+    files = {f"d{n}/{name}": "x\n" for n in range(40) for name in ("core.c", "ring_test_data.c")}
+    index = make_index(tmp_path, files | {"tests/deep/ring.c": "", "tests/deep/core.c": "x\n"})
+    assert index.search("ring").named_files[0] == "tests/deep/ring.c"
+    assert index.search("deep/core.c:1").places == [NamedPlace("tests/deep/core.c", 1)]
+
+
+def test_a_common_word_is_ranked_like_a_rare_one(tmp_path, monkeypatch):
+    texts = ["int f() { return Word; }", "// Word", "int g() { return word; }"]
+    index = make_index(tmp_path, {f"{'tests' if n % 4 else 'src'}/{n}.c": texts[n % 3] for n in range(60)})
+    expected = paths(index.search("Word", limit=None))
+    monkeypatch.setattr(ranking, "_MANY_FILES", 0)
+    monkeypatch.setattr(ranking, "_CODE_WINDOW", 4)
+    assert paths(index.search("Word", limit=None)) == expected
 
 
 def test_facets(many):
@@ -187,6 +210,9 @@ def test_a_place_may_be_ambiguous_or_past_the_end(small):
         ("DensBlock lang:cpp", ["DenseBlock lang:cpp"]),
         ("def:reshpae", ["def:reshape"]),
         ("def:is_dense", ["is_dense"]),
+        ("def:denseblock", ["def:DenseBlock", "denseblock"]),
+        ("def:rows lang:cuda", ["def:rows"]),
+        ("reshpae lang:cuda", []),
     ],
 )
 def test_alternatives(small, query, offered):

@@ -19,6 +19,7 @@ Hits = list[Lines]
 """The lines of each term that matched. Empty where a file matches by filters alone."""
 
 _MOST_SPANS_A_LINE = 64
+_LINES_BETWEEN_CLOCK_READINGS = 4096
 
 # The order in which an `And` narrows: what is cheap, or gains from a small domain, in its turn.
 BY_TERM, BY_TRIGRAM, BY_RECORD, BY_EXCLUSION, BY_TEXT = range(5)
@@ -127,6 +128,8 @@ def by_line(file: Haystack, spans_from: Callable[[int], Iterator[Span]]) -> Line
                 on_line = lines[text.rfind(b"\n", 0, start) + 1] = [span]
                 if (line_end := text.find(b"\n", start)) < 0:
                     line_end = len(text)
+                if len(lines) % _LINES_BETWEEN_CLOCK_READINGS == 0:
+                    file.check_time()
             elif len(on_line) < _MOST_SPANS_A_LINE:
                 on_line.append(span)
             else:

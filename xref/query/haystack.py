@@ -16,6 +16,9 @@ from xref.text import fold, is_word_char
 
 Span = tuple[int, int]
 
+PROSE_LANGUAGES = ("markdown", "rst")
+"""All of such a file counts as a comment."""
+
 _ASCII = bytes(range(128))
 _WORD_BYTES = bytes(byte for byte in _ASCII if is_word_char(chr(byte)))
 MAY_BE_IN_WORD = frozenset([*_WORD_BYTES, *range(128, 256)])
@@ -167,6 +170,8 @@ class Haystack:
 
     def place_at(self, position: int) -> str:
         """`code`, `comment` or `string`."""
+        if self.record.language in PROSE_LANGUAGES:
+            return "comment"
         at = bisect_right(self.regions, position, key=lambda region: region[0]) - 1
         return self.regions[at][2] if at >= 0 and position < self.regions[at][1] else "code"
 

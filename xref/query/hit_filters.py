@@ -3,18 +3,26 @@
 import re
 from collections.abc import Collection, Sequence
 
-from xref.facts import LOCAL_KINDS
+from xref.facts import FUNCTION_KINDS, LOCAL_KINDS
 from xref.query import finders, tree, values
 from xref.query.haystack import Haystack, Span
-from xref.query.keys import Domain, select
+from xref.query.keys import Domain, all_of, needed_text, select, select_across_chunks
 from xref.query.names import name_parts
-from xref.query.terms import HitTest, is_word
+from xref.query.terms import HitTest, has_words, words_of
 from xref.store.filters import Field
+from xref.store.records import COMPOSED
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
 from xref.text import words
 
-_MOST_KERNEL_MARKERS = 200
+_MOST_MARKERS = 200
+_SPACES = {
+    "kernel": ("global", "__global__"),
+    "device": ("device", "__device__"),
+    "host_device": ("host_device", "__host__"),
+    "host": ("host", "__host__"),
+}
+"""For each such `kind:`, the execution space, and a keyword without which no function has it."""
 
 
 class _Test:
@@ -52,34 +60,39 @@ class _Kind(_Test):
         return any(mark[1:] == (self._kind, "definition") for mark in file.marks(span))
 
 
-class _Kernel(_Test):
-    def __init__(self, snapshot: Snapshot) -> None:
+class _Space(_Test):
+    """Defines a function that runs in one CUDA execution space."""
+
+    def __init__(self, snapshot: Snapshot, kind: str) -> None:
         self._snapshot = snapshot
-        self._kernels: set[tuple[int, int]] = set()
+        self._space, self._keyword = _SPACES[kind]
+        self._functions: set[tuple[int, int]] = set()
 
     def narrow(self, domain: Domain) -> Domain:
-        markers = self._snapshot.memo("kernel markers", lambda: _kernel_markers(self._snapshot))
-        return select(self._snapshot, has(Field.WORD, *markers), domain)
+        snapshot, keyword = self._snapshot, self._keyword
+        markers = snapshot.memo(f"markers of {keyword}", lambda: _markers(snapshot, keyword))
+        return select(snapshot, has(Field.WORD, *markers), domain)
 
     def prepare(self, keys: Collection[int]) -> None:
         from xref.navigate.space import execution_space
 
-        blocks = self._snapshot.symbols_where(key_in(keys))
-        self._kernels.update(
+        self._functions.update(
             (found.key, found.decl.offset)
-            for found in blocks
-            if found.decl.role == "definition" and execution_space(self._snapshot, found) == "global"
+            for found in self._snapshot.symbols_where(key_in(keys))
+            if found.decl.role == "definition"
+            and found.decl.kind in FUNCTION_KINDS
+            and execution_space(self._snapshot, found) == self._space
         )
 
     def passes(self, file: Haystack, span: Span) -> bool:
-        return any((file.record.key, mark[0]) in self._kernels for mark in file.marks(span))
+        return any((file.record.key, mark[0]) in self._functions for mark in file.marks(span))
 
 
-def _kernel_markers(snapshot: Snapshot) -> set[str]:
-    """`__global__`, and the macros whose bodies lead to it. A file that defines a kernel holds one."""
+def _markers(snapshot: Snapshot, keyword: str) -> set[str]:
+    """A keyword such as `__global__`, and the macros whose bodies lead to it."""
     macro = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n{;])*+)(?![{;])")
-    markers, new = {b"__global__"}, {b"__global__"}
-    while new and len(markers) < _MOST_KERNEL_MARKERS:
+    markers, new = {keyword.encode()}, {keyword.encode()}
+    while new and len(markers) < _MOST_MARKERS:
         keys = snapshot.keys(has(Field.WORD, *(marker.decode() for marker in new)))
         macros = [found.groups() for key in keys for found in macro.finditer(snapshot.text(key))]
         new = {name for name, body in macros if not new.isdisjoint(words(body))} - markers
@@ -98,10 +111,12 @@ class _Scope(_Test):
 
     def narrow(self, domain: Domain) -> Domain:
         last = name_parts(self._name)[-1]
-        if not is_word(last):
-            return domain
-        written, given = has(Field.WORD, last), has(Field.NAME, last)
-        return select(self._snapshot, written, domain) | select(self._snapshot, given, domain)
+        snapshot, parts = self._snapshot, finders.fixed_parts(last)
+        if parts == [last]:
+            written, composed = has_words(words_of(last)), has(Field.NAME, last)
+        else:
+            written, composed = all_of(map(needed_text, parts)), has(Field.SYMBOL_KIND, COMPOSED)
+        return select_across_chunks(snapshot, written, domain) | select(snapshot, composed, domain)
 
     def passes(self, file: Haystack, span: Span) -> bool:
         chunk, offset = file.locate(span[0])
@@ -213,7 +228,7 @@ def hit_test(snapshot: Snapshot, node: tree.Node, case_sensitive: bool) -> HitTe
         case tree.HitFilter("in", place):
             return _Place(place)
         case tree.HitFilter("kind", kind):
-            return _Kernel(snapshot) if kind.lower() == "kernel" else _Kind(snapshot, kind.lower())
+            return (_Space if kind.lower() in _SPACES else _Kind)(snapshot, kind.lower())
         case tree.HitFilter("scope", name):
             return _Scope(snapshot, name, case_sensitive)
         case tree.HitFilter("only", macro):

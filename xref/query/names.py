@@ -16,7 +16,10 @@ def name_parts(qualified: str) -> list[str]:
             parts[-1] = qualified[at:]
             break
         char = qualified[at]
-        if depth == 0 and (char == "." or qualified.startswith("::", at)):
+        if char == "(" and (close := qualified.find(")", at)) > 0:  # As in `TEST(Suite, Name)`.
+            parts[-1] += qualified[at : close + 1] if close > at + 1 and depth == 0 else ""
+            at = close
+        elif depth == 0 and (char == "." or qualified.startswith("::", at)):
             parts.append("")
             at += char == ":"
         elif char in "<>":
@@ -32,8 +35,8 @@ def is_operator(name: str) -> bool:
 
 
 class NamePattern:
-    def __init__(self, node: tree.Symbol) -> None:
-        *qualifiers, last = [node.name] if node.is_regex else name_parts(node.name)
+    def __init__(self, node: tree.Symbol, *, is_one_name: bool = False) -> None:
+        *qualifiers, last = [node.name] if node.is_regex or is_one_name else name_parts(node.name)
         self.last = last
         self.qualifiers = qualifiers
         self.is_regex = node.is_regex

@@ -1,25 +1,23 @@
-"""What a search offers beside its hits: files by name, the line that a place points at, other queries."""
+"""What a search offers beside its hits: files by name, and the line that a place points at."""
 
 import re
 
-from xref.model.search import Alternative, NamedPlace
+from xref.model.search import NamedPlace
 from xref.query import tree
 from xref.query.clauses import AllClauses, Clause
 from xref.query.file_filters import within_clause
-from xref.query.finders import Literal, fixed_parts
-from xref.query.keys import EVERYTHING, all_of, needed_text
+from xref.query.finders import fixed_parts
+from xref.query.keys import all_of
 from xref.query.plan import Plan
-from xref.query.terms import TextTerm, is_word
+from xref.query.terms import is_word
 from xref.store.filters import Field, Filter
 from xref.store.records import FileRecord
-from xref.store.snapshot import Snapshot, key_in
+from xref.store.snapshot import key_in
 from xref.store.terms import has, has_prefix
 
 MOST_NAMED_FILES = 10
-_NAMED_FILES_READ = 60
-_MOST_SPELLINGS = 3
-_FILES_TRIED_FOR_SUBSTRING = 3
-_CHUNKS_TRIED_FOR_SUBSTRING = 500
+_NAMED_FILES_READ = 30
+_NAMESAKES_READ = 5000
 
 
 def named_files(plan: Plan) -> list[str]:
@@ -28,8 +26,12 @@ def named_files(plan: Plan) -> list[str]:
     filters = [_name_filter(term) for term in terms]
     if not terms or None in filters:
         return []
-    found = _filtered(plan, all_of(where for where in filters if where))
     typed = [term.text.casefold() for term in terms if isinstance(term, tree.Text)]
+    named = all_of(where for where in filters if where)
+    found = _filtered(plan, named, _NAMESAKES_READ if "/" in "".join(typed) else _NAMED_FILES_READ)
+    if len(found) == _NAMED_FILES_READ and len(typed) == 1:  # The whole names may lie beyond those read.
+        whole = _filtered(plan, has_prefix(Field.FILENAME, f"{typed[0]}."), MOST_NAMED_FILES)
+        found = list(dict.fromkeys([*whole, *found]))
     found = [each for each in found if all(text.lstrip("./") in each.path.casefold() for text in typed)]
 
     def is_in_part(record: FileRecord) -> bool:
@@ -52,7 +54,7 @@ def _only_filters_files(node: tree.Node) -> bool:
     return all(isinstance(leaf, tree.FileFilter | tree.Case) for leaf in tree.leaves(node))
 
 
-def _filtered(plan: Plan, where: Filter) -> list[FileRecord]:
+def _filtered(plan: Plan, where: Filter, limit: int) -> list[FileRecord]:
     """The best few files that pass a filter, and the file filters of the query."""
     snapshot = plan.snapshot
     parts = [part for part in tree.conjuncts(plan.node) if _only_filters_files(part)]
@@ -60,9 +62,9 @@ def _filtered(plan: Plan, where: Filter) -> list[FileRecord]:
     if plan.within:
         clauses.append(within_clause(snapshot, plan.within))
     if not clauses:
-        return snapshot.files(where, _NAMED_FILES_READ)
+        return snapshot.files(where, limit)
     keys = AllClauses(snapshot, clauses).narrow(set(snapshot.keys(where))).certain
-    return snapshot.files(key_in(sorted(keys)[:_NAMED_FILES_READ])) if keys else []
+    return snapshot.files(key_in(sorted(keys)[:limit])) if keys else []
 
 
 def places(plan: Plan) -> list[NamedPlace]:
@@ -71,7 +73,7 @@ def places(plan: Plan) -> list[NamedPlace]:
     for term in tree.conjuncts(plan.node):
         if isinstance(term, tree.Text) and (place := _as_place(term.text)):
             written, line = place
-            records = _filtered(plan, has(Field.FILENAME, written[-1]))
+            records = _filtered(plan, has(Field.FILENAME, written[-1]), _NAMESAKES_READ)
             shared = {record.path: _shared_ending(written, record.path) for record in records}
             most = max(shared.values(), default=0)
             found += [
@@ -91,61 +93,3 @@ def _shared_ending(written: list[str], path: str) -> int:
     """How many of the last components agree."""
     pairs = list(zip(reversed(written), reversed(path.casefold().split("/")), strict=False))
     return next((count for count, (one, other) in enumerate(pairs) if one != other), len(pairs))
-
-
-def alternatives(plan: Plan, total_files: int) -> list[Alternative]:
-    found: list[Alternative] = []
-    for node in tree.conjuncts(plan.node):
-        if isinstance(node, tree.Text) and is_word(node.text):
-            if plan.node == node or not total_files:
-                found += _as_substring(plan, node)
-            if not total_files:
-                found += _respelled(plan, node, node.text)
-        elif isinstance(node, tree.Symbol) and not total_files and is_word(node.name):
-            if plan.snapshot.reader.count(has(Field.WORD, node.name)):
-                found.append(
-                    _offer(plan, node, tree.Text(node.name), "the word occurs, but not in that role")
-                )
-            found += _respelled(plan, node, node.name)
-    return found
-
-
-def _offer(plan: Plan, old: tree.Node, new: tree.Node, reason: str) -> Alternative:
-    return Alternative(tree.to_text(tree.replaced(plan.node, old, new), " "), reason)
-
-
-def _as_substring(plan: Plan, node: tree.Text) -> list[Alternative]:
-    """Offered only once a longer word has been seen: on the page, or in a few files without the word."""
-    term = plan.terms[node]
-    assert isinstance(term, TextTerm) and isinstance(term.finder, Literal)
-    if not term.finder.longer_word and term.text != EVERYTHING:
-        _look_for_longer_word(plan, term, node.text)
-    if longer := term.finder.longer_word[:80]:
-        return [_offer(plan, node, tree.Wildcard(f"*{node.text}*"), f"also finds {longer}")]
-    return []
-
-
-def _look_for_longer_word(plan: Plan, term: TextTerm, word: str) -> None:
-    snapshot = plan.snapshot
-    keys = dict.fromkeys(snapshot.reader.numbers(needed_text(word), limit=_CHUNKS_TRIED_FOR_SUBSTRING))
-    others = [key for key in keys if key not in term.candidates.possible][:_FILES_TRIED_FOR_SUBSTRING]
-    for file in plan.load(others, lambda _: term.text):
-        next(term.finder.spans(file), None)
-
-
-def _respelled(plan: Plan, node: tree.Text | tree.Symbol, word: str) -> list[Alternative]:
-    reader = plan.snapshot.reader
-    if reader.count(has(Field.WORD, word)):
-        return []
-    offers = []
-    for near in reader.near_terms(Field.WORD, word.casefold(), _MOST_SPELLINGS):
-        spelled = spelling_of(plan.snapshot, near)
-        new = tree.Text(spelled) if isinstance(node, tree.Text) else tree.Symbol(node.role, spelled)
-        offers.append(_offer(plan, node, new, "a near spelling"))
-    return offers
-
-
-def spelling_of(snapshot: Snapshot, folded: str) -> str:
-    """A folded word in the case in which a symbol of that name is written, if there is one."""
-    found = snapshot.symbols_where(has(Field.NAME, folded), lambda name: name.casefold() == folded, limit=1)
-    return found[0].decl.name if found else folded

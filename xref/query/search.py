@@ -9,6 +9,7 @@ from typing import NamedTuple
 from xref.budget import Budget
 from xref.model.search import FileHits, SearchResult
 from xref.query import offers, ranking, tree
+from xref.query.alternatives import alternatives
 from xref.query.closeness import Closeness
 from xref.query.haystack import OutOfTime
 from xref.query.keys import records_of
@@ -18,6 +19,9 @@ from xref.query.terms import is_word
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
+
+MOST_LINES = 1_000_000
+"""An answer ends with the file that brings it to so many lines, which bounds its memory."""
 
 # With no more files than this left in doubt after the page, they are read too, for an exact total.
 _FEW_IN_DOUBT = 16
@@ -40,11 +44,11 @@ def search(
     page = _Page(plan, paging, display)
     with suppress(OutOfTime):
         page.fill(files)
-    truncated = plan.budget.ran_out
+    truncated = plan.budget.ran_out or page.is_cut
     total, is_exact = _total(plan)
     return SearchResult(
         total_files=total,
-        total_is_exact=is_exact and not truncated,
+        total_is_exact=is_exact,
         truncated=truncated,
         read_as=tree.to_text(node),
         named_files=offers.named_files(plan),
@@ -52,7 +56,7 @@ def search(
         files=files,
         more=page.more,
         places=offers.places(plan),
-        alternatives=[] if paging.offset or truncated else offers.alternatives(plan, total),
+        alternatives=[] if paging.offset or truncated else alternatives(plan, total),
     )
 
 
@@ -62,15 +66,16 @@ class _Page:
         self._closeness = Closeness(plan)
         self._folded: set[int] = set()
         self.more = False
+        self.is_cut = False
 
     def fill(self, files: list[FileHits]) -> None:
-        limit = self._paging.limit
+        limit, lines = self._paging.limit, 0
         matches, to_skip = self._matches()
         for match in matches:
             if match.file.record.key in self._folded:
                 continue
-            if len(files) == limit:
-                self.more = True
+            if len(files) == limit or lines >= MOST_LINES:
+                self.more, self.is_cut = True, len(files) != limit
                 return
             copies = self._fold_copies(match) if self._paging.fold_copies else []
             if to_skip:
@@ -78,6 +83,7 @@ class _Page:
                 continue
             grades = self._closeness.grades(match)
             files.append(file_hits(self._plan.snapshot, match, grades, self._display, copies))
+            lines += len(files[-1].hits) + len(files[-1].context)
 
     def _matches(self) -> tuple[Iterator[Match], int]:
         """The matches in order, and how many of them still lie before the page."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from xref.facts import LOCAL_KINDS
 from xref.query import finders, tree
 from xref.query.clauses import BY_TERM, BY_TRIGRAM
-from xref.query.haystack import Haystack, Span, whole_word
+from xref.query.haystack import PROSE_LANGUAGES, Haystack, Span, whole_word
 from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, any_of, select
 from xref.query.names import NamePattern
 from xref.query.ranking import NAMES_OWNER
@@ -22,10 +22,13 @@ if TYPE_CHECKING:
     from xref.navigate.navigator import Navigator, Subject
 
 _MOST_STRETCHES = 200
+_FEW_FILES = 100  # Their symbols are read at once, for an exact total.
 
 
 def symbol_term(snapshot: Snapshot, node: tree.Symbol) -> Term:
-    name = NamePattern(node)
+    # Some names hold a separator, as the overloads in a table of operators do.
+    is_one_name = "." in node.name and bool(snapshot.reader.count(has(Field.NAME, node.name)))
+    name = NamePattern(node, is_one_name=is_one_name)
     return Definitions(snapshot, name) if node.role == "def" else Uses(snapshot, name, node.role)
 
 
@@ -61,18 +64,27 @@ class Definitions(Term):
                 written | select(snapshot, has(Field.SYMBOL_KIND, records.COMPOSED), domain), set()
             )
         possible = select(snapshot, self._blocks(), domain)
-        if name.is_qualified and name.is_exact:
-            keys = {found.key for found in snapshot.symbols(name.last) if self._fits(found)} & possible
-            return Candidates(keys, keys)
-        if not self._has_locals:
+        if not name.is_exact:
             return Candidates(possible, set())
-        with_locals = select(snapshot, has(Field.LOCAL, name.last), domain)
-        return Candidates(
-            possible | with_locals, with_locals | select(snapshot, has(Field.MAJOR, name.last), domain)
-        )
+        if name.is_qualified or len(possible) <= _FEW_FILES:
+            possible = certain = possible & {
+                each.key for each in snapshot.symbols(name.last) if self._fits(each)
+            }
+        else:
+            certain = select(snapshot, has(Field.MAJOR, name.last), domain)
+        with_locals = select(snapshot, has(Field.LOCAL, name.last), domain) if self._has_locals else set()
+        return Candidates(possible | with_locals, certain | with_locals)
 
     def _fits(self, found: Located) -> bool:
-        return found.decl.role == "definition" and self._name.fits_container(found.decl.container)
+        name = self._name
+        if found.decl.role != "definition":
+            return False
+        if name.fits_container(found.decl.container):
+            return True
+        from xref.navigate.navigator import is_named
+
+        # A module or an enum may qualify a name without being its container.
+        return not name.is_from_top and is_named(found, "::".join(name.qualifiers))
 
     def _chunks(self, keys: Collection[int]) -> Filter:
         self._found.update({key: [] for key in keys})
@@ -121,6 +133,7 @@ class Uses(Term):
             launching = select(snapshot, any_of(map(has_text, (b"<<<", b">>>", b"launch"))), domain)
             domain = launching | select(snapshot, has(Field.LANGUAGE, "cuda", "hip"), domain)
         possible = self._written.narrow(domain).possible
+        possible = possible - select(snapshot, has(Field.LANGUAGE, *PROSE_LANGUAGES), possible)
         if not (name.is_exact and is_word(name.last)):
             return Candidates(possible, set())
         in_code = select(snapshot, has(Field.CODE, name.last), possible)

@@ -10,7 +10,7 @@ PLACES = ("code", "comment", "string")
 KINDS = (
     *("namespace", "class", "struct", "union", "enum", "enumerator", "typedef", "function", "method"),
     *("kernel", "field", "variable", "macro", "local", "argument", "template_parameter"),
-    *("trait", "interface", "module", "constant", "operator", "option"),
+    *("trait", "interface", "module", "constant", "operator", "option", "device", "host_device", "host"),
 )
 CASE_VALUES = ("yes", "no")
 _DEFAULT_NEAR_DISTANCE = 10
