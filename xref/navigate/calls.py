@@ -7,11 +7,11 @@ from typing import NamedTuple
 from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, Decl
 from xref.model.symbols import Call
-from xref.navigate.binding import Site, qualified_name, site_of
+from xref.navigate.binding import Binding, Site, distinct, qualified_name, site_of
 from xref.navigate.cfamily.tokens import KEYWORDS, accessor_before
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.launches import indirect_config
-from xref.navigate.navigator import Navigator, Subject
+from xref.navigate.navigator import Navigator, Subject, has_grammar
 from xref.navigate.present import confidence
 from xref.navigate.references import CALL_ROLES, UseFinder, role_of
 from xref.navigate.source import NAME, Source
@@ -115,7 +115,8 @@ class CallFinder:
 
     def _walk(self, subject: Subject, depth: int, to_kernel: bool) -> Iterator[_Edge]:
         starts = [one for one in subject.binding.found if _has_body(one)]
-        registered = self._registered(subject.name)
+        is_entry = not subject.language or not starts or not has_grammar(family_of(starts[0].language))
+        registered = [one for one in self._registered(subject.name) if is_entry and one not in starts]
         seen = set(map(site_of, starts + registered))
         waiting = deque([(one, 1, True) for one in starts] + [(one, 1, False) for one in registered])
         while waiting and not self._budget.spent():
@@ -128,7 +129,7 @@ class CallFinder:
                         waiting.append((body, level + 1, edge.call.confidence == "resolved"))
 
     def _registered(self, name: str) -> list[Located]:
-        return [one for one, _ in self._hierarchy.registered(name) if one.decl.kind in FUNCTION_KINDS]
+        return distinct(one for one, _ in self._hierarchy.registered(name) if one.decl.kind in FUNCTION_KINDS)
 
     def _may_launch(self, caller: Located, callee: Located, level: int) -> bool:
         """Bounds the search: it looks a few calls into host code, and never returns there from GPU files."""
@@ -189,7 +190,7 @@ class CallFinder:
             yield _name(found[0]) if found else name, bodies, binding.certain and bool(found)
         else:
             yield name, bodies if len(bodies) <= _MOST_GUESSES_FOLLOWED else [], False
-        if not bodies and not (found and found[0].decl.kind in ("method", "field")):
+        if not bodies and _is_dispatched(source, offset, binding):
             for function in self._registered(name):
                 yield _name(function), [function], False
 
@@ -206,3 +207,11 @@ def _words_in(source: Source, function: Located) -> Iterator[tuple[str, int, str
         name, offset = word[0].decode(errors="replace"), word.start()
         if name not in keywords and not (name in ("defined", "elif") and in_directive(source.masked, offset)):
             yield name, offset, role_of(source, name, offset)
+
+
+def _is_dispatched(source: Source, offset: int, binding: Binding) -> bool:
+    """Whether a call without a body to enter may be of a stub, or of a function that the build generates."""
+    if binding.found:
+        return binding.found[0].decl.kind not in ("method", "field")
+    qualifier = b"::" if family_of(source.language) == "c" else b"."
+    return not binding.certain and accessor_before(source.masked, offset)[0] == qualifier

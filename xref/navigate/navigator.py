@@ -13,7 +13,7 @@ from xref.navigate.binding import UNKNOWN, Binding, Resolver, qualified_name
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.nearness import nearest_first
 from xref.navigate.source import Source
-from xref.navigate.workspace import Workspace, family_of
+from xref.navigate.workspace import Workspace, family_of, separator_of
 from xref.store.records import Located
 from xref.syntax.languages import LANGUAGES
 
@@ -34,6 +34,8 @@ class Subject:
     source: Source | None = None
     qualifier: str = ""
     """What stood before a name that was asked for, such as `std` in `std::move`."""
+    siblings: tuple[Subject, ...] = ()
+    """Further names that a macro declares at the place pointed at."""
 
     @property
     def is_local(self) -> bool:
@@ -104,7 +106,7 @@ class Navigator:
             return None
         start, end = span
         name = source.text[start:end].decode(errors="replace")
-        declared = [decl.name for decl in source.decls_at(start) if decl.is_symbol]
+        declared = any(decl.is_symbol for decl in source.decls_at(start))
         in_code = source.masked[start] == source.text[start]
         binding = self.bind(source, start, end) if in_code or declared else UNKNOWN
         if binding.found and (declared or binding.certain):
@@ -112,7 +114,12 @@ class Navigator:
         if not binding.found and not binding.certain:
             # Another language may define it, as C++ does for a Python extension.
             binding = Binding(self._foreign(source, name, in_code))
-        return Subject(name, binding, source.language, source)
+        others = {decl.name: decl for decl in source.decls_at(start) if decl.is_symbol and decl.name != name}
+        siblings = (
+            Subject(other, Binding([source.locate(decl)], True), source.language, source)
+            for other, decl in others.items()
+        )
+        return Subject(name, binding, source.language, source, siblings=tuple(siblings))
 
     def _foreign(self, source: Source, name: str, in_code: bool) -> list[Located]:
         own = family_of(source.language)
@@ -135,15 +142,22 @@ class Navigator:
         if len(written) > MAX_NAME_LENGTH:
             raise BadInput(f"the name is longer than {MAX_NAME_LENGTH} characters; give one symbol's name")
         qualifier, name = split_name(written)
-        found = [located for located in self.workspace.symbols(name) if is_named(located, qualifier)]
-        if not found and name != written:
-            # Some names hold a separator, as the overloads in a YAML table do.
-            found = list(self.workspace.symbols(written))
-            qualifier, name = ("", written) if found else (qualifier, name)
-        found = [located for located in found if _is_offered(located.decl)]
+        # Some names hold a separator, as the overloads in a YAML table do.
+        if name != written and self.workspace.symbols(written):
+            qualifier, name = "", written
+        offered = [located for located in self.workspace.symbols(name) if _is_offered(located.decl)]
+        found = [located for located in offered if is_named(located, qualifier)]
+        if not found and qualifier != "std":
+            # A table's entry has no container: the code that is generated from it has.
+            entries = [located for located in offered if not has_grammar(family_of(located.language))]
+            return Subject(name, Binding(entries), qualifier=qualifier)
+
+        def order(located: Located) -> tuple[bool, ...]:
+            is_other_spelling = bool(qualifier) and separator_of(located.language) not in written
+            return not located.decl.is_symbol, _is_constructor(located), is_other_spelling
+
         found = [located for located in found if located.decl.kind != "impl"] or found
-        found = nearest_first(self.workspace, "", found)
-        found.sort(key=lambda located: (not located.decl.is_symbol, _is_constructor(located)))
+        found = sorted(nearest_first(self.workspace, "", found), key=order)
         return Subject(name, Binding(found, _is_one_symbol(found)), qualifier=qualifier)
 
 
@@ -193,6 +207,8 @@ def is_named(located: Located, qualifier: str) -> bool:
         return True
     if family_of(located.language) != "c":
         module = located.path.rpartition(".")[0].removesuffix("/__init__").replace("/", "::")
+        if not located.decl.container and f"::{qualifier}::" in f"::{module}":
+            return True  # A package may export what a module inside it defines.
         container = f"::{module}{container}".removesuffix("::")
     return container.endswith("::" + qualifier)
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from xref.budget import Budget
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS
+from xref.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS
 from xref.model.search import Scope
 from xref.model.symbols import Reference
 from xref.navigate.binding import Site, site_of
@@ -18,7 +18,7 @@ from xref.navigate.nearness import is_under
 from xref.navigate.present import confidence
 from xref.navigate.source import NAME, Source
 from xref.navigate.workspace import family_of
-from xref.store.filters import Field
+from xref.store.filters import AllOf, Field
 from xref.store.records import FileRecord
 from xref.store.snapshot import key_in
 from xref.store.terms import has, last_name
@@ -80,10 +80,23 @@ class UseFinder:
 
     def uses(self, subject: Subject, within: str = "", roles: Collection[str] = ROLES) -> Iterator[Use]:
         """Uses by name; then, as possible, calls through a field or a registered name that holds it."""
+        if subject.binding.found and subject.binding.found[0].decl.kind == "file":
+            yield from self._include_lines(subject, within) if "use" in roles else ()
+            return
         yield from self._spelled(subject, within, roles)
+        for sibling in subject.siblings:
+            yield from self._spelled(sibling, within, set(roles) - SYMBOL_ROLES)
         if "call" in roles:
             for slot in self._hierarchy.reached_through(subject):
                 yield from (use._replace(certain=False) for use in self._spelled(slot, within, ["call"]))
+
+    def _include_lines(self, subject: Subject, within: str) -> Iterator[Use]:
+        for includer in self._navigator.includes.includers(subject.binding.found[0].path):
+            if self._budget.spent():
+                return
+            if is_under(includer.path, within):
+                source = self._workspace.source(includer.path, includer.line)
+                yield Use(source, source.offset_of(includer.line, 1), "use", subject.binding.certain)
 
     def _spelled(self, subject: Subject, within: str, roles: Collection[str]) -> Iterator[Use]:
         sites = set(map(site_of, subject.binding.found))
@@ -154,6 +167,11 @@ class UseFinder:
         spelling = has(Field.CODE, word[0].decode() if word else subject.name)
         keys = [located.key for located in found] if subject.language or subject.qualifier else []
         spelling_it = snapshot.keys(spelling)
+        owner = (
+            last_name(found[0].decl.container) if keys and found[0].decl.kind in ("field", "method") else ""
+        )
+        if owner:  # A member's uses are mostly in the files that name its class, and a page fills sooner.
+            spelling_it = snapshot.keys(AllOf((spelling, has(Field.CODE, owner)))) + spelling_it
         for languages in _languages_to_search(subject):
             keys += filter(self._workspace.keys_in(languages).__contains__, spelling_it)
         if not subject.language or all(located.decl.kind not in ("field", "method") for located in found):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from xref.facts import FUNCTION_KINDS, Decl
-from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding, Site, distinct, qualified_name, site_of
+from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding, distinct, qualified_name, site_of
 from xref.navigate.cfamily.linkage import (
     Linker,
     Symbol,
@@ -83,32 +83,34 @@ class Chooser:
     def declared_by(self, source: Source, decl: Decl) -> Binding:
         """The symbol that a declaration declares."""
         own = source.locate(decl)
-        if decl.kind == "namespace":
-            return Binding(distinct([own, *self.namespace(source, qualified_name(own)).found]), True)
-        if decl.kind == "macro":
-            alike = (
-                one for one in source.decls_by_name[decl.name] if one.kind == "macro" and one is not decl
-            )
-            return Binding([own, *map(source.locate, alike)], True)
-        if decl.kind == "typedef" and is_header(source.path) and self._workspace.namespace(decl.container):
-            # Headers often repeat a namespace's typedef rather than include one another.
-            again = self._scopes.declared(decl.name, [decl.container])
-            repeats = (one for one in again if one.decl.kind == "typedef" and is_definition(one))
-            return Binding(distinct([own, *(one for one in repeats if is_header(one.path))]), True)
-        is_complete = decl.kind in ("enumerator", "typedef") or (is_tag(decl) and decl.role == "definition")
-        if is_complete or (decl.kind == "field" and not {"static", "qualified"} & set(decl.specifiers)):
-            return Binding([own], True)
-        containers = {decl.container}
+        others = self._repeats(source, own)
+        if others is not None:
+            return Binding(distinct([own, *others]), True)
         if "qualified" in decl.specifiers:
             context = Context(source.path, source.language, decl.container, decl.offset, source)
             owner = self._scopes.class_named(decl.container, context)
-            containers.add(owner.name if owner else decl.container)
-        found = self._scopes.declared(decl.name, containers, major=is_tag(decl))
+            own = _filed_under(own, owner.name) if owner else own
+        found = self._scopes.declared(decl.name, [own.decl.container], major=is_tag(decl))
         found = [one for one in found if one.decl.is_symbol and is_visible(one, source.path)]
-        found = self._with_stray_definitions(distinct([*found, own]), containers - {decl.container})
+        found = distinct(self._with_stray_definitions(distinct([*found, own])))
         symbol = next(one for one in symbols_among(found) if site_of(own) in map(site_of, one))
         binding = self._linker.link(source, self._completed(symbol))
         return Binding(distinct([*binding.found, own]), binding.certain or is_definition(own))
+
+    def _repeats(self, source: Source, own: Located) -> Sequence[Located] | None:
+        """The other declarations of a symbol that has no linkage. None for one that has."""
+        decl = own.decl
+        if decl.kind == "namespace":
+            return self.namespace(source, qualified_name(own)).found
+        if decl.kind == "macro":
+            return [source.locate(one) for one in source.decls_by_name[decl.name] if one.kind == "macro"]
+        if decl.kind == "typedef" and is_header(source.path) and self._workspace.namespace(decl.container):
+            # Headers often repeat a namespace's typedef rather than include one another.
+            again = (one for one in self._scopes.declared(decl.name, [decl.container]) if is_definition(one))
+            return [one for one in again if one.decl.kind == "typedef" and is_header(one.path)]
+        if decl.kind == "field":
+            return None if {"static", "qualified"} & set(decl.specifiers) else ()
+        return () if decl.kind in ("enumerator", "typedef") or (is_tag(decl) and is_definition(own)) else None
 
     def namespace(self, source: Source, name: str) -> Binding:
         """Every use of a namespace shares one opening. A jump goes to the file's own, if there is one."""
@@ -194,8 +196,9 @@ class Chooser:
         decl = symbol[0].decl
         if not is_tag(decl) or any(map(is_definition, symbol)):
             return symbol
-        found = self._scopes.declared(decl.name, [decl.container], major=True)
-        return [one for one in found if is_tag(one.decl) and is_definition(one)] or symbol
+        found = [one for one in self._scopes.declared(decl.name, major=True) if is_tag(one.decl)]
+        exact = [one for one in found if is_definition(one) and one.decl.container == decl.container]
+        return exact or [one for one in found if self._is_stray(one, decl.container)] or symbol
 
     def _seen_first(self, source: Source, symbols: list[Symbol]) -> list[Symbol]:
         """Of overloads that fit equally well, those that the source is known to see; the nearest first."""
@@ -205,28 +208,27 @@ class Chooser:
         seen = [symbol for symbol in symbols if any(one.path in reached for one in symbol)]
         return seen or sorted(symbols, key=lambda symbol: distance(self._workspace, source.path, symbol[0]))
 
-    def _with_stray_definitions(self, found: list[Located], homes: set[str] | None = None) -> list[Located]:
-        """Adds definitions that name their class through a `using`, and so have another container."""
-        if homes:
-            home = next(iter(homes))
-            return [_filed_under(one, home) for one in found]
+    def _with_stray_definitions(self, found: list[Located]) -> list[Located]:
         first = found[0].decl
         declarations = sum(not is_definition(one) and "pure" not in one.decl.specifiers for one in found)
         if first.kind not in FUNCTION_KINDS or not first.container or 2 * declarations <= len(found):
             return found
-        owner = first.container.rpartition("::")[2]
-        known: set[Site] = set(map(site_of, found))
-        strays = [
-            _filed_under(one, first.container)
-            for one in self._scopes.declared(first.name, major=True)
-            if "qualified" in one.decl.specifiers and site_of(one) not in known
-            if one.decl.container.rpartition("::")[2] == owner and not self._is_class(one.decl.container)
-        ]
-        return found + strays
+        defined = self._scopes.declared(first.name, major=True)
+        strays = (one for one in defined if self._is_stray(one, first.container))
+        return found + [_filed_under(one, first.container) for one in strays]
 
-    def _is_class(self, container: str) -> bool:
+    def _is_stray(self, located: Located, home: str) -> bool:
+        """Whether a definition names its class through a `using`, and so was given another container."""
+        container = located.decl.container
+        if container == home or not is_definition(located) or not home:
+            return False
         outer, _, name = container.rpartition("::")
-        return any(is_tag(one.decl) for one in self._scopes.declared(name, [outer], major=True))
+        if name != home.rpartition("::")[2] or not (
+            "qualified" in located.decl.specifiers or is_tag(located.decl)
+        ):
+            return False
+        is_class = any(is_tag(one.decl) for one in self._scopes.declared(name, [outer], major=True))
+        return not is_class and not self._workspace.namespace(container)
 
 
 def _filed_under(located: Located, container: str) -> Located:

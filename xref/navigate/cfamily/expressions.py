@@ -38,6 +38,7 @@ _BOUND_NAMES = re.compile(rb"[\w\s,]*\]")
 _RETURN = re.compile(rb"\breturn\b([^;]*);")
 _TRAILING_RESULT = re.compile(rb"\s*=\s*\[[^\]]*\]\s*\([^{;]*?\)[\w\s]*->([^{;]+)\{")
 _CONSTANTS = {"true": standard.BOOL, "false": standard.BOOL, "nullptr": NULL_POINTER, "NULL": NULL_POINTER}
+_TYPE_OF_REACH = 40
 _LONGEST_EXPRESSION = 4000
 
 
@@ -147,12 +148,14 @@ class Expressions:
         return self._scopes.resolve(text_of(source.masked, start, end), context_at(source, start))
 
     def operand(self, text: str, context: Context) -> Type | None:
-        """The type of the expression in a `decltype` that is written at a place."""
-        source, operand = context.source, text.encode()
-        start = source.masked.rfind(operand, 0, context.offset + len(operand) + 200) if source else -1
-        if source is None or start < 0:
+        """The type of the expression in a `decltype` that is written just before or at a place."""
+        if context.source is None:
             return None
-        return self.between(source, start, start + len(operand))
+        masked, written = context.source.masked, f"({text})".encode()
+        reach = len(written) + _TYPE_OF_REACH
+        start = masked.rfind(written, max(context.offset - reach, 0), context.offset + 1)
+        start = masked.find(written, context.offset, context.offset + reach) if start < 0 else start
+        return None if start < 0 else self.between(context.source, start + 1, start + len(written) - 1)
 
     # Backwards
 

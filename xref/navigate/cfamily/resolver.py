@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from xref.facts import FUNCTION_KINDS, Decl
@@ -31,6 +32,7 @@ from xref.navigate.workspace import Workspace
 from xref.syntax import brackets
 from xref.syntax.brackets import skip_space, skip_space_back, word_before
 
+_DECLARATOR = re.compile(rb"[ \t*&]+")
 _MEMBER_KINDS = frozenset({"field", "method"})
 _MACRO_DIRECTIVES = (b"ifdef", b"ifndef", b"undef", b"defined", b"elifdef", b"elifndef")
 
@@ -96,7 +98,7 @@ class CFamilyResolver:
             return self._qualified(name, context, before, suffix, call)
         if accessor and not is_macro_parameter and not _starts_trailing_type(masked, accessor, before):
             return self._member(name, context, accessor, before, call)
-        accept = _wanted(masked, start, suffix)
+        accept = _wanted(source, start, end, suffix)
         if local is not None and not self._passes_over(local.decl, context, accept, end):
             if local.decl.role == "alias":
                 hits = self._scopes.follow(local.decl.type, replace(context, offset=local.decl.start), accept)
@@ -253,12 +255,13 @@ class CFamilyResolver:
         return self._chooser.namespace(source, scope) if isinstance(scope, str) else None
 
 
-def _wanted(masked: bytes, start: int, suffix: Suffix) -> Accept:
+def _wanted(source: Source, start: int, end: int, suffix: Suffix) -> Accept:
     if suffix.is_qualifier:
         return _is_scope_or_macro
-    if word_before(masked, start).decode(errors="replace") in tokens.TAG_WORDS:
+    if word_before(source.masked, start).decode(errors="replace") in tokens.TAG_WORDS:
         return _is_tag_or_macro
-    return _is_anything
+    declarator = _DECLARATOR.match(source.masked, end)
+    return _is_scope_or_macro if declarator and source.decls_at(declarator.end()) else _is_anything
 
 
 def _is_anything(_: Decl) -> bool:
