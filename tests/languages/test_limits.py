@@ -77,6 +77,12 @@ def test_deep_brackets(language, text):
     ] == ["x"]
 
 
+def test_running_out_of_time_is_noted():
+    facts = facts_of("class A { int a; }", "java", parse_seconds=-1)
+    assert "took longer" in facts.note
+    assert b"class" in facts.code_names
+
+
 def test_a_file_past_the_limit_keeps_its_words():
     facts = facts_of("def large(): pass  # comment", parse_bytes=10)
     assert (facts.decls, facts.code_names) == ([], {b"def", b"large", b"pass"})

@@ -3,6 +3,8 @@
 docs/languages.md describes the captures and properties that a query may use.
 """
 
+import time
+
 from xref.facts import FileFacts, SyntaxSettings
 from xref.syntax.languages import LANGUAGES
 from xref.syntax.lexical import mask
@@ -34,9 +36,10 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, *, with_locals: 
         grammar = load_grammar(language)
         source = python.simplified(text, masked) if language == "python" else text
         tree = parse_with_deadline(grammar.language, source, settings.parse_seconds)
-        if tree is None:
-            parsed.facts.note = too_slow_note(settings.parse_seconds)
-        else:
+        deadline = time.monotonic() + settings.parse_seconds
+        if tree is not None:
             collector = Collector(parsed, LANGUAGES[language].separator, with_locals=with_locals)
-            collector.collect(grammar.marks(tree))
+            collector.collect(grammar.marks(tree, deadline), deadline)
+        if tree is None or time.monotonic() > deadline:
+            parsed.facts.note = too_slow_note(settings.parse_seconds)
     return parsed

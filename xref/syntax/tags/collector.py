@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from operator import attrgetter
+from time import monotonic
 
 from tree_sitter import Node
 
@@ -55,9 +56,11 @@ class Collector:
         # Of several patterns that match one name, the first in the query wins.
         self._taken: set[int] = set()
 
-    def collect(self, marks: list[Mark]) -> None:
+    def collect(self, marks: list[Mark], deadline: float) -> None:
         open_scopes = self._open
         for start, _, _, rule, node, captures in marks:
+            if monotonic() > deadline:
+                break
             while open_scopes[-1].end <= start:
                 open_scopes.pop()
             if rule.kind == "argument":

@@ -1,6 +1,7 @@
 """Loads a language's grammar and query, and turns the query's matches into marks."""
 
 import re
+import time
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -53,12 +54,14 @@ class Grammar:
     query: Query
     rules: list[Rule]
 
-    def marks(self, tree: Tree) -> list[Mark]:
+    def marks(self, tree: Tree, deadline: float) -> list[Mark]:
+        """The marks found before the deadline. Some queries take quadratic time on long lists."""
         cursor = QueryCursor(self.query)
         cursor.set_max_start_depth(_DEEPEST_MATCH)
         rules = self.rules
         marks = []
-        for number, captures in cursor.matches(tree.root_node):
+        matches = cursor.matches(tree.root_node, progress_callback=lambda _: time.monotonic() > deadline)
+        for number, captures in matches:
             rule = rules[number]
             node = captures[rule.capture][0]
             marks.append((node.start_byte, -node.end_byte, number, rule, node, captures))

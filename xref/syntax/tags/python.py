@@ -14,7 +14,7 @@ _EXPRESSION = rb"(?:[\w. ]++|" + _GROUP + rb"""|"[^"\n]*+"|'[^'\n]*+'|[=!<>]=|[^
 _REST_OF_STATEMENT = rb"(?:[^\n\\()\[\]{}\"']++|" + _GROUP + rb"""|\\\n|"[^"]*+"|'[^']*+')*+"""
 _KEYWORDS = rb"(?:def|class|import|from|for|with|async|global|nonlocal|else|try|except|finally|match|case)\b"
 
-# Takes one logical line, and in it perhaps the expression of a head, an assigned value or the whole statement.
+# Takes one logical line. It may mark the expression of a head, an assigned value or the whole statement.
 _STATEMENT = compile_possessive(
     rb"\n\s*+(?:(?:if|elif|while|with|for [\w, ]{1,80}? in) (?P<head>" + _EXPRESSION + rb"):(?!=)"
     rb"|(?!" + _KEYWORDS + rb")(?:(?:[\w., ]++= |@)(?P<value>" + _EXPRESSION + rb")"
