@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from xref.budget import Budget
 from xref.errors import BadInput
 from xref.model.search import Alternative
 from xref.query import tree
@@ -18,7 +17,7 @@ from xref.store.terms import has
 _MOST_ALTERNATIVES = 4
 _MOST_SPELLINGS = 3
 _MOST_TRIALS = 8
-_SECONDS_FOR_TRIALS = 0.5
+_SECONDS_A_TRIAL = 0.25
 _FILES_A_TRIAL = 20
 _FILES_TRIED_FOR_SUBSTRING = 3
 _CHUNKS_TRIED_FOR_SUBSTRING = 500
@@ -31,9 +30,8 @@ def alternatives(plan: Plan, total_files: int) -> list[Alternative]:
     if total_files:
         offers = list(_as_substring(plan))
     else:
-        budget = Budget(_SECONDS_FOR_TRIALS)
         trials = islice(_rewritten(plan), _MOST_TRIALS)
-        offers = list(islice((each for each in trials if _finds(plan, each[0], budget)), _MOST_ALTERNATIVES))
+        offers = list(islice((each for each in trials if _finds(plan, each[0])), _MOST_ALTERNATIVES))
     return [Alternative(tree.to_text(node, " "), reason) for node, reason in offers]
 
 
@@ -84,11 +82,9 @@ def _replacements(snapshot: Snapshot, part: tree.Node) -> Iterator[Offer]:
         )
 
 
-def _finds(plan: Plan, node: tree.Node, budget: Budget) -> bool:
-    if budget.spent():
-        return False
+def _finds(plan: Plan, node: tree.Node) -> bool:
     try:
-        trial = Plan(plan.snapshot, node, plan.within, budget)
+        trial = Plan(plan.snapshot, node, plan.within, _SECONDS_A_TRIAL)
     except BadInput:
         return False
     possible, certain = trial.root.narrow(None)

@@ -74,7 +74,7 @@ class Closeness:
         for file in plan.load(keys, lambda _: text, batch):
             if next(self._finder.spans(file), None):
                 yield file.record.key
-            if (left := left - len(file.text) - _BYTES_A_FILE) < 0:
+            if (left := left - len(file.text) - _BYTES_A_FILE) < 0 or plan.look_ahead.spent():
                 return
 
     def _on_one_line(self, ranked: Iterator[int], done: set[int], batch: int) -> Iterator[Match]:
@@ -83,7 +83,8 @@ class Closeness:
             if match is None or self.grades(match):
                 done.add(key)
                 yield from [match] if match else []
-            if (left := left - (len(match.file.text) if match else 0) - _BYTES_A_FILE) < 0:
+            left -= (len(match.file.text) if match else 0) + _BYTES_A_FILE
+            if left < 0 or self._plan.look_ahead.spent():
                 return
 
 

@@ -12,6 +12,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
+from xref.budget import Budget
 from xref.query.clauses import BY_TEXT
 from xref.query.haystack import Haystack, Span
 from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, needed_text, select
@@ -54,14 +55,18 @@ class MessageTerm(Term):
     cost = BY_TEXT
 
     def __init__(
-        self, snapshot: Snapshot, line: str, load: Callable[[Iterable[int]], Iterator[Haystack]]
+        self,
+        snapshot: Snapshot,
+        line: str,
+        load: Callable[[Iterable[int]], Iterator[Haystack]],
+        budget: Budget,
     ) -> None:
         super().__init__(snapshot)
         self._line = _normal(line.encode())
         self._letters = set(self._line.translate(_ONLY_LETTERS).split())
         pairs = dict.fromkeys(b"%b %b" % pair for pair in pairwise(self._line.split()))
         self._pairs = sorted(pairs, key=len, reverse=True)[:_MOST_PAIRS]
-        self._load = load
+        self._load, self._budget = load, budget
         self._places: dict[int, list[tuple[int, Span]]] = {}
         """For each file, the literals that fit, each with how much its statement covers."""
 
@@ -79,6 +84,8 @@ class MessageTerm(Term):
         for file in self._load(self._likeliest_keys(domain)):
             text = file.view(False).data
             shared[file.record.key] = sum(len(pair) for pair in self._pairs if pair in text)
+            if self._budget.spent():
+                break
         return self._load(sorted(shared, key=lambda key: -shared[key])[:_MOST_FILES_LEXED])
 
     def _likeliest_keys(self, domain: Domain) -> Iterator[int]:

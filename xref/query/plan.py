@@ -35,8 +35,11 @@ Verdict = tuple[int, Match | None]
 class Plan:
     """One query on one snapshot. It serves one request."""
 
-    def __init__(self, snapshot: Snapshot, node: tree.Node, within: str | None, budget: Budget) -> None:
-        self.snapshot, self.node, self.budget = snapshot, node, budget
+    def __init__(self, snapshot: Snapshot, node: tree.Node, within: str | None, seconds: float) -> None:
+        self.snapshot, self.node = snapshot, node
+        self.budget = Budget(seconds)
+        self.look_ahead = Budget(seconds / 2)
+        """For what comes before the first result, so that time is left to show some."""
         self.within = within if within and within.strip("/") else None
         self.case_sensitive = any(leaf == tree.Case(True) for leaf in tree.leaves(node))
         self.commits: list[CommitHit] = []
@@ -48,6 +51,10 @@ class Plan:
         self.root = self.compile(node)
         if self.within:
             self.root = AllClauses(snapshot, [file_filters.within_clause(snapshot, self.within), self.root])
+
+    @property
+    def ran_out(self) -> bool:
+        return self.budget.ran_out or self.look_ahead.ran_out
 
     def compile(self, node: tree.Node, filters: tuple[tree.Node, ...] = (), negated: bool = False) -> Clause:
         """`filters` are the hit filters of the groups around the node."""
@@ -65,7 +72,7 @@ class Plan:
             case tree.FileFilter():
                 return file_filters.file_clause(snapshot, node, self.case_sensitive)
             case tree.History():
-                clause, commits = file_filters.history_clause(snapshot, node, self.budget)
+                clause, commits = file_filters.history_clause(snapshot, node, self.look_ahead)
                 self.commits += [] if negated else [each for each in commits if each not in self.commits]
                 return clause
         term = self.terms[node] = self._term(node)
@@ -106,7 +113,9 @@ class Plan:
             case tree.Message(text) if text.strip():
                 from xref.query.messages import MessageTerm
 
-                return MessageTerm(snapshot, text, lambda keys: self.load(keys, lambda _: EVERYTHING))
+                return MessageTerm(
+                    snapshot, text, lambda keys: self.load(keys, lambda _: EVERYTHING), self.look_ahead
+                )
         raise BadInput("a term of the query is empty; give it some text")
 
     def read(self, keys: Iterable[int], first_batch: int = _LARGEST_BATCH) -> Iterator[Verdict]:

@@ -6,7 +6,7 @@ from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
 
-from xref.budget import Budget
+from xref import budget
 from xref.model.search import FileHits, SearchResult
 from xref.query import offers, ranking, tree
 from xref.query.alternatives import alternatives
@@ -38,13 +38,15 @@ class Paging(NamedTuple):
 def search(
     snapshot: Snapshot, node: tree.Node, within: str | None, paging: Paging, display: Display
 ) -> SearchResult:
-    plan = Plan(snapshot, node, within, Budget.for_limit(paging.limit))
+    plan = Plan(
+        snapshot, node, within, budget.EVERYTHING_SECONDS if paging.limit is None else budget.PAGE_SECONDS
+    )
     plan.root.narrow(None)
     files: list[FileHits] = []
     page = _Page(plan, paging, display)
     with suppress(OutOfTime):
         page.fill(files)
-    truncated = plan.budget.ran_out or page.is_cut
+    truncated = plan.ran_out or page.is_cut
     total, is_exact = _total(plan)
     return SearchResult(
         total_files=total,
