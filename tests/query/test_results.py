@@ -1,6 +1,8 @@
 """Order, paging, snippets and what is offered beside the hits."""
 
+import itertools
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -79,6 +81,14 @@ def test_a_search_that_runs_out_of_time_says_so(many, monkeypatch):
     result = many.search(r"/\d\d\d\d/")
     assert result.truncated and not result.total_is_exact
     assert not many.search(r"/\d\d\d\d/", limit=None).truncated
+
+
+@pytest.mark.parametrize("query", ["a in:comment", "a*b", "aa", '"a b"', "/a,/", "call:a"])
+def test_the_clock_is_read_inside_a_file(tmp_path, monkeypatch, query):
+    index = make_index(tmp_path, {"a.c": "aaa, a, a bb, " * 500 + "b; aa"})
+    readings = itertools.count()
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: next(readings) / 10))
+    assert index.search(query).truncated
 
 
 def test_an_answer_is_bounded_in_size(many, monkeypatch):

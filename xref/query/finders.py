@@ -20,6 +20,7 @@ from xref.text import fold, is_word_char, word_pattern
 # Where one string literal ends and the next starts at once, perhaps on the next line of a macro.
 _LITERAL_JOINT = rb"""(?:"[\s\\]*+(?:u8|[LuUfFrb])?"|'[\s\\]*+[fFrb]?')"""
 _SPACE_OR_JOINT = rb"((?:\s|%b)++)" % _LITERAL_JOINT
+_LONGEST_LINE_OF_CODE = 2000
 _QUOTES = (b'"', b"'")
 
 
@@ -60,6 +61,7 @@ class Literal:
             ):
                 if not self.longer_word:
                     self.longer_word = text[slice(*whole_word(text, start, end))].decode(errors="replace")
+                file.check_time()
                 at = find(needle, at + self._step_after_miss)
             else:
                 yield span
@@ -106,7 +108,7 @@ def _joints_are_real(found: re.Match[bytes]) -> bool:
     for number, gap in enumerate(found.groups(), 1):
         if quote := gap.lstrip()[:1]:
             at = found.end(number) - len(gap.lstrip())
-            before = found.string[found.string.rfind(b"\n", 0, at) + 1 : at]
+            before = found.string[max(at - _LONGEST_LINE_OF_CODE, 0) : at].rpartition(b"\n")[2]
             if before.replace(b"\\\\", b"").replace(b"\\" + quote, b"").count(quote) % 2 == 0:
                 return False
     return True
@@ -148,6 +150,8 @@ class WordGlob:
             start, end = whole_word(text, inside, inside)
             if start < end and (start == inside or not self._starts_word) and self._fits(text[start:end]):
                 yield start, end
+            else:
+                file.check_time()
             at = max(view.position_in_view(end), at + 1)
 
     def _fits(self, word: bytes) -> bool:

@@ -77,7 +77,7 @@ class Term(Clause):
 
     def _passing(self, file: Haystack, position: int) -> Iterator[Span]:
         spans, test = self._spans(file, position), self.test
-        return spans if test is None else (span for span in spans if test.passes(file, span))
+        return spans if test is None else _tested(file, spans, test)
 
     def _select(self, domain: Domain) -> Candidates:
         raise NotImplementedError
@@ -87,6 +87,13 @@ class Term(Clause):
 
     def _spans(self, file: Haystack, position: int) -> Iterator[Span]:
         raise NotImplementedError
+
+
+def _tested(file: Haystack, spans: Iterator[Span], test: HitTest) -> Iterator[Span]:
+    for span in spans:
+        file.check_time()
+        if test.passes(file, span):
+            yield span
 
 
 class TextTerm(Term):
