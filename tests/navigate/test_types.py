@@ -162,3 +162,33 @@ def test_overloads_that_cannot_be_told_apart_are_possible(tmp_path):
 )
 def test_circular_and_endless_code_ends(tmp_path, source):
     check(tmp_path, f"//- a.cpp\n{source}\n")
+
+
+def test_a_function_inside_a_macro_has_its_locals(tmp_path):
+    check(
+        tmp_path,
+        r"""
+        //- a.cpp
+        struct Options { int rank@3; int options; };
+        struct Decoy { int rank; int copy; };
+        #define MAKER(T) \
+          T make(int n, const Options& options@1) { \
+            Options* copy@2 = &options→1; \
+            return options→1.rank→3 + copy→2->rank→3; }
+    """,
+    )
+
+
+def test_standard_names_may_be_written_without_their_namespace(tmp_path):
+    check(
+        tmp_path,
+        """
+        //- a.h
+        namespace simd { struct vector { int size(); }; }
+        namespace app { using std::vector; struct Item { int id@1; }; struct Decoy { int id; }; }
+        //- a.cpp
+        #include "a.h"
+        using namespace std;
+        namespace app { int f(vector→-<Item> all, map<int, Item> m) { return all.size→-() + m[0].id→1; } }
+    """,
+    )

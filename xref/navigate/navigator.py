@@ -151,13 +151,11 @@ class Navigator:
             # A table's entry has no container: the code that is generated from it has.
             entries = [located for located in offered if not has_grammar(family_of(located.language))]
             return Subject(name, Binding(entries), qualifier=qualifier)
-
-        def order(located: Located) -> tuple[bool, ...]:
-            is_other_spelling = bool(qualifier) and separator_of(located.language) not in written
-            return not located.decl.is_symbol, _is_constructor(located), is_other_spelling
-
+        # `a.b` rather means Python's, and `a::b` rather C++'s.
+        found = [located for located in found if separator_of(located.language) in written] or found
         found = [located for located in found if located.decl.kind != "impl"] or found
-        found = sorted(nearest_first(self.workspace, "", found), key=order)
+        found = nearest_first(self.workspace, "", found)
+        found.sort(key=lambda located: (not located.decl.is_symbol, _is_constructor(located)))
         return Subject(name, Binding(found, _is_one_symbol(found)), qualifier=qualifier)
 
 

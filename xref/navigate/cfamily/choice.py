@@ -90,7 +90,10 @@ class Chooser:
             context = Context(source.path, source.language, decl.container, decl.offset, source)
             owner = self._scopes.class_named(decl.container, context)
             own = _filed_under(own, owner.name) if owner else own
-        found = self._scopes.declared(decl.name, [own.decl.container], major=is_tag(decl))
+        if source.language == "c" and "static" in decl.specifiers and decl.role == "definition":
+            found = list(map(source.locate, source.decls_by_name[decl.name]))
+        else:
+            found = self._scopes.declared(decl.name, [own.decl.container], major=is_tag(decl))
         found = [one for one in found if one.decl.is_symbol and is_visible(one, source.path)]
         found = distinct(self._with_stray_definitions(distinct([*found, own])))
         symbol = next(one for one in symbols_among(found) if site_of(own) in map(site_of, one))

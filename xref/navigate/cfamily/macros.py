@@ -1,6 +1,7 @@
 """Expands one invocation of a macro, far enough to tell its type or a local that it declares."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from xref.facts import Decl
@@ -19,7 +20,11 @@ _MOST_STATEMENTS = 12
 _PASTE = re.compile(rb"\s*##\s*")
 _STATEMENT = re.compile(rb"[;{}:]\s*(?:static\s+)?([A-Z_][A-Z0-9_]+)\s*\(")
 _STATEMENT_EXPRESSION = re.compile(rb"\s*\(\s*\{(?:.*[;}])?([^;]+);\s*\}\s*\)\s*", re.DOTALL)
-_DECLARED_TYPE = rb"(?:\A|[;{}])\s*((?:(?:static|const|struct|union|enum|unsigned)\s+)*([\w:]+)[\s*&]+)"
+_TYPE_BEFORE = re.compile(
+    rb"(\A|[;{}(,])\s*((?:(?:static|const|struct|union|enum|unsigned)\s+)*([\w:]+)(?:<[^;{}]*>)?[\s*&]+)\Z"
+)
+_NO_TYPES = frozenset(b"return else goto do delete case throw new sizeof".split())
+_LONGEST_TYPE = 160
 
 
 class _Template(NamedTuple):
@@ -39,20 +44,28 @@ class Macros:
         return last[1] if last else code
 
     def declared_local(self, source: Source, name: str, offset: int) -> Located | None:
-        """The variable of this name that an earlier statement such as `DECLARE_QUEUE(name);` declares."""
-        function, masked = source.scope_at(offset), source.masked
-        if function is None or not function.is_function:
+        """A variable of this name that the grammar did not see: one in the body of the macro around an
+        offset, or one that an earlier statement such as `DECLARE_QUEUE(name);` declares."""
+        function = source.scope_at(offset)
+        if brackets.in_directive(source.masked, offset):
+            decl = _declared_in_body(source, name, offset)
+        elif function is not None and function.is_function:
+            decl = self._declared_by_statement(
+                source, name, max(function.start, offset - _REACH_BACK), offset
+            )
+        else:
             return None
-        start = max(function.start, offset - _REACH_BACK)
-        declaration = re.compile(_DECLARED_TYPE + re.escape(name.encode()) + rb"\s*[=;\[({]")
-        for statement in reversed(list(_STATEMENT.finditer(masked, start, offset))[-_MOST_STATEMENTS:]):
+        return decl and source.locate(decl)
+
+    def _declared_by_statement(self, source: Source, name: str, start: int, end: int) -> Decl | None:
+        for statement in reversed(list(_STATEMENT.finditer(source.masked, start, end))[-_MOST_STATEMENTS:]):
             opening = statement.end() - 1
             found = self._workspace.symbols(statement[1].decode(), [""])
             macro = next((one for one in found if one.decl.kind == "macro"), None)
-            declared = macro and declaration.search(self._expand(macro, source, opening) + b";")
-            if declared and declared[2] not in (b"return", b"else", b"goto", b"do", b"delete", b"case"):
-                extent = statement.start(1), brackets.after_brackets(masked, opening) or opening
-                return source.locate(_local(source, name, declared[1].decode(errors="replace"), extent))
+            code = self._expand(macro, source, opening) + b";" if macro else b""
+            for written, _ in _declarations(code, name, b";{}"):
+                extent = statement.start(1), brackets.after_brackets(source.masked, opening) or opening
+                return _local(source, name, written, extent)
         return None
 
     def _expand(self, macro: Located, source: Source, call: int | None) -> bytes:
@@ -87,3 +100,30 @@ def _local(source: Source, name: str, written: str, extent: Span) -> Decl:
     offset = next(named, start)
     line = source.line_at(offset) - source.first_line + 1
     return Decl(name, "local", line, source.column_at(offset), line, offset, start, end, end, type=written)
+
+
+def _declarations(code: bytes, name: str, after: bytes) -> Iterator[tuple[str, int]]:
+    """Type and offset wherever code has the shape `type name` right after one of some characters."""
+    for word in re.finditer(rb"\b%b(?=\s*[=;,)\[({:])" % re.escape(name.encode()), code):
+        before = code[max(word.start() - _LONGEST_TYPE, 0) : word.start()]
+        typed = _TYPE_BEFORE.search(before)
+        if typed is None or typed[1] not in after or typed[3] in _NO_TYPES or typed[2].endswith(b"&& "):
+            continue
+        is_product = typed[2].endswith((b" * ", b" & ")) and typed[1] in b"(,"
+        if not is_product and not typed[3].endswith(b":") and not typed[3][:1].isdigit():
+            yield typed[2].decode(errors="replace"), word.start()
+
+
+def _declared_in_body(source: Source, name: str, offset: int) -> Decl | None:
+    macros = (decl for decl in source.facts.decls if decl.kind == "macro" and decl.offset < offset < decl.end)
+    if (macro := next(macros, None)) is None:
+        return None
+    start = macro.offset + len(macro.name)
+    body = source.masked[start : min(offset + _LONGEST_TYPE, macro.end)].replace(b"\\\n", b"  ")
+    earlier = [
+        (written, start + at) for written, at in _declarations(body, name, b";{}(,") if start + at <= offset
+    ]
+    if not earlier or source.masked.startswith(b"(", earlier[-1][1] + len(name)):
+        return None
+    written, at = earlier[-1]
+    return _local(source, name, written, (at, max(source.masked.find(b";", at, macro.end), at + len(name))))

@@ -146,6 +146,13 @@ class CFamilyResolver:
         return self._loose(name, context, accept, call)
 
     def _lookup(self, name: str, context: Context, accept: Accept) -> list[Hits]:
+        source = context.parsed
+        if source.language == "c" and not is_header(source.path):
+            # A name such as `init` is in thousands of files, but a static one hides them all.
+            own = [decl for decl in source.decls_by_name.get(name, ()) if decl.is_symbol and accept(decl)]
+            own = [decl for decl in own if not decl.container]
+            if any("static" in decl.specifiers and decl.role == "definition" for decl in own):
+                return [Hits(list(map(source.locate, own)))]
         # A common struct is declared ahead in thousands of files, none of which need be read.
         defined = self._scopes.lookup(name, context, is_tag, major=True) if accept is _is_tag_or_macro else []
         return defined or self._scopes.lookup(name, context, accept)

@@ -199,7 +199,8 @@ class Scopes(ABC):
                 followed.add(decl.type)
                 named = self.follow(decl.type, replace(context_of(located), path=path), accept)
                 usable += named.found if named else ()
-                leads_outside |= located.path == path and named is not None and not named.found
+                is_sure = located.path == path or (bool(decl.container) and "std::" in decl.type)
+                leads_outside |= is_sure and named is not None and not named.found
         return Hits(usable) if usable or leads_outside else None
 
     def follow(self, target: str, context: Context, accept: Accept) -> Hits | None:

@@ -12,6 +12,11 @@ from xref.navigate.cfamily.types import Deferred, Type
 BOOL, INT, SIZE, STRING = Type("bool"), Type("int"), Type("size_t"), Type("std::string")
 _ITERATOR = "std::iterator"
 
+TYPE_NAMES = word_set(
+    """array deque function list map multimap multiset optional pair queue set shared_ptr stack string
+    string_view tuple unique_ptr unordered_map unordered_set vector weak_ptr"""
+)
+
 _GIVE_ELEMENT = word_set("front back top value value_or load emplace_back emplace_front")
 _GIVE_ITERATOR = word_set(
     "begin end cbegin cend rbegin rend crbegin crend find lower_bound upper_bound erase"

@@ -7,7 +7,7 @@ from xref.facts import Decl
 from xref.navigate.binding import qualified_name
 from xref.navigate.cfamily.linkage import Linker, is_definition, is_tag, is_type, is_visible
 from xref.navigate.cfamily.scopes import Hits, Scopes, nested_name, outwards
-from xref.navigate.cfamily.standard import nested_type
+from xref.navigate.cfamily.standard import TYPE_NAMES, nested_type
 from xref.navigate.cfamily.types import (
     Context,
     Deferred,
@@ -86,9 +86,10 @@ class TypeFinder(Scopes):
         accept = is_tag if tagged else is_type
         levels = self.lookup(name, context, accept, major=tagged or context.language == "c")
         hits = self.first_seen(levels, context) if levels else Hits([])
-        if not levels or (hits.found and not any(map(is_definition, hits.found))):
+        is_standard = name in TYPE_NAMES and context.language != "c"  # By way of `using namespace std`.
+        if (not levels and not is_standard) or (hits.found and not any(map(is_definition, hits.found))):
             hits = Hits(self.lookup_loosely(name, context, accept, major=True) or hits.found)
-        return self._type_among(hits, "", part, context)
+        return self._type_among(hits, "std" if is_standard else "", part, context)
 
     def _chosen_type(self, hits: Hits, part: Part, context: Context) -> Type | None:
         found = [one for one in hits.found if is_definition(one)]
