@@ -1,69 +1,50 @@
-"""Asks git what it ignores. Git never counts a tracked file as ignored."""
+"""Asks git what it tracks and what it ignores.
+
+`git ls-files --others --ignored --directory` would answer in one call, but it leaves out ignored files in
+untracked folders, and it walks the whole tree a second time.
+"""
 
 import os
-from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
-from xref.history.git import GitFailed, find_top, is_work_tree_top, run_git
+from xref.history.git import find_top, run_git
 
 _SECONDS = 600.0  # A cold network file system is slow, and there is no safe answer without git's.
 
 
-def ignored_inside(folder: Path) -> set[str]:
-    """The ignored files and folders under a folder of a work tree, relative to it. Folders end in `/`, and
-    nested repositories are not entered."""
-    top = find_top(folder)
-    assert top is not None
-    inside = folder.relative_to(top).as_posix()
-    command = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    try:
-        listed = _names(run_git(top, *command, "--", inside, seconds=_SECONDS))
-    except GitFailed:  # Some versions fail if a folder further up holds nothing but ignored files.
-        if folder == top:
-            raise
-        listed = _names(run_git(top, *command, seconds=_SECONDS))
-    if folder == top:
-        return listed
-    inside += "/"
-    if any(name.endswith("/") and inside.startswith(name) for name in listed):
-        return {""}
-    return {name.removeprefix(inside) for name in listed if name.startswith(inside)}
+class IgnoreRules:
+    """Those of one work tree, below one folder of a project. Paths are relative to the project."""
+
+    def __init__(self, project_folder: Path, inside: str) -> None:
+        """`inside` is empty or ends in a slash. Like the methods, this raises GitFailed."""
+        self._folder, self._inside = project_folder / inside, inside
+        names = _names(run_git(self._folder, "ls-files", "-z", "--cached", seconds=_SECONDS))
+        self.tracked = {inside + name for name in names} if inside else names
+        """Tracked files and the folders that hold them, which no rule can ignore."""
+        folders = self.tracked
+        while folders := {path.rpartition("/")[0] for path in folders} - {""}:
+            self.tracked |= folders
+
+    def ignored_among(self, untracked: Collection[str]) -> set[str]:
+        names = [path.removeprefix(self._inside) for path in untracked]
+        return {self._inside + name for name in _check_ignore(self._folder, names)}
+
+    def ignore_everything(self) -> bool:
+        """Whether the folder is itself ignored, as a build folder is, or a tree in a home folder under git."""
+        top = find_top(self._folder)
+        if self.tracked or top is None or top == self._folder:
+            return False
+        return bool(_check_ignore(top, [self._folder.relative_to(top).as_posix()]))
 
 
-def follows_git(folder: Path) -> bool:
-    """Whether git's rules hold in a root. They do not if the root itself is ignored, for it was asked for."""
-    top = find_top(folder)
-    return top is not None and (top == folder or not _check_ignore(top, [folder]))
-
-
-def ignored_among(paths: Collection[Path], root: Path, root_follows_git: bool) -> set[Path]:
-    """Those of these paths under a root that are ignored, or lie in a nested repository that is."""
-    outermost = find_top(root) if root_follows_git else None
-    questions: dict[Path, dict[Path, list[Path]]] = defaultdict(lambda: defaultdict(list))
-    for path in paths:
-        asked = path
-        for folder in path.parents:
-            top = outermost if folder == root else folder if is_work_tree_top(folder) else None
-            if top:
-                questions[top][asked].append(path)
-                asked = top
-            if folder == root:
-                break
-    return {
-        path
-        for top, dependents in questions.items()
-        for asked in _check_ignore(top, dependents)
-        for path in dependents[asked]
-    }
-
-
-def _check_ignore(top: Path, paths: Collection[Path]) -> list[Path]:
+def _check_ignore(folder: Path, names: Collection[str]) -> set[str]:
     # The leading dot keeps a name that starts with a colon from being read as a pathspec's magic.
-    names = b"".join(b"./" + os.fsencode(path.relative_to(top).as_posix()) + b"\0" for path in paths)
-    output = run_git(top, "check-ignore", "-z", "--stdin", stdin=names, seconds=_SECONDS, success=(0, 1))
-    return [top / name for name in _names(output)]
+    given = os.fsencode("".join(f"./{name}\0" for name in names))
+    command = "check-ignore", "--no-index", "-z", "--stdin"
+    output = run_git(folder, *command, stdin=given, seconds=_SECONDS, success=(0, 1))
+    return {name.removeprefix("./") for name in _names(output)}
 
 
 def _names(output: bytes) -> set[str]:
-    return set(os.fsdecode(output).split("\0")) - {""}
+    return set(os.fsdecode(output).split("\0")[:-1])

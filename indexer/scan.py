@@ -2,16 +2,17 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from indexer import ignores
+from indexer.ignores import IgnoreRules
 from indexer.tree import NEVER_INDEXED, Project, Tree, entries_of
-from xref.history.git import GitFailed, GitTimedOut, is_work_tree_top
+from xref.history.git import GitFailed, GitTimedOut, find_top, is_work_tree_top
 from xref.selection import PathFilter, printable
 from xref.store.records import DiskState
 
@@ -29,123 +30,108 @@ class Listing:
 class _Folder(NamedTuple):
     path: str
     """Relative to the project, with a final slash; empty for the project's own folder."""
-    ignored: Collection[str] | None
-    """What git ignores here, relative to the project. None if it ignores the whole folder."""
+    rules: IgnoreRules | None = None
+    is_ignored: bool = False
 
 
 class Scanner:
-    """Adds what it finds in one project to a listing."""
+    """Finds one project's files. What git tracks is remembered from one whole scan to the next."""
 
-    def __init__(self, tree: Tree, project: Project, listing: Listing) -> None:
+    def __init__(self, tree: Tree, project: Project) -> None:
         self._project = project
-        self._listing = listing
+        self._prefix = project.prefix
         self._base = os.path.join(project.folder, "")
         self._index_folder = tree.location
         self._limits = tree.settings.limits
+        self._most_bytes = self._limits.text_bytes
         self._filter = PathFilter(project.selection)
+        self._rules: dict[str, IgnoreRules | None] = {}
+        self._listing = Listing()
         self._undecodable: dict[str, DiskState] = {}
 
-    def scan_all(self) -> None:
-        try:
-            follows_git = ignores.follows_git(self._project.folder)
-        except GitFailed as error:
-            self._go_on_without_git("", error)
-            follows_git = False
-        self._walk(_Folder("", self._ignored_inside("") if follows_git else ()))
+    def scan_all(self, listing: Listing) -> None:
+        self._rules.clear()
+        self._walk(listing, {})
+
+    def scan_only(self, listing: Listing, paths: Collection[str]) -> None:
+        """Walk down to these files and folders alone. None may lie inside another."""
+        routes: dict[str, set[str]] = defaultdict(set)
+        for path in paths:
+            folder = ""
+            for name in path.split("/"):
+                routes[folder].add(name)
+                folder += name + "/"
+        self._walk(listing, routes)
+
+    def _walk(self, listing: Listing, routes: Mapping[str, set[str]]) -> None:
+        """Goes a level at a time, so that git is asked once about all that is untracked at that depth."""
+        self._listing = listing
+        level = [_Folder("")]
+        while level:
+            below: list[_Folder] = []
+            untracked: dict[IgnoreRules, dict[str, os.DirEntry[str]]] = defaultdict(dict)
+            for folder in level:
+                entries = self._entries(folder.path)
+                if not folder.is_ignored and (".git" in entries or not folder.path):
+                    folder = self._with_own_rules(folder)
+                inside, rules, is_ignored = folder
+                for name in (routes.get(inside) or entries.keys()) & entries.keys() - NEVER_INDEXED:
+                    path = inside + name
+                    if rules is None or path in rules.tracked:
+                        self._take(path, entries[name], rules, is_ignored, below)
+                    else:
+                        untracked[rules][path] = entries[name]
+            for rules, asked in untracked.items():
+                ignored = self._ignored_among(rules, asked)
+                for path, entry in asked.items():
+                    self._take(path, entry, None if path in ignored else rules, path in ignored, below)
+            level = below
         self._name_undecodable()
+        self._listing = Listing()  # A watcher keeps its scanners, and should not keep the listing.
 
-    def scan_only(self, paths: Collection[str]) -> None:
-        """Look at these files and folders alone, as `scan_all` would. Raises GitFailed if git cannot tell."""
-        top = self._project.folder
-        found = {path: status for path in paths if (status := self._status_if_reachable(path))}
-        if not found:
-            return
-        follows_git = ignores.follows_git(top)
-        ignored = ignores.ignored_among([top / path for path in found], top, follows_git)
-        for path, status in found.items():
-            is_ignored = top / path in ignored
-            if not stat.S_ISDIR(status.st_mode):
-                if self._wants_file(path, is_ignored):
-                    self._add(path, status)
-            elif self._wants_folder(path + "/", is_ignored):
-                above = (top / folder for folder in Path(path).parents[:-1])
-                asks_git = not is_ignored and (follows_git or any(map(is_work_tree_top, above)))
-                inside = self._ignored_inside(path + "/") if asks_git else ()
-                self._walk(_Folder(path + "/", None if is_ignored else inside), is_asked=asks_git)
-        self._name_undecodable()
-
-    def _status_if_reachable(self, path: str) -> os.stat_result | None:
-        place = self._project.folder / path
-        if NEVER_INDEXED.intersection(path.split("/")) or place.is_relative_to(self._index_folder):
-            return None
+    def _entries(self, folder: str) -> dict[str, os.DirEntry[str]]:
         try:
-            return place.lstat() if os.path.realpath(place.parent) == str(place.parent) else None
-        except OSError:
-            return None
+            with os.scandir(self._base + folder) as found:
+                return {entry.name: entry for entry in found}
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            self._skip(folder.rstrip("/"), f"unreadable folder: {error.strerror}")
+        return {}
 
-    def _walk(self, start: _Folder, is_asked: bool = True) -> None:
-        waiting = [start]
-        while waiting:
-            folder = waiting.pop()
-            try:
-                with os.scandir(self._base + folder.path) as found:
-                    entries = {entry.name: entry for entry in found}
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            except OSError as error:
-                self._skip(folder.path.rstrip("/"), f"unreadable folder: {error.strerror}")
-                continue
-            is_new_repository = ".git" in entries and not (folder is start and is_asked and folder.ignored)
-            if is_new_repository and folder.ignored is not None and self._is_nested_repository(folder.path):
-                folder = _Folder(folder.path, self._ignored_inside(folder.path))
-            for name in NEVER_INDEXED.intersection(entries):
-                del entries[name]
-            waiting += self._visit(folder, entries.values())
-
-    def _is_nested_repository(self, folder: str) -> bool:
-        return bool(folder) and is_work_tree_top(self._project.folder / folder)
-
-    def _visit(self, folder: _Folder, entries: Iterable[os.DirEntry[str]]) -> list[_Folder]:
-        """Take a folder's files, and return the folders in it that are to be entered."""
-        inside, ignored = folder
-        if ignored and inside in ignored:
-            ignored = None
-        takes_all = ignored is not None and not self._project.selection.exclude
-        folders = []
-        for entry in entries:
-            path = inside + entry.name
-            try:
-                if entry.is_dir(follow_symlinks=False):
-                    is_ignored = ignored is None or path + "/" in ignored
-                    if entry.path != self._index_folder and self._wants_folder(path + "/", is_ignored):
-                        folders.append(_Folder(path + "/", None if is_ignored else ignored))
-                    continue
-                is_ignored = ignored is None or path in ignored
-                if takes_all and not is_ignored or self._wants_file(path, is_ignored):
-                    self._add(path, entry.stat(follow_symlinks=False))
-            except FileNotFoundError:
-                pass
-            except OSError as error:
-                self._skip(path, f"unreadable: {error.strerror}")
-        return folders
-
-    def _wants_file(self, path: str, is_ignored: bool) -> bool:
-        return (not is_ignored or self._filter.includes(path)) and not self._filter.excludes(path)
-
-    def _wants_folder(self, path: str, is_ignored: bool) -> bool:
+    def _take(
+        self,
+        path: str,
+        entry: os.DirEntry[str],
+        rules: IgnoreRules | None,
+        is_ignored: bool,
+        below: list[_Folder],
+    ) -> None:
+        """List a file or put a folder on the next level, unless git or the settings keep it out."""
         wanted = self._filter
-        return (not is_ignored or wanted.may_include_in(path)) and not wanted.excludes_all_in(path)
+        try:
+            if not entry.is_dir(follow_symlinks=False):
+                if (not is_ignored or wanted.includes(path)) and not wanted.excludes(path):
+                    self._add(path, entry.stat(follow_symlinks=False))
+            elif entry.path != self._index_folder:
+                path += "/"
+                if (not is_ignored or wanted.may_include_in(path)) and not wanted.excludes_all_in(path):
+                    below.append(_Folder(path, rules, is_ignored))
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            self._skip(path, f"unreadable: {error.strerror}")
 
     def _add(self, path: str, status: os.stat_result) -> None:
         if not stat.S_ISREG(status.st_mode):
             self._skip(path, why_not_a_file(self._project.folder / path, self._project.folder))
-        elif status.st_size > self._limits.text_bytes:
+        elif status.st_size > self._most_bytes:
             self._skip(path, f"larger than {self._limits.text_megabytes:g} MB (limits.text_megabytes)")
         else:
             # Programs can set a file's mtime back, but not its ctime.
             state = DiskState(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             is_utf8 = path.isascii() or printable(path) == path
-            (self._listing.files if is_utf8 else self._undecodable)[self._project.prefix + path] = state
+            (self._listing.files if is_utf8 else self._undecodable)[self._prefix + path] = state
 
     def _name_undecodable(self) -> None:
         for path, state in sorted(self._undecodable.items()):
@@ -153,22 +139,39 @@ class Scanner:
             while name in self._listing.files:  # Another file is really called so.
                 name += "~"
             self._listing.files[name] = msgspec.structs.replace(state, raw_path=os.fsencode(path))
+        self._undecodable.clear()
 
     def _skip(self, path: str, reason: str) -> None:
-        self._listing.skipped[printable(self._project.prefix + path) or "."] = reason
+        self._listing.skipped[printable(self._prefix + path) or "."] = reason
 
-    def _ignored_inside(self, folder: str) -> Collection[str]:
+    def _with_own_rules(self, folder: _Folder) -> _Folder:
+        """The project's folder follows the work tree that it lies in, and a nested repository its own."""
+        place = self._project.folder / folder.path
+        if not (is_work_tree_top(place) if folder.path else find_top(place)):
+            return folder
+        if folder.path not in self._rules:
+            try:
+                rules = IgnoreRules(self._project.folder, folder.path)
+                # An ignored folder that is named as the root is wanted all the same.
+                self._rules[folder.path] = None if rules.ignore_everything() else rules
+            except GitFailed as error:
+                self._go_on_without_git(error)
+                return _Folder(folder.path)
+        return _Folder(folder.path, self._rules[folder.path])
+
+    def _ignored_among(self, rules: IgnoreRules, untracked: Collection[str]) -> Collection[str]:
         try:
-            return {folder + name for name in ignores.ignored_inside(self._project.folder / folder)}
+            return rules.ignored_among(untracked)
         except GitFailed as error:
-            self._go_on_without_git(folder, error)
-            return ()
+            self._go_on_without_git(error)
+            return untracked  # They may hold secrets.
 
-    def _go_on_without_git(self, folder: str, error: GitFailed) -> None:
+    def _go_on_without_git(self, error: GitFailed) -> None:
         if isinstance(error, GitTimedOut):
             raise error
-        place = printable(self._base + folder)
-        self._listing.warnings.append(f"ignore rules are not applied in {place}: {error}")
+        warning = f"git's ignore rules in {self._project.folder} cannot all be applied: {error}"
+        if warning not in self._listing.warnings:
+            self._listing.warnings.append(warning)
 
 
 def list_strays(tree: Tree, listing: Listing) -> None:

@@ -16,7 +16,6 @@ from indexer.sources import UNSETTLED, Skip, Source, read_source
 from indexer.summary import Progress, Summary
 from indexer.tree import PathLike, Project, Request, Tree, entries_of, fingerprint, published
 from xref.errors import BadInput, Unavailable
-from xref.history.git import GitFailed
 from xref.selection import PathFilter, printable
 from xref.settings import Settings
 from xref.store.records import DiskState
@@ -74,6 +73,7 @@ class Updater:
         self._executor: Executor | None = None
         self._engine = tree.open_engine()
         self._folders = {project.name: os.path.join(project.folder, "") for project in tree.projects}
+        self._scanners = {project.name: Scanner(tree, project) for project in tree.projects}
         self._is_published = False
         old = published(self._engine, ignore_damage=rebuild)
         purpose = fingerprint(tree.meta)
@@ -147,7 +147,7 @@ class Updater:
         listing, kept = Listing(), []
         for project in self._tree.projects:
             if project.identity and entries_of(project.folder):
-                Scanner(self._tree, project, listing).scan_all()
+                self._scanners[project.name].scan_all(listing)
             elif self._keep_absent(project, listing):
                 kept.append(project.prefix)
                 listing.warnings.append(f"{project.folder} is empty or missing; its files stay in the index")
@@ -179,16 +179,12 @@ class Updater:
             paths = changes.get(project.name)
             if not paths or not entries_of(project.folder):
                 continue
-            scanner = Scanner(self._tree, project, listing)
             if "" in paths:
-                scanner.scan_all()
+                self._scanners[project.name].scan_all(listing)
                 looked_at.add(project.name)
-                continue
-            try:
-                scanner.scan_only(paths)
-            except GitFailed:
-                return self._survey_all()
-            looked_at.update(printable(project.prefix + path) for path in paths)
+            else:
+                self._scanners[project.name].scan_only(listing, paths)
+                looked_at.update(printable(project.prefix + path) for path in paths)
         folders = tuple(path and path + "/" for path in looked_at)
         known = {path for path in self._ledger.paths() if path.startswith(folders) or path in looked_at}
         return listing, list(known.difference(listing.files, listing.skipped))
