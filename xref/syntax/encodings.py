@@ -19,13 +19,15 @@ _EVERYDAY = {
     "cp1252": rb"(?<![\x80-\xff])[\x80\x85\x91-\x97\x99\xa0-\xff](?![\x80-\xff])|(?<=[a-z])[\xdf-\xfc]{2}",
     "cp932": rb"[\x81-\x83\x88-\x98][\x40-\xfc]",
     "euc_kr": rb"[\xa1\xb0-\xc8][\xa1-\xfe]",
+    "koi8_r": rb"(?<![A-Za-z])[\xe0-\xff]?[\xc0-\xdf\xa3]+(?![A-Za-z])",
     "euc_jp": rb"[\xa1\xa4\xa5\xb0-\xcf][\xa1-\xfe]",
     "gb18030": rb"[\xa1\xa3\xb0-\xd7][\xa1-\xfe]",
     "big5": rb"[\xa1\xa4-\xc6][\x40-\x7e\xa1-\xfe]",
     "cp1251": rb"(?<![A-Za-z])[\xc0-\xdf]?[\xe0-\xff\xb8]+(?![A-Za-z])",
 }
-# Those blocks overlap, so a reading also needs the marks of its language: kana; spaces between Korean words.
+# Those blocks overlap, so a reading also needs the marks of its language: kana, or spaces between words.
 _TELLTALE = {
+    "koi8_r": rb"[\xc0-\xdf]{3} [\xc0-\xdf]{3}",
     "euc_jp": rb"(?:[\xa4\xa5][\xa1-\xf6]){2}",
     "euc_kr": rb"[\xb0-\xc8][\xa1-\xfe] [\xb0-\xc8][\xa1-\xfe]",
 }
@@ -55,7 +57,7 @@ def decode_legacy(raw: bytes, fallback_encoding: str) -> tuple[str, str]:
 
 
 def _is_mostly_utf8(sample: bytes) -> bool:
-    """As when a line in another encoding was pasted in. By chance, far less of a legacy text is valid UTF-8."""
+    """As when a line in another encoding was pasted in. Far less of a legacy text is UTF-8 by chance."""
     return _count_high(sample.decode(errors="ignore").encode()) >= 0.75 * _count_high(sample) > 3
 
 
