@@ -46,6 +46,8 @@ MACROS_IN_THE_WAY = [
         "struct S, field S::n, field S::a",
     ),
     ("struct S { int n; } __packed;", "struct S, field S::n"),
+    ("struct S { struct { int n; } __shuffled_layout; };", "struct S, field S::n"),
+    ("struct S { union { int n; } __data; };", "struct S, field S::__data::n, field S::__data"),
     ("struct ALIGNED(16) Vec { float x; };", "struct Vec, field Vec::x"),
     ("class [[nodiscard]] API Status final {};", "class Status"),
     ("API extern const Symbol NAME;", "variable NAME?"),

@@ -167,5 +167,5 @@ class TypeReader:
 
 
 def _is_attribute(name: str) -> bool:
-    """After an anonymous member a reserved word may be its name, unless it speaks of layout."""
-    return name.startswith("__") and ("pack" in name or "align" in name)
+    """After an anonymous member, only a short reserved word such as `__data` is taken for its name."""
+    return name.startswith("__") and ("_" in name[2:] or "pack" in name or "align" in name)
