@@ -54,6 +54,13 @@ def test_a_definition_lists_references_by_role_and_function(reader):
     assert reader.follow(page, "Implementations").select_one(".row")["href"] == "/xref/geo/shape.h#10"
 
 
+def test_many_references_are_paged_and_can_be_narrowed_by_role(reader_of):
+    reader = reader_of({"a.c": "int level;\nvoid f(void) {\n" + "g(level);\n" * 120 + "level = 1;\n}\n"})
+    page = reader.open("/symbol/a.c?at=1:5")
+    assert len(page.select(".row")) + len(reader.follow(page, "Next").select(".row")) == 122
+    assert reader.texts(reader.follow(page, "Writes"), ".row code") == ["level = 1;"]
+
+
 def test_a_class_lists_its_subclasses_and_a_header_its_includers(reader):
     page = reader.follow(reader.open(click(reader, "geo/shape.h", 3, "Shape")), "Hierarchy")
     assert reader.texts(page, "h3") == ["geo::Square"]

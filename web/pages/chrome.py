@@ -9,7 +9,6 @@ from web.context import current_index
 from web.pages.routing import blueprint, folder_link
 from xref.errors import Unavailable, XrefError
 from xref.model.files import Status
-from xref.store.records import FORMAT_VERSION
 
 _PREFERRED_FOLDER_COOKIE = "xref-prefer"
 _THEME_COOKIE = "xref-theme"
@@ -71,10 +70,18 @@ def help_page() -> str:
     return render_template("help.html")
 
 
+def _awaits_first_index() -> bool:
+    """False for an index that is damaged or of another format, whose message the reader needs."""
+    try:
+        state = current_index().summary()
+    except XrefError:
+        return False
+    return not state.ready and not state.format_version
+
+
 def error_page(message: str, status: int) -> Response:
     """The page for a failure. While the first index is built, that is the page of its progress."""
-    state = index_summary()
-    if status == Unavailable.status and not state.ready and state.format_version in (0, FORMAT_VERSION):
+    if status == Unavailable.status and _awaits_first_index():
         return make_response(render_template("building.html"), status)
     title = _ERROR_TITLES.get(status, "Something went wrong")
     return make_response(render_template("error.html", title=title, message=message, code=status), status)

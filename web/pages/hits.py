@@ -118,7 +118,8 @@ def _notes(hit: Hit, address: str) -> str:
 
 
 def _scope(scope: Scope, address: str) -> str:
-    brackets = "()" if scope.is_function else ""
+    # A function that a macro defines may be named by the whole invocation, brackets and all.
+    brackets = "()" if scope.is_function and not scope.name.endswith(")") else ""
     name = escape(scope.qualified_name) + brackets
     target = address + line_suffix(scope.line)
     return f'<a class="scope" href="{target}" title="{name}">in <span><bdi>{name}</bdi></span></a>'

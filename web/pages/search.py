@@ -94,15 +94,14 @@ def results_page(tree: Node | None = None) -> ResponseReturnValue:
         )
     except (BadInput, TooLarge) as error:
         return render_template("bad_query.html", form=form, message=str(error)), error.status
-    name = form.name
+    name, folders = form.name, _by_folder(result)
+    shown = [file for files in folders.values() for file in files]
     return render_template(
         "search.html",
         form=form,
         result=result,
-        folders=_by_folder(result),
-        definitions=definitions_among(result.files, name)
-        if name and not offset and sort == "relevance"
-        else [],
+        folders=folders,
+        definitions=definitions_among(shown, name) if name and not offset and sort == "relevance" else [],
         definitions_shown=_DEFINITIONS_SHOWN,
         offset=offset,
         limit=limit,
