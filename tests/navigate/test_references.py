@@ -262,3 +262,25 @@ def test_a_table_entry_is_reached_only_by_a_call_that_may_mean_it(tmp_path):
 def test_every_name_that_a_macro_declares_at_a_place_is_followed(tmp_path):
     marked = build(tmp_path, "//- a.c\nTRACE_EVENT(wake@1, A);\nvoid f(void) { trace_wake@2(); }\n")
     assert marked.numbers(marked.index.references(marked[1]).references) == [1, 2]
+
+
+def test_a_function_may_be_stored_by_position_or_under_its_own_name(tmp_path):
+    marked = build(
+        tmp_path,
+        """
+        //- ops.h
+        typedef struct ops_s { const char *name; int (*read@1)(int); int (*write@2)(int); } ops;
+        //- a.c
+        #include "ops.h"
+        static int in@3(int x) { return x; }
+        static int out@4(int x) { return x; }
+        static int write@5(int x) { return x; }
+        ops one = { "one", in, /* none */ NULL };
+        struct ops_s many[] = { { "a", 0, &out }, { .write = write } };
+        int run(ops *p) { return p->read@6(1) + p->write@7(2); }
+    """,
+    )
+    index = marked.index
+    assert marked.numbers(index.implementations(marked[1]).implementations) == [3]
+    assert marked.numbers(index.implementations(marked[2]).implementations) == [5, 4]
+    assert [marked.numbers(index.callers(marked[n]).calls) for n in (3, 4, 5)] == [[6], [7], [7]]

@@ -257,3 +257,59 @@ def test_a_method_may_be_called_defined(tmp_path):
         #endif
     """,
     )
+
+
+def test_a_using_declaration_does_not_bring_back_what_is_overridden(tmp_path):
+    check(
+        tmp_path,
+        """
+        //- base.h
+        struct Store { virtual void put(int); void put@2(int, int); };
+        //- cache.h
+        #include "base.h"
+        struct Cache : Store { using Store::put; void put@1(int) override; };
+        //- a.cpp
+        #include "base.h"
+        void f(Cache c) { c.put→1(1); c.put→2(1, 2); }
+    """,
+    )
+
+
+def test_a_namespace_may_be_named_by_a_macro(tmp_path):
+    check(
+        tmp_path,
+        """
+        //- ns.h
+        #define LIB_NS@1 lib
+        typedef struct handle→3 handle_t;
+        //- a.cpp
+        #include "ns.h"
+        namespace LIB_NS→1 { int run@2(); }
+        struct handle@3 { int x = LIB_NS→1::run→2(); };
+    """,
+    )
+
+
+def test_a_declaration_leads_to_the_definition_that_belongs_with_it(tmp_path):
+    check(
+        tmp_path,
+        """
+        //- include/fmt.h
+        int format(void);
+        int pad(void);
+        struct card { struct tuner *tuner; };
+        //- lib/fmt.c
+        int format@1(void) { return 0; }
+        //- lib/text.c
+        int pad@2(void) { return 0; }
+        //- drivers/boot/tiny.c
+        int format(void) { return 0; }
+        int pad@3(void) { return 0; }
+        struct decoy { int band; };
+        //- drivers/net/card.c
+        #include <fmt.h>
+        struct other { int band; };
+        struct tuner { int band@4; };
+        int f(struct card *c) { return format→1() + pad→?2,3() + c->tuner->band→4; }
+    """,
+    )

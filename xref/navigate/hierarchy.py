@@ -1,19 +1,24 @@
 """Base classes, subclasses, overrides, and the functions that stand behind a field or a registered name."""
 
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, TYPE_KINDS
 from xref.navigate.binding import Binding, Site, distinct, qualified_name, site_of
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
+from xref.navigate.positional import names_of_owner, slots_in
 from xref.navigate.workspace import family_of, separator_of
 from xref.store.filters import Field
 from xref.store.records import Located
+from xref.store.snapshot import key_in
 from xref.store.terms import has, last_name
 
 _CALLED_THROUGH = ("assign", "register")
+_MOST_NAMESAKES = 8
 _VIRTUAL = frozenset({"virtual", "override", "final", "pure"})
 
 
@@ -52,23 +57,57 @@ class Hierarchy:
 
     def reached_through(self, subject: Subject) -> Iterator[Subject]:
         """The fields in which a function is stored, and the names under which it is registered."""
-        sites = set(map(site_of, subject.binding.found))
-        seen: set[tuple[str, Site | None]] = set()
         if not any(located.decl.kind in FUNCTION_KINDS for located in subject.binding.found):
             return
+        seen: set[tuple[str, Site | None]] = set()
+        for slot in chain(self._named_slots(subject), self._positional_slots(subject)):
+            found = slot.binding.found
+            identity = slot.name, site_of(found[0]) if found else None
+            if identity not in seen:
+                seen.add(identity)
+                yield slot
+
+    def _named_slots(self, subject: Subject) -> Iterator[Subject]:
+        sites = set(map(site_of, subject.binding.found))
         for store in self._mentioning(subject.name):
             decl = store.decl
             if decl.role not in _CALLED_THROUGH or last_name(decl.type) != subject.name:
                 continue
             if self._budget.spent():
                 return
-            if decl.name != subject.name and any(site_of(one) in sites for one, _ in self._stored_by(store)):
+            is_alias = decl.role == "register" and decl.name == subject.name
+            if not is_alias and any(site_of(one) in sites for one, _ in self._stored_by(store)):
                 slot = self._navigator.subject(decl.name) if decl.role == "register" else self._slot(store)
-                found = slot.binding.found if slot else ()
-                identity = decl.name, site_of(found[0]) if found else None
-                if slot and identity not in seen:
-                    seen.add(identity)
-                    yield slot
+                yield from [slot] if slot else ()
+
+    def _positional_slots(self, subject: Subject) -> Iterator[Subject]:
+        """Only a function's own file is read: that is where such tables nearly always are."""
+        name = subject.name.encode()
+        for function in subject.binding.found[:_MOST_NAMESAKES]:
+            if family_of(function.language) != "c" or function.decl.role != "definition":
+                continue
+            source = self._workspace.source(function.path, function.decl.line)
+            for decl in source.facts.decls:
+                if decl.kind == "variable" and source.masked.find(name, decl.offset, decl.end) >= 0:
+                    slots = slots_in(self._navigator, source, decl)
+                    fields = [slot.field for slot in slots if source.masked[slice(*slot.value)] == name]
+                    yield from map(self._navigator.subject_of, fields)
+
+    def _placed_in(self, field: Located) -> Iterator[Located]:
+        """The functions that initialisers store at the position of a field."""
+        snapshot, owners = self._workspace.snapshot, names_of_owner(self._navigator, field)
+        names = "|".join(map(re.escape, sorted(owners))).encode()
+        positional = re.compile(rb"(?:%b)\s+\w+[^=;{()]*=\s*\{[\s{]*[^\s.{]" % names)
+        for key in snapshot.keys(has(Field.CODE, *owners)):
+            if self._budget.spent():
+                return
+            for record in snapshot.files(key_in([key])):
+                for source in self._workspace.sources_with(record, min(owners), positional):
+                    tables = [decl for decl in source.facts.decls if last_name(decl.type) in owners]
+                    for slot in (slot for decl in tables for slot in slots_in(self._navigator, source, decl)):
+                        if site_of(slot.field) == site_of(field):
+                            found = self._navigator.bind(source, *slot.value).found
+                            yield from (one for one in found[:1] if one.decl.kind in FUNCTION_KINDS)
 
     def _implementations(self, subject: Subject) -> Iterator[Located]:
         found = subject.binding.found
@@ -79,6 +118,9 @@ class Hierarchy:
                 for subclass in self._descendants(owners):
                     yield from self._same_method_in(subclass, method)
         yield from self._assigned(subject)
+        for field in found[:_MOST_NAMESAKES]:
+            if field.decl.kind == "field" and family_of(field.language) == "c":
+                yield from self._placed_in(field)
         yield from (function for function, _ in self.registered(subject.name))
 
     def _is_virtual(self, method: Located, owners: list[Located]) -> bool:
@@ -178,7 +220,8 @@ class Hierarchy:
         while waiting:
             base = waiting.popleft()
             for derived in self._mentioning(base.decl.name) if base.decl.role == "definition" else ():
-                if not derived.decl.bases or site_of(derived) in seen:
+                is_kin = family_of(derived.language) == family_of(base.language)
+                if not is_kin or not derived.decl.bases or site_of(derived) in seen:
                     continue
                 if self._budget.spent():
                     return

@@ -4,7 +4,7 @@ import re
 
 from xref.facts import FUNCTION_KINDS
 from xref.model.symbols import Place, Target
-from xref.navigate.binding import site_of
+from xref.navigate.binding import distinct, site_of
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.present import Presenter
@@ -17,6 +17,7 @@ _MOST_ALTERNATIVES = 24
 _STUB_BYTES = 28
 _CPP: dict[str, str | None] = {"__cplusplus": "201703"}
 _PREDEFINED = {"cpp": _CPP, "cuda": _CPP | {"__CUDACC__": "1"}, "hip": _CPP | {"__HIPCC__": "1"}}
+_PAIRED_KINDS = FUNCTION_KINDS | {"variable", "field"}
 _REGISTERED_KINDS = ("function", "variable")
 
 
@@ -70,15 +71,13 @@ def _holds_by_default(condition: str | None, language: str) -> bool:
 
 
 def _away_from(place: Place, found: list[Located]) -> list[Located]:
-    """A jump from a function's definition leads to its declaration."""
-    for located in found:
+    """A jump from a definition leads to its declarations."""
+    declarations = [one for one in found if one.decl.role == "declaration" and one.decl.kind in _PAIRED_KINDS]
+    for located in found if declarations else ():
         decl = located.decl
         is_here = located.path == place.path and decl.line == place.line
         if is_here and decl.role == "definition" and 0 <= place.column - decl.column <= len(decl.name):
-            is_paired = decl.kind in ("function", "method", "variable", "field")
-            declarations = [other for other in found if is_paired and other.decl.role == "declaration"]
-            rest = [other for other in found if other is not located and other not in declarations]
-            return [*declarations, located, *rest]
+            return distinct([*declarations, located, *found])
     return found
 
 

@@ -4,6 +4,7 @@ Everything is lazy and in a stable order, so a page parses only the files that i
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ CALL_ROLES = frozenset({"call", "launch"})
 
 _FILES_PER_FETCH = 64
 _LONGEST_TEXT = 400
+_INCLUDE = re.compile(rb"[ \t]*#[ \t]*(?:include|import)\w*[ \t]*<")
 _QUALIFIER_BEFORE = re.compile(rb"(\w+)\s*(?:<[^;{}]*>\s*)?(?:::|\.)\s*\Z")
 
 
@@ -105,7 +107,7 @@ class UseFinder:
             stand_ins.update(map(site_of, self._hierarchy.overridden(subject)))
             stand_ins.update(map(site_of, self._hierarchy.constructed(subject)))
         only_launches = set(roles) == {"launch"}
-        for source in self._sources(subject, within):
+        for source in self._sources(subject, within, _shape_of_use(subject, roles)):
             if only_launches and not source.launches:
                 continue
             for offset in _spellings(source, subject.name):
@@ -135,7 +137,7 @@ class UseFinder:
             return False if fits else None
         return None if meant or binding.certain or subject.is_local else False
 
-    def _sources(self, subject: Subject, within: str) -> Iterator[Source]:
+    def _sources(self, subject: Subject, within: str, shape: re.Pattern[bytes] | None) -> Iterator[Source]:
         if subject.source is not None and (subject.is_local or _is_private_to_file(subject)):
             if is_under(subject.source.path, within):
                 yield subject.source
@@ -147,7 +149,7 @@ class UseFinder:
             if self._budget.spent():
                 return
             if is_under(record.path, within) and (buffer is None or record.path != buffer.path):
-                yield from self._workspace.sources_with(record, subject.name)
+                yield from self._workspace.sources_with(record, subject.name, shape)
 
     def _records(self, subject: Subject, within: str) -> Iterator[FileRecord]:
         snapshot = self._workspace.snapshot
@@ -188,6 +190,14 @@ class UseFinder:
         return list(dict.fromkeys(keys))
 
 
+def _shape_of_use(subject: Subject, roles: Collection[str]) -> re.Pattern[bytes] | None:
+    """What the raw text of a file must match if it holds a call or launch. Parsing costs far more."""
+    if not CALL_ROLES.issuperset(roles):
+        return None
+    name = re.escape(subject.name.encode())
+    return re.compile(rb"%b(?<!\w%b)[\s\\]*[(<!/):#\[]|[lL]aunch" % (name, name))
+
+
 def _spellings(source: Source, name: str) -> list[int]:
     declared = [decl.offset for decl in source.decls_by_name.get(name, ())]
     written = list(source.occurrences(name))
@@ -196,14 +206,16 @@ def _spellings(source: Source, name: str) -> list[int]:
         marked = [decl for decl in source.registrations if last_name(decl.type) == name]
         written = [at for at in written if any(decl.start <= at < decl.end for decl in marked)]
     elif source.facts.includes and family_of(source.language) == "c":
-        lines = {include.line + source.first_line - 1 for include in source.facts.includes}
-        written = [at for at in written if source.line_at(at) not in lines]
+        written = [
+            at for at in written if not _INCLUDE.match(source.masked, source.masked.rfind(b"\n", 0, at) + 1)
+        ]
     return sorted({*declared, *written})
 
 
 def _languages_to_search(subject: Subject) -> list[list[str]]:
     found = subject.binding.found
-    owner = family_of(found[0].language if found else subject.language or "c")
+    families = Counter(family_of(located.language) for located in found)
+    owner = families.most_common(1)[0][0] if found else family_of(subject.language or "c")
     crosses = not found or found[0].decl.kind in FUNCTION_KINDS | TYPE_KINDS
     code = [name for name, language in LANGUAGES.items() if language.family or name == "asm"]
     own = [name for name in code if family_of(name) == owner]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
@@ -78,15 +79,18 @@ class Workspace:
         chunks = self.snapshot.chunks_of_lines(record.key, max(line - _WINDOW_LINES, 1), line + _WINDOW_LINES)
         return self._window(record, chunks)
 
-    def sources_with(self, record: FileRecord, name: str) -> Iterator[Source]:
-        """A file, parsed. Of one past the parse limit, each part that may hold a name."""
+    def sources_with(
+        self, record: FileRecord, name: str, shape: re.Pattern[bytes] | None = None
+    ) -> Iterator[Source]:
+        """A file, parsed. Of one past the parse limit, each part that may hold a name.
+        With `shape`, a file in whose text that is not found is not worth a parse."""
         if self.buffer is not None and self.buffer.path == record.path:
             yield self.buffer
         elif self._is_huge(record):
             for chunk in self.snapshot.chunks([record.key], has_text(name.encode()))[record.key]:
                 if name.encode() in chunk.text:
                     yield self._window(record, [chunk])
-        else:
+        elif shape is None or shape.search(self.snapshot.text(record.key)):
             yield self._whole(record)
 
     def excerpt(self, located: Located, start: int, end: int) -> bytes:
@@ -134,6 +138,15 @@ class Workspace:
             if containers is None or decl.container in containers
         ]
         return unsaved + [located for located in found if located.path != buffer.path]
+
+    def macros(self, name: str) -> list[Located]:
+        """The saved macros of a name, without reading the other declarations that may share it."""
+
+        def read() -> list[Located]:
+            found = self.snapshot.symbols(name, has(Field.SYMBOL_KIND, "macro"))
+            return [one for one in found if one.decl.kind == "macro" and family_of(one.language) == "c"]
+
+        return self._symbols.get(("macro", name), read)
 
     def namespace(self, qualified_name: str) -> Located | None:
         """One opening of a namespace, always the same. There may be thousands, and it reads only a few."""

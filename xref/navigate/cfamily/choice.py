@@ -85,7 +85,8 @@ class Chooser:
         own = source.locate(decl)
         others = self._repeats(source, own)
         if others is not None:
-            return Binding(distinct([own, *others]), True)
+            first = [one for one in others if one.decl.kind != decl.kind]
+            return Binding(distinct([*first, own, *others]), True)
         if "qualified" in decl.specifiers:
             context = Context(source.path, source.language, decl.container, decl.offset, source)
             owner = self._scopes.class_named(decl.container, context)
@@ -122,7 +123,10 @@ class Chooser:
             return OUTSIDE
         here = map(source.locate, source.decls_by_name.get(shared.decl.name, ()))
         own = [one for one in here if one.decl.kind == "namespace" and qualified_name(one) == name]
-        return Binding(distinct([*own[:1], shared]), True)
+        # A library may let the build choose its namespace, through a macro of that name.
+        named = self._workspace.macros(shared.decl.name) if shared.decl.name.isupper() else []
+        macros = [one for one in named if is_visible(one, source.path)]
+        return Binding(distinct([*macros[:1], *own[:1], shared]), True)
 
     def macros(
         self, name: str, context: Context, levels: Sequence[Hits] | None, is_called: bool

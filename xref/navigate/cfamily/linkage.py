@@ -9,7 +9,7 @@ from xref.facts import FUNCTION_KINDS, Decl
 from xref.navigate.binding import Binding, site_of
 from xref.navigate.cfamily.types import read_type
 from xref.navigate.includes import IncludeGraph
-from xref.navigate.nearness import distance, nearest_first
+from xref.navigate.nearness import distance, nearest_first, shared_folders
 from xref.navigate.source import Source
 from xref.navigate.workspace import Workspace
 from xref.store.records import Located
@@ -62,7 +62,7 @@ def _parameter_shape(text: str) -> Hashable:
     return written.name, inside, written.pointers, written.reference, const
 
 
-def _signature(located: Located) -> tuple[Hashable, ...]:
+def signature_of(located: Located) -> tuple[Hashable, ...]:
     """The qualifiers come first: unlike the rest, they are written alike in declaration and definition."""
     decl = located.decl
     qualifiers = frozenset(decl.specifiers) & {"const", "&", "&&"} if decl.container else frozenset()
@@ -79,7 +79,7 @@ def symbols_among(found: Iterable[Located]) -> list[Symbol]:
             # Specialisations may differ in nothing but their template arguments.
             key = (
                 decl.container,
-                _signature(located),
+                signature_of(located),
                 "specialization" in decl.specifiers and site_of(located),
             )
         elif decl.kind in TAG_KINDS:
@@ -130,10 +130,10 @@ def _may_be_declared_elsewhere(located: Located) -> bool:
 
 
 def _likest(declaration: Located, candidates: list[Symbol]) -> Symbol | None:
-    wanted = _signature(declaration)
+    wanted = signature_of(declaration)
 
     def likeness(symbol: Symbol) -> int:
-        signature = _signature(symbol[0])
+        signature = signature_of(symbol[0])
         if len(signature) != len(wanted) or signature[0] != wanted[0]:
             return 0
         decl, is_beside = symbol[0].decl, symbol[0].path == declaration.path
@@ -187,18 +187,24 @@ class Linker:
         return self.reached(includer, found) if includer else set()
 
     def _with_definitions(self, origin: str, seen: list[Located], definitions: list[Located]) -> Binding:
-        """What a header declares is defined in some source file: at best, the one named after it."""
-        linked = [one for one in definitions if not is_header(one.path)] or [
-            one for one in definitions if one not in seen
-        ]
+        """What a header declares is defined in some source file: at best, one that belongs with it."""
+        linked = [one for one in definitions if not is_header(one.path)]
+        linked = linked or [one for one in definitions if one not in seen]
         header = seen[0].path
-        named_alike = [one for one in linked if _stem(one.path) == _stem(header)]
-        linked = self._ordered(header if not self._workspace.prefer else origin, named_alike or linked)
-        if named_alike:
-            linked = [one for one in linked if one.path == linked[0].path]
-        nearest = self._nearest(origin, linked) if linked else Binding((), True)
-        stubs = self._ordered(origin, seen)
-        return Binding([*nearest.found, *stubs], nearest.certain)
+
+        def evidence(located: Located) -> tuple[int, ...]:
+            path = located.path
+            return (
+                *distance(self._workspace, origin, located)[:3],
+                _stem(path) != _stem(header),
+                -_kinship(header, path),
+                -_kinship(origin, path),
+            )
+
+        linked.sort(key=lambda one: (evidence(one), one.key))
+        best = [one for one in linked if evidence(one) == evidence(linked[0])]
+        is_sure = len({one.path for one in best}) <= 1
+        return Binding([*(best if is_sure else linked), *self._ordered(origin, seen)], is_sure)
 
     def _nearest(self, origin: str, found: Sequence[Located]) -> Binding:
         """Certain only if one file defines it, or one is preferred or in the same project."""
@@ -223,3 +229,9 @@ def _is_self_contained(own: list[Located]) -> bool:
 
 def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def _kinship(one: str, other: str) -> int:
+    """How many folders two files share. A top folder alone, such as `drivers`, says nothing."""
+    shared, is_beside = shared_folders(one, other), posixpath.dirname(one) == posixpath.dirname(other)
+    return shared + is_beside if is_beside or shared > 1 else 0

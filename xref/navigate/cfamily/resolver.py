@@ -33,6 +33,7 @@ from xref.syntax import brackets
 from xref.syntax.brackets import skip_space, skip_space_back, word_before
 
 _DECLARATOR = re.compile(rb"[ \t*&]+")
+_LONG_GUESS = 200
 _MEMBER_KINDS = frozenset({"field", "method"})
 _MACRO_DIRECTIVES = (b"ifdef", b"ifndef", b"undef", b"defined", b"elifdef", b"elifndef")
 
@@ -61,6 +62,7 @@ class CFamilyResolver:
         self._expressions = Expressions(workspace, self._scopes, self._macros, self._meaning)
         self._receivers = Receivers(self._scopes, self._expressions, self._meaning)
         self._chooser = Chooser(workspace, self._scopes, self._linker)
+        self._long_guesses: dict[tuple[str, str, int | None], Binding] = {}
         self._meanings: dict[tuple[Source, int], Meaning] = {}
 
     def bind(self, source: Source, start: int, end: int) -> Binding:
@@ -196,6 +198,8 @@ class CFamilyResolver:
         if seen := [one for one in hidden if one.path in reached]:
             return Meaning(self._chooser.guess(seen, context, call, may_be_sure=True))
         hidden = [one for one in hidden if is_header(context.path) or is_header(one.path)]
+        if accept is _is_tag_or_macro and hidden:  # `struct a` declares it too, wherever it is defined.
+            return Meaning(self._chooser.choose(Hits(hidden), context, call))
         members = found if context.language != "c" or call.arguments is None else []
         return Meaning(self._chooser.guess(hidden or members, context, call, may_be_sure=False))
 
@@ -241,8 +245,14 @@ class CFamilyResolver:
         return Meaning(found_anywhere)
 
     def _any_member(self, name: str, context: Context, call: CallSite) -> Binding:
+        key = context.path, name, None if call.arguments is None else len(call.arguments)
+        if key in self._long_guesses:
+            return self._long_guesses[key]
         found = self._chooser.members_named(name, context, call)
-        return self._chooser.guess(found, context, call, may_be_sure=name not in standard.MEMBER_NAMES)
+        guess = self._chooser.guess(found, context, call, may_be_sure=name not in standard.MEMBER_NAMES)
+        if len(guess.found) > _LONG_GUESS:  # Ranking it anew for each use in a file would gain little.
+            self._long_guesses = {key: guess}
+        return guess
 
     def _chosen(self, hits: Hits, context: Context, call: CallSite) -> Meaning:
         if not hits.found:

@@ -17,6 +17,7 @@ from xref.navigate.cfamily.linkage import (
     is_tag,
     is_type,
     is_visible,
+    signature_of,
 )
 from xref.navigate.cfamily.types import (
     Context,
@@ -256,7 +257,9 @@ class Scopes(ABC):
                 return Hits([owner.decl], replace(owner, name=owner.decl.decl.container, decl=None))
             for base in filter(None, self.bases(owner)):
                 if inherited := self.members(replace(base, const=owner.const), name, accept, path):
-                    return Hits(usable + inherited.found, owner if usable else inherited.owner)
+                    hidden = {signature_of(one) for one in usable}
+                    brought_in = [one for one in inherited.found if signature_of(one) not in hidden]
+                    return Hits(usable + brought_in, owner) if usable else inherited
             return Hits(usable, owner) if usable else None
 
     def _own_members(self, owner: Type, home: Located, name: str) -> list[Located]:

@@ -89,6 +89,12 @@ class TypeFinder(Scopes):
         is_standard = name in TYPE_NAMES and context.language != "c"  # By way of `using namespace std`.
         if (not levels and not is_standard) or (hits.found and not any(map(is_definition, hits.found))):
             hits = Hits(self.lookup_loosely(name, context, accept, major=True) or hits.found)
+        if (tagged or hits.found) and not any(map(is_definition, hits.found)):
+            # An opaque struct, which only some source file defines.
+            opaque = [
+                one for one in self.declared(name, major=True) if is_tag(one.decl) and is_definition(one)
+            ]
+            hits = Hits(opaque or hits.found)
         return self._type_among(hits, "std" if is_standard else "", part, context)
 
     def _chosen_type(self, hits: Hits, part: Part, context: Context) -> Type | None:
