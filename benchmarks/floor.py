@@ -1,4 +1,4 @@
-"""The parse floor: read and parse a tree's C, C++, CUDA and Python files with tree-sitter, and do nothing else."""
+"""The parse floor: tree-sitter parses a tree's C, C++, CUDA and Python files, and does nothing else."""
 
 import functools
 import importlib

@@ -60,13 +60,18 @@ def seconds_until_found(client: Client, file: Path, word: str, by_rename: bool) 
     return time.perf_counter() - started
 
 
-def save_latency(server: Server, files: list[Path]) -> Result:
-    client = Client(server.url)
+def save_seconds(client: Client, files: list[Path]) -> list[float]:
+    """Adds a definition to each file in turn, and times its first hit."""
     seconds_until_found(client, files[0], "first_save", False)  # It waits for the scan at the start.
     times = []
-    for number, file in enumerate(files[:SAVES]):
+    for number, file in enumerate(files):
         time.sleep(0.3)
         times.append(seconds_until_found(client, file, f"saved_{number}", by_rename=number % 2 == 1))
+    return times
+
+
+def save_latency(server: Server, files: list[Path]) -> Result:
+    times = save_seconds(Client(server.url), files[:SAVES])
     figures = f"median {statistics.median(times):.2f} s, slowest of {len(times)} {max(times):.2f} s"
     return max(times) <= SAVE_SECONDS, f"save to first hit: {figures} (at most {SAVE_SECONDS:g})"
 

@@ -31,7 +31,7 @@ class IgnoreRules:
         return {self._inside + name for name in _check_ignore(self._folder, names)}
 
     def ignore_everything(self) -> bool:
-        """Whether the folder is itself ignored, as a build folder is, or a tree in a home folder under git."""
+        """Whether the folder is itself ignored, as a build folder is."""
         top = find_top(self._folder)
         if self.tracked or top is None or top == self._folder:
             return False

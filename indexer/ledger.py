@@ -3,17 +3,16 @@
 import time
 from collections.abc import Iterator
 
-import msgspec
 from msgspec.structs import replace
 
 from indexer.extraction import Extracted
 from indexer.sources import Skip, Source
 from xref.store import records
-from xref.store.engine import Damaged, Document, Writer
+from xref.store.engine import Document, Writer
 from xref.store.records import DiskState, FileRecord, Meta, SkippedFile
 from xref.store.snapshot import Snapshot
 
-_decode_record = msgspec.msgpack.Decoder(FileRecord).decode
+_decode_record = records.decoder(FileRecord)
 
 
 class Ledger:
@@ -26,13 +25,10 @@ class Ledger:
         self._touched: list[Document] = []
         self._has_changes = False
         self._is_snapshot_stale = False
-        try:
-            self._snapshot = Snapshot(writer.reader())
-            self.meta = self._snapshot.meta
-            self.files = dict(self._snapshot.catalogue())
-            self.skipped = {skipped.path: skipped for skipped in self._snapshot.skipped()}
-        except msgspec.DecodeError as error:
-            raise Damaged(error) from error
+        self._snapshot = Snapshot(writer.reader())
+        self.meta = self._snapshot.meta
+        self.files = dict(self._snapshot.catalogue())
+        self.skipped = {skipped.path: skipped for skipped in self._snapshot.skipped()}
 
     def snapshot(self) -> Snapshot:
         """The last commit."""

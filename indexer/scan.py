@@ -75,7 +75,9 @@ class Scanner:
                 if not folder.is_ignored and (".git" in entries or not folder.path):
                     folder = self._with_own_rules(folder)
                 inside, rules, is_ignored = folder
-                for name in (routes.get(inside) or entries.keys()) & entries.keys() - NEVER_INDEXED:
+                for name in routes[inside] & entries.keys() if inside in routes else entries:
+                    if name in NEVER_INDEXED:
+                        continue
                     path = inside + name
                     if rules is None or path in rules.tracked:
                         self._take(path, entries[name], rules, is_ignored, below)

@@ -42,8 +42,12 @@ def read_source(file: Path | str, path: str, project: str, listed: DiskState) ->
     disk = unsettled(listed) if _is_too_recent(listed) else listed
     try:
         with open(os.open(file, _OPEN_FLAGS), "rb") as opened:
-            if not stat.S_ISREG(os.fstat(opened.fileno()).st_mode):
+            status = os.fstat(opened.fileno())
+            if not stat.S_ISREG(status.st_mode):
                 return Skip(path, "not a regular file", unsettled(disk))
+            is_as_listed = status.st_ctime_ns == disk.change_mark and status.st_size == disk.size
+            if not is_as_listed and Path(file).resolve() != Path(file):
+                return None  # A folder on the way has become a link, perhaps out of the tree.
             start = opened.read(SNIFF_BYTES)
             if is_binary(start):
                 return Skip(path, BINARY, disk)

@@ -157,10 +157,10 @@ def published(engine: Engine, *, ignore_damage: bool = False) -> Snapshot | None
     try:
         reader = engine.reader()
         snapshot = reader and Snapshot(reader)
-    except (Damaged, msgspec.DecodeError) as error:
+    except Damaged:
         if ignore_damage:
             return None
-        raise (error if isinstance(error, Damaged) else Damaged(error)) from None
+        raise
     return snapshot if snapshot and snapshot.meta.root else None
 
 

@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec.structs import replace
 
 from indexer.ledger import Ledger
@@ -18,6 +17,7 @@ from indexer.tree import PathLike, Project, Request, Tree, entries_of, fingerpri
 from xref.errors import BadInput, Unavailable
 from xref.selection import PathFilter, printable
 from xref.settings import Settings
+from xref.store.engine import Damaged
 from xref.store.records import DiskState
 
 if TYPE_CHECKING:
@@ -163,7 +163,7 @@ class Updater:
         try:
             stored = {path: record.disk for path, record in self._old.catalogue().items()}
             skipped = {skipped.path: skipped.reason for skipped in self._old.skipped()}
-        except msgspec.DecodeError as error:
+        except Damaged as error:
             raise BadInput(
                 f"the old index cannot be converted without {project.folder}; restore it"
             ) from error

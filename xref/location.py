@@ -5,6 +5,8 @@ from pathlib import Path
 
 from xref.store import is_url
 
+__all__ = ["INDEX_FOLDER", "find_index", "is_url"]
+
 INDEX_FOLDER = ".xref"
 
 

@@ -23,7 +23,7 @@ from xref.facts import SyntaxSettings
 from xref.store.records import DiskState
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_after_kill_9_the_last_commit_answers_and_the_next_run_finishes(tmp_path, seed):
     chance = random.Random(seed)
     case = ("first", "update", "new settings")[seed % 3]

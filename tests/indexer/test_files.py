@@ -182,6 +182,21 @@ def test_a_file_that_is_replaced_between_listing_and_reading(tmp_path, monkeypat
     assert set(contents(tmp_path / "index")) == {"a.c"}
 
 
+def test_a_folder_that_becomes_a_link_between_listing_and_reading(tmp_path, monkeypatch):
+    outside = write_tree(tmp_path / "outside", {"b.c": "a secret\n"})
+    root = write_tree(tmp_path / "tree", {"a.c": "int a;\n", "lib/b.c": "int b;\n"})
+
+    def read_source(file, path, *arguments):
+        if path == "lib/b.c":
+            (root / "lib").rename(tmp_path / "away")
+            (root / "lib").symlink_to(outside)
+        return sources.read_source(file, path, *arguments)
+
+    monkeypatch.setattr("indexer.update.read_source", read_source)
+    update_index(root, tmp_path / "index", jobs=0)
+    assert set(contents(tmp_path / "index")) == {"a.c"}
+
+
 def test_hostile_files_stay_searchable(tmp_path):
     indented = "".join(" " * depth + "if x:\n" for depth in range(600)) + " " * 600 + '"needle"\n'
     numbers = ",".join(map(str, random.Random(1).choices(range(256), k=800_000)))

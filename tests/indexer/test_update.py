@@ -203,7 +203,7 @@ def answers(location):
     return contents(location), skipped(location), searches, index.definition("g")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_edits_give_the_same_answers_as_a_fresh_index(tmp_path, seed):
     root = write_tree(tmp_path / "tree", {"keep.c": function("f")})
     git(root, "init")

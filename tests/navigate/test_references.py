@@ -284,3 +284,13 @@ def test_a_function_may_be_stored_by_position_or_under_its_own_name(tmp_path):
     assert marked.numbers(index.implementations(marked[1]).implementations) == [3]
     assert marked.numbers(index.implementations(marked[2]).implementations) == [5, 4]
     assert [marked.numbers(index.callers(marked[n]).calls) for n in (3, 4, 5)] == [[6], [7], [7]]
+
+
+def test_a_bare_name_also_means_what_lies_outside_the_tree(tmp_path):
+    text = "struct A { int size@1(); };\nint f(std::vector<A> v) { return v.size@2() + v[0].size@3(); }\n"
+    marked = build(tmp_path, "//- a.cpp\n" + text)
+    assert roles(marked, marked.index.references("size", role="call").references) == {
+        2: ("call", "possible"),
+        3: ("call", "resolved"),
+    }
+    assert marked.numbers(marked.index.references("A::size").references) == [1, 3]

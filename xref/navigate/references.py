@@ -47,14 +47,17 @@ class Use(NamedTuple):
         if end - start > _LONGEST_TEXT:
             start = max(start, offset - _LONGEST_TEXT // 2)
             end = min(end, start + _LONGEST_TEXT)
-        scope = source.scope_at(offset)
+        scope = None
+        if around := source.scope_at(offset):
+            line = around.line + source.first_line - 1
+            scope = Scope(around.name, around.qualified_name, line, around.is_function)
         return Reference(
             path=source.path,
             line=source.line_at(offset),
             column=source.column_at(offset),
             text=source.text[start:end].decode(errors="ignore"),
             role=self.role,
-            scope=scope and Scope(scope.name, scope.qualified_name, scope.line + source.first_line - 1),
+            scope=scope,
             confidence=confidence(self.certain),
         )
 
@@ -132,7 +135,8 @@ class UseFinder:
             return binding.certain and subject.binding.certain
         if not meant.isdisjoint(also):
             return False
-        if not sites:
+        if not sites or (not subject.language and not subject.qualifier and not meant):
+            # No declaration in the tree decides it, as for a name that the standard library has too.
             fits = not (meant and binding.certain) and _agrees_with_qualifier(subject, source, offset)
             return False if fits else None
         return None if meant or binding.certain or subject.is_local else False
@@ -177,6 +181,7 @@ class UseFinder:
         for languages in _languages_to_search(subject):
             keys += filter(self._workspace.keys_in(languages).__contains__, spelling_it)
         if not subject.language or all(located.decl.kind not in ("field", "method") for located in found):
+            self._workspace.preload(subject.name)
             # A file's own macros are not among its words of code, nor are names that a rule has made up.
             keys += (
                 located.key

@@ -48,6 +48,7 @@ class Workspace:
         self.snapshot = snapshot
         self.prefer = (prefer or "").strip("/")
         self.buffer: Source | None = None
+        self._preloaded: dict[str, dict[str, list[Located]]] = {}
         self._symbols: BoundedCache[list[Located]] = snapshot.memo(
             "symbols by name", lambda: BoundedCache(_CACHED_DECLS, lambda found: len(found) + 2)
         )
@@ -126,9 +127,7 @@ class Workspace:
     ) -> list[Located]:
         """Declarations of a name, of every role and language; with `containers`, those directly inside one.
         `major` may leave out all but the definitions of types and functions. The list is shared."""
-        key = name, None if containers is None else frozenset(containers), major
-        narrowing = [has(Field.MAJOR, name)] if major else []
-        found = self._symbols.get(key, lambda: self.snapshot.symbols(name, *narrowing, containers=containers))
+        found = self._saved(name, containers, major)
         buffer = self.buffer
         if buffer is None:
             return found
@@ -138,6 +137,21 @@ class Workspace:
             if containers is None or decl.container in containers
         ]
         return unsaved + [located for located in found if located.path != buffer.path]
+
+    def preload(self, name: str) -> None:
+        """Read all declarations of a name now, since it is about to be looked up from many scopes."""
+        by_container = self._preloaded[name] = {}
+        for located in self._saved(name, None, major=False):
+            by_container.setdefault(located.decl.container, []).append(located)
+
+    def _saved(self, name: str, containers: Collection[str] | None, major: bool) -> list[Located]:
+        by_container = self._preloaded.get(name)
+        if by_container is not None and containers is not None and not major:
+            found = [one for container in set(containers) for one in by_container.get(container, ())]
+            return sorted(found, key=lambda one: (one.key, one.decl.offset))
+        key = name, None if containers is None else frozenset(containers), major
+        narrowing = [has(Field.MAJOR, name)] if major else []
+        return self._symbols.get(key, lambda: self.snapshot.symbols(name, *narrowing, containers=containers))
 
     def macros(self, name: str) -> list[Located]:
         """The saved macros of a name, without reading the other declarations that may share it."""

@@ -171,7 +171,8 @@ class Chooser:
             viable = {name: same for name, same in by_container.items() if _takes(same, call)}
             by_container = viable or by_container
         if len(by_container) <= 1:
-            binding = self.choose(Hits(*by_container.values()), context, call) if by_container else UNKNOWN
+            only = next(iter(by_container.values()), None)
+            binding = self.choose(Hits(only), context, call) if only else UNKNOWN
             return binding._replace(certain=binding.certain and may_be_sure)
         reached = self._linker.reached(source.path, found)
         nearby = words(source.masked[max(context.offset - _NEARBY_BYTES, 0) : context.offset])

@@ -55,7 +55,7 @@ class Macros:
             )
         else:
             return None
-        return decl and source.locate(decl)
+        return source.locate(decl) if decl else None
 
     def _declared_by_statement(self, source: Source, name: str, start: int, end: int) -> Decl | None:
         for statement in reversed(list(_STATEMENT.finditer(source.masked, start, end))[-_MOST_STATEMENTS:]):

@@ -1,0 +1,282 @@
+"""Times xref beside the parse floor, Universal Ctags, codesearch and ripgrep, in one run.
+
+It prints each figure as a ratio to a peer, because times alone vary from run to run.
+"""
+
+import argparse
+import contextlib
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+import xref
+from benchmarks.floor import parse_tree
+from benchmarks.freshness import save_seconds
+from benchmarks.harness import (
+    XREF,
+    Client,
+    Server,
+    median_seconds,
+    percentile,
+    ripgrep_seconds,
+    run,
+    seconds,
+    serving,
+    walk_seconds,
+)
+from xref.syntax.lexical import mask
+from xref.text import column_at
+
+_JUMPS = 200
+_CLIENTS = 16
+
+
+@dataclass(frozen=True)
+class Mix:
+    """The queries that differ from tree to tree."""
+
+    rare_word: str
+    regex: str
+    common_names: tuple[str, ...]
+
+
+_MIXES = {
+    "pytorch": Mix(
+        "searchsorted_maybe_trim_input_tensors", r"cudaMemcpy\w*\(.*HostToDevice", ("size", "Tensor")
+    ),
+    "linux": Mix("tcp_v4_syn_recv_sock", r"kmalloc_array\(.*GFP_ATOMIC", ("size", "init")),
+    "redis": Mix("activeExpireCycleTryExpire", r"zmalloc\(.*sizeof", ("size", "len")),
+}
+
+
+def _row(what: str, figure: str, peer: str = "", ratio: float | None = None) -> None:
+    print(f"| {what} | {figure} | {peer} | {'' if ratio is None else f'{ratio:.3g}'} |", flush=True)
+
+
+def _shown(duration: float) -> str:
+    return f"{duration:.1f} s" if duration >= 1 else f"{duration * 1000:.1f} ms"
+
+
+def _timed_row(what: str, duration: float, peer: str, peer_duration: float) -> None:
+    _row(what, _shown(duration), f"{peer}, {_shown(peer_duration)}", duration / peer_duration)
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    with contextlib.suppress(psutil.Error):
+        return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+    return []
+
+
+def _memory(pid: int, *, with_mapped_files: bool) -> int:
+    """The resident bytes of a process and all below it."""
+    total = 0
+    for process in _family(pid):
+        with contextlib.suppress(psutil.Error):
+            used = process.memory_info()
+            total += used.rss - (0 if with_mapped_files else used.shared)
+    return total
+
+
+def _cpu_seconds(pid: int) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in _family(pid))
+
+
+def measure_indexing(root: Path, index: Path, scratch: Path, with_peers: bool) -> None:
+    floor = seconds(partial(parse_tree, root))
+    started, peak, peak_own = time.perf_counter(), 0, 0
+    with subprocess.Popen(
+        [XREF, "index", root, "--index", index, "--rebuild"], stdout=subprocess.DEVNULL
+    ) as process:
+        while process.poll() is None:
+            peak = max(peak, _memory(process.pid, with_mapped_files=True))
+            peak_own = max(peak_own, _memory(process.pid, with_mapped_files=False))
+            time.sleep(0.2)
+    if process.returncode:
+        raise SystemExit("xref index failed")
+    _timed_row("Full index", time.perf_counter() - started, "parse floor", floor)
+    _row("Peak memory while indexing", f"{peak / 1e6:.0f} MB ({peak_own / 1e6:.0f} MB without mapped files)")
+    size, text = sum(path.stat().st_size for path in index.rglob("*")), xref.Index(index).status().text_bytes
+    _row("Index size", f"{size / 1e6:.0f} MB", f"text, {text / 1e6:.0f} MB", size / text)
+    unchanged, walk = (
+        median_seconds(partial(run, XREF, "index", root, "--index", index), 3),
+        walk_seconds(root),
+    )
+    _row(
+        "Nothing changed (ratio less 0.3 s)",
+        _shown(unchanged),
+        f"walk, {_shown(walk)}",
+        (unchanged - 0.3) / walk,
+    )
+    if with_peers:
+        tagging = seconds(partial(run, "ctags-universal", "-R", "--sort=no", "-f", scratch / "tags", root))
+        _timed_row("Universal Ctags, one thread", tagging, "parse floor", floor)
+        _timed_row(
+            "codesearch's index",
+            seconds(partial(run, "cindex", root, env=_csearch(scratch))),
+            "parse floor",
+            floor,
+        )
+
+
+def _csearch(scratch: Path) -> dict[str, str]:
+    return {"CSEARCHINDEX": str(scratch / "csearchindex")}
+
+
+def measure_searches(root: Path, client: Client, mix: Mix, scratch: Path) -> None:
+    """xref keeps no cache of results, so a query can be repeated."""
+    patterns = {word: rf"\b{word}\b" for word in ("contiguous", mix.rare_word, "const")}
+    patterns[f"/{mix.regex}/"] = mix.regex
+    patterns |= {f"*{text}*": text for text in ("ontiguou", "read_status", "no_such_text_here")}
+    for query, pattern in patterns.items():
+        plain = ("-w", query) if query.isidentifier() else ("-e", pattern)
+        ripgrep = ripgrep_seconds(root, *plain)
+        page = median_seconds(partial(client.fetch, "/api/search", q=query), runs=21)
+        if client.get("search", q=query)["truncated"]:
+            raise SystemExit(f"the first page for {query} was cut short")
+        _timed_row(f"First page: `{query}`", page, "ripgrep", ripgrep)
+        if (scratch / "csearchindex").exists() and query != "const":
+            csearch = median_seconds(
+                partial(run, "csearch", "-n", "-i", pattern, env=_csearch(scratch)), runs=3
+            )
+            _timed_row("the same", page, "csearch, all hits", csearch)
+
+
+def _places(index: xref.Index, root: Path) -> Iterator[xref.Place]:
+    """One use of a name in each of many C-family files, so that no cache of parsed files helps."""
+    rng = random.Random(1)
+    paths = [
+        path for path in index.find_files("", limit=None).paths if path.endswith((".c", ".cc", ".cpp", ".cu"))
+    ]
+    rng.shuffle(paths)
+    largest = max(root.rglob("*.h"), key=lambda path: path.lstat().st_size)
+    macros = re.findall(rb"#define (\w+)", largest.read_bytes())
+    for name in [b"size", b"size", b"init", b"init"]:
+        users = index.search(f"ref:{name.decode()}", limit=50).files
+        yield _place_of(index, rng.choice(users).path, rb"\b(" + name + rb")\b", rng)
+    if macros:
+        users = index.search(f"ref:{rng.choice(macros).decode()}", limit=1).files
+        yield from (xref.Place(file.path, file.hits[0].line, file.hits[0].spans[0][0]) for file in users)
+    for path in paths:
+        with contextlib.suppress(IndexError):
+            yield _place_of(index, path, rb"(?:->|\.|= |\(|, )([A-Za-z_]\w{2,})", rng)
+
+
+def _place_of(index: xref.Index, path: str, pattern: bytes, rng: random.Random) -> xref.Place:
+    text = "\n".join(index.read(path).lines).encode()
+    language = index.file(path).language
+    offset = rng.choice([found.start(1) for found in re.finditer(pattern, mask(text, language))])
+    return xref.Place(path, text.count(b"\n", 0, offset) + 1, column_at(text, offset))
+
+
+def measure_navigation(root: Path, index: Path, client: Client, mix: Mix) -> None:
+    places = [place for place, _ in zip(_places(xref.Index(index), root), range(_JUMPS), strict=False)]
+    ripgrep = ripgrep_seconds(root)
+    jumps = [
+        seconds(partial(client.get, "definition", path=p.path, line=p.line, column=p.column)) for p in places
+    ]
+    _timed_row("Jump, median", statistics.median(jumps), "ripgrep", ripgrep)
+    _timed_row("Jump, 95th percentile", percentile(jumps, 95), "ripgrep", ripgrep)
+    for name in mix.common_names:
+        first_page = seconds(partial(client.get, "references", name=name))
+        _timed_row(f"First page of references to `{name}`", first_page, "ripgrep", ripgrep)
+
+
+def measure_load(server: Server, mix: Mix, duration: float = 10.0) -> None:
+    queries = ["contiguous", mix.rare_word, f"/{mix.regex}/", "*read_status*", "const"]
+
+    def ask_until(deadline: float) -> int:
+        client, answered = Client(server.url), 0
+        while time.perf_counter() < deadline:
+            client.fetch("/api/search", q=queries[answered % len(queries)])
+            answered += 1
+        return answered
+
+    before = _cpu_seconds(server.pid)
+    with ThreadPoolExecutor(_CLIENTS) as pool:
+        answered = sum(pool.map(ask_until, [time.perf_counter() + duration] * _CLIENTS))
+    cores = (_cpu_seconds(server.pid) - before) / duration
+    _row(f"{_CLIENTS} clients", f"{answered / duration:.0f} pages/s, {cores:.2f} cores busy in the server")
+
+
+def measure_serving(root: Path, index: Path, mix: Mix, scratch: Path, may_write: bool) -> None:
+    command = median_seconds(partial(run, XREF, "search", mix.rare_word, "--index", index), runs=15)
+    _timed_row(
+        "`xref search RARE_WORD`, whole process",
+        command,
+        "ripgrep",
+        ripgrep_seconds(root, "-w", mix.rare_word),
+    )
+    with serving(root, index) as server:
+        _row("Server's first answer", _shown(server.seconds_to_answer))
+        _wait_until_idle(server)
+        client = Client(server.url)
+        measure_searches(root, client, mix, scratch)
+        measure_navigation(root, index, client, mix)
+        measure_load(server, mix)
+        _row(
+            "Server memory, mapped files aside",
+            f"{_memory(server.pid, with_mapped_files=False) / 1e6:.0f} MB",
+        )
+        if may_write:
+            saves = _time_saves(root, client)
+            _row(
+                "A save is searchable",
+                f"median {_shown(statistics.median(saves))}, worst {_shown(max(saves))}",
+            )
+
+
+def _time_saves(root: Path, client: Client) -> list[float]:
+    scratch = root / "saved_by_the_benchmark.c"
+    scratch.touch(exist_ok=False)
+    try:
+        return save_seconds(client, [scratch] * 10)
+    finally:
+        scratch.unlink()
+
+
+def _wait_until_idle(server: Server) -> None:
+    """After starting, the server compares the tree with the index."""
+    while True:
+        before = _cpu_seconds(server.pid)
+        time.sleep(1)
+        if _cpu_seconds(server.pid) - before < 0.05:
+            return
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mix", choices=_MIXES, help="whose queries to use")
+    parser.add_argument("root", type=Path)
+    parser.add_argument("--index", type=Path, help="keep the index here")
+    parser.add_argument("--only", choices=["indexing", "serving"])
+    parser.add_argument("--no-peers", action="store_true", help="leave out Universal Ctags and codesearch")
+    parser.add_argument(
+        "--saves", action="store_true", help="time saves, by writing a scratch file into ROOT"
+    )
+    given = parser.parse_args()
+    for program in ["rg"] + ([] if given.no_peers else ["ctags-universal", "cindex"]):
+        if not shutil.which(program):
+            parser.error(f"{program} is missing; install Debian's ripgrep, universal-ctags and codesearch")
+    print("| Measure | xref | Peer | Ratio |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory(prefix="xref-speed-") as folder:
+        root, index = given.root.resolve(), given.index or Path(folder, "index")
+        ripgrep_seconds(root)  # Warms the file cache.
+        if given.only != "serving":
+            measure_indexing(root, index, Path(folder), not given.no_peers)
+        if given.only != "indexing":
+            measure_serving(root, index, _MIXES[given.mix], Path(folder), given.saves)
+
+
+if __name__ == "__main__":
+    main()
