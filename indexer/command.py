@@ -1,7 +1,6 @@
 """`xref index`."""
 
 import contextlib
-import gc
 import signal
 import sys
 from collections import defaultdict
@@ -57,7 +56,6 @@ def index_command(
       xref index ~/src/pytorch
     """
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    gc.set_threshold(100_000)  # A run makes many objects for each file, and no cycles.
     with _progress_bar() as progress:
         summary = update_index(
             root,

@@ -1,3 +1,20 @@
-from xref.cli import main
+"""The start and end of the `xref` process."""
 
-main(prog_name="xref")
+import gc
+
+# Commands make many objects and few cycles. The default of 700 costs a search a tenth of its time.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+def run() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    from xref.cli import main
+
+    try:
+        main(prog_name="xref")
+    finally:
+        gc.freeze()  # Python would search every object for cycles several times on its way out.
+
+
+if __name__ == "__main__":
+    run()

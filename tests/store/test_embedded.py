@@ -8,11 +8,11 @@ import pytest
 import xref
 from tests.support import run_xref, write_tree
 from xref.store import open_engine
-from xref.store.documents import trigram_terms
 from xref.store.engine import Document
 from xref.store.filters import AllOf
+from xref.store.grams import gram_terms, grams
 from xref.store.rank import GENERATED, ORDINARY, PROSE, TEST, VENDORED, file_key, penalty
-from xref.store.terms import last_name, trigrams
+from xref.store.terms import last_name
 
 
 @pytest.fixture
@@ -88,11 +88,18 @@ def test_a_writer_that_has_failed_commits_no_deletes(tmp_path):
     assert engine.reader().fetch(AllOf(())) == [b"kept"]
 
 
-def test_the_quick_trigrams_equal_the_plain_ones():
+def test_the_quick_grams_equal_the_plain_ones():
     rng = random.Random(3)
     for _ in range(300):
-        text = "".join(rng.choices("aAb_< \n\t\x01éÉß张ς\x85\xa0", k=rng.randint(0, 30))).encode()
-        assert set(trigram_terms(text).split(" ")) - {""} == trigrams(text)
+        text = "".join(rng.choices("aAb___< \n\t\x01éÉß张ς\x85\xa0", k=rng.randint(0, 30))).encode()
+        assert set(gram_terms(text).split(" ")) - {""} == set(grams(text))
+
+
+def test_a_joint_tells_a_name_from_its_parts(monkeypatch):
+    monkeypatch.setattr("xref.store.grams._STEP", 5)  # Some terms then lie across two windows.
+    for shift in range(5):
+        assert set(grams(b"read_status")) <= set(gram_terms(b"x" * shift + b"READ_STATUS").split(" "))
+    assert set(grams(b"read_status")) - set(gram_terms(b"read_size end_status").split(" ")) == {"adst"}
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import pytest
 
 from tests import support
 from xref.store import open_engine
-from xref.store.documents import trigram_terms
 from xref.store.engine import Document, Locked
 from xref.store.filters import AllOf, AnyOf, Field, NumberIn
-from xref.store.terms import has, has_prefix, has_text, joined
+from xref.store.grams import gram_terms, has_text
+from xref.store.terms import has, has_prefix, joined
 
 EVERYTHING = AllOf(())
 
@@ -111,7 +111,7 @@ def test_answers_past_the_engines_windows(engine, writer):
 
 def test_a_long_literal_is_found_through_its_trigrams(engine, writer):
     text = bytes(random.Random(1).choices(range(33, 127), k=3000)) + "Größe 张".encode()
-    put(writer, Document("chunk", "a", 1, b"a", {Field.TRIGRAM: trigram_terms(text)}), document("b", 2))
+    put(writer, Document("chunk", "a", 1, b"a", {Field.GRAM: gram_terms(text)}), document("b", 2))
     assert engine.reader().numbers(has_text(text.swapcase())) == [1]
     assert engine.reader().numbers(has_text("张".encode())) == [1]
     assert engine.reader().numbers(has_text("量".encode())) == []

@@ -11,9 +11,10 @@ from xref.errors import TooLarge
 from xref.navigate.cache import BoundedCache
 from xref.navigate.source import Source
 from xref.store.filters import Field
+from xref.store.grams import has_text
 from xref.store.records import Chunk, FileRecord, Located
 from xref.store.snapshot import Snapshot
-from xref.store.terms import has, has_text
+from xref.store.terms import has
 from xref.syntax.languages import LANGUAGES, detect
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from xref.store.filters import AllOf, AnyOf, Filter, Has
+from xref.store.grams import has_text
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot, key_in
-from xref.store.terms import has_text
 
 EVERYTHING = AllOf(())
 NOTHING = AnyOf(())
@@ -15,7 +15,7 @@ NOTHING = AnyOf(())
 _FEW_KEYS = 200
 _DOCUMENTS_A_KEY = 30
 _FEW_RECORDS = 1000
-_ENOUGH_TRIGRAMS = 10
+_FIRST_GRAMS, _OTHER_GRAMS = 4, 4
 
 Domain = set[int] | None
 """The files that are still in question. None is all of them."""
@@ -58,11 +58,12 @@ def needed_text(text: str) -> Filter:
     return all_of(has_text(piece) for piece in text.encode(errors="replace").split())
 
 
-def thinned(trigrams: Filter) -> Filter:
-    """Some of the trigrams of a long text. Each costs a look-up, and the last ones exclude little."""
-    if not isinstance(trigrams, AllOf):
-        return trigrams
-    return AllOf(trigrams.parts[:: len(trigrams.parts) // _ENOUGH_TRIGRAMS or 1])
+def thinned(grams: Filter) -> Filter:
+    """The first few grams of a long text, and some of the rest. Each costs a look-up and excludes less."""
+    if not isinstance(grams, AllOf):
+        return grams
+    first, rest = grams.parts[:_FIRST_GRAMS], grams.parts[_FIRST_GRAMS:]
+    return AllOf(first + rest[:: len(rest) // _OTHER_GRAMS or 1])
 
 
 def every_key(snapshot: Snapshot, domain: Domain) -> set[int]:

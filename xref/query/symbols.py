@@ -13,9 +13,10 @@ from xref.query.ranking import NAMES_OWNER
 from xref.query.terms import Term, TextTerm, is_word, regex_term, text_term, wildcard_term
 from xref.store import records
 from xref.store.filters import AllOf, Field, Filter
+from xref.store.grams import has_text
 from xref.store.records import Located
 from xref.store.snapshot import Snapshot, key_in
-from xref.store.terms import has, has_prefix, has_text
+from xref.store.terms import has, has_prefix
 from xref.syntax.languages import LANGUAGES
 
 if TYPE_CHECKING:

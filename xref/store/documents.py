@@ -11,19 +11,20 @@ from msgspec import Raw
 
 from xref.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS, Decl, FileFacts
 from xref.store import records
+from xref.store.compression import compress
 from xref.store.engine import Document
 from xref.store.filters import Field
+from xref.store.grams import gram_terms
 from xref.store.rank import file_key
 from xref.store.records import Chunk, DiskState, FileRecord, Meta, SkippedFile, SymbolBlock
 from xref.store.terms import joined, joined_words, last_name, term
 from xref.syntax.decoding import Decoded
 from xref.syntax.languages import LANGUAGES
-from xref.text import fold, word_pattern, words
+from xref.text import word_pattern, words
 
 # A lookup decodes the names of a whole block, but every block costs the engine a document.
 _DECLS_PER_BLOCK = 96
 _MAJOR_KINDS = TYPE_KINDS | FUNCTION_KINDS
-_TRIGRAM_STEP = 2**20  # Bounds the memory that one very long line takes.
 _WORD_BYTES = re.compile(rb"[\w\x80-\xff]+")
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -67,7 +68,7 @@ def file_documents(
         terms = {Field.INCLUDED: joined(Field.INCLUDED, names)}
         documents.append(Document(records.INCLUDES, path, key, _encode((path, facts.includes)), terms))
     if record.has_original:
-        documents.append(Document(records.ORIGINAL, path, key, raw))
+        documents.append(Document(records.ORIGINAL, path, key, compress(raw)))
     return [*documents, _words_document(record, text, facts), record_document(record, project)]
 
 
@@ -136,29 +137,11 @@ def _chunks(key: int, text: bytes, facts: FileFacts) -> Iterator[Chunk]:
 
 def _chunk_document(path: str, chunk: Chunk) -> Document:
     terms = {
-        Field.TRIGRAM: trigram_terms(chunk.text),
+        Field.GRAM: gram_terms(chunk.text),
         Field.STRETCH: " ".join(records.stretches(chunk.start, chunk.end - 1)),
         Field.LINE_RUN: " ".join(records.line_runs(chunk.first_line, chunk.line_at(chunk.end - 1))),
     }
-    return Document(records.CHUNK, path, chunk.key, _encode(chunk), terms)
-
-
-def trigram_terms(text: bytes) -> str:
-    """`terms.trigrams` for a whole chunk. Handing the engine each trigram once is several times faster
-    than its own trigram tokenizer."""
-    import numpy as np
-
-    folded = fold(text)
-    pieces = []
-    for start in range(0, len(folded) - 2, _TRIGRAM_STEP):
-        # Each trigram and a space make one 32-bit number, read from the text at a stride of one byte.
-        window = folded[start : start + _TRIGRAM_STEP + 2] + b" "
-        runs = np.ndarray(len(window) - 3, "<u4", window, strides=(1,)) & 0xFFFFFF | 0x20000000
-        runs.sort()
-        is_first = np.concatenate(([True], runs[1:] != runs[:-1]))
-        letters = runs[is_first].astype("<u4", copy=False).view(np.uint8).reshape(-1, 4)
-        pieces.append(letters[(letters[:, 0] > 32) & (letters[:, 1] > 32) & (letters[:, 2] > 32)].tobytes())
-    return b"".join(pieces).decode("latin-1")
+    return Document(records.CHUNK, path, chunk.key, compress(_encode(chunk)), terms)
 
 
 def _symbols_document(record: FileRecord, text: bytes, decls: list[Decl]) -> Document:
@@ -180,4 +163,4 @@ def _symbols_document(record: FileRecord, text: bytes, decls: list[Decl]) -> Doc
     }
     encoded = {name: Raw(_encode(same_name)) for name, same_name in by_name.items()}
     block = SymbolBlock(record.path, record.key, record.language, encoded)
-    return Document(records.SYMBOLS, record.path, record.key, _encode(block), terms)
+    return Document(records.SYMBOLS, record.path, record.key, compress(_encode(block)), terms)

@@ -18,15 +18,13 @@ class Field(StrEnum):
     PROJECT = "project"  # file
     SHA256 = "sha256"  # file
     FLAG = "flag"  # file: `partial`, `generated`
-    TRIGRAM = "trigram"  # chunk: see `terms.trigrams`
+    GRAM = "gram"  # chunk: see `grams`
     STRETCH = "stretch"  # chunk: the number of each stretch of CHUNK_BYTES that it overlaps
     LINE_RUN = "line_run"  # chunk: the number of each run of LINES_PER_RUN lines that it overlaps
     NAME = "name"  # symbols: every name, folded
     MAJOR = "major"  # symbols: names of the types and functions defined, in their own case
     CONTAINER = "container"  # symbols: qualified names of containers
-    RELATED = (
-        "related"  # symbols: the last name of each base class, and of each target of an assign or register
-    )
+    RELATED = "related"  # symbols: the last name of each base class, and of what is assigned or registered
     SYMBOL_KIND = "symbol_kind"  # symbols
     INCLUDED = "included"  # includes: the file name of each target, folded
     MESSAGE = "message"  # commit: every word, folded

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from xref.errors import NotFound
 from xref.facts import Decl, Include
 from xref.store import records
+from xref.store.compression import decompress
 from xref.store.engine import Reader
 from xref.store.filters import AllOf, Field, Filter, Has, NumberIn
 from xref.store.records import Chunk, FileRecord, Located, Meta, SkippedFile, SymbolBlock, decoder
@@ -123,7 +124,7 @@ class Snapshot:
         """For each of these files, its chunks that pass the trigram filters, in file order."""
         by_key: dict[int, list[Chunk]] = defaultdict(list)
         for payload in self.reader.fetch(of_kind(records.CHUNK, key_in(keys), *where)):
-            chunk = _decode_chunk(payload)
+            chunk = _decode_chunk(decompress(payload))
             by_key[chunk.key].append(chunk)
         for chunks in by_key.values():
             chunks.sort(key=lambda chunk: chunk.start)
@@ -145,7 +146,7 @@ class Snapshot:
     def original(self, record: FileRecord) -> bytes:
         """A file's bytes as they were on disk."""
         if record.has_original:
-            return self.reader.fetch(of_kind(records.ORIGINAL, key_in([record.key])), 1)[0]
+            return decompress(self.reader.fetch(of_kind(records.ORIGINAL, key_in([record.key])), 1)[0])
         from xref.syntax.decoding import restore
 
         return restore(self.text(record.key), record.encoding, record.newline)
@@ -193,7 +194,7 @@ class Snapshot:
         return [located.decl for located in self.symbols_where(key_in([key]))]
 
     def _blocks(self, where: Filter, limit: int | None) -> Iterator[SymbolBlock]:
-        return map(_decode_block, self.reader.fetch(of_kind(records.SYMBOLS, where), limit))
+        return map(_decode_block, map(decompress, self.reader.fetch(of_kind(records.SYMBOLS, where), limit)))
 
     def includes(self, where: Filter) -> dict[str, list[Include]]:
         """The `#include` lines by path, of the files chosen by `OWNER`, `INCLUDED` or key."""

@@ -3,8 +3,7 @@
 import zlib
 from collections.abc import Collection, Sized
 
-from xref.store.filters import AllOf, Field, Filter, Has, HasPrefix
-from xref.text import fold
+from xref.store.filters import Field, Has, HasPrefix
 
 MAX_TERM_BYTES = 240
 _KEPT_OF_LONG_TERM = 200
@@ -62,16 +61,3 @@ def last_name(written: str) -> str:
         depth += (char in "<[") - (char in ">]")
         outside.append(char if depth == 0 and (char.isalnum() or char == "_") else " ")
     return "".join(outside).rstrip().rpartition(" ")[2]
-
-
-def trigrams(literal: bytes) -> set[str]:
-    """The trigram terms of every chunk that holds this text in any case: runs of three folded bytes,
-    none of them white space or a control character."""
-    folded = fold(literal)
-    runs = (folded[at : at + 3] for at in range(len(folded) - 2))
-    return {run.decode("latin-1") for run in runs if min(run) > 32}
-
-
-def has_text(literal: bytes) -> Filter:
-    """Chunks that may hold this text. With too little to filter on, `AllOf(())`: everything."""
-    return AllOf(tuple(Has(Field.TRIGRAM, (run,)) for run in sorted(trigrams(literal))))

@@ -1,7 +1,6 @@
 """Answers filters from one commit on OpenSearch."""
 
 import base64
-import zlib
 from collections.abc import Iterator
 
 from xref.errors import TooLarge
@@ -30,7 +29,7 @@ class _Compiler:
                 return {"match_all": {}}
             return {"bool": {"should": options}} if options else {"match_none": {}}
         # Trigrams only narrow the search, so leaving some out loses no match.
-        if isinstance(where, Has) and where.field is Field.TRIGRAM and self._clauses >= _MOST_CLAUSES // 2:
+        if isinstance(where, Has) and where.field is Field.GRAM and self._clauses >= _MOST_CLAUSES // 2:
             return {"match_all": {}}
         self._clauses += 1
         if self._clauses > _MOST_CLAUSES:
@@ -63,7 +62,7 @@ class OpenSearchReader:
 
     def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
         hits = self._hits(where, "key", limit, _PAYLOADS_AT_ONCE, {})
-        return [zlib.decompress(base64.b64decode(hit["_source"]["payload"])) for hit in hits]
+        return [base64.b64decode(hit["_source"]["payload"]) for hit in hits]
 
     def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
         escaped = "".join(char if char.isalnum() else f"\\{char}" for char in prefix)

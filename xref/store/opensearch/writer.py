@@ -3,7 +3,6 @@
 import base64
 import re
 import time
-import zlib
 from collections.abc import Collection, Sequence
 
 import msgspec
@@ -24,7 +23,7 @@ _OWNERS_AT_ONCE = 10_000
 # filter them out, so only so many may wait.
 _GRACE_SECONDS, _MOST_WAITING_OWNERS, _MOST_WAITING_LISTS = 150.0, 2000, 40
 
-_UNCOUNTED_FIELDS = (Field.TRIGRAM, Field.STRETCH, Field.LINE_RUN, Field.LOCAL)
+_UNCOUNTED_FIELDS = (Field.GRAM, Field.STRETCH, Field.LINE_RUN, Field.LOCAL)
 
 
 def create_generation(connection: Connection, name: str, purpose: str, layout: Json) -> None:
@@ -56,7 +55,7 @@ def _bulk_entry(document: Document, serial: int) -> bytes:
     fields: Json = {field: terms.split(" ") for field, terms in document.terms.items() if terms}
     fields |= {Field.KIND: document.kind, Field.OWNER: term(Field.OWNER, document.owner)}
     fields |= {"key": document.key, "stamp": document.stamp, "serial": serial}
-    fields["payload"] = base64.b64encode(zlib.compress(document.payload, 1)).decode()
+    fields["payload"] = base64.b64encode(document.payload).decode()
     # With an id of our own, a request that is sent twice adds nothing twice.
     return b'{"index":{"_id":"%d"}}\n%b\n' % (serial, msgspec.json.encode(fields))
 
