@@ -88,6 +88,15 @@ def median_seconds(action: Callable[[], object], runs: int = 7) -> float:
     return statistics.median(seconds(action) for _ in range(runs))
 
 
+def side_by_side(
+    ours: Callable[[], object], peer: Callable[[], object], rounds: int = 9
+) -> tuple[float, float]:
+    """The median seconds of each. They take turns, so that a slow spell of the machine falls on both."""
+    ours(), peer()
+    times = [(seconds(ours), seconds(peer)) for _ in range(rounds)]
+    return statistics.median(pair[0] for pair in times), statistics.median(pair[1] for pair in times)
+
+
 def percentile(values: Sequence[float], percent: int) -> float:
     return sorted(values)[min(len(values) - 1, len(values) * percent // 100)]
 

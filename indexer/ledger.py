@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -38,8 +39,7 @@ class Ledger:
         return self._snapshot
 
     def paths(self) -> Iterator[str]:
-        yield from self.files
-        yield from self.skipped
+        return chain(self.files, self.skipped)
 
     def is_current(self, path: str, disk: DiskState) -> bool:
         known = self.files.get(path) or self.skipped.get(path)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, closing
 from hashlib import sha256
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -153,7 +154,8 @@ class Updater:
                 listing.warnings.append(f"{project.folder} is empty or missing; its files stay in the index")
         if self._tree.meta.folder_projects:
             list_strays(self._tree, listing)
-        unlisted = set(self._ledger.paths()).difference(listing.files, listing.skipped)
+        unlisted = filterfalse(listing.files.__contains__, self._ledger.paths())
+        unlisted = filterfalse(listing.skipped.__contains__, unlisted)
         return listing, [path for path in unlisted if not path.startswith(tuple(kept))]
 
     def _keep_absent(self, project: Project, listing: Listing) -> bool:

@@ -149,6 +149,8 @@ def _run(load: Callable[[], Any], address: str, port: int, workers: int, url: st
 
     # tantivy's threads do not survive a fork.
     multiprocessing.set_start_method("spawn", force=True)
+    # glibc would keep freed memory for each thread apart, although only one runs at a time.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     server = Granian(
         "xref",
         address,

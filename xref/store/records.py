@@ -34,9 +34,13 @@ META_OWNER = "/meta"  # No path starts with a slash.
 
 def stamp_of(data: bytes) -> int:
     """A hash that fits a signed 64-bit field."""
+    return stamps_of([data])[0]
+
+
+def stamps_of(many: list[bytes]) -> list[int]:
     from hashlib import blake2b  # It loads OpenSSL, which a search has no time for.
 
-    return int.from_bytes(blake2b(data, digest_size=8).digest()) >> 1
+    return [int.from_bytes(blake2b(data, digest_size=8).digest()) >> 1 for data in many]
 
 
 def stretches(first_offset: int, last_offset: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from xref.errors import NotFound
@@ -94,16 +95,17 @@ class Snapshot:
         return self.memo("by key", lambda: {record.key: record for record in self.catalogue().values()})
 
     def _read_catalogue(self) -> dict[str, FileRecord]:
-        known = self._records_by_stamp
-        stamps = self.reader.numbers(of_kind(records.FILE), "stamp")
-        by_stamp = {stamp: known[stamp] for stamp in stamps if stamp in known}
-        missing = tuple(stamp for stamp in stamps if stamp not in known)
-        if missing:
-            where = AllOf(()) if len(missing) > len(by_stamp) else NumberIn("stamp", missing)
-            for payload in self.reader.fetch(of_kind(records.FILE, where)):
-                by_stamp[records.stamp_of(payload)] = _decode_file(payload)
+        known, by_stamp = self._records_by_stamp, {}
+        where: Filter = AllOf(())
+        if known:
+            stamps = self.reader.numbers(of_kind(records.FILE), "stamp")
+            by_stamp = {stamp: known[stamp] for stamp in stamps if stamp in known}
+            if 2 * len(by_stamp) > len(stamps):
+                where = NumberIn("stamp", tuple(stamp for stamp in stamps if stamp not in known))
+        payloads = self.reader.fetch(of_kind(records.FILE, where))
+        by_stamp.update(zip(records.stamps_of(payloads), map(_decode_file, payloads), strict=True))
         self._records_by_stamp = by_stamp
-        return {record.path: record for record in sorted(by_stamp.values(), key=lambda record: record.path)}
+        return {record.path: record for record in sorted(by_stamp.values(), key=attrgetter("path"))}
 
     def skipped(self, *where: Filter) -> list[SkippedFile]:
         found = map(decoder(SkippedFile), self.reader.fetch(of_kind(records.SKIPPED, *where)))

@@ -89,9 +89,10 @@ class TantivyReader:
             addresses = [hit[1] for hit in self._hits(where, "key", limit)]
             payloads = [b""] * len(addresses)
             # In stored order, neighbours share one decompressed block.
-            stored_order = [(address.segment_ord, address.doc, at) for at, address in enumerate(addresses)]
-            for _, _, at in sorted(stored_order):
-                payloads[at] = self._searcher.doc(addresses[at]).get_first("payload") or b""
+            places = [address.segment_ord << 32 | address.doc for address in addresses]
+            load = self._searcher.doc
+            for at in sorted(range(len(places)), key=places.__getitem__):
+                payloads[at] = load(addresses[at]).get_first("payload") or b""
             return payloads
 
     def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
