@@ -23,7 +23,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import XREF, Client, Server, median_seconds, percentile, run, serving, walk_seconds
+from benchmarks.harness import XREF, Client, Server, percentile, run, serving, unchanged_run_and_walk
 
 SAVES = 20
 SAVE_SECONDS = 1.0
@@ -35,8 +35,7 @@ Result = tuple[bool, str]
 
 
 def unchanged_run(root: Path, index: Path) -> Result:
-    taken = median_seconds(lambda: run(XREF, "index", root, "--index", index), runs=5)
-    walk = walk_seconds(root)
+    taken, walk = unchanged_run_and_walk(root, index)
     allowed = 0.3 + 3 * walk
     return (
         taken <= allowed,

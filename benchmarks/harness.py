@@ -92,8 +92,8 @@ def side_by_side(
     ours: Callable[[], object], peer: Callable[[], object], rounds: int = 9
 ) -> tuple[float, float]:
     """The median seconds of each. They take turns, so that a slow spell of the machine falls on both."""
-    ours(), peer()
-    times = [(seconds(ours), seconds(peer)) for _ in range(rounds)]
+    peer()
+    times = [(median_seconds(ours, runs=1), seconds(peer)) for _ in range(rounds)]
     return statistics.median(pair[0] for pair in times), statistics.median(pair[1] for pair in times)
 
 
@@ -108,18 +108,21 @@ def run(*command: str | Path, cwd: Path | None = None, env: dict[str, str] | Non
         raise RuntimeError(f"{command} failed: {done.stderr.decode(errors='replace')}")
 
 
+def ripgrep(root: Path, *pattern: str) -> None:
+    """One search of the tree; by default for a common word."""
+    run("rg", "--no-config", "-n", "-i", *(pattern or ("-w", "contiguous")), root)
+
+
 def ripgrep_seconds(root: Path, *pattern: str) -> float:
-    """One search of the tree with a warm cache; by default for a common word."""
-    arguments = pattern or ("-w", "contiguous")
-    return median_seconds(lambda: run("rg", "--no-config", "-n", "-i", *arguments, root))
+    return median_seconds(lambda: ripgrep(root, *pattern))
 
 
-def walk_seconds(root: Path) -> float:
+def walk(root: Path) -> None:
     """A plain Python walk that stats every file."""
+    for folder, _, names in os.walk(root):
+        for name in names:
+            os.lstat(os.path.join(folder, name))
 
-    def walk() -> None:
-        for folder, _, names in os.walk(root):
-            for name in names:
-                os.lstat(os.path.join(folder, name))
 
-    return median_seconds(walk, runs=3)
+def unchanged_run_and_walk(root: Path, index: Path) -> tuple[float, float]:
+    return side_by_side(lambda: run(XREF, "index", root, "--index", index), lambda: walk(root), rounds=5)

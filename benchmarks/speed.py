@@ -29,17 +29,20 @@ from benchmarks.harness import (
     Server,
     median_seconds,
     percentile,
+    ripgrep,
     ripgrep_seconds,
     run,
     seconds,
     serving,
-    walk_seconds,
+    side_by_side,
+    unchanged_run_and_walk,
 )
 from xref.syntax.lexical import mask
 from xref.text import column_at
 
 _JUMPS = 200
 _CLIENTS = 16
+_START_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def _row(what: str, figure: str, peer: str = "", ratio: float | None = None) -> 
 
 
 def _shown(duration: float) -> str:
-    return f"{duration:.1f} s" if duration >= 1 else f"{duration * 1000:.1f} ms"
+    return f"{duration:.2f} s" if duration >= 1 else f"{duration * 1000:.1f} ms"
 
 
 def _timed_row(what: str, duration: float, peer: str, peer_duration: float) -> None:
@@ -108,25 +111,14 @@ def measure_indexing(root: Path, index: Path, scratch: Path, with_peers: bool) -
     _row("Peak memory while indexing", f"{peak / 1e6:.0f} MB ({peak_own / 1e6:.0f} MB without mapped files)")
     size, text = sum(path.stat().st_size for path in index.rglob("*")), xref.Index(index).status().text_bytes
     _row("Index size", f"{size / 1e6:.0f} MB", f"text, {text / 1e6:.0f} MB", size / text)
-    unchanged, walk = (
-        median_seconds(partial(run, XREF, "index", root, "--index", index), 3),
-        walk_seconds(root),
-    )
-    _row(
-        "Nothing changed (ratio less 0.3 s)",
-        _shown(unchanged),
-        f"walk, {_shown(walk)}",
-        (unchanged - 0.3) / walk,
-    )
+    unchanged, walk = unchanged_run_and_walk(root, index)
+    ratio = (unchanged - _START_SECONDS) / walk
+    _row(f"Nothing changed (less {_START_SECONDS} s)", _shown(unchanged), f"walk, {_shown(walk)}", ratio)
     if with_peers:
         tagging = seconds(partial(run, "ctags-universal", "-R", "--sort=no", "-f", scratch / "tags", root))
         _timed_row("Universal Ctags, one thread", tagging, "parse floor", floor)
-        _timed_row(
-            "codesearch's index",
-            seconds(partial(run, "cindex", root, env=_csearch(scratch))),
-            "parse floor",
-            floor,
-        )
+        indexing = seconds(partial(run, "cindex", root, env=_csearch(scratch)))
+        _timed_row("codesearch's index", indexing, "parse floor", floor)
 
 
 def _csearch(scratch: Path) -> dict[str, str]:
@@ -140,11 +132,12 @@ def measure_searches(root: Path, client: Client, mix: Mix, scratch: Path) -> Non
     patterns |= {f"*{text}*": text for text in ("ontiguou", "read_status", "no_such_text_here")}
     for query, pattern in patterns.items():
         plain = ("-w", query) if query.isidentifier() else ("-e", pattern)
-        ripgrep = ripgrep_seconds(root, *plain)
-        page = median_seconds(partial(client.fetch, "/api/search", q=query), runs=21)
+        page, scan = side_by_side(
+            partial(client.fetch, "/api/search", q=query), partial(ripgrep, root, *plain)
+        )
         if client.get("search", q=query)["truncated"]:
             raise SystemExit(f"the first page for {query} was cut short")
-        _timed_row(f"First page: `{query}`", page, "ripgrep", ripgrep)
+        _timed_row(f"First page: `{query}`", page, "ripgrep", scan)
         if (scratch / "csearchindex").exists() and query != "const":
             csearch = median_seconds(
                 partial(run, "csearch", "-n", "-i", pattern, env=_csearch(scratch)), runs=3
@@ -181,15 +174,15 @@ def _place_of(index: xref.Index, path: str, pattern: bytes, rng: random.Random) 
 
 def measure_navigation(root: Path, index: Path, client: Client, mix: Mix) -> None:
     places = [place for place, _ in zip(_places(xref.Index(index), root), range(_JUMPS), strict=False)]
-    ripgrep = ripgrep_seconds(root)
+    scan = ripgrep_seconds(root)
     jumps = [
         seconds(partial(client.get, "definition", path=p.path, line=p.line, column=p.column)) for p in places
     ]
-    _timed_row("Jump, median", statistics.median(jumps), "ripgrep", ripgrep)
-    _timed_row("Jump, 95th percentile", percentile(jumps, 95), "ripgrep", ripgrep)
+    _timed_row("Jump, median", statistics.median(jumps), "ripgrep", scan)
+    _timed_row("Jump, 95th percentile", percentile(jumps, 95), "ripgrep", scan)
     for name in mix.common_names:
         first_page = seconds(partial(client.get, "references", name=name))
-        _timed_row(f"First page of references to `{name}`", first_page, "ripgrep", ripgrep)
+        _timed_row(f"First page of references to `{name}`", first_page, "ripgrep", scan)
 
 
 def measure_load(server: Server, mix: Mix, duration: float = 10.0) -> None:
@@ -210,13 +203,9 @@ def measure_load(server: Server, mix: Mix, duration: float = 10.0) -> None:
 
 
 def measure_serving(root: Path, index: Path, mix: Mix, scratch: Path, may_write: bool) -> None:
-    command = median_seconds(partial(run, XREF, "search", mix.rare_word, "--index", index), runs=15)
-    _timed_row(
-        "`xref search RARE_WORD`, whole process",
-        command,
-        "ripgrep",
-        ripgrep_seconds(root, "-w", mix.rare_word),
-    )
+    search = partial(run, XREF, "search", mix.rare_word, "--index", index)
+    command, scan = side_by_side(search, partial(ripgrep, root, "-w", mix.rare_word), rounds=15)
+    _timed_row("`xref search RARE_WORD`, whole process", command, "ripgrep", scan)
     with serving(root, index) as server:
         _row("Server's first answer", _shown(server.seconds_to_answer))
         _wait_until_idle(server)
@@ -271,7 +260,7 @@ def main() -> None:
     print("| Measure | xref | Peer | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="xref-speed-") as folder:
         root, index = given.root.resolve(), given.index or Path(folder, "index")
-        ripgrep_seconds(root)  # Warms the file cache.
+        ripgrep(root)  # Warms the file cache.
         if given.only != "serving":
             measure_indexing(root, index, Path(folder), not given.no_peers)
         if given.only != "indexing":
