@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from xref.errors import BadInput, Unavailable
+from xref.selection import printable
 from xref.store import open_engine
 from xref.store.records import FORMAT_VERSION, Meta
 from xref.store.snapshot import Snapshot
@@ -33,7 +34,7 @@ class IndexBase:
         for project, folder in (self._snapshot().meta.projects or {"": "."}).items():
             top = os.path.realpath(self.root / folder)
             if place.is_relative_to(top):
-                return "/".join(filter(None, (project, *place.relative_to(top).parts)))
+                return printable("/".join(filter(None, (project, *place.relative_to(top).parts))))
         return None
 
     def _root_of(self, meta: Meta) -> Path:

@@ -14,11 +14,10 @@ _ESCAPES = {code: f"\u241b{chr(0x2400 + code)}" for code in b" \t\n\r\x0b\x0c"} 
 
 def term(field: Field, text: str) -> str:
     spelled = (text.casefold() if field in _FOLDED_FIELDS else text).translate(_ESCAPES)
-    if len(spelled) * 4 <= MAX_TERM_BYTES:
-        return spelled
+    # Stray bytes in a command's argument arrive as lone surrogates, which no engine takes.
     data = spelled.encode(errors="replace")
     if len(data) <= MAX_TERM_BYTES:
-        return spelled
+        return data.decode()
     checksum = f"{zlib.crc32(data):x}{zlib.adler32(data):x}"
     return f"{data[:_KEPT_OF_LONG_TERM].decode(errors='ignore')}\u2026{checksum}"
 
