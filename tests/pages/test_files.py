@@ -212,3 +212,11 @@ def test_every_link_carries_the_prefix(repository):
         for tag in BeautifulSoup(reply.text, "html.parser").find_all():
             for name in {"href", "src", "action", "data-load", "data-destination"} & tag.attrs.keys():
                 assert tag[name].startswith(("/source/", "#", "?")), (address, tag[name])
+
+
+@pytest.mark.parametrize(
+    "address", ["/xref/app/main.cpp", "/raw/long.c", "/s?defs=total", "/api/v1/projects"]
+)
+def test_a_page_does_not_wait_for_the_counts_of_the_whole_tree(reader, repository, monkeypatch, address):
+    monkeypatch.setattr(repository.index, "status", None)
+    assert reader.client.get(address, follow_redirects=True).status_code == 200

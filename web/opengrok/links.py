@@ -59,7 +59,7 @@ def _is_old_search() -> bool:
     if _ONLY_IN_OLD_SEARCHES & request.args.keys() or request.args.get("sort") in SORT_ORDERS:
         return True
     names = list(filter(None, request.args.getlist("project")))
-    return bool(names) and not set(names) <= set(current_index().status().projects)
+    return bool(names) and not set(names) <= set(current_index().summary().projects)
 
 
 def _search() -> Response:

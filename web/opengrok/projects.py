@@ -46,10 +46,10 @@ class Projects:
 
 
 def current_projects() -> Projects:
-    status = current_index().status()
-    if status.projects:
-        return Projects(tuple(status.projects))
-    name = status.name or "root"
+    summary = current_index().summary()
+    if summary.projects:
+        return Projects(tuple(summary.projects))
+    name = summary.name or "root"
     return Projects((name,), name)
 
 

@@ -45,7 +45,7 @@ def project_property(project: str, name: str) -> Response:
     properties = {
         "name": project,
         "path": f"/{project}",
-        "indexed": current_index().status().ready,
+        "indexed": current_index().summary().ready,
         "historyEnabled": has_history,
         "handleRenamedFiles": has_history,
     }
@@ -89,7 +89,7 @@ def ping() -> Response:
 
 @route("/system/indextime")
 def index_time() -> Response:
-    updated = current_index().status().updated
+    updated = current_index().summary().updated
     if updated is None:
         raise Unavailable("the first index is not complete yet; ask again later")
     return json_response(datetime.fromtimestamp(updated, UTC).isoformat(timespec="milliseconds"))
