@@ -74,7 +74,7 @@ def _most_used(
 
 
 def _central_files(index: Index) -> list[FolderEntry]:
-    """Some files of code, met while always descending into the folder with the most of it."""
+    """Some files of code, met while always descending into `include` or else the fullest folder."""
     files: list[FolderEntry] = []
     folder: str | None = ""
     while folder is not None and len(files) < 100 * _FILES_TRIED:
@@ -92,9 +92,11 @@ def _holds_code(entry: FolderEntry) -> bool:
     return any(name in LANGUAGES and LANGUAGES[name].family for name in entry.languages)
 
 
-def _promise(entry: FolderEntry) -> tuple[bool, bool, int]:
+def _promise(entry: FolderEntry) -> tuple[bool, bool, bool, int, int]:
+    """Files count before lines, of which generated tables have the most."""
     row = LANGUAGES.get(entry.languages[0])
-    return not _SIDE_FOLDER.search(entry.name), row is not None and row.family == "c", entry.lines
+    is_c_family = row is not None and row.family == "c"
+    return not _SIDE_FOLDER.search(entry.name), is_c_family, entry.name == "include", entry.files, entry.lines
 
 
 def _files_matching(index: Index, query: str) -> int:
