@@ -72,6 +72,10 @@ FILES = {
     "long.c": "".join(f"int walk{n}(void) {{\n" + "  step();\n" * 58 + "}\n" for n in range(110)),
     HOSTILE_NAME: f'// hostile {SCRIPT}\n/// {SCRIPT}\nint evil(const char* text = "{SCRIPT}");\n',
 }
+PROJECT_FILES = {
+    **{f"{name}/{name}.c": f"int needle, {name};\n" for name in ("red", "green", "blue")},
+    "xref.toml": "".join(f"[projects.{name}]\nroot = '{name}'\n" for name in ("red", "green", "blue")),
+}
 
 
 @pytest.fixture(scope="session")

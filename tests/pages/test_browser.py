@@ -4,13 +4,15 @@ import logging
 import re
 import shutil
 import threading
+from contextlib import contextmanager
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
-from tests.support import missing
+from tests.pages.conftest import PROJECT_FILES
+from tests.support import make_index, missing
 from web.app import create_app
 
 expect.set_options(timeout=20_000)
@@ -25,14 +27,22 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=["--no-sandbox"])
 
 
+@contextmanager
+def served(index):
+    """Under a prefix, which the scripts must keep to."""
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = make_server("127.0.0.1", 0, create_app(index, prefix="/source"), threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}/source/"
+    finally:
+        server.shutdown()
+
+
 @pytest.fixture(scope="module")
 def site(repository):
-    """Served under a prefix, which the scripts must keep to."""
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    server = make_server("127.0.0.1", 0, create_app(repository.index, prefix="/source"), threaded=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    yield f"http://127.0.0.1:{server.port}/source/"
-    server.shutdown()
+    with served(repository.index) as address:
+        yield address
 
 
 @pytest.fixture(scope="module")
@@ -212,3 +222,18 @@ def test_searching_and_jumping_on_a_phone_without_javascript(browser, site):
     name(page, 3, "area").click()
     arrives(page, "geo/shape.cpp#3")
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def test_picking_projects_searches_again_when_the_list_closes(page, tmp_path):
+    with served(make_index(tmp_path, PROJECT_FILES)) as address:
+        page.goto(f"{address}search?q=needle")
+        page.locator("#project-picker summary").click()
+        page.get_by_label("red", exact=True).check()
+        page.get_by_label("Filter projects").fill("BL")
+        page.keyboard.press("Enter")
+        arrives(page, "project=blue&project=red&q=needle")
+        expect(page.locator("td.f > a")).to_have_count(2)
+        page.locator("#project-picker summary").click()
+        page.get_by_role("button", name="All projects").click()
+        expect(page.locator("td.f > a")).to_have_count(3)
+        page.wait_for_load_state("networkidle")

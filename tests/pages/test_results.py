@@ -2,6 +2,7 @@ import pytest
 
 import xref
 from tests import support
+from tests.pages.conftest import PROJECT_FILES
 
 
 def test_results_are_grouped_by_folder_with_scopes_kinds_and_conditions(reader):
@@ -115,12 +116,36 @@ def test_outside_git_there_are_no_history_links(reader_of):
 
 
 def test_the_project_picker_narrows_a_search(reader_of):
-    settings = "[projects.red]\nroot = 'red'\n[projects.blue]\nroot = 'blue'\n"
-    reader = reader_of({"red/a.c": "int needle;\n", "blue/b.c": "long needle;\n", "xref.toml": settings})
+    reader = reader_of(PROJECT_FILES)
+    assert reader.texts(reader.open("/"), "select#project option") == ["blue", "green", "red"]
     page = reader.open("/search", q="needle", project="red")
-    assert reader.texts(page, "select#project option") == ["All projects", "blue", "red"]
-    assert reader.texts(page, "option[selected]") == ["red"]
-    assert reader.texts(page, "td.f > a") == ["a.c"]
+    assert [box["value"] for box in page.select("#project-picker [checked]")] == ["red"]
+    assert reader.texts(page, "#project-picker summary, td.f > a") == ["red", "red.c"]
+
+
+def test_several_picked_projects_hold_for_the_links_that_refine_a_search(reader_of):
+    reader, picked = reader_of(PROJECT_FILES), ["red", "blue"]
+    page = reader.open("/search", q="needle", project=picked)
+    refined = reader.follow(reader.follow(page, "Counts by language"), "Code")
+    corrected = reader.follow(reader.open("/search", q="neddle", project=picked), "needle")
+    for each in (
+        page,
+        refined,
+        corrected,
+        reader.open("/search", q="needle", project=picked, within="green"),
+    ):
+        assert sorted(reader.texts(each, "td.f > a")) == ["blue.c", "red.c"]
+        assert reader.texts(each, "#project-picker summary") == ["2 projects"]
+    assert corrected.select_one("#query-box")["value"] == "needle"
+    assert reader.texts(reader.open("/search", q="needle", project=picked, within="red"), "td.f > a") == [
+        "red.c"
+    ]
+
+
+def test_examples_come_from_the_headers_and_not_from_the_longest_tables(reader_of):
+    table = "".join(f"#define REGISTER_{number} {number}\n" for number in range(500))
+    reader = reader_of({"drivers/chip.h": table, "include/queue.h": "void drain_queue(void);\n"})
+    assert reader.texts(reader.open("/"), ".examples code")[0] == "drain_queue"
 
 
 def test_every_example_on_the_home_page_finds_something(corpus_index):

@@ -8,8 +8,9 @@ from typing import NoReturn
 from web.opengrok import lucene
 from web.opengrok.lucene import Term, all_of, any_of
 from web.opengrok.projects import Projects
+from web.pages.projects import literal_pattern, projects_filter
 from xref.errors import BadInput
-from xref.query.tree import FileFilter, Fuzzy, History, Near, Node, Not, Regex, Symbol, Text, Wildcard
+from xref.query.tree import FileFilter, Fuzzy, History, Near, Node, Regex, Symbol, Text, Wildcard
 from xref.syntax.languages import named
 from xref.text import word_pattern
 
@@ -18,7 +19,6 @@ SORT_ORDERS = {"relevancy": "relevance", "lastmodtime": "modified", "fullpath": 
 SPELLINGS = {**{name: name for name in lucene.FIELDS}, **lucene.FIELD_ALIASES, "q": "full"}
 
 _MAX_EDITS = 2
-_MAX_PROJECT_TERMS = 10
 _PLAIN_PHRASE = re.compile(r"\w+(?:(?:\s+|::|\.)\w+)*")
 _NAME = re.compile(r"(?:[\w$*?]+(?:::|\.))*(?:operator\W.*|~?[\w$*?]+)")
 # Outside a character class, these are operators in Lucene's regular expressions and text in RE2's.
@@ -64,18 +64,9 @@ def translate(boxes: Mapping[str, str], projects: Projects, chosen: Sequence[str
     """The query that all the boxes make together, within the chosen projects."""
     meaning = functools.partial(_meaning, projects)
     parts = [lucene.parse(box, boxes[box], meaning) for box in lucene.FIELDS if box in boxes]
-    others = [name for name in projects.names if name not in chosen]
-    if chosen and others:
-        is_most = len(chosen) > max(len(others), _MAX_PROJECT_TERMS)
-        parts.append(Not(_in_projects(others)) if is_most else _in_projects(chosen))
+    if limit := projects_filter(chosen, projects.names):
+        parts.append(limit)
     return all_of(parts)
-
-
-def _in_projects(names: Sequence[str]) -> Node:
-    """A link can name hundreds of projects, and a query may have only so many terms."""
-    if len(names) > _MAX_PROJECT_TERMS:
-        return _path_filter(f"^(?:{'|'.join(map(_literal, names))})/")
-    return any_of([FileFilter("project", name) for name in names])
 
 
 def _meaning(projects: Projects, term: Term) -> Node:
@@ -197,12 +188,12 @@ def _path_phrase(text: str, projects: Projects) -> Node:
         folder = rest if projects.root_name else text.strip("/")
         if not folder:
             return EVERY_FILE
-        choices.append(f"^{_literal(folder)}{'/' if text.endswith('/') else _TOKEN_END}")
+        choices.append(f"^{literal_pattern(folder)}{'/' if text.endswith('/') else _TOKEN_END}")
     tokens = re.findall(r"[^/. ]+|\.", text)
     if tokens and not (choices and text.startswith("/")):
-        pattern = _literal(tokens[0])
+        pattern = literal_pattern(tokens[0])
         for before, token in zip(tokens, tokens[1:], strict=False):
-            pattern += ("[/ ]?" if "." in (before, token) else "[/ ]") + _literal(token)
+            pattern += ("[/ ]?" if "." in (before, token) else "[/ ]") + literal_pattern(token)
         choices.append(_whole_tokens("".join(tokens), pattern))
     return _path_filter("|".join(choices)) if choices else EVERY_FILE
 
@@ -210,16 +201,12 @@ def _path_phrase(text: str, projects: Projects) -> Node:
 def _glob(raw: str) -> str:
     signs = {"*": "[^/]*", "?": "[^/]"}
     parts = re.findall(r"[*?]|(?:\\.|[^*?\\])+", raw, re.DOTALL)
-    return "".join(signs.get(part) or _literal(lucene.unescape(part)) for part in parts)
+    return "".join(signs.get(part) or literal_pattern(lucene.unescape(part)) for part in parts)
 
 
 def _whole_tokens(text: str, pattern: str) -> str:
     start = "" if text.startswith(".") else _TOKEN_START
     return start + pattern + ("" if text.endswith(".") else _TOKEN_END)
-
-
-def _literal(text: str) -> str:
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
 
 
 def _path_filter(pattern: str) -> Node:

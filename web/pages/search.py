@@ -8,7 +8,8 @@ from flask.typing import ResponseReturnValue
 
 from web.context import current_index
 from web.pages.hits import definitions_among, hit_lines
-from web.pages.routing import blueprint, choice, count, is_on, link, query_string
+from web.pages.projects import picked_projects, projects_filter
+from web.pages.routing import blueprint, changed_query, choice, count, is_on, link
 from xref.errors import BadInput, TooLarge
 from xref.facade.search import SORT_ORDERS
 from xref.model.search import FileHits, SearchResult
@@ -30,16 +31,21 @@ class SearchForm:
     text: str
     literal: bool
     within: str | None
+    projects: Node | None
+    """The filter for several picked projects. A single one is a folder, and so is `within`."""
     context: int
     whole_function: bool
 
     @classmethod
     def from_request(cls) -> "SearchForm":
         whole_function = request.args.get("context") == "function"
+        picked = picked_projects()
+        within = _narrowest(request.args.get("within", "").strip("/"), picked)
         return cls(
             text=request.args.get("q", "").strip(),
             literal=is_on("literal"),
-            within=_narrowest(request.args.get("within", "").strip("/"), _project()),
+            within=within,
+            projects=None if within else projects_filter(picked, current_index().summary().projects),
             context=0 if whole_function else count("context", 0, most=100),
             whole_function=whole_function,
         )
@@ -55,39 +61,40 @@ class SearchForm:
         parts = conjuncts(parse(self.text, literal=self.literal))
         return to_text(And((*parts, parse(term))), joiner=" ")
 
+    @property
+    def query(self) -> Node:
+        typed = parse(self.text, literal=self.literal)
+        return And((*conjuncts(typed), self.projects)) if self.projects else typed
 
-def _project() -> str:
-    """Links made for OpenGrok name a project even where there is but one root."""
-    name = request.args.get("project", "")
-    return name if name and name in current_index().summary().projects else ""
+    def as_typed(self, query: str) -> str:
+        """A query that was made from this one, without the picker's filter, which has its own arguments."""
+        if self.projects is None:
+            return query
+        return to_text(And(tuple(part for part in conjuncts(parse(query)) if part != self.projects)), " ")
 
 
-def _narrowest(folder: str, project: str) -> str | None:
-    """A project is a top folder. Picking another one than the folder's own leaves that folder behind."""
-    return project if project and folder.partition("/")[0] != project else folder or None
+def _narrowest(folder: str, projects: list[str]) -> str | None:
+    """A project is a top folder. Picking others than the folder's own leaves that folder behind."""
+    if not projects or folder.partition("/")[0] in projects:
+        return folder or None
+    return projects[0] if len(projects) == 1 else None
 
 
 @blueprint.get("/search")
 def search() -> ResponseReturnValue:
     if not request.args.get("q", "").strip():
         return redirect(url_for("pages.home"))
-    return results_page()
-
-
-def results_page(tree: Node | None = None) -> ResponseReturnValue:
-    """The results for this request's `q`, or else for a query that exists only as a tree."""
     form = SearchForm.from_request()
     offset, limit = count("offset", 0), count("limit", _FILES_PER_PAGE, least=1, most=_MOST_FILES_PER_PAGE)
     sort = choice("sort", *SORT_ORDERS)
     try:
         result = current_index().search(
-            form.text if tree is None else tree,
+            form.query,
             limit=limit,
             offset=offset,
             lines=_LINES_PER_FILE,
             context=form.context,
             sort=sort,
-            literal=form.literal,
             whole_function=form.whole_function,
             fold_copies=True,
             within=form.within,
@@ -121,14 +128,12 @@ def _by_folder(result: SearchResult) -> dict[str, list[FileHits]]:
 
 @blueprint.get("/more/<tree:path>")
 def more(path: str) -> ResponseReturnValue:
-    return more_page(path) if request.args.get("q", "").strip() else redirect(link("xref", path))
-
-
-def more_page(path: str, tree: Node | None = None) -> ResponseReturnValue:
     """Every hit in one file."""
+    if not request.args.get("q", "").strip():
+        return redirect(link("xref", path))
     index, form = current_index(), SearchForm.from_request()
     result = index.search(
-        form.text if tree is None else tree,
+        form.text,
         limit=1,
         lines=_MOST_LINES_OF_ONE_FILE,
         context=form.context,
@@ -150,11 +155,10 @@ def more_page(path: str, tree: Node | None = None) -> ResponseReturnValue:
 def facets() -> str:
     """The results page loads this afterwards, because counting may cost more than searching."""
     form = SearchForm.from_request()
-    found = current_index().facets(form.text, literal=form.literal, within=form.within)
+    found = current_index().facets(form.query, within=form.within)
 
     def results_link(**changes: str | None) -> str:
-        arguments = {**request.args.to_dict(), "part": None, "offset": None, **changes}
-        return url_for("pages.search") + query_string(arguments)
+        return url_for("pages.search") + changed_query(part=None, offset=None, **changes)
 
     template = "parts/facets.html" if is_on("part") else "facets.html"
     return render_template(template, form=form, facets=found, results_link=results_link)

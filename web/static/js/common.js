@@ -60,6 +60,12 @@ export function withArguments(address, changes) {
   return url;
 }
 
+/** On a page of results, the controls beside the query take effect at once. */
+export function searchAgain() {
+  const box = byId("query-box");
+  if (byId("results") && box.value) box.form.requestSubmit();
+}
+
 const keyActions = new Map();
 
 /** A later action for a key is asked first, and passes the key on by returning false. */

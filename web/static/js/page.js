@@ -1,7 +1,8 @@
 // What every page does: keys, the theme, and the parts that load after the page.
 
-import { ask, byId, fetchPart, onKey, root, step } from "./common.js";
+import { ask, byId, fetchPart, onKey, root, searchAgain, step } from "./common.js";
 import "./finder.js";
+import "./picker.js";
 import "./suggest.js";
 
 const ONE_YEAR = 365 * 24 * 3600;
@@ -39,11 +40,7 @@ byId("theme-switch").addEventListener("click", () => {
   document.cookie = `xref-theme=${theme}; path=${root || "/"}; max-age=${ONE_YEAR}; samesite=lax`;
 });
 
-// On a page of results, the controls beside the query take effect at once.
-const form = document.querySelector("form.search");
-form.addEventListener("change", ({ target }) => {
-  if (target !== form.elements.q && byId("results") && form.elements.q.value) form.requestSubmit();
-});
+for (const control of document.querySelectorAll(".switch")) control.addEventListener("change", searchAgain);
 
 for (const holder of document.querySelectorAll("[data-load]")) {
   fetchPart(holder.dataset.load).then(
