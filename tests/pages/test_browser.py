@@ -237,3 +237,22 @@ def test_picking_projects_searches_again_when_the_list_closes(page, tmp_path):
         page.get_by_role("button", name="All projects").click()
         expect(page.locator("td.f > a")).to_have_count(3)
         page.wait_for_load_state("networkidle")
+
+
+@pytest.mark.parametrize("key", ["/", "o", "t"])
+def test_typing_in_a_box_keeps_the_place_in_the_file(page, key):
+    page.goto("xref/long.c#901")
+    expect(page.locator(".chosen")).to_be_in_viewport()
+    place = page.evaluate("scrollY")
+    page.keyboard.type(f"{key}walk")
+    expect(page.locator("input:focus")).to_have_value("walk")
+    assert page.evaluate("scrollY") == place
+
+
+@pytest.mark.parametrize(
+    "address", ["history/app/main.cpp", "commit/?r=HEAD~1", "xref/geo/", "status", "advanced"]
+)
+def test_a_page_fits_a_phone(page, address):
+    page.set_viewport_size({"width": 320, "height": 700})
+    page.goto(address)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320

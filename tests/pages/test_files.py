@@ -22,7 +22,8 @@ def test_a_name_with_one_sure_definition_jumps(reader):
 def test_an_include_from_outside_the_tree_says_so(reader_of):
     reader = reader_of({"a.c": "#include <sys/types.h>\n"})
     assert "sys/types.h is not in this tree" in reader.open("/card/a.c?at=1:11").text
-    assert click(reader, "a.c", 1, "types") == "/find?q=types.h"
+    finder = reader.open(click(reader, "a.c", 1, "types"))
+    assert "not in this tree" in finder.main.text and finder.main.input["value"] == "types.h"
 
 
 def test_several_definitions_give_a_list_and_a_preferred_folder_orders_it(reader):

@@ -1,4 +1,7 @@
 import pytest
+from bs4 import BeautifulSoup
+
+from web.pages.formats import with_links
 
 
 def test_history_follows_a_rename_and_the_first_revision_opens(reader, repository):
@@ -77,3 +80,28 @@ def test_a_search_of_commit_messages_links_to_the_commit(reader):
 @pytest.mark.parametrize("address", ["/xref/long.c?r=", "/raw/long.c?r=", "/commit/?r=", "/diff/long.c?r2="])
 def test_a_bad_revision_is_refused(reader, address, revision):
     assert reader.client.get(address + revision).status_code in (400, 404)
+
+
+@pytest.mark.parametrize(("path", "back"), [("app/main.cpp", 1), ("app/old.cpp", 2)])
+def test_a_permalink_pins_a_revision_that_moves_even_if_the_file_is_gone(reader, repository, path, back):
+    address, revision = f"/permalink/{path}?r=HEAD~{back}", repository.revisions[-1 - back]
+    assert reader.client.get(address).location == f"/xref/{path}?r={revision}"
+    assert reader.client.get(f"{address}&part=true").json == {"revision": revision, "is_edited": False}
+
+
+def test_an_old_link_to_a_file_that_is_gone_leads_to_its_history(reader, reader_of):
+    history = reader.follow(reader.open("/xref/app/old.cpp", 404), "Look for it in git")
+    assert "Rename the program" in history.select_one("#revisions").text
+    assert "history" not in reader_of({"a.c": ""}).open("/xref/b.c", 404).main.text
+
+
+def test_addresses_in_a_commit_message_are_links_and_the_rest_stays_text():
+    html = with_links(
+        '<b> model.net (see https://example.org/pull/1?a=1&b=2). "http://example.org/"onclick=x'
+    )
+    message = BeautifulSoup(html, "html.parser")
+    assert [tag["href"] for tag in message.find_all()] == [
+        "https://example.org/pull/1?a=1&b=2",
+        "http://example.org/",
+    ]
+    assert message.text.startswith("<b> model.net (see https://example.org/pull/1?a=1&b=2). ")

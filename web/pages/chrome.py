@@ -7,7 +7,7 @@ from werkzeug.wrappers import Response as BaseResponse
 
 from web.context import current_index
 from web.pages.routing import blueprint, folder_link
-from xref.errors import Unavailable, XrefError
+from xref.errors import NotFound, Unavailable, XrefError
 from xref.model.files import Status
 
 _PREFERRED_FOLDER_COOKIE = "xref-prefer"
@@ -79,9 +79,22 @@ def _awaits_first_index() -> bool:
     return not state.ready and not state.format_version
 
 
+def _may_have_history(path: str) -> bool:
+    """True for what git tracks but the index skips, and for what may have been deleted from a repository."""
+    try:
+        return bool(current_index().with_history([path, path.rpartition("/")[0], ""]))
+    except XrefError:
+        return False
+
+
 def error_page(message: str, status: int) -> Response:
     """The page for a failure. While the first index is built, that is the page of its progress."""
     if status == Unavailable.status and _awaits_first_index():
         return make_response(render_template("building.html"), status)
     title = _ERROR_TITLES.get(status, "Something went wrong")
-    return make_response(render_template("error.html", title=title, message=message, code=status), status)
+    lost = (request.view_args or {}).get("path", "").rstrip("/") if status == NotFound.status else ""
+    offers_history = bool(lost) and request.endpoint == "pages.browse" and _may_have_history(lost)
+    page = render_template(
+        "error.html", title=title, message=message, code=status, lost=lost, offers_history=offers_history
+    )
+    return make_response(page, status)

@@ -1,13 +1,17 @@
-"""How sizes, dates and paths are written on pages."""
+"""How sizes, dates, paths and messages are written on pages."""
 
+import re
 import time
 from datetime import UTC, datetime
+
+from markupsafe import Markup
 
 from web.pages.routing import blueprint
 from xref.syntax.languages import LANGUAGES
 
 _DAY = 86_400
 _UNITS_OF_TIME = (("year", 365 * _DAY), ("month", 30 * _DAY), ("day", _DAY), ("hour", 3_600), ("minute", 60))
+_ADDRESS = re.compile(r"""(https?://[^\s<>"'`()\[\]]*[\w/=])""")
 
 
 @blueprint.app_template_filter()
@@ -75,3 +79,12 @@ def steps(path: str) -> list[tuple[str, str]]:
     """The name and path of each folder on the way to a path, and of the path itself."""
     names = path.split("/") if path else []
     return [(name, "/".join(names[: depth + 1])) for depth, name in enumerate(names)]
+
+
+@blueprint.app_template_filter()
+def with_links(text: str) -> Markup:
+    """Jinja's `urlize` would also take code such as `model.net` for an address."""
+    anchor = Markup('<a href="{0}" rel="nofollow noreferrer">{0}</a>')
+    return Markup().join(
+        anchor.format(part) if at % 2 else part for at, part in enumerate(_ADDRESS.split(text))
+    )

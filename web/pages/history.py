@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from flask import jsonify, redirect, render_template, request
+from flask import jsonify, redirect, render_template
 from werkzeug.wrappers import Response
 
 from web.context import current_index
@@ -74,16 +74,16 @@ def _diff_of(change: Change, found: Commit) -> Diff | None:
 
 @blueprint.get("/permalink/<tree:path>")
 def permalink(path: str) -> Response:
-    """Leads to the file at the commit that is checked out. Browsers carry the `#line` along.
+    """Leads to the file at the commit that `r` stands for, or else at the one that is checked out.
+    Browsers carry the `#line` along.
 
     With `part`, for the page's script, it only names the commit and says if the file has changed since.
     """
-    index = current_index()
-    revision = index.head_revision(path)
+    index, named = current_index(), revision_argument()
+    revision = index.commit(path, named).revision if named else index.head_revision(path)
     if revision is None:
         raise NotFound(f"{path} is not in a git repository, so it has no permanent link")
     if is_on("part"):
-        return jsonify(
-            revision=revision, is_edited=index.revision_bytes(path, revision) != index.original(path)
-        )
-    return redirect(link("xref", path) + changed_query(r=request.args.get("r") or revision))
+        is_edited = not named and index.revision_bytes(path, revision) != index.original(path)
+        return jsonify(revision=revision, is_edited=is_edited)
+    return redirect(link("xref", path) + changed_query(r=revision))

@@ -14,7 +14,7 @@ _MOST_TERMS = 10
 
 @blueprint.app_template_global()
 def picked_projects() -> list[str]:
-    """Other names are passed over: links made for OpenGrok name a project even where there is but one root."""
+    """Unknown names are dropped: links made for OpenGrok name a project even for a single root."""
     given = set(request.args.getlist("project"))
     return [name for name in index_summary().projects if name in given] if given else []
 

@@ -144,7 +144,7 @@ def jump(path: str) -> Response:
     if destination := subject.destination:
         return redirect(symbol_link(destination))
     if subject.missing_include:
-        return redirect(url_for("pages.find", q=file_name(subject.missing_include)))
+        return redirect(url_for("pages.find", q=file_name(subject.missing_include), missing="true"))
     undecided = subject.candidates and not subject.defined_here
     return redirect(link("symbol", path, at=subject.at, tab="definitions" if undecided else None))
 

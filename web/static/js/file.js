@@ -13,7 +13,7 @@ for (const link of document.querySelectorAll("#code-link, #annotate-link, #perma
 onKey("y", async () => {
   const link = byId("permanent-link");
   let warning = "";
-  if (link && !new URLSearchParams(location.search).has("r")) {
+  if (link) {
     const answer = await fetch(withArguments(link.href, { part: true })).catch(() => null);
     if (!answer?.ok) return toast("This file has no permanent link: it is not in the last commit.");
     const { revision, is_edited: isEdited } = await answer.json();

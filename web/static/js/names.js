@@ -16,7 +16,7 @@ const beginLighting = turns();
 /** The name that the card is about, and whether the card stays when the pointer leaves. */
 let subject = null;
 let isPinned = false;
-let hovered = null;
+let underPointer = document.body;
 let timer;
 
 const nameOf = (node) => node.closest?.('#src a[href^="?at="]');
@@ -115,9 +115,11 @@ async function follow(name) {
   }
 }
 
+// Not on `mouseover`, which also fires when the code shifts under a resting pointer, as it does when the panel opens.
 function pointerMoved({ target, buttons }) {
+  if (target === underPointer) return;
+  underPointer = target;
   const name = nameOf(target);
-  hovered = name;
   if (isPinned) return;
   clearTimeout(timer);
   if (card.contains(target) || (name && name === subject)) return;
@@ -141,7 +143,7 @@ function stepInCard(direction) {
 }
 
 if (code) {
-  if (matchMedia("(hover: hover)").matches) document.addEventListener("mouseover", pointerMoved);
+  if (matchMedia("(hover: hover)").matches) document.addEventListener("mousemove", pointerMoved);
   document.addEventListener("click", clicked);
   code.addEventListener("focusin", ({ target }) => {
     if (!nameOf(target) || !target.matches(":focus-visible")) return;
@@ -155,7 +157,7 @@ if (code) {
   for (const key of ["j", "ArrowDown"]) onKey(key, () => stepInCard(1));
   for (const key of ["k", "ArrowUp"]) onKey(key, () => stepInCard(-1));
   onKey("r", () => {
-    const name = subject ?? hovered ?? nameOf(document.activeElement);
+    const name = subject ?? nameOf(underPointer) ?? nameOf(document.activeElement);
     if (name) showReferences(name);
   });
   onKey("Escape", () => {

@@ -64,7 +64,7 @@ if (outline) {
   byId("outline-switch").addEventListener("click", toggle);
   onKey("o", () => {
     if (!outline.offsetWidth) toggle();
-    filter.focus();
+    filter.focus({ preventScroll: true });
     filter.select();
   });
   filter.addEventListener("input", () => {

@@ -12,7 +12,7 @@ onKey("/", () => {
   const box = byId("query-box");
   const selected = getSelection().toString().trim();
   if (selected && !selected.includes("\n")) box.value = selected;
-  box.focus();
+  box.focus({ preventScroll: true });
   box.select();
 });
 onKey("?", () => byId("key-help").showModal());
