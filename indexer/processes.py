@@ -1,4 +1,4 @@
-"""Starts child processes that never outlive their parent."""
+"""Processes: children that never outlive their parent, and memory that goes back to the system."""
 
 import os
 import subprocess
@@ -42,6 +42,15 @@ def stop_child(child: subprocess.Popen[bytes]) -> None:
             pipe.close()
         except (OSError, ValueError):  # Unsent input has nowhere to go.
             continue
+
+
+def give_back_memory() -> None:
+    """glibc keeps what a long run has freed, hundreds of megabytes, unless it is asked."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
 
 
 def end_with_parent(parent: int) -> None:

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 
 from indexer.changes import sort_out
 from indexer.events import EventQueue
+from indexer.processes import give_back_memory
 from indexer.summary import Summary, for_terminal
 from indexer.tree import PathLike, Request, Tree
 from indexer.update import Updater
@@ -138,6 +139,7 @@ class _Watcher:
             if added := updater.update_history(is_needed_elsewhere):
                 _log.info("commit messages added: %d", added)
             self._next_history = time.monotonic() + (0 if is_needed_elsewhere() else _HISTORY_SECONDS)
+            give_back_memory()  # Here, because the engine's merges go on after the update that caused them.
 
     def _rescan(self, updater: Updater, queue: EventQueue | None) -> None:
         started = time.monotonic()

@@ -32,6 +32,7 @@ class WorkerFailed(Exception):
 
 class _Worker:
     def __init__(self) -> None:
+        self.bytes_read = 0
         try:
             self._child = start_child(__name__)
             self.ask(b"", _START_SECONDS)
@@ -88,13 +89,15 @@ class WorkerPool:
         try:
             return worker.ask(request, seconds)
         finally:
+            worker.bytes_read += len(request)
             self._give_back(worker, is_worn=len(request) > _RETIRE_AFTER_BYTES)
 
     def keep_idle(self, count: int) -> int:
-        """Stop the idle workers beyond a count, and return how many are left."""
+        """Stop the idle workers beyond a count, and those that have grown. Returns how many are left."""
         with self._lock:
-            while len(self._idle) > count:
-                self._idle.pop(0).stop()
+            self._idle.sort(key=lambda worker: worker.bytes_read)
+            while len(self._idle) > count or (self._idle and self._idle[-1].bytes_read > _RETIRE_AFTER_BYTES):
+                self._idle.pop().stop()
             return len(self._idle)
 
     def close(self) -> None:
