@@ -79,9 +79,8 @@ def _line(
 
 
 def _symbol_line(asker: Navigating, symbol: Symbol) -> str:
-    kind = " ".join(
-        filter(None, (symbol.space, symbol.kind, symbol.role if symbol.role != "definition" else ""))
-    )
+    is_declaration = symbol.role == "declaration" and symbol.kind != "registration"
+    kind = " ".join(filter(None, (symbol.space, symbol.kind, "declaration" * is_declaration)))
     text = " ".join(symbol.signature.split()) or symbol.name
     name = symbol.qualified_name if symbol.qualified_name != symbol.name else None
     return _line(asker, symbol, text, kind, name, symbol.condition and f"#if {symbol.condition}")

@@ -43,6 +43,21 @@ class Hierarchy:
             for base in self._ancestors(self._owners(method)):
                 yield from filter(_may_be_overridden, self._same_method_in(base, method))
 
+    def inherited(self, derived: Located, name: str) -> list[Located]:
+        """The members of a name in the nearest base class that has any."""
+        for base in self._ancestors([derived]):
+            family = family_of(base.language)
+            members = [
+                one
+                for one in self._workspace.symbols(name, [qualified_name(base, separator_of(base.language))])
+                if one.decl.is_symbol
+                and family_of(one.language) == family
+                and (family == "c" or one.path == base.path)
+            ]
+            if members:
+                return members
+        return []
+
     def registered(self, name: str) -> Iterator[tuple[Located, bool]]:
         """The functions and classes registered under a name, and whether each is sure."""
         for registration in self._workspace.symbols(name):

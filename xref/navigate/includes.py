@@ -5,10 +5,13 @@ No include path is known, so a target means the file whose path ends so and that
 
 import posixpath
 from collections.abc import Collection, Iterable, Iterator
+from operator import itemgetter
+from typing import NamedTuple
 
 from xref.facts import Include
 from xref.model.symbols import Includer
 from xref.navigate.cache import BoundedCache
+from xref.navigate.exposure import include_owner
 from xref.navigate.nearness import is_under, shared_folders
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
@@ -16,9 +19,27 @@ from xref.store.snapshot import key_in
 from xref.store.terms import has
 
 _MAX_WALKED_FILES = 600
+_MAX_GUESSED_FILES = 300
 _SAMPLED_INCLUDERS = 16
 _FILES_PER_FETCH = 256
 _CACHED_PATHS = 200_000
+
+
+class _Choice(NamedTuple):
+    """What an include line spells, and the files whose path ends so."""
+
+    target: str
+    files: tuple[str, ...]
+    may_be_system: bool = False
+    """As `<stdio.h>` is, even if the tree holds a file of that name."""
+
+
+class _Distance(NamedTuple):
+    not_preferred: bool
+    other_project: bool
+    off_path: bool
+    unshared: int
+    depth: int
 
 
 def _spelled(include: Include) -> str:
@@ -30,39 +51,18 @@ class IncludeGraph:
         self._workspace = workspace
         self._snapshot = workspace.snapshot
         self._paths: BoundedCache[list[str]] = self._snapshot.memo(
-            "include graph", lambda: BoundedCache(_CACHED_PATHS, lambda paths: len(paths) + 2)
+            "files by name", lambda: BoundedCache(_CACHED_PATHS, lambda paths: len(paths) + 2)
+        )
+        self._edges: BoundedCache[list[_Choice]] = self._snapshot.memo(
+            "include graph", lambda: BoundedCache(_CACHED_PATHS, lambda edges: len(edges) + 2)
         )
         self._walks: dict[str, tuple[list[set[str]], Iterator[set[str]]]] = {}
+        self._guessed: dict[str, set[str]] = {}
 
     def files_meant(self, path: str, include: Include) -> tuple[list[str], bool]:
         """The files that an include line in `path` may mean, best first, and whether the first is sure."""
-        target = _spelled(include)
-        named = self._named(target.rpartition("/")[2])
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
-        if beside in named and beside != path and not include.angled:
-            return [beside], True
-        while target.startswith("../"):
-            target = target[3:]
-        ending = "/" + target
-        fitting = [other for other in named if other != path and (other.endswith(ending) or other == target)]
-        if len(fitting) < 2:
-            return fitting, True
-        prefer, project_of = self._workspace.prefer, self._snapshot.project_of
-
-        def distance(other: str) -> tuple[int, ...]:
-            # The folder that would have to be on the include path: best an ancestor, or its `include`.
-            folder = other[: -len(target)].rstrip("/")
-            owner = posixpath.dirname(folder) if posixpath.basename(folder) == "include" else folder
-            return (
-                not is_under(other, prefer),
-                project_of(other) != project_of(path),
-                not is_under(path, owner),
-                -shared_folders(path, other),
-                other.count("/"),
-            )
-
-        fitting.sort(key=distance)
-        return fitting, distance(fitting[0])[:3] < distance(fitting[1])[:3]
+        ranked = self._ranked(path, self._choice(path, include))
+        return [other for _, other in ranked], len(ranked) < 2 or ranked[0][0][:3] < ranked[1][0][:3]
 
     def nearest_included(self, path: str, paths: Collection[str]) -> set[str]:
         """Those of `paths` that a file includes in the fewest steps. The walk is bounded."""
@@ -77,6 +77,10 @@ class IncludeGraph:
             if reached := level.intersection(paths):
                 return reached
         return set()
+
+    def are_guesses(self, path: str, reached: set[str]) -> bool:
+        """Whether `nearest_included` came to these files only through a line that may mean another file."""
+        return reached <= self._guessed.get(path, set())
 
     def includers(self, path: str) -> Iterator[Includer]:
         """The lines that include a file, in the order of the files' rank."""
@@ -97,30 +101,87 @@ class IncludeGraph:
                     if include.target.endswith(name) and self.files_meant(other, include)[0][:1] == [path]:
                         yield Includer(other, include.line)
 
+    def _choice(self, path: str, include: Include) -> _Choice:
+        target = _spelled(include)
+        named = self._named(target.rpartition("/")[2])
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+        if beside in named and beside != path and not include.angled:
+            return _Choice(target, (beside,))
+        while target.startswith("../"):
+            target = target[3:]
+        ending = "/" + target
+        fitting = (other for other in named if other != path and (other.endswith(ending) or other == target))
+        return _Choice(target, tuple(fitting), include.angled and "/" not in target)
+
+    def _ranked(self, path: str, choice: _Choice) -> list[tuple[_Distance, str]]:
+        prefer, project_of = self._workspace.prefer, self._snapshot.project_of
+
+        def distance(other: str) -> _Distance:
+            # The folder that would have to be on the include path: best an ancestor, or in its `include`.
+            folder = other[: -len(choice.target)].rstrip("/")
+            is_nested = choice.may_be_system and posixpath.basename(folder) != "include"
+            owner = None if is_nested else include_owner(folder)
+            return _Distance(
+                not is_under(other, prefer),
+                project_of(other) != project_of(path),
+                not is_under(path, folder if owner is None else owner),
+                -shared_folders(path, other),
+                other.count("/"),
+            )
+
+        return sorted(((distance(other), other) for other in choice.files), key=itemgetter(0))
+
+    def _decided(self, path: str, choice: _Choice) -> str | None:
+        """The file that anything speaks for, as seen from `path`."""
+        if len(choice.files) == 1 and not choice.may_be_system:
+            return choice.files[0]
+        (best, file), *others = self._ranked(path, choice)
+        if not best.off_path or (self._workspace.prefer and not best.not_preferred):
+            return file
+        return file if not choice.may_be_system and best[:4] < others[0][0][:4] else None
+
     def _levels(self, origin: str) -> Iterator[set[str]]:
-        seen, buffer = {origin}, self._workspace.buffer
-        is_unsaved = buffer is not None and buffer.path == origin
-        direct = (
-            self._targets(origin, buffer.facts.includes)
-            if buffer and is_unsaved
-            else self._included_by(origin)
-        )
-        level = set(direct) - seen
-        while level:
+        """Included files, by steps. Those behind a line that nothing decides come after all others."""
+        seen, decided = {origin}, dict[_Choice, str | None]()
+        undecided: list[tuple[str, _Choice]] = []
+
+        def step(level: set[str]) -> set[str]:
+            following = set()
+            for path in level:
+                for choice in self._included_by(path):
+                    # The include path is that of the file being compiled, and not each header's own.
+                    if choice not in decided:
+                        decided[choice] = self._decided(origin, choice)
+                    if meant := decided[choice]:
+                        following.add(meant)
+                    else:
+                        undecided.append((path, choice))
+            return following - seen
+
+        level = {origin}
+        while len(seen) <= _MAX_WALKED_FILES and (level := step(level)):
             yield level
             seen |= level
-            if len(seen) > _MAX_WALKED_FILES:
+        guessed, level = self._guessed.setdefault(origin, set()), set()
+        while len(guessed) <= _MAX_GUESSED_FILES:
+            level = step(level)
+            level |= {self._ranked(path, choice)[0][1] for path, choice in undecided} - seen
+            if not level:
                 return
-            level = {target for path in level for target in self._included_by(path)} - seen
+            undecided.clear()
+            guessed |= level
+            yield level
+            seen |= level
 
-    def _targets(self, path: str, includes: Iterable[Include]) -> list[str]:
-        return [meant for include in includes for meant in self.files_meant(path, include)[0][:1]]
+    def _included_by(self, path: str) -> list[_Choice]:
+        def choices(includes: Iterable[Include]) -> list[_Choice]:
+            return [choice for include in includes if (choice := self._choice(path, include)).files]
 
-    def _included_by(self, path: str) -> list[str]:
-        def read() -> list[str]:
-            return self._targets(path, self._snapshot.includes(has(Field.OWNER, path)).get(path, ()))
-
-        return self._paths.get(("included by", path, self._workspace.prefer), read)
+        buffer = self._workspace.buffer
+        if buffer is not None and buffer.path == path:
+            return choices(buffer.facts.includes)
+        where = has(Field.OWNER, path)
+        return self._edges.get(path, lambda: choices(self._snapshot.includes(where).get(path, ())))
 
     def _named(self, name: str) -> list[str]:
         def read() -> list[str]:

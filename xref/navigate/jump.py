@@ -11,7 +11,7 @@ from xref.navigate.present import Presenter
 from xref.navigate.source import Source
 from xref.navigate.workspace import family_of
 from xref.store.records import Located
-from xref.syntax.conditions import agreement, condition_at, evaluate
+from xref.syntax.conditions import agreement, condition_at, failing_terms
 
 _MOST_ALTERNATIVES = 24
 _STUB_BYTES = 28
@@ -28,8 +28,11 @@ def destinations(navigator: Navigator, target: Target) -> list[tuple[Located, bo
         return []
     binding = subject.binding
     found = list(binding.found)
-    if isinstance(target, Place) and subject.source and binding.certain and len(found) > 1:
-        found = _away_from(target, _by_condition(navigator, subject.source, target, found))
+    if isinstance(target, Place) and subject.source and len(found) > 1:
+        if binding.certain:
+            found = _away_from(target, _by_condition(navigator, subject.source, target, found))
+        elif found[0].decl.kind == "macro":
+            found = _by_condition(navigator, subject.source, target, found)
     offered = [(located, binding.certain) for located in found]
     offered += [(located, binding.certain) for located in _registrations(navigator, subject)]
     return offered + [(located, False) for located in binding.runners_up]
@@ -37,7 +40,7 @@ def destinations(navigator: Navigator, target: Target) -> list[tuple[Located, bo
 
 def _by_condition(navigator: Navigator, source: Source, place: Place, found: list[Located]) -> list[Located]:
     """Orders the `#if` alternatives in one file: by agreement with the condition at the cursor; then those
-    that say something before stubs; then the one that a build with nothing defined would take."""
+    that say something before stubs; then the one nearest to a build with nothing defined."""
     rivals = [one for one in found if one.path == found[0].path and one.decl.role == found[0].decl.role]
     if not 1 < len(rivals) <= _MOST_ALTERNATIVES or found[0].decl.kind == "namespace":
         return found
@@ -45,11 +48,11 @@ def _by_condition(navigator: Navigator, source: Source, place: Place, found: lis
     presenter = Presenter(navigator.workspace)
     longest = max(map(_body_size, rivals))
 
-    def order(located: Located) -> tuple[int, bool, bool]:
+    def order(located: Located) -> tuple[int, bool, int]:
         condition = presenter.condition(located)
         agrees = agreement(in_force, condition) if in_force and condition else 0
         is_stub = _body_size(located) < _STUB_BYTES and 2 * _body_size(located) < longest
-        return -agrees, is_stub, not _holds_by_default(condition, source.language)
+        return -agrees, is_stub, _switches_needed(condition, source.language)
 
     return sorted(rivals, key=order) + [one for one in found if one not in rivals]
 
@@ -65,9 +68,9 @@ def _body_size(located: Located) -> int:
     return decl.end - decl.head_end if decl.kind in FUNCTION_KINDS else after_name
 
 
-def _holds_by_default(condition: str | None, language: str) -> bool:
+def _switches_needed(condition: str | None, language: str) -> int:
     macros: dict[str, str | None] = dict.fromkeys(re.findall(r"[A-Za-z_]\w*", condition or ""))
-    return evaluate(condition, macros | _PREDEFINED.get(language, {})) is not False
+    return failing_terms(condition, macros | _PREDEFINED.get(language, {}))
 
 
 def _away_from(place: Place, found: list[Located]) -> list[Located]:

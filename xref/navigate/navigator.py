@@ -6,18 +6,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from xref.budget import PAGE_SECONDS, Budget
 from xref.errors import BadInput
 from xref.facts import LOCAL_KINDS, Decl
 from xref.model.symbols import Place, Target
-from xref.navigate.binding import UNKNOWN, Binding, Resolver, qualified_name
+from xref.navigate.binding import UNKNOWN, Binding, Resolver, distinct, qualified_name
 from xref.navigate.includes import IncludeGraph
-from xref.navigate.nearness import nearest_first
+from xref.navigate.nearness import likeliest_first
 from xref.navigate.source import Source
 from xref.navigate.workspace import Workspace, family_of, separator_of
 from xref.store.records import Located
 from xref.syntax.languages import LANGUAGES
 
 MAX_NAME_LENGTH = 2000
+_FUNCTION_WIDE_KINDS = LOCAL_KINDS | {"label"}
 _OPERATOR = re.compile(r"\boperator\b")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _SEPARATOR = re.compile(r"::|\.")
@@ -40,7 +42,7 @@ class Subject:
     @property
     def is_local(self) -> bool:
         found = self.binding.found
-        return self.binding.certain and bool(found) and found[0].decl.kind in LOCAL_KINDS
+        return self.binding.certain and bool(found) and found[0].decl.kind in _FUNCTION_WIDE_KINDS
 
 
 class Navigator:
@@ -128,7 +130,7 @@ class Navigator:
             for located in self.workspace.symbols(name)
             if _is_offered(located.decl) and (not in_code or may_cross(own, family_of(located.language)))
         ]
-        return nearest_first(self.workspace, source.path, found)
+        return likeliest_first(self.workspace, source.path, found)
 
     def _file(self, path: str) -> Located:
         record = self.workspace.snapshot.file(path)
@@ -147,16 +149,30 @@ class Navigator:
             qualifier, name = "", written
         offered = [located for located in self.workspace.symbols(name) if _is_offered(located.decl)]
         found = [located for located in offered if is_named(located, qualifier)]
+        found = found or self._inherited(qualifier, name, offered)
         if not found and qualifier != "std":
             # A table's entry has no container: the code that is generated from it has.
             entries = [located for located in offered if not has_grammar(family_of(located.language))]
-            return Subject(name, Binding(entries), qualifier=qualifier)
+            return Subject(name, Binding(likeliest_first(self.workspace, "", entries)), qualifier=qualifier)
         # `a.b` rather means Python's, and `a::b` rather C++'s.
         found = [located for located in found if separator_of(located.language) in written] or found
         found = [located for located in found if located.decl.kind != "impl"] or found
-        found = nearest_first(self.workspace, "", found)
+        found = likeliest_first(self.workspace, "", found)
         found.sort(key=lambda located: (not located.decl.is_symbol, _is_constructor(located)))
         return Subject(name, Binding(found, _is_one_symbol(found)), qualifier=qualifier)
+
+    def _inherited(self, qualifier: str, name: str, namesakes: list[Located]) -> list[Located]:
+        """The member that each class called `qualifier` gets from the nearest base that has one."""
+        from xref.navigate.hierarchy import Hierarchy
+
+        if not qualifier.strip(":") or not any(located.decl.container for located in namesakes):
+            return []
+        outer, owner = split_name(qualifier)
+        classes = [one for one in self.workspace.symbols(owner, major=True) if one.decl.bases]
+        hierarchy = Hierarchy(self, Budget(PAGE_SECONDS))
+        return distinct(
+            member for one in classes if is_named(one, outer) for member in hierarchy.inherited(one, name)
+        )
 
 
 class _ByName:
@@ -173,7 +189,7 @@ class _ByName:
 def may_cross(user: str, owner: str) -> bool:
     """Whether code of one family may use, by name, what another family defines."""
     if user == owner:
-        return False  # Its own resolver has had its say.
+        return not has_grammar(user)  # With one, its own resolver has had its say.
     return not has_grammar(user) or not has_grammar(owner) or (owner == "c" and user in ("python", "rust"))
 
 
@@ -205,7 +221,8 @@ def is_named(located: Located, qualifier: str) -> bool:
         return True
     if family_of(located.language) != "c":
         module = located.path.rpartition(".")[0].removesuffix("/__init__").replace("/", "::")
-        if not located.decl.container and f"::{qualifier}::" in f"::{module}":
+        asked, inside = f"::{qualifier}", container.removesuffix("::")
+        if asked.endswith(inside) and f"{asked.removesuffix(inside)}::" in f"::{module}":
             return True  # A package may export what a module inside it defines.
         container = f"::{module}{container}".removesuffix("::")
     return container.endswith("::" + qualifier)

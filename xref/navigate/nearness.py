@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from xref.navigate.exposure import exposure_among
 from xref.navigate.workspace import Workspace
-from xref.store.rank import penalty
+from xref.store.rank import PROSE, penalty
 from xref.store.records import Located
 
 
@@ -44,3 +45,24 @@ def nearest_first(workspace: Workspace, origin: str, found: Iterable[Located]) -
         return located.decl.role != "definition", by_path[located.path]
 
     return sorted(found, key=order)
+
+
+def likeliest_first(workspace: Workspace, origin: str, found: Iterable[Located]) -> list[Located]:
+    """For a name that no scope binds: like `nearest_first`, but fields and what is private come late."""
+    nearest = nearest_first(workspace, origin, found)
+    exposure = exposure_among(workspace.snapshot, nearest)
+
+    def order(located: Located) -> tuple[int, ...]:
+        decl, path = located.decl, located.path
+        return (
+            not decl.is_symbol,
+            decl.role != "definition",
+            path != origin,
+            not is_under(path, workspace.prefer),
+            bool(origin) and workspace.snapshot.project_of(path) != workspace.snapshot.project_of(origin),
+            decl.kind == "field",
+            penalty(located.key) > PROSE,
+            exposure(located),
+        )
+
+    return sorted(nearest, key=order)

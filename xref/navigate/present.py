@@ -41,7 +41,7 @@ class Presenter:
             end_line=decl.end_line,
             name=decl.name,
             qualified_name=qualified_name(located, separator_of(located.language)),
-            kind=decl.kind,
+            kind="registration" if decl.role == "register" else decl.kind,
             role=decl.role if decl.is_symbol else "declaration",
             signature=signature,
             doc=doc,

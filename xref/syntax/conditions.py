@@ -84,6 +84,18 @@ def evaluate(condition: str | None, macros: Mapping[str, str | None]) -> bool | 
     return None if value is None else bool(value)
 
 
+def failing_terms(condition: str | None, macros: Mapping[str, str | None]) -> int:
+    """How many of the terms that `&&` joins are false."""
+    failing, waiting = 0, [expressions.parse(condition or "1")]
+    while waiting:
+        node = waiting.pop()
+        if node[0] == "&&":
+            waiting += node[1:]
+        else:
+            failing += expressions.value_of(node, macros) == 0
+    return failing
+
+
 @functools.lru_cache(maxsize=8192)
 def only_when_defined(condition: str | None, macro: str) -> bool:
     """Whether the code can be compiled, but never with `macro` undefined."""

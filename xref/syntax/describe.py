@@ -38,7 +38,8 @@ def _comments(text: bytes, language: str) -> list[Span]:
 
 def _signature(window: bytes, start: int, base: int, decl: Decl, language: str) -> str:
     name_at = max(decl.offset - base, start)
-    end = max((decl.end if decl.kind == "macro" else decl.head_end) - base, name_at)
+    is_define = decl.kind == "macro" and window[start:name_at].lstrip().startswith(b"#")
+    end = max((decl.end if is_define else decl.head_end) - base, name_at)
     before = _code(window[start:name_at], language)
     rest = _code(window[name_at:end], language)
     if decl.kind in _WITH_VALUE or decl.kind == "typedef":

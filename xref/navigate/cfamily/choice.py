@@ -6,20 +6,12 @@ from msgspec.structs import replace
 
 from xref.facts import FUNCTION_KINDS, Decl
 from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding, distinct, qualified_name, site_of
-from xref.navigate.cfamily.linkage import (
-    Linker,
-    Symbol,
-    is_constructor,
-    is_definition,
-    is_header,
-    is_tag,
-    is_visible,
-    symbols_among,
-)
+from xref.navigate.cfamily.linkage import Linker, Symbol, is_constructor, is_definition, is_tag, symbols_among
 from xref.navigate.cfamily.overloads import CallSite, Overloads, is_viable
 from xref.navigate.cfamily.scopes import Hits, Scopes
 from xref.navigate.cfamily.typefinder import specialised_for
 from xref.navigate.cfamily.types import Context, Type, read_type
+from xref.navigate.exposure import is_header, is_visible
 from xref.navigate.nearness import distance
 from xref.navigate.source import Source
 from xref.navigate.workspace import Workspace
@@ -29,6 +21,7 @@ from xref.text import words
 _MOST_SCORED = 64
 _CLEARLY_WORSE = 9.0
 _NEARBY_BYTES = 3000
+_WIDEST_GAP = 40
 
 
 class Chooser:
@@ -146,9 +139,19 @@ class Chooser:
         ]
         if rivals and macros:
             earlier = [one for one in macros if one.path != source.path or one.decl.end < context.offset]
+            earlier = [one for one in earlier if not self._expands_to_itself(one)]
             reached = self._linker.reached(source.path, earlier + rivals)
             macros = [one for one in earlier if one.path in reached]
+            if macros and self._linker.are_guesses(source.path, reached):
+                macros = earlier
         return self._linked(source, macros, context.offset) if macros else None
+
+    def _expands_to_itself(self, macro: Located) -> bool:
+        """`#define get get` only lets `#ifdef` see that the function exists."""
+        decl = macro.decl
+        if decl.params is not None or not 0 <= decl.end - decl.offset - 2 * len(decl.name) < _WIDEST_GAP:
+            return False
+        return self._workspace.excerpt(macro, decl.offset, decl.end).split() == [decl.name.encode()] * 2
 
     def members_named(self, name: str, context: Context, call: CallSite) -> list[Located]:
         """The members of any class that an access to an object of unknown type may mean."""

@@ -8,16 +8,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from xref.facts import FUNCTION_KINDS, Decl
 from xref.navigate.binding import Binding, site_of
 from xref.navigate.cfamily.types import read_type
+from xref.navigate.exposure import LINKED_KINDS, include_owner, is_header
 from xref.navigate.includes import IncludeGraph
-from xref.navigate.nearness import distance, nearest_first, shared_folders
+from xref.navigate.nearness import distance, is_under, nearest_first, shared_folders
 from xref.navigate.source import Source
 from xref.navigate.workspace import Workspace
 from xref.store.records import Located
 
 TAG_KINDS = frozenset({"class", "struct", "union", "enum"})
-_UNIT_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cp", ".cu", ".hip", ".m", ".mm")
 _QUALIFIER_OR_SPACE = re.compile(r"(\w*::)+|\s+")
-_LINKED_KINDS = FUNCTION_KINDS | {"variable", "field"}
 
 Symbol = list[Located]
 """The declarations and definitions of one symbol."""
@@ -33,19 +32,6 @@ def is_tag(decl: Decl) -> bool:
 
 def is_constructor(decl: Decl) -> bool:
     return decl.kind in FUNCTION_KINDS and decl.container.rpartition("::")[2] == decl.name and not decl.type
-
-
-def is_header(path: str) -> bool:
-    return not path.lower().endswith(_UNIT_EXTENSIONS)
-
-
-def is_visible(located: Located, path: str) -> bool:
-    """Whether a file can name a declaration, short of including a source file."""
-    if located.path == path or is_header(located.path):
-        return True
-    decl = located.decl
-    is_linked = decl.kind in _LINKED_KINDS and decl.role == "definition"
-    return is_linked and "internal" not in decl.specifiers
 
 
 def is_definition(located: Located) -> bool:
@@ -85,7 +71,7 @@ def symbols_among(found: Iterable[Located]) -> list[Symbol]:
         elif decl.kind in TAG_KINDS:
             key = decl.container, "tag", decl.type if "specialization" in decl.specifiers else ""
         else:
-            key = decl.container, "value" if decl.kind in _LINKED_KINDS else decl.kind
+            key = decl.container, "value" if decl.kind in LINKED_KINDS else decl.kind
         groups.setdefault(key, []).append(located)
     symbols = list(groups.values())
     return _paired(symbols) if len(symbols) > 1 else symbols
@@ -159,6 +145,9 @@ class Linker:
             return {origin}
         return self._includes.nearest_included(origin, paths) if paths else set()
 
+    def are_guesses(self, origin: str, reached: set[str]) -> bool:
+        return self._includes.are_guesses(origin, reached)
+
     def link(self, source: Source, symbol: Sequence[Located]) -> Binding:
         """Of declarations that look alike, those that the source means."""
         definitions = list(filter(is_definition, symbol))
@@ -173,6 +162,8 @@ class Linker:
         seen = [located for located in symbol if located.path in reached]
         if not seen:
             return self._nearest(source.path, symbol)
+        if self.are_guesses(source.path, reached) and any(map(is_definition, seen)):
+            return self._past_a_guess(source.path, symbol, reached)
         if reached == {source.path} and any(map(is_definition, seen)):
             declarations = [located for located in symbol if not is_definition(located)]
             headers = self.reached(source.path, (one for one in declarations if one.path != source.path))
@@ -180,6 +171,20 @@ class Linker:
         elif not all(map(is_definition, seen)):
             return self._with_definitions(source.path, seen, definitions)
         return self._nearest(source.path, seen)
+
+    def _past_a_guess(self, origin: str, symbol: Sequence[Located], reached: set[str]) -> Binding:
+        """The build chooses the header, as it does `<asm/io.h>`, so each header's definition may be meant."""
+
+        def order(located: Located) -> tuple[bool, ...]:
+            path, owner = located.path, include_owner(located.path)
+            return (
+                not is_definition(located),
+                not is_under(path, self._workspace.prefer),
+                owner is None or not is_under(origin, owner),
+                path not in reached,
+            )
+
+        return Binding(sorted(self._ordered(origin, symbol), key=order), False)
 
     def _reached_by_includer(self, origin: str, found: Sequence[Located]) -> set[str]:
         """A header may rely on what the files that include it have included."""
@@ -191,11 +196,13 @@ class Linker:
         linked = [one for one in definitions if not is_header(one.path)]
         linked = linked or [one for one in definitions if one not in seen]
         header = seen[0].path
+        owner = include_owner(header) or ""
 
         def evidence(located: Located) -> tuple[int, ...]:
             path = located.path
             return (
                 *distance(self._workspace, origin, located)[:3],
+                not is_under(path, owner),
                 _stem(path) != _stem(header),
                 -_kinship(header, path),
                 -_kinship(origin, path),
@@ -224,7 +231,7 @@ class Linker:
 
 def _is_self_contained(own: list[Located]) -> bool:
     """No other file declares the same symbol."""
-    return own[0].decl.kind not in _LINKED_KINDS or any("internal" in one.decl.specifiers for one in own)
+    return own[0].decl.kind not in LINKED_KINDS or any("internal" in one.decl.specifiers for one in own)
 
 
 def _stem(path: str) -> str:

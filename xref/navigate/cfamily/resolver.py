@@ -10,15 +10,8 @@ from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding, distinct
 from xref.navigate.cfamily import standard, tokens
 from xref.navigate.cfamily.choice import Chooser
 from xref.navigate.cfamily.expressions import Expressions, Meaning
-from xref.navigate.cfamily.linkage import (
-    Linker,
-    is_constructor,
-    is_header,
-    is_tag,
-    is_type,
-    is_visible,
-    symbols_among,
-)
+from xref.navigate.cfamily.labels import label_meant
+from xref.navigate.cfamily.linkage import Linker, is_constructor, is_tag, is_type, symbols_among
 from xref.navigate.cfamily.macros import Macros
 from xref.navigate.cfamily.overloads import CallSite, is_viable
 from xref.navigate.cfamily.receivers import Receivers
@@ -26,6 +19,7 @@ from xref.navigate.cfamily.scopes import Accept, Hits
 from xref.navigate.cfamily.tokens import Suffix, text_of
 from xref.navigate.cfamily.typefinder import TypeFinder
 from xref.navigate.cfamily.types import Context, Type, context_at, read_type
+from xref.navigate.exposure import is_header, is_visible
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.source import Source
 from xref.navigate.workspace import Workspace
@@ -87,6 +81,9 @@ class CFamilyResolver:
             spelled = [decl for decl in declared if decl.name == name]
             return Meaning(self._chooser.declared_by(source, (spelled or declared)[0]))
         local = source.local_at(name, start)
+        is_macro_parameter = local is not None and local.decl.kind == "argument" and not local.decl.type
+        if not is_macro_parameter and (label := label_meant(source, name, start, end)):
+            return Meaning(label)
         if local is not None and local.decl.offset == start and local.decl.is_symbol:
             return Meaning(Binding([source.locate(local.decl)], True))
         context, suffix = context_at(source, start), tokens.suffix_after(masked, end)
@@ -95,7 +92,6 @@ class CFamilyResolver:
             return Meaning(namespace)
         call = self._expressions.call_at(source, suffix, context)
         accessor, before = tokens.accessor_before(masked, start)
-        is_macro_parameter = local is not None and local.decl.kind == "argument" and not local.decl.type
         if accessor == b"::" and not is_macro_parameter:
             return self._qualified(name, context, before, suffix, call)
         if accessor and not is_macro_parameter and not _starts_trailing_type(masked, accessor, before):
@@ -124,7 +120,7 @@ class CFamilyResolver:
         self, name: str, context: Context, accept: Accept, suffix: Suffix, call: CallSite
     ) -> Meaning:
         source = context.parsed
-        if name in tokens.KEYWORDS and source.language != "c":
+        if name in (tokens.C_KEYWORDS if source.language == "c" else tokens.KEYWORDS):
             return Meaning(OUTSIDE)
         if member := self._member_named_in_macro(name, context, by_type_only=True):
             return member
@@ -139,12 +135,14 @@ class CFamilyResolver:
             hits._replace(found=[one for one in hits.found if one.decl.kind != "macro"]) for hits in levels
         ]
         levels = [hits for hits in levels if hits.found]
-        if levels:
+        if levels and not _is_undeclared_variable(levels, source):
             return self._first_fitting(name, levels, context, call)
         if local := self._macros.declared_local(source, name, source.site_of(context.offset)):
             return Meaning(Binding([local], True))
         if member := self._member_named_in_macro(name, context, by_type_only=False):
             return member
+        if levels:
+            return self._first_fitting(name, levels, context, call)
         return self._loose(name, context, accept, call)
 
     def _lookup(self, name: str, context: Context, accept: Accept) -> list[Hits]:
@@ -279,6 +277,15 @@ def _wanted(source: Source, start: int, end: int, suffix: Suffix) -> Accept:
         return _is_tag_or_macro
     declarator = _DECLARATOR.match(source.masked, end)
     return _is_scope_or_macro if declarator and source.decls_at(declarator.end()) else _is_anything
+
+
+def _is_undeclared_variable(levels: list[Hits], source: Source) -> bool:
+    """Whether all that was found are other source files' variables, which no header lets this file see."""
+    return all(
+        one.decl.kind == "variable" and one.path != source.path and not is_header(one.path)
+        for hits in levels
+        for one in hits.found
+    )
 
 
 def _is_anything(_: Decl) -> bool:

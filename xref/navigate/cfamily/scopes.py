@@ -9,16 +9,7 @@ from typing import NamedTuple
 
 from xref.facts import FUNCTION_KINDS, Decl
 from xref.navigate.binding import Site, site_of
-from xref.navigate.cfamily.linkage import (
-    Linker,
-    is_constructor,
-    is_definition,
-    is_header,
-    is_tag,
-    is_type,
-    is_visible,
-    signature_of,
-)
+from xref.navigate.cfamily.linkage import Linker, is_constructor, is_definition, is_tag, is_type, signature_of
 from xref.navigate.cfamily.types import (
     Context,
     Deferred,
@@ -27,6 +18,7 @@ from xref.navigate.cfamily.types import (
     context_of,
     read_type,
 )
+from xref.navigate.exposure import is_header, is_visible
 from xref.navigate.workspace import Workspace, family_of
 from xref.store.records import Located
 

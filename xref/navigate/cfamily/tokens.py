@@ -24,6 +24,11 @@ _STATEMENT_WORDS = word_set(
     __attribute__ __declspec __launch_bounds__"""
 )
 KEYWORDS = BUILTIN_WORDS | CASTS | TYPE_OF | _STATEMENT_WORDS
+# Without those of later standards, such as `bool` and `inline`, which C code defines for itself.
+C_KEYWORDS = word_set(
+    """auto break case char const continue default do double else enum extern float for goto if int long
+    register return short signed sizeof static struct switch typedef union unsigned void volatile while"""
+)
 
 _LAUNCH = re.compile(rb"<<[ \t]?<[^;]{0,600}?>>[ \t]?>\s*(?=\()")
 _OPENER_OR_CLOSER = re.compile(rb"[()\[\]{}]")

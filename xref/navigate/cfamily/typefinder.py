@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xref.facts import Decl
 from xref.navigate.binding import qualified_name
-from xref.navigate.cfamily.linkage import Linker, is_definition, is_tag, is_type, is_visible
+from xref.navigate.cfamily.linkage import Linker, is_definition, is_tag, is_type
 from xref.navigate.cfamily.scopes import Hits, Scopes, nested_name, outwards
 from xref.navigate.cfamily.standard import TYPE_NAMES, nested_type
 from xref.navigate.cfamily.types import (
@@ -19,6 +19,7 @@ from xref.navigate.cfamily.types import (
     read_type,
     unnamed_type,
 )
+from xref.navigate.exposure import is_visible
 from xref.navigate.nearness import nearest_first
 from xref.navigate.workspace import Workspace
 from xref.store.records import Located

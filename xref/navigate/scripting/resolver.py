@@ -12,6 +12,7 @@ from xref.navigate.source import Source
 from xref.store.records import Located
 
 _IMPORT_WINDOW = 4000
+_CALLED = re.compile(rb"[ \t]*\(")
 _HYPHENATED_TAIL = re.compile(rb"(?:-\w+)*")
 _HYPHENATED_HEAD = re.compile(rb"(?<![\w$-])(?:\w+-)+\Z")
 
@@ -71,6 +72,8 @@ class ScriptingResolver:
             return narrowed
         guess = self._or_guess(UNKNOWN, source, name, is_member=bool(steps))
         fitting = self._dialect.fitting(guess.found, source.masked, start, end)
+        if _CALLED.match(source.masked, end):
+            fitting = sorted(fitting, key=lambda one: one.decl.kind in ("field", "variable"))
         return Binding(
             fitting, len(fitting) == 1 and not steps and self._dialect.is_shared(fitting[0], source)
         )

@@ -1,0 +1,60 @@
+"""How much of the tree can use a definition. Among namesakes, the most exposed is the likeliest meant."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from xref.facts import FUNCTION_KINDS
+from xref.store.filters import Field
+from xref.store.records import Located
+from xref.store.snapshot import Snapshot
+from xref.store.terms import has
+
+PUBLIC, ORDINARY, PRIVATE = range(3)
+LINKED_KINDS = FUNCTION_KINDS | {"variable", "field"}
+
+_UNIT_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cp", ".cu", ".hip", ".m", ".mm")
+
+
+def is_header(path: str) -> bool:
+    return not path.lower().endswith(_UNIT_EXTENSIONS)
+
+
+def is_visible(located: Located, path: str) -> bool:
+    """Whether a file can name a declaration, short of including a source file."""
+    if located.path == path or is_header(located.path):
+        return True
+    decl = located.decl
+    is_linked = decl.kind in LINKED_KINDS and decl.role == "definition"
+    return is_linked and "internal" not in decl.specifiers
+
+
+def include_owner(path: str) -> str | None:
+    """The folder whose `include` folder holds a path. "" is the root."""
+    owner, found, _ = f"/{path}/".rpartition("/include/")
+    return owner[1:] if found else None
+
+
+def exposure_among(snapshot: Snapshot, namesakes: Iterable[Located]) -> Callable[[Located], int]:
+    """Grades each of the declarations of one name.
+
+    `PUBLIC` is in the project's own `include` folder. `PRIVATE` is hidden in a source file, or in a Python
+    script that nothing imports.
+    """
+    # A header that both declares and defines a function holds only the stub for when it is configured out.
+    declaring = {
+        one.path for one in namesakes if one.decl.role == "declaration" and one.decl.params is not None
+    }
+
+    @cache
+    def is_script(path: str) -> bool:
+        module = path.rpartition(".")[0].removesuffix("/__init__").rpartition("/")[2]
+        return not snapshot.reader.count(has(Field.CODE, module))
+
+    def exposure(located: Located) -> int:
+        path = located.path
+        if not is_visible(located, "") or (path.endswith(".py") and is_script(path)):
+            return PRIVATE
+        is_public = include_owner(path) == snapshot.project_of(path) and path not in declaring
+        return PUBLIC if is_public and located.decl.kind != "field" else ORDINARY
+
+    return exposure
