@@ -247,3 +247,15 @@ def test_alternatives(small, query, offered):
 )
 def test_suggestions(small, typed, completed):
     assert [(each.query, each.kind) for each in small.suggest(typed).suggestions] == completed
+
+
+def test_a_filter_alone_counts_exactly(tmp_path):
+    files = {f"a{n}.c": f"#{'ifndef' if n % 3 else 'ifdef'} FAST\nint a{n};\n#endif\n" for n in range(120)}
+    result = make_index(tmp_path, files).search("only:FAST", limit=2)
+    assert (result.total_files, result.total_is_exact) == (40, True)
+
+
+@pytest.mark.parametrize("name", ["TEST(Pool, Grows)", "TEST(Pool,Grows)", "TEST(Pool, *)", "test(*grows)"])
+def test_scope_takes_the_name_of_a_test(tmp_path, name):
+    index = make_index(tmp_path, {"a.cpp": "TEST(Pool, Grows) { use(); }\nTEST(Ring, Wraps) { use(); }\n"})
+    assert [hit.line for hit in index.search(f'use scope:"{name}"').files[0].hits] == [1]

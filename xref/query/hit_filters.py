@@ -34,6 +34,9 @@ class _Test:
     def prepare(self, keys: Collection[int]) -> None:
         pass
 
+    def may_pass_in(self, file: Haystack) -> bool:
+        return True
+
 
 class _Place(_Test):
     needs_whole_file = True
@@ -106,7 +109,9 @@ class _Scope(_Test):
     def __init__(self, snapshot: Snapshot, name: str, case_sensitive: bool) -> None:
         self._snapshot, self._name = snapshot, name
         self._spelled = str if case_sensitive else str.casefold
-        self._parts = [finders.glob_matcher(self._spelled(part)) for part in name_parts(name)]
+        parts = self._parts_of(name)
+        self._parts = [finders.glob_matcher(part) for part in parts]
+        self._needed = max(words_of(parts[-1].replace("*", " ").replace("?", " ")), key=len, default="")
         self._verdicts: dict[str, bool] = {}
 
     def narrow(self, domain: Domain) -> Domain:
@@ -118,13 +123,20 @@ class _Scope(_Test):
             written, composed = all_of(map(needed_text, parts)), has(Field.SYMBOL_KIND, COMPOSED)
         return select_across_chunks(snapshot, written, domain) | select(snapshot, composed, domain)
 
+    def may_pass_in(self, file: Haystack) -> bool:
+        return any(self._fits(scope.qualified_name) for chunk in file.chunks for scope in chunk.scopes)
+
     def passes(self, file: Haystack, span: Span) -> bool:
         chunk, offset = file.locate(span[0])
         return any(s.start <= offset < s.end and self._fits(s.qualified_name) for s in chunk.scopes)
 
+    def _parts_of(self, name: str) -> list[str]:
+        """`TEST(A,B)` is `TEST(A, B)`."""
+        return name_parts(self._spelled(name).replace(", ", ","))
+
     def _fits(self, qualified_name: str) -> bool:
         if qualified_name not in self._verdicts:
-            parts = name_parts(self._spelled(qualified_name))
+            parts = self._parts_of(qualified_name) if self._needed in self._spelled(qualified_name) else []
             self._verdicts[qualified_name] = any(
                 all(wanted.match(part) for wanted, part in zip(self._parts, parts[first:], strict=False))
                 for first in range(len(parts) - len(self._parts) + 1)
@@ -155,6 +167,9 @@ class _Only(_Condition):
 
     def narrow(self, domain: Domain) -> Domain:
         return select(self._snapshot, has(Field.WORD, self._macro), domain)
+
+    def may_pass_in(self, file: Haystack) -> bool:
+        return any(self._accepts(arm.condition) for chunk in file.chunks for arm in chunk.conditions)
 
     def _accepts(self, condition: str | None) -> bool:
         from xref.syntax.conditions import only_when_defined
@@ -194,6 +209,9 @@ class _All(_Combined):
             domain = test.narrow(domain)
         return domain
 
+    def may_pass_in(self, file: Haystack) -> bool:
+        return all(test.may_pass_in(file) for test in self._tests)
+
     def passes(self, file: Haystack, span: Span) -> bool:
         return all(test.passes(file, span) for test in self._tests)
 
@@ -202,6 +220,9 @@ class _Any(_Combined):
     def narrow(self, domain: Domain) -> Domain:
         narrowed = [keys for test in self._tests if (keys := test.narrow(domain)) is not None]
         return set().union(*narrowed) if len(narrowed) == len(self._tests) else None
+
+    def may_pass_in(self, file: Haystack) -> bool:
+        return any(test.may_pass_in(file) for test in self._tests)
 
     def passes(self, file: Haystack, span: Span) -> bool:
         return any(test.passes(file, span) for test in self._tests)

@@ -11,24 +11,26 @@ from heapq import heapify, heappop
 from itertools import islice
 
 from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
+from xref.navigate import exposure
 from xref.query import tree
 from xref.query.finders import fixed_parts
 from xref.query.keys import Signal, all_of, select
 from xref.query.terms import words_of
 from xref.store import rank
-from xref.store.filters import AllOf, Field
+from xref.store.filters import AllOf, Field, Filter
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has, has_prefix
 
 DEFINES_TYPE = 1000
-DEFINES_FUNCTION = 900
-DEFINES_OTHER = 500  # A macro, variable, field, enumerator or namespace.
+DEFINES_FUNCTION = 900  # Or a macro with parameters.
+DEFINES_OTHER = 500  # A plain macro, variable, field, enumerator or namespace.
 DEFINES_IN_OTHER_CASE = 300
 DECLARES = 250
 COVERS_MESSAGE = 200  # For the best fit of a `msg:`. A test that quotes the line does not outdo its source.
 FILE_NAME = 80
 NAMES_OWNER = 50  # For `call:Ring::push`, the file also says `Ring`.
 DEFINES_LOCAL = 5
+EXPOSURES = {exposure.PUBLIC: 10, exposure.ORDINARY: 0, exposure.PRIVATE: -10}
 PENALTIES = {rank.ORDINARY: 0, rank.PROSE: 20, rank.TEST: 100, rank.VENDORED: 120, rank.GENERATED: 140}
 
 # The declarations of a name are read where they fill no more blocks than this; else the index is trusted.
@@ -134,19 +136,28 @@ def _definition_signals(snapshot: Snapshot, word: str, keys: set[int]) -> list[S
     named = has(Field.NAME, word)
     blocks = [key for key in snapshot.reader.numbers(named) if key in keys]
     if len(blocks) > _FEW_BLOCKS:
-        exact = select(snapshot, has(Field.MAJOR, word), keys)
+        major = has(Field.MAJOR, word)
+        exact = select(snapshot, major, keys)
         other_cases = has(Field.MAJOR, *{word.lower(), word.capitalize(), word.upper()} - {word})
         other = select(snapshot, other_cases, keys) - exact
         rest = set(blocks) - exact - other
-        return [Signal(DEFINES_FUNCTION, exact), Signal(DEFINES_IN_OTHER_CASE, other), Signal(DECLARES, rest)]
+        are_few = 1 < len(exact) <= _FEW_BLOCKS and snapshot.reader.count(major) <= 2 * _FEW_BLOCKS
+        defining = _weighed(snapshot, word, major, exact) if are_few else [Signal(DEFINES_FUNCTION, exact)]
+        return [*defining, Signal(DEFINES_IN_OTHER_CASE, other), Signal(DECLARES, rest)]
     if len(set(blocks)) < 2:
         return [Signal(DEFINES_OTHER, set(blocks))]
-    best: dict[int, int] = defaultdict(int)
+    return _weighed(snapshot, word, named, set(blocks))
+
+
+def _weighed(snapshot: Snapshot, word: str, blocks: Filter, keys: set[int]) -> list[Signal]:
+    """Reads the declarations, and gives each file the weight of its best."""
     folded = word.casefold()
-    for found in snapshot.symbols_where(
-        AllOf((named, key_in(blocks))), lambda name: name.casefold() == folded
-    ):
-        best[found.key] = max(best[found.key], _weight_of(found.decl, word))
+    namesakes = snapshot.symbols_where(AllOf((blocks, key_in(keys))), lambda name: name.casefold() == folded)
+    exposure_of = exposure.exposure_among(snapshot, namesakes)
+    best: dict[int, int] = defaultdict(int)
+    for found in namesakes:
+        bonus = EXPOSURES[exposure_of(found)] if found.decl.role == "definition" else 0
+        best[found.key] = max(best[found.key], _weight_of(found.decl, word) + bonus)
     return [Signal(weight, {key for key in best if best[key] == weight}) for weight in set(best.values())]
 
 
@@ -157,4 +168,5 @@ def _weight_of(decl: Decl, word: str) -> int:
         return DEFINES_IN_OTHER_CASE
     if decl.kind in TYPE_KINDS:
         return DEFINES_TYPE
-    return DEFINES_FUNCTION if decl.kind in FUNCTION_KINDS else DEFINES_OTHER
+    is_called = decl.kind in FUNCTION_KINDS or (decl.kind == "macro" and decl.params is not None)
+    return DEFINES_FUNCTION if is_called else DEFINES_OTHER

@@ -26,6 +26,7 @@ MOST_LINES = 1_000_000
 # With no more files than this left in doubt after the page, they are read too, for an exact total.
 _FEW_IN_DOUBT = 16
 _MOST_IN_DOUBT_FOR_WORDS = 3000  # Only `case:yes` leaves a word in doubt.
+_MOST_IN_DOUBT_FOR_FILTERS = 300  # Whoever asks `kind:kernel` alone wants to know how many.
 
 
 class Paging(NamedTuple):
@@ -134,7 +135,7 @@ def _total(plan: Plan) -> tuple[int, bool]:
     in_doubt = possible - certain
     unread = in_doubt.difference(plan.verdicts)
     sample = [matched for key, matched in plan.verdicts.items() if key in in_doubt]
-    if len(unread) <= (_MOST_IN_DOUBT_FOR_WORDS if _asks_for_words(plan.node) else _FEW_IN_DOUBT):
+    if len(unread) <= _most_read_for_total(plan.node):
         sample += [match is not None for _, match in plan.read(sorted(unread))]
     elif len(sample) < _FEW_IN_DOUBT or sum(sample) < 0.9 * len(sample):
         # The best files are unlike the rest. The low bits of a key are a hash, and so choose fairly.
@@ -145,8 +146,9 @@ def _total(plan: Plan) -> tuple[int, bool]:
     return found + round(len(unread) * sum(sample) / max(len(sample), 1)), not unread
 
 
-def _asks_for_words(node: tree.Node) -> bool:
-    return all(
-        is_word(leaf.text) if isinstance(leaf, tree.Text) else isinstance(leaf, tree.Case | tree.FileFilter)
-        for leaf in tree.leaves(node)
-    )
+def _most_read_for_total(node: tree.Node) -> int:
+    leaves = [leaf for leaf in tree.leaves(node) if not isinstance(leaf, tree.Case | tree.FileFilter)]
+    if all(isinstance(leaf, tree.Text) and is_word(leaf.text) for leaf in leaves):
+        return _MOST_IN_DOUBT_FOR_WORDS
+    are_filters = all(isinstance(leaf, tree.HitFilter) for leaf in leaves)
+    return _MOST_IN_DOUBT_FOR_FILTERS if are_filters else _FEW_IN_DOUBT

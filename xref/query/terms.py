@@ -41,6 +41,9 @@ class HitTest(Protocol):
     def prepare(self, keys: Collection[int]) -> None:
         """Fetch, for a batch of files, what `passes` will need."""
 
+    def may_pass_in(self, file: Haystack) -> bool:
+        """False spares the search of a file's text."""
+
     def passes(self, file: Haystack, span: Span) -> bool: ...
 
 
@@ -67,6 +70,8 @@ class Term(Clause):
 
     def match(self, file: Haystack) -> Hits | None:
         if file.record.key not in self.candidates.possible:
+            return None
+        if self.test is not None and not self.test.may_pass_in(file):
             return None
         lines = by_line(file, lambda position: self._passing(file, position))
         return [lines] if lines else None
