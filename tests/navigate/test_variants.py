@@ -239,3 +239,39 @@ def test_a_registration_is_called_one_and_follows_the_definitions(tmp_path):
     """
     found = build(tmp_path, text).index.definition("ns::blend").definitions
     assert [(one.line, one.kind) for one in found] == [(1, "function"), (4, "function"), (3, "registration")]
+
+
+NATIVE = """
+    //- native_functions.yaml
+    - func: blend@1(Tensor self) -> Tensor
+      dispatch:
+        CPU: blend_cpu
+    //- a.cpp
+    void blend@2() {}
+    void blend_cpu@6() {}
+    //- pkg/__init__.py
+    //- pkg/export.py
+    def blend@3(): pass
+    def outer():
+        def blend(): pass
+    class Brush:
+        def blend@4(self): pass
+    //- use.py
+    import pkg, numpy
+    def f(thing):
+        pkg.blend@7()
+        thing.blend@8()
+        numpy.blend()
+"""
+
+
+def test_what_a_module_lacks_comes_from_native_code_and_no_nested_function_is_a_member(tmp_path):
+    marked = build(tmp_path, NATIVE)
+    assert marked.numbers(marked.index.definition(marked[7]).definitions)[:2] == [1, 2]
+    assert marked.numbers(marked.index.definition(marked[7]).definitions)[-1] == 3
+    assert marked.numbers(marked.index.definition(marked[8]).definitions) == [4, 3]
+
+
+def test_a_call_into_another_library_does_not_reach_a_registered_function(tmp_path):
+    marked = build(tmp_path, NATIVE)
+    assert marked.numbers(marked.index.callers(marked[6]).calls) == [7, 8]

@@ -24,7 +24,7 @@ class Binding(NamedTuple):
     found: Sequence[Located] = ()
     certain: bool = False
     runners_up: Sequence[Located] = ()
-    """Overloads that fit less well than the certain one. A jump offers them last; references ignore them."""
+    """Less likely meanings, such as other overloads. A jump offers them last; references ignore them."""
 
 
 UNKNOWN = Binding()

@@ -115,7 +115,7 @@ class Navigator:
             name = binding.found[0].decl.name  # A macro rule or an import may have changed it.
         if not binding.found and not binding.certain:
             # Another language may define it, as C++ does for a Python extension.
-            binding = Binding(self._foreign(source, name, in_code))
+            binding = binding._replace(found=self._foreign(source, name, in_code))
         others = {decl.name: decl for decl in source.decls_at(start) if decl.is_symbol and decl.name != name}
         siblings = (
             Subject(other, Binding([source.locate(decl)], True), source.language, source)
@@ -130,7 +130,10 @@ class Navigator:
             for located in self.workspace.symbols(name)
             if _is_offered(located.decl) and (not in_code or may_cross(own, family_of(located.language)))
         ]
-        return likeliest_first(self.workspace, source.path, found)
+        found = likeliest_first(self.workspace, source.path, found)
+        if in_code and has_grammar(own):  # What a table defines is made to be called from other languages.
+            found.sort(key=lambda one: one.decl.role != "definition" or has_grammar(family_of(one.language)))
+        return found
 
     def _file(self, path: str) -> Located:
         record = self.workspace.snapshot.file(path)

@@ -12,7 +12,7 @@ from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS
 from xref.model.search import Scope
 from xref.model.symbols import Reference
-from xref.navigate.binding import Site, site_of
+from xref.navigate.binding import OUTSIDE, Site, site_of
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.navigator import Navigator, Subject, has_grammar, may_cross
 from xref.navigate.nearness import is_under
@@ -93,7 +93,16 @@ class UseFinder:
             yield from self._spelled(sibling, within, set(roles) - SYMBOL_ROLES)
         if "call" in roles:
             for slot in self._hierarchy.reached_through(subject):
-                yield from (use._replace(certain=False) for use in self._spelled(slot, within, ["call"]))
+                calls = (
+                    use for use in self._spelled(slot, within, ["call"]) if not self._leaves_tree(slot, use)
+                )
+                yield from (use._replace(certain=False) for use in calls)
+
+    def _leaves_tree(self, slot: Subject, use: Use) -> bool:
+        """A registered name is matched by spelling, which another library's function may share."""
+        if slot.language:
+            return False
+        return self._navigator.bind(use.source, use.offset, use.offset + len(slot.name.encode())) == OUTSIDE
 
     def _include_lines(self, subject: Subject, within: str) -> Iterator[Use]:
         for includer in self._navigator.includes.includers(subject.binding.found[0].path):

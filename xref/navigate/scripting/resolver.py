@@ -7,6 +7,7 @@ from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding
 from xref.navigate.nearness import nearest_first
 from xref.navigate.scripting import expressions
 from xref.navigate.scripting.dialects.base import Dialect
+from xref.navigate.scripting.files import MODULE_KINDS
 from xref.navigate.scripting.names import Names, Spot
 from xref.navigate.source import Source
 from xref.store.records import Located
@@ -70,6 +71,9 @@ class ScriptingResolver:
             return OUTSIDE
         if (narrowed := self._narrowed(found, source, start, end)).found:
             return narrowed
+        if steps and self._dialect.has_native_modules and self._is_module(spot, steps):
+            # What a module does not define, it more likely has from native code than from a namesake.
+            return Binding(runners_up=self._or_guess(UNKNOWN, source, name).found)
         guess = self._or_guess(UNKNOWN, source, name, is_member=bool(steps))
         fitting = self._dialect.fitting(guess.found, source.masked, start, end)
         if _CALLED.match(source.masked, end):
@@ -77,6 +81,10 @@ class ScriptingResolver:
         return Binding(
             fitting, len(fitting) == 1 and not steps and self._dialect.is_shared(fitting[0], source)
         )
+
+    def _is_module(self, spot: Spot, steps: list[str]) -> bool:
+        holders = self._names.evaluate(spot, steps).holder.found
+        return bool(holders) and all(holder.decl.kind in MODULE_KINDS for holder in holders)
 
     def _declared_here(self, spot: Spot, decl: Decl) -> Binding:
         """A declaration, with its alternatives in the same scope."""
@@ -152,9 +160,8 @@ class ScriptingResolver:
         found = self._files.symbols(name, None if is_member else [""])
         if not found and self._dialect.commands_ignore_case:
             found = [one for one in self._files.symbols(name.lower()) if one.decl.params is not None]
-        found = nearest_first(
-            self._files.workspace, origin, (one for one in found if one.decl.kind != "impl")
-        )
+        found = [one for one in found if one.decl.kind != "impl" and not self._dialect.is_nested(one.decl)]
+        found = nearest_first(self._files.workspace, origin, found)
         found.sort(key=lambda one: not one.decl.container)
         return Binding(found)
 

@@ -31,6 +31,7 @@ class Dialect:
     """Methods are written outside the definition of their type, perhaps in another file."""
     folder_is_package = False
     needs_imports = False
+    has_native_modules = False
     commands_ignore_case = False
     has_overloads = False
     label: re.Pattern[bytes] | None = None
@@ -45,6 +46,10 @@ class Dialect:
     def fitting(self, found: Sequence[Located], masked: bytes, start: int, end: int) -> Sequence[Located]:
         """Those namesakes that the code around a name allows."""
         return found
+
+    def is_nested(self, decl: Decl) -> bool:
+        """Whether only the function around a declaration can name it."""
+        return False
 
     def is_shared(self, located: Located, source: Source) -> bool:
         """Whether a file can use another file's top-level name as it is."""

@@ -5,6 +5,7 @@ import re
 import sys
 from posixpath import basename, dirname, join
 
+from xref.facts import Decl
 from xref.navigate.scripting.dialects.base import Dialect, Route, nearest_path
 from xref.navigate.scripting.files import FileView, is_file
 from xref.store.records import Located
@@ -16,6 +17,7 @@ class Python(Dialect):
     builtins = frozenset(dir(builtins))
     class_body_is_scope = True
     needs_imports = True
+    has_native_modules = True
     label = re.compile(rb"\s*=(?!=)")
     label_bracket = b"("
 
@@ -44,6 +46,9 @@ class Python(Dialect):
         # The root of the tree may be the package itself, whose name no path then holds.
         may_be_root = name not in sys.stdlib_module_names and self._is_package("")
         return "" if may_be_root and following and following[0] and self._module(following[0]) else None
+
+    def is_nested(self, decl: Decl) -> bool:
+        return decl.kind == "function" and bool(decl.container)
 
     def submodule(self, module: Located, name: str) -> list[Located]:
         if not is_file(module):
