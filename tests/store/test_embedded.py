@@ -123,3 +123,13 @@ def test_static_rank(path, level):
 def test_last_name():
     written = ["Base", "public ns::Base<a::T, B<c>>", "pkg.Base[T]", "&run", "Outer<T>::Inner"]
     assert list(map(last_name, written)) == ["Base", "Base", "Base", "run", "Inner"]
+
+
+def test_arguments_that_are_not_utf8_are_no_damage(tmp_path):
+    name = os.fsdecode(b"caf\xe9.c")
+    root = write_tree(tmp_path, {name: "int cups;\n"})
+    assert run_xref("index", "--jobs", "0", cwd=root).returncode == 0
+    assert "cups" in run_xref("outline", name, cwd=root).stdout
+    for command in ("def", "refs", "search"):
+        done = run_xref(command, os.fsdecode(b"cups\xe9cups"), cwd=root)
+        assert (done.returncode, done.stderr.count("damaged"), done.stderr.count("Traceback")) == (1, 0, 0)

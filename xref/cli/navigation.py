@@ -12,6 +12,7 @@ from xref.cli.terminal import KIND, NOTE, PATH, scope_label
 from xref.errors import BadInput
 from xref.facade.navigation import NavigationQuestions
 from xref.model.symbols import Call, Launch, Listing, Place, Reference, Symbol, Target
+from xref.selection import printable
 
 T = TypeVar("T")
 Navigating = Asker[NavigationQuestions]
@@ -48,7 +49,7 @@ def _target_command(name: str) -> Callable[[Callable[..., None]], click.Command]
 def _parse_target(asker: Navigating, text: str) -> Target:
     place = _PLACE.fullmatch(text)
     if not place:
-        return text
+        return printable(text)
     if place[3] is None:
         raise BadInput(f"{text} has no column; give a place as PATH:LINE:COLUMN")
     return Place(asker.index_path(place[1]), int(place[2]), int(place[3]))
