@@ -1,29 +1,45 @@
-" Save as ~/.vim/plugin/xref.vim. Needs the plugin prabirshrestha/vim-lsp.
+" Save as ~/.vim/plugin/xref.vim. Needs the plugin ALE; with Debian's vim-ale, put `packadd! ale` in your vimrc.
 " For a team's server, set this first:
 "   let g:xref_command = ['xref', 'lsp', '--server', 'http://code.example.org:8080']
 
-function! s:root() abort
-  let l:marks = ['.xref/', 'xref.toml', '.git/', '.git']
-  return lsp#utils#path_to_uri(
-        \ lsp#utils#find_nearest_parent_file_directory(lsp#utils#get_buffer_path(), l:marks))
+let s:defined = {}
+
+function! s:root(buffer) abort
+  let l:folder = expand('#' . a:buffer . ':p:h')
+  while empty(filter(['.xref', 'xref.toml', '.git'], {_, mark -> getftype(l:folder . '/' . mark) !=# ''}))
+    if fnamemodify(l:folder, ':h') ==# l:folder
+      return ''
+    endif
+    let l:folder = fnamemodify(l:folder, ':h')
+  endwhile
+  return l:folder
 endfunction
 
-function! s:map_keys() abort
-  nmap <buffer> gd <plug>(lsp-definition)
-  nmap <buffer> gD <plug>(lsp-declaration)
-  nmap <buffer> gri <plug>(lsp-implementation)
-  nmap <buffer> grr <plug>(lsp-references)
-  nmap <buffer> K <plug>(lsp-hover)
+function! s:attach() abort
+  if !exists(':ALEGoToDefinition') || empty(s:root(bufnr('')))
+    return
+  endif
+  if !has_key(s:defined, &filetype)
+    let s:defined[&filetype] = 1
+    let l:command = get(g:, 'xref_command', ['xref', 'lsp'])
+    call ale#linter#Define(&filetype, {
+          \ 'name': 'xref',
+          \ 'lsp': 'stdio',
+          \ 'executable': l:command[0],
+          \ 'command': join(['%e'] + map(l:command[1:], {_, word -> substitute(ale#Escape(word), '%', '%%', 'g')})),
+          \ 'project_root': function('s:root'),
+          \ })
+  endif
+  " For some languages ALE runs only the tools that are named.
+  let b:ale_linters = map(ale#linter#Get(&filetype), {_, linter -> linter.name}) + ['xref']
+  nnoremap <buffer> <silent> gd :ALEGoToDefinition<CR>
+  nnoremap <buffer> <silent> gri :ALEGoToImplementation<CR>
+  nnoremap <buffer> <silent> grr :ALEFindReferences -quickfix<CR>
+  nnoremap <buffer> <silent> K :ALEHover<CR>
 endfunction
 
 augroup xref
   autocmd!
   autocmd BufNewFile,BufRead *.hip setfiletype cuda
-  autocmd User lsp_setup call lsp#register_server({
-        \ 'name': 'xref',
-        \ 'cmd': {_ -> get(g:, 'xref_command', ['xref', 'lsp'])},
-        \ 'root_uri': {_ -> s:root()},
-        \ 'allowlist': ['c', 'cpp', 'cuda', 'python', 'rust', 'go', 'java', 'javascript', 'typescript', 'sh', 'cmake'],
-        \ })
-  autocmd User lsp_buffer_enabled call s:map_keys()
+  autocmd FileType c,cpp,cuda,python,rust,go,java,javascript,typescript,sh,cmake call s:attach()
 augroup END

@@ -4,12 +4,20 @@ const { LanguageClient } = require("vscode-languageclient/node");
 
 let client;
 
-exports.activate = () => {
+// The server indexes the open folder, so it starts only once a file of one of its languages is open.
+function startFor(document) {
   const settings = workspace.getConfiguration("xref");
+  const languages = settings.get("languages");
+  if (client || !languages.includes(document.languageId)) return;
   const [command, ...args] = settings.get("command");
-  const documentSelector = settings.get("languages").map((language) => ({ scheme: "file", language }));
+  const documentSelector = languages.map((language) => ({ scheme: "file", language }));
   client = new LanguageClient("xref", "xref", { command, args }, { documentSelector });
-  return client.start();
+  client.start();
+}
+
+exports.activate = (context) => {
+  context.subscriptions.push(workspace.onDidOpenTextDocument(startFor));
+  workspace.textDocuments.forEach(startFor);
 };
 
 exports.deactivate = () => client?.stop();
