@@ -9,6 +9,7 @@ from tests.editors.tree import FILES
 from tests.support import make_index, write_tree
 from xref.editors.backend import Connection
 from xref.editors.tools import MOST_CHARACTERS, Tools, make_server
+from xref.errors import NotFound
 
 # For each tool: its arguments, and a line of its answer.
 CALLS = {
@@ -84,3 +85,15 @@ def test_long_answers_are_bounded_and_paging_loses_nothing(tmp_path):
         == every_line
     )
     assert lines_over_all_pages(lambda start: tools.read("a.c", first_line=start), 1) == every_line
+
+
+def test_paths_may_be_absolute_or_start_with_a_dot(tmp_path):
+    index = make_index(tmp_path, FILES)
+    tools = Tools(Connection(index, 0))
+    for top in (index.root, "."):
+        assert tools.read(f"{top}/main.cpp", 2, 2) == "2 int main() {"
+        assert tools.outline(f"{top}/main.cpp") == "2-5 function main: int main()"
+        uses = tools.references(f"{top}/main.cpp:4:scale", within=f"{top}/lib").split("\n")
+        assert [use.split()[0] for use in uses] == ["lib/shape.cpp:2:13", "lib/shape.cpp:5:32"]
+    with pytest.raises(NotFound):
+        tools.read(__file__)

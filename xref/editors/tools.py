@@ -1,5 +1,6 @@
 """The tools that agents call. Answers are plain lines, bounded in number and length, and say how to go on."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -13,6 +14,7 @@ from pydantic import Field
 
 from xref.editors.backend import Connection
 from xref.errors import BadInput, XrefError
+from xref.facade.index import Index
 from xref.model.search import FileHits, Scope
 from xref.model.symbols import Calls, Definition, Listing, Place, Symbol, Target
 
@@ -60,9 +62,12 @@ class Tools:
         `scope:FUNCTION`, `case:yes`, and `msg:"a line from a log"` for the code that printed it.
         """
         result = self._index.search(query, limit=limit, offset=offset, lines=lines)
-        head = [f"{'' if result.total_is_exact else 'about '}{result.total_files} files match"]
+        files = "file matches" if result.total_files == 1 else "files match"
+        head = [f"{'' if result.total_is_exact else 'about '}{result.total_files} {files}"]
         head += [_cut(f"named so: {path}") for path in result.named_files[:5]]
-        head += [_cut(f"commit {one.revision[:10]}: {one.message}") for one in result.commits[:5]]
+        head += [
+            _cut(f"commit {one.revision[:10]}: {' '.join(one.message.split())}") for one in result.commits[:5]
+        ]
         head += [_cut(f"try {other.query} ({other.reason})") for other in result.alternatives[:3]]
         listing = Listing(more=result.more, truncated=result.truncated)
         return _page([_file_hits(file) for file in result.files], listing, offset, head)
@@ -85,6 +90,7 @@ class Tools:
         offset: Offset = 0,
     ) -> str:
         """The uses of one symbol, each with its role and enclosing function. Namesakes are left out."""
+        within = self._path(within) if within else None
         answer = self._index.references(
             self._target(target), role=role, within=within, limit=limit, offset=offset
         )
@@ -116,7 +122,7 @@ class Tools:
 
     def outline(self, path: str, limit: Limit = 100, offset: Offset = 0) -> str:
         """The symbols of one file with their line ranges. It costs far less than reading the file."""
-        answer = self._index.outline(path, limit=limit, offset=offset)
+        answer = self._index.outline(self._path(path), limit=limit, offset=offset)
         items = [
             _cut(f"{found.line}-{found.end_line} {found.kind} {found.qualified_name}: {found.signature}")
             for found in answer.symbols
@@ -127,7 +133,7 @@ class Tools:
         """A range of a file's lines, numbered, both ends included. One call gives at most 400 lines."""
         furthest = first_line + MOST_LINES_READ - 1
         last = furthest if last_line is None else min(last_line, furthest)
-        excerpt = self._index.read(path, first_line=first_line, last_line=last)
+        excerpt = self._index.read(self._path(path), first_line=first_line, last_line=last)
         rows = _fitting(
             [_cut(f"{number} {line}", 1000) for number, line in enumerate(excerpt.lines, first_line)]
         )
@@ -142,13 +148,20 @@ class Tools:
             [_cut(path, 1000) for path in self._index.find_files(query, limit=limit).paths], Listing(), 0
         )
 
+    def _path(self, written: str) -> str:
+        """Agents copy paths from their other tools, which give absolute ones or start with `./`."""
+        if os.path.isabs(written) and isinstance(self._index, Index):
+            inside = self._index.index_path(written)
+            return written if inside is None else inside
+        return written.removeprefix("./")
+
     def _target(self, written: str) -> Target:
         place = _PLACE.fullmatch(written.strip())
         if place is None:
             if re.fullmatch(r".+:\d+", written.strip()):
                 raise BadInput("a place needs a name or a column too: give PATH:LINE:NAME")
             return written
-        path, line, spot = place[1], int(place[2]), place[3]
+        path, line, spot = self._path(place[1]), int(place[2]), place[3]
         if re.fullmatch(r"[0-9]{1,9}", spot):
             return Place(path, line, int(spot))
         text = "".join(self._index.read(path, first_line=line, last_line=line).lines)
