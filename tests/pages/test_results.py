@@ -169,3 +169,8 @@ def test_before_the_first_index_pages_show_progress(tmp_path):
     for address, status in (("/", 200), ("/search?q=x", 503), ("/xref/a.c", 503)):
         reply = client.get(address)
         assert (reply.status_code, "<progress" in reply.text) == (status, True)
+
+
+def test_a_definition_that_goes_on_past_its_line_says_so(reader_of):
+    page = reader_of({"a.py": "def fill(\n    size,\n): ...\n"}).open("/search", q="fill")
+    assert page.select_one(".definitions code > span").text == "def fill(…"

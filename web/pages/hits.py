@@ -33,7 +33,8 @@ class DefiningHit:
 
     @property
     def html(self) -> Markup:
-        return snippet(self.hit.text.strip().removesuffix("{"), self.file.language)
+        head = self.hit.text.strip().removesuffix("{")
+        return snippet(head, self.file.language) + ("…" if head.count("(") > head.count(")") else "")
 
 
 def definitions_among(files: list[FileHits], name: str) -> list[DefiningHit]:
