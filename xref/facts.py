@@ -129,6 +129,14 @@ class PatternRule(Struct, frozen=True, forbid_unknown_fields=True):
     role: str = "definition"
 
 
+class NamespaceRule(Struct, frozen=True, forbid_unknown_fields=True):
+    """A macro that opens a namespace, and the one that ends it. `{0}` in the name is the macro's argument."""
+
+    macro: str
+    end: str
+    name: str
+
+
 class SyntaxSettings(Struct, frozen=True):
     """The settings that facts depend on. The index keeps them, so that a later parse gives the same facts."""
 
@@ -140,3 +148,4 @@ class SyntaxSettings(Struct, frozen=True):
     attribute_macros: tuple[str, ...] = ()
     macros: tuple[MacroRule, ...] = ()
     patterns: tuple[PatternRule, ...] = ()
+    namespaces: tuple[NamespaceRule, ...] = ()

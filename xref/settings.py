@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from xref.errors import BadInput
-from xref.facts import MacroRule, PatternRule, SyntaxSettings
+from xref.facts import MacroRule, NamespaceRule, PatternRule, SyntaxSettings
 from xref.selection import Globs
 from xref.store.records import Selection
 from xref.syntax.decoding import decode
@@ -59,6 +59,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     limits: Limits = Limits()
     macros: tuple[MacroRule, ...] = ()
     patterns: tuple[PatternRule, ...] = ()
+    namespaces: tuple[NamespaceRule, ...] = ()
     projects: dict[str, ProjectSettings] = {}
     opensearch: OpenSearchSettings = OpenSearchSettings()
 
@@ -72,6 +73,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
             attribute_macros=self.attribute_macros,
             macros=self.macros,
             patterns=self.patterns,
+            namespaces=self.namespaces,
         )
 
     def selection(self, project: str) -> Selection:
@@ -147,6 +149,7 @@ def _unknown_key(table: str, key: str) -> str:
         "limits": Limits,
         "macros": MacroRule,
         "patterns": PatternRule,
+        "namespaces": NamespaceRule,
         "projects": ProjectSettings,
         "opensearch": OpenSearchSettings,
     }
@@ -173,10 +176,10 @@ def _check_values(settings: Settings) -> None:
     for name in settings.attribute_macros:
         if not re.fullmatch(r"[\w*]+", name):
             raise ValueError(f"attribute_macros: {name!r} is not the name of a macro")
-    if settings.macros or settings.patterns:
+    if settings.macros or settings.patterns or settings.namespaces:
         from xref.syntax.rules import validate_rules
 
-        validate_rules(settings.macros, settings.patterns)
+        validate_rules(settings.macros, settings.patterns, settings.namespaces)
 
 
 def _check_globs(table: str, globs: Settings | ProjectSettings) -> None:

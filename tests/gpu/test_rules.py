@@ -109,7 +109,8 @@ def test_an_entry_covers_its_indented_lines():
 
 
 def test_shipped_rules_are_valid():
-    assert rules.validate_rules(shipped_rules().macros, shipped_rules().patterns) is None
+    shipped = shipped_rules()
+    assert rules.validate_rules(shipped.macros, shipped.patterns, shipped.namespaces) is None
 
 
 @pytest.mark.parametrize(

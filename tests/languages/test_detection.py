@@ -24,6 +24,7 @@ from xref.syntax.languages import LANGUAGES, detect, named
         ("a.h", "#include <hip/hip_runtime.h>\n__device__ int a;", "hip"),
         ("include/vector", "// -*- C++ -*-", "cpp"),
         ("include/Dense", "#ifndef DENSE\n#define DENSE\ntemplate <class T> struct M;", "cpp"),
+        ("detail/macros", "// Helpers.\n#define EVAL(x) x\n", "c"),
         ("README", "Write this:\n#include <a.h>\n", "text"),
         ("bin/run", "#!/usr/bin/env -S A=1 python3.12 -u", "python"),
         ("bin/run", "#! /bin/sh\n", "shell"),

@@ -261,8 +261,10 @@ def _unhidden(symbols: list[Symbol], call: CallSite) -> list[Symbol]:
     others = [
         symbol for symbol in symbols if not is_tag(symbol[0].decl) and not is_constructor(symbol[0].decl)
     ]
-    if others:
+    # What looks like a function with the name of a class template is a deduction guide.
+    if others and not any(is_tag(one.decl) and one.decl.template_params for s in symbols for one in s):
         return others
+    symbols = [symbol for symbol in symbols if symbol not in others]
     arguments = None if call.explicit is None else [argument.text for argument in call.explicit]
     chosen = specialised_for([symbol[0] for symbol in symbols], arguments)
     return [symbol for symbol in symbols if symbol[0] in chosen]

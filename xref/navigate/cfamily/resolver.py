@@ -93,6 +93,9 @@ class CFamilyResolver:
         call = self._expressions.call_at(source, suffix, context)
         accessor, before = tokens.accessor_before(masked, start)
         if accessor == b"::" and not is_macro_parameter:
+            may_be_macro = suffix.is_qualifier and name.isupper()
+            if may_be_macro and (macro := self._chooser.macros(name, context, None, is_called=False)):
+                return Meaning(macro)
             return self._qualified(name, context, before, suffix, call)
         if accessor and not is_macro_parameter and not _starts_trailing_type(masked, accessor, before):
             return self._member(name, context, accessor, before, call)
@@ -267,7 +270,9 @@ class CFamilyResolver:
         first = tokens.qualified_start(source.masked, start)
         written = read_type(text_of(source.masked, first, end))
         scope = self._scopes.scope_named(written.parts, written.rooted, context_at(source, first))
-        return self._chooser.namespace(source, scope) if isinstance(scope, str) else None
+        if not isinstance(scope, str) or self._scopes.stands_for(written.name) is not None:
+            return None
+        return self._chooser.namespace(source, scope)
 
 
 def _wanted(source: Source, start: int, end: int, suffix: Suffix) -> Accept:

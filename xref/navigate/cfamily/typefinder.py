@@ -137,12 +137,26 @@ class TypeFinder(Scopes):
 
     def scope_named(self, parts: Sequence[Part], rooted: bool, context: Context) -> str | Type | None:
         scope: str | Type | None = "" if rooted or not parts else None
+        if parts and (meant := self.stands_for(parts[0].name)):
+            parts, rooted = [*meant.parts, *parts[1:]], rooted or meant.rooted
+            scope = "" if rooted else None
         for position, part in enumerate(parts):
             if position == 0 and not rooted:
                 scope = self._first_scope(part, context)
             elif scope is not None:
                 scope = self._next_scope(scope, part, context)
         return scope
+
+    def stands_for(self, name: str) -> Written | None:
+        """What a macro such as `#define LIB_NS ::lib::v2` makes of a qualifier. None for any other name,
+        and for a macro with which namespaces are opened, since their contents are filed under its name."""
+        if not name.isupper():
+            return None
+        bodies = [macro.decl.type for macro in self._workspace.macros(name) if macro.decl.params is None]
+        if not any(bodies) or self._workspace.namespace(name):
+            return None
+        meant = read_type(max(bodies, key=len).split()[-1])
+        return meant if meant.parts else None
 
     def _first_scope(self, part: Part, context: Context) -> str | Type | None:
         name, source = part.name, context.source
@@ -156,11 +170,12 @@ class TypeFinder(Scopes):
         if name in context.bindings or (local and local.decl.kind not in ("local", "argument")):
             return self._type_named(part, context, False)
         starts = [*outwards(context.container), "", *self._used_namespaces(context)]
-        named = (nested_name(start, name) for start in starts)
-        container = next(filter(self._workspace.namespace, named), None)
+        container = next(filter(self._workspace.namespace, (nested_name(s, name) for s in starts)), None)
         if container is not None and not self.lookup(name, context, is_type, major=True):
             return container
-        return self._type_named(part, context, False) or self._namespace_elsewhere(name, starts, context)
+        named = self._type_named(part, context, False)
+        is_unknown = named is None or (named.decl is None and named.name == name)
+        return (self._namespace_elsewhere(name, starts, context) if is_unknown else None) or named
 
     def _next_scope(self, scope: str | Type, part: Part, context: Context) -> str | Type | None:
         if isinstance(scope, str) and self._workspace.namespace(nested := nested_name(scope, part.name)):

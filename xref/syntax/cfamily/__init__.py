@@ -22,7 +22,7 @@ from xref.facts import Decl, FileFacts, SyntaxSettings
 from xref.syntax import conditions, rules
 from xref.syntax.cfamily import arms
 from xref.syntax.cfamily.bodies import BodyScanner
-from xref.syntax.cfamily.collector import Collector, OutOfTime, Scope
+from xref.syntax.cfamily.collector import Collector, OutOfTime, Scope, qualify
 from xref.syntax.cfamily.directives import Directives, scan_directives, without_directives
 from xref.syntax.cfamily.expansion import Expander, adopt_body
 from xref.syntax.cfamily.parameters import Parameter
@@ -33,6 +33,7 @@ from xref.syntax.parsing import ParsedFile, too_large_note, too_slow_note
 from xref.text import words
 
 _find_words = re.compile(WORD).finditer
+_find_namespaces = re.compile(rb"\b(inline\s++)?namespace\s++([\w:]{1,200}+)\s*+\{").finditer
 
 
 def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> FileFacts:
@@ -74,18 +75,23 @@ def _read_code(
 ) -> None:
     attribute_macros = _attribute_macros(settings)
     masked = masked.replace(b"\\", b" ")  # Outside literals, a backslash only joins lines.
+    may_open_namespaces = b"namespace" in masked
     for macro in directives.macros:
         if macro.params or macro.end_line > macro.line:
             _read_macro(found, masked, macro, attribute_macros)
+        if may_open_namespaces and macro.params is None:
+            _add_opened_namespaces(found, masked, macro)
 
     code = without_directives(masked, directives)
     if code.isspace():
         return
+    code, found.macro_namespaces = rules.spell_out_namespaces(code, settings)
     ruled = rules.macro_decls(found.text, code, settings)
     main, choices = arms.main_view(code, directives.conditionals)
     StatementScanner(Code(main), found, attribute_macros, ruled, is_c).scan_file(Scope())
     for view, revived in arms.other_views(main, choices):
         other = Collector(found.text, found.describes_locals, found.deadline)
+        other.macro_namespaces = found.macro_namespaces
         waiting = [decl for decl in ruled if _within(revived, decl.offset)]
         StatementScanner(Code(view), other, attribute_macros, waiting, is_c, revived).scan_file(Scope())
         _take_revived(found, other, revived)
@@ -131,6 +137,19 @@ def _read_macro(found: Collector, masked: bytes, macro: Decl, attribute_macros: 
         inside = Collector(source, found.describes_locals, found.deadline)
         BodyScanner(Code(source), inside, attribute_macros).scan(0, len(source), None, [])
         found.take_locals(inside, macro.head_end - 1, {parameter.name for parameter in parameters})
+
+
+def _add_opened_namespaces(found: Collector, masked: bytes, macro: Decl) -> None:
+    """Records the namespaces that a macro leaves open. What lies in them is filed without their name, unless
+    a rule describes the macro; but a qualifier that names them is then known to mean this tree."""
+    if masked.find(b"}", macro.head_end, macro.end) >= 0:
+        return
+    container = ""
+    for opening in _find_namespaces(masked, macro.head_end, macro.end):
+        for word in () if opening[1] else _find_words(masked, *opening.span(2)):
+            name = word[0].decode(errors="replace")
+            decl = found.add(name, "namespace", word.start(), opening.start(), word.end(), word.end())
+            decl.container, container = container, qualify(container, name)
 
 
 def _within(spans: list[arms.Span], offset: int) -> bool:

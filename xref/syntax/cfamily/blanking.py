@@ -197,11 +197,15 @@ def _find_object_name(tokens: list[Token]) -> int | None:
 
 def _without_leading_type(tokens: list[Token], names: list[int]) -> list[int]:
     """Drops the first name, and also the second in `API Symbol NAME`, though not in `DWORD size UNUSED`."""
+    while len(names) > 3 and all(tokens[index].text.isupper() for index in names[:2]):
+        names = names[1:]  # Of several macros in a row, only the last could be the type.
     while len(names) > 2 and tokens[names[0]].text.isupper() and tokens[names[0]].text.startswith(b"_"):
         names = names[1:]  # A system header's macro, where the type and the name may be reserved words too.
     if len(names) > 2 and macro_likeness(tokens[names[0]].text):
         second = tokens[names[1]].text
-        if (second[:1].isupper() or _looks_like_type(second)) and macro_likeness(tokens[names[-1]].text) < 2:
+        last = tokens[names[-1]].text
+        may_be_name = macro_likeness(last) < 2 or not (last.startswith(b"__") or last.isupper())
+        if (second[:1].isupper() or _looks_like_type(second)) and may_be_name:
             return names[2:]
     return names[1:]
 

@@ -65,6 +65,8 @@ class Collector:
         self.invocations: list[Invocation] = []
         self.containers: list[tuple[int, int, Scope]] = []
         """Start, end and scope of each namespace and class body."""
+        self.macro_namespaces: dict[int, str] = {}
+        """The names of the namespaces that macros open, by the offset of the brace that stands in."""
         self._is_ascii = text.isascii()
 
     def check_time(self) -> None:

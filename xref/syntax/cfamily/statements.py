@@ -165,7 +165,14 @@ class StatementScanner:
                 decls.append(decl)
                 self._members.namespaces.add(decl.name)
                 container = container if is_inline else qualify(container, decl.name)
-        is_anonymous = not self._text[names_start:brace].strip()
+        by_macro = self._found.macro_namespaces.get(brace)
+        for number, name in enumerate(by_macro.split("::") if by_macro else (), 1):
+            # It stands past the macro's first letter, so that a jump from there still leads to the macro.
+            decl = self._found.add(name, "namespace", min(start + number, brace), start, brace + 1, brace)
+            decl.container, container = container, qualify(container, name)
+            decls.append(decl)
+            self._members.namespaces.add(name)
+        is_anonymous = by_macro is None and not self._text[names_start:brace].strip()
         inner = Scope(container, container, None, scope.internal or is_anonymous, scope.depth)
         end = self._nested(brace, len(self._text), inner)
         self._found.containers.append((brace, end, inner))

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from xref.errors import BadInput
-from xref.facts import MacroRule, PatternRule
+from xref.facts import MacroRule, NamespaceRule, PatternRule
 from xref.syntax.rules.common import FIELD
+from xref.syntax.rules.namespaces import SHORTEST_MACRO
 from xref.syntax.rules.patterns import group_numbers, text_pattern
 
 MOST_RULES = 2000
@@ -13,9 +14,11 @@ LONGEST_PATTERN = 2000
 _ROLES = ("definition", "declaration", "register")
 
 
-def validate_rules(macros: Sequence[MacroRule], patterns: Sequence[PatternRule]) -> None:
+def validate_rules(
+    macros: Sequence[MacroRule], patterns: Sequence[PatternRule], namespaces: Sequence[NamespaceRule] = ()
+) -> None:
     """Raises `BadInput`, naming the first faulty rule and its mend."""
-    if len(macros) + len(patterns) > MOST_RULES:
+    if len(macros) + len(patterns) + len(namespaces) > MOST_RULES:
         raise BadInput(f"there are more than {MOST_RULES} rules; cover families of macros with * instead")
     for number, macro in enumerate(macros, 1):
         if fault := _common_fault(macro) or _macro_fault(macro):
@@ -23,6 +26,9 @@ def validate_rules(macros: Sequence[MacroRule], patterns: Sequence[PatternRule])
     for number, pattern in enumerate(patterns, 1):
         if fault := _common_fault(pattern) or _pattern_fault(pattern):
             raise BadInput(f"pattern rule {number} ({pattern.path[:60]!r}): {fault}")
+    for number, namespace in enumerate(namespaces, 1):
+        if fault := _namespace_fault(namespace):
+            raise BadInput(f"namespace rule {number} ({namespace.macro[:60]!r}): {fault}")
 
 
 def _common_fault(rule: MacroRule | PatternRule) -> str | None:
@@ -45,6 +51,16 @@ def _macro_fault(rule: MacroRule) -> str | None:
     for field in FIELD.findall(rule.name):
         if field != "macro" and not field.isdecimal():
             return f"name has the unknown field {{{field}}}; use {{0}}, {{1}}, ... or {{macro}}"
+    return None
+
+
+def _namespace_fault(rule: NamespaceRule) -> str | None:
+    if not all(re.fullmatch(r"\w{1,200}", macro, re.ASCII) for macro in (rule.macro, rule.end)):
+        return "macro and end must each be the whole name of a macro"
+    if len(rule.macro) < SHORTEST_MACRO:
+        return f"xref can follow only a macro whose name has {SHORTEST_MACRO} characters or more"
+    if len(rule.name) > 200 or not re.fullmatch(r"\w+(::\w+)*", rule.name.replace("{0}", "a")):
+        return "name must be a namespace, such as lib::detail, in which {0} may stand for the argument"
     return None
 
 
