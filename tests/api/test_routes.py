@@ -191,3 +191,8 @@ def test_the_finder_puts_names_before_scattered_letters(index):
     assert index.find_files("CU base").paths == ["cuda/base.h"]
     assert index.find_files("no").paths[0] == "cuda/norm.cu"
     assert index.find_files("]^\\").paths == []
+
+
+def test_the_finder_puts_a_whole_stem_before_scattered_letters(tmp_path):
+    index = make_index(tmp_path, {"a_couple.h": "a", "stoup_lee.h": "b", "python_tuples.h": "c"})
+    assert index.find_files("tuple.h").paths == ["python_tuples.h", "stoup_lee.h"]

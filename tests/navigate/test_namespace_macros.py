@@ -57,7 +57,14 @@ def test_a_rule_gives_the_names_their_namespace_and_tells_libraries_apart(tmp_pa
     """
     index = check(tmp_path, CONFIG + RULE + LIBRARY + other).index
     names = [symbol.qualified_name for symbol in index.outline("grid.h").symbols]
-    assert names == ["mesh::gpu", "mesh::gpu::Grid", "mesh::gpu::Grid::cells", "mesh::gpu::refine", "after"]
+    assert names == [
+        "mesh",
+        "mesh::gpu",
+        "mesh::gpu::Grid",
+        "mesh::gpu::Grid::cells",
+        "mesh::gpu::refine",
+        "after",
+    ]
 
 
 def test_a_macro_without_its_partner_opens_nothing(tmp_path):

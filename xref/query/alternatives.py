@@ -93,5 +93,7 @@ def _finds(plan: Plan, node: tree.Node) -> bool:
 
 def _spelling_of(snapshot: Snapshot, folded: str) -> str:
     """A folded word in the case in which a symbol of that name is written, if there is one."""
+    if snapshot.reader.count(has(Field.MAJOR, folded)):
+        return folded
     found = snapshot.symbols_where(has(Field.NAME, folded), lambda name: name.casefold() == folded, limit=1)
     return found[0].decl.name if found else folded

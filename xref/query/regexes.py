@@ -41,7 +41,7 @@ def _explained(error: Exception, pattern: str, column: int | None) -> str:
     shown = " ".join((culprit or pattern).split())[:60]
     lacks_feature = re.match(r"\\\d|\(\?<?[=!]", culprit)
     mend = "RE2 has no backreferences or lookaround" if lacks_feature else "escape it with \\, or use quotes"
-    return f"{place}the regex is not valid ({cause}: {shown}); {mend}"
+    return f"{place}the regex is not valid at `{shown}`: {cause}; {mend}"
 
 
 class RegexFinder:

@@ -19,13 +19,15 @@ def find_paths(snapshot: Snapshot, query: str) -> list[str]:
         return list(catalogue)
     # Possessive gaps take the first place for each letter, so matching never backtracks.
     in_order = re.compile("".join(f"[^{re.escape(letter)}]*+{re.escape(letter)}" for letter in wanted)).match
+    stem = wanted.rpartition("/")[2].partition(".")[0]
     folded = snapshot.memo("folded paths", lambda: [(path.casefold(), path) for path in catalogue])
 
     def closeness(pair: tuple[str, str]) -> tuple[object, ...]:
         path = pair[0]
         name = path.rpartition("/")[2]
         is_named = f"/{path}".endswith(f"/{wanted}") or name.partition(".")[0] == wanted
-        tests = (is_named, name.startswith(wanted), wanted in name, wanted in path, in_order(name))
+        runs = (name.startswith(wanted), wanted in name, wanted in path, stem in name)
+        tests = (is_named, *runs, in_order(name))
         return (*(not passed for passed in tests), penalty(catalogue[pair[1]].key), len(path))
 
     return [path for _, path in sorted((pair for pair in folded if in_order(pair[0])), key=closeness)]

@@ -40,7 +40,7 @@ _table = functools.lru_cache(maxsize=8)(_Table)
 
 def spell_out_namespaces(code: bytes, settings: SyntaxSettings) -> tuple[bytes, dict[int, str]]:
     """The code with `namespace {` and `}` in the place of each pair of macros, and the names of those
-    namespaces by the offset of their brace. A macro without its partner stays, so the braces still balance."""
+    namespaces by the offset of their brace. A macro without its partner stays, so that braces balance."""
     table = _table(settings.namespaces)
     waiting: list[_Invocation] = []
     pairs: list[tuple[_Invocation, _Invocation]] = []
