@@ -146,7 +146,8 @@ def measure_searches(root: Path, client: Client, mix: Mix, scratch: Path) -> Non
 
 
 def _places(index: xref.Index, root: Path) -> Iterator[xref.Place]:
-    """One use of a name in each of many C-family files, so that no cache of parsed files helps."""
+    """One use of a name in each of many files, so that no cache of parsed files helps. The first are uses
+    of `size`, of `init` and of a macro of the largest header."""
     rng = random.Random(1)
     paths = [
         path for path in index.find_files("", limit=None).paths if path.endswith((".c", ".cc", ".cpp", ".cu"))
@@ -157,9 +158,10 @@ def _places(index: xref.Index, root: Path) -> Iterator[xref.Place]:
     for name in [b"size", b"size", b"init", b"init"]:
         users = index.search(f"ref:{name.decode()}", limit=50).files
         yield _place_of(index, rng.choice(users).path, rb"\b(" + name + rb")\b", rng)
-    if macros:
-        users = index.search(f"ref:{rng.choice(macros).decode()}", limit=1).files
-        yield from (xref.Place(file.path, file.hits[0].line, file.hits[0].spans[0][0]) for file in users)
+    header = largest.relative_to(root).as_posix()
+    searches = (index.search(f"ref:{macro.decode()}", limit=3) for macro in rng.sample(macros, len(macros)))
+    if user := next((file for found in searches for file in found.files if file.path != header), None):
+        yield xref.Place(user.path, user.hits[0].line, user.hits[0].spans[0][0])
     for path in paths:
         with contextlib.suppress(IndexError):
             yield _place_of(index, path, rb"(?:->|\.|= |\(|, )([A-Za-z_]\w{2,})", rng)
@@ -180,6 +182,7 @@ def measure_navigation(root: Path, index: Path, client: Client, mix: Mix) -> Non
     ]
     _timed_row("Jump, median", statistics.median(jumps), "ripgrep", scan)
     _timed_row("Jump, 95th percentile", percentile(jumps, 95), "ripgrep", scan)
+    _timed_row("Jump, slowest", max(jumps), "ripgrep", scan)
     for name in mix.common_names:
         first_page = seconds(partial(client.get, "references", name=name))
         _timed_row(f"First page of references to `{name}`", first_page, "ripgrep", scan)

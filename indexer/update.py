@@ -219,7 +219,7 @@ class Updater:
             ledger.flush()
             if left and time.monotonic() >= next_commit:
                 self._commit(total - len(left), total)
-                interval = min(2 * interval, _LONGEST_COMMIT_SECONDS)
+                interval = min(4 * interval, _LONGEST_COMMIT_SECONDS)
                 next_commit = time.monotonic() + interval
             if progress:
                 progress(len(stale) - len(left), len(stale))

@@ -4,6 +4,7 @@ A batch has one child to itself, so a failure costs no other batch.
 """
 
 import faulthandler
+import gc
 import os
 import signal
 import struct
@@ -133,6 +134,7 @@ def main() -> None:
     """A worker's life: answer batches until the input ends."""
     import xref.store.documents  # noqa: F401  (A broken installation must fail here, and not on each file.)
 
+    gc.set_threshold(100_000)  # Extraction makes many objects and few cycles.
     requests, answers = sys.stdin.buffer, open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)  # Nothing that a library prints may get among the answers.
     nowhere = os.open(os.devnull, os.O_WRONLY)
