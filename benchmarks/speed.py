@@ -107,7 +107,10 @@ def measure_indexing(root: Path, index: Path, scratch: Path, with_peers: bool) -
             time.sleep(0.2)
     if process.returncode:
         raise SystemExit("xref index failed")
-    _timed_row("Full index", time.perf_counter() - started, "parse floor", floor)
+    taken = time.perf_counter() - started
+    # Taken before and after, because the machine's speed drifts.
+    floor = (floor + seconds(partial(parse_tree, root))) / 2
+    _timed_row("Full index", taken, "parse floor", floor)
     _row("Peak memory while indexing", f"{peak / 1e6:.0f} MB ({peak_own / 1e6:.0f} MB without mapped files)")
     size, text = sum(path.stat().st_size for path in index.rglob("*")), xref.Index(index).status().text_bytes
     _row("Index size", f"{size / 1e6:.0f} MB", f"text, {text / 1e6:.0f} MB", size / text)
@@ -157,7 +160,7 @@ def _places(index: xref.Index, root: Path) -> Iterator[xref.Place]:
     macros = re.findall(rb"#define (\w+)", largest.read_bytes())
     for name in [b"size", b"size", b"init", b"init"]:
         users = index.search(f"ref:{name.decode()}", limit=50).files
-        yield _place_of(index, rng.choice(users).path, rb"\b(" + name + rb")\b", rng)
+        yield _place_of(index, rng.choice(users).path, rb"\b(" + name + rb")\b(?!\.h)", rng)
     header = largest.relative_to(root).as_posix()
     searches = (index.search(f"ref:{macro.decode()}", limit=3) for macro in rng.sample(macros, len(macros)))
     if user := next((file for found in searches for file in found.files if file.path != header), None):
