@@ -158,9 +158,11 @@ def _places(index: xref.Index, root: Path) -> Iterator[xref.Place]:
     rng.shuffle(paths)
     largest = max(root.rglob("*.h"), key=lambda path: path.lstat().st_size)
     macros = re.findall(rb"#define (\w+)", largest.read_bytes())
-    for name in [b"size", b"size", b"init", b"init"]:
-        users = index.search(f"ref:{name.decode()}", limit=50).files
-        yield _place_of(index, rng.choice(users).path, rb"\b(" + name + rb")\b(?!\.h)", rng)
+    for name in ("size", "init"):
+        # As a member, where the most definitions compete.
+        users = index.search(rf"/(->|\.){name}\b/ case:yes in:code (lang:c OR lang:cpp)", limit=50).files
+        for user in rng.sample(users, min(len(users), 2)):
+            yield _place_of(index, user.path, rb"(?:->|\.)(%b)\b" % name.encode(), rng)
     header = largest.relative_to(root).as_posix()
     searches = (index.search(f"ref:{macro.decode()}", limit=3) for macro in rng.sample(macros, len(macros)))
     if user := next((file for found in searches for file in found.files if file.path != header), None):
