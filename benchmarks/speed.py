@@ -165,8 +165,8 @@ def _places(index: xref.Index, root: Path) -> Iterator[xref.Place]:
             yield _place_of(index, user.path, rb"(?:->|\.)(%b)\b" % name.encode(), rng)
     header = largest.relative_to(root).as_posix()
     searches = (index.search(f"ref:{macro.decode()}", limit=3) for macro in rng.sample(macros, len(macros)))
-    if user := next((file for found in searches for file in found.files if file.path != header), None):
-        yield xref.Place(user.path, user.hits[0].line, user.hits[0].spans[0][0])
+    if other := next((file for found in searches for file in found.files if file.path != header), None):
+        yield xref.Place(other.path, other.hits[0].line, other.hits[0].spans[0][0])
     for path in paths:
         with contextlib.suppress(IndexError):
             yield _place_of(index, path, rb"(?:->|\.|= |\(|, )([A-Za-z_]\w{2,})", rng)
