@@ -36,6 +36,13 @@ def write_tree(root, files):
     return root
 
 
+def rewrite(path, data):
+    """As a new file. tantivy's threads may still map the old one, and shortening that is a bus error."""
+    draft = path.with_name("draft")
+    draft.write_bytes(data)
+    draft.replace(path)
+
+
 def index_tree(root, scratch, **options):
     """Index a tree in this process, into the store under test."""
     from indexer import update_index

@@ -17,7 +17,7 @@ from indexer.sources import Source
 from indexer.tree import Request
 from indexer.update import Updater
 from tests.indexer.helpers import contents, eventually, function, functions, have_ended
-from tests.support import run_xref, write_tree
+from tests.support import rewrite, run_xref, write_tree
 from xref.errors import Unavailable
 from xref.facts import SyntaxSettings
 from xref.store.records import DiskState
@@ -122,8 +122,8 @@ def test_a_second_writer_gets_a_clear_message(tmp_path):
 def test_a_damaged_index_names_a_mend_that_works(tmp_path, victim):
     root, index = write_tree(tmp_path / "tree", functions(3)), tmp_path / "index"
     update_index(root, index, jobs=0)
-    for file in index.glob(victim):
-        file.write_bytes(b"garbage")
+    for file in list(index.glob(victim)):
+        rewrite(file, b"garbage")
     with pytest.raises(Unavailable, match="damaged .* --rebuild"):
         update_index(root, index, jobs=0)
     update_index(root, index, jobs=0, rebuild=True)

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import xref
-from tests.support import run_xref, write_tree
+from tests.support import rewrite, run_xref, write_tree
 from xref.store import open_engine
 from xref.store.engine import Document
 from xref.store.filters import AllOf
@@ -28,17 +28,21 @@ def largest(folder, suffix):
     return max(folder.glob(f"generation-*/*{suffix}"), key=lambda path: path.stat().st_size)
 
 
+def cut(path, size):
+    rewrite(path, path.read_bytes()[:size])
+
+
 def overwrite_middle(path):
     data = bytearray(path.read_bytes())
     data[len(data) // 3] ^= 0xFF
-    path.write_bytes(data)
+    rewrite(path, data)
 
 
 DAMAGE = {
     "flipped text": lambda folder: overwrite_middle(largest(folder, ".store")),
     "flipped postings": lambda folder: overwrite_middle(largest(folder, ".idx")),
-    "cut short": lambda folder: os.truncate(largest(folder, ".term"), 40),
-    "emptied": lambda folder: os.truncate(largest(folder, ".fast"), 0),
+    "cut short": lambda folder: cut(largest(folder, ".term"), 40),
+    "emptied": lambda folder: cut(largest(folder, ".fast"), 0),
     "missing": lambda folder: largest(folder, ".store").unlink(),
     "commit": lambda folder: largest(folder, "meta.json").write_text("{"),
     "pointer": lambda folder: (folder / "current").write_text("../tree"),
