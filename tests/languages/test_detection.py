@@ -25,6 +25,7 @@ from xref.syntax.languages import LANGUAGES, detect, named
         ("include/vector", "// -*- C++ -*-", "cpp"),
         ("include/Dense", "#ifndef DENSE\n#define DENSE\ntemplate <class T> struct M;", "cpp"),
         ("detail/macros", "// Helpers.\n#define EVAL(x) x\n", "c"),
+        ("include/pool", "#ifndef pool_h\n#define pool_h\n", "c"),
         ("README", "Write this:\n#include <a.h>\n", "text"),
         ("bin/run", "#!/usr/bin/env -S A=1 python3.12 -u", "python"),
         ("bin/run", "#! /bin/sh\n", "shell"),

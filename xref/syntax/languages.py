@@ -119,7 +119,10 @@ _CPP_SIGNS = (
     rb"|(?:enum )?class[ \t]++\w[\w \t]*+\s*+[:{;<]|(?:public|private|protected):|(?:static )?constexpr\b"
     rb"|virtual[ \t]++[\w~]|#[ \t]*+include[ \t]*+<[a-z_]++>)"
 )
-_C_SIGNS = rb"(?m)^#[ \t]*+(?:include[ \t]*+[<\"]\S++[ \t]*+$|pragma \w|define [A-Z_]{2})"
+_C_SIGNS = (
+    rb"(?m)^#[ \t]*+(?:include[ \t]*+[<\"]\S++[ \t]*+$|pragma \w"
+    rb"|ifndef \w++\n#[ \t]*+define |define [A-Z_]{2})"
+)
 
 
 def named(name_or_alias: str) -> Language | None:
