@@ -21,9 +21,16 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 from pathlib import Path
 
-import psutil
-
-from benchmarks.harness import XREF, Client, Server, percentile, run, serving, unchanged_run_and_walk
+from benchmarks.harness import (
+    XREF,
+    Client,
+    Server,
+    percentile,
+    resident_bytes,
+    run,
+    serving,
+    unchanged_run_and_walk,
+)
 
 SAVES = 20
 SAVE_SECONDS = 1.0
@@ -97,18 +104,6 @@ def ask_until(stop: threading.Event, url: str, paths: list[str], seed: int) -> l
     return replies
 
 
-def private_megabytes(pid: int) -> float:
-    """Of the server and all its children, without mapped files."""
-    total = 0
-    for process in psutil.Process(pid), *psutil.Process(pid).children(recursive=True):
-        try:
-            memory = process.memory_info()
-        except psutil.NoSuchProcess:
-            continue
-        total += memory.rss - getattr(memory, "shared", 0)
-    return total / 2**20
-
-
 def under_load(
     server: Server, root: Path, files: list[Path], clients: int, seconds: float
 ) -> Iterator[Result]:
@@ -120,7 +115,7 @@ def under_load(
             deadline = time.monotonic() + seconds
             for number, file in enumerate(itertools.cycle(files)):
                 save(file, f"under_load_{number}", by_rename=number % 2 == 1)
-                memory.append(private_megabytes(server.pid))
+                memory.append(resident_bytes(server.pid, with_mapped_files=False) / 2**20)
                 time.sleep(0.25)
                 if time.monotonic() > deadline and len(memory) >= 4:
                     break

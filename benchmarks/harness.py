@@ -1,4 +1,4 @@
-"""What the benchmarks share: a running server, ripgrep as the yardstick, and clocks."""
+"""What the benchmarks share: a running server, ripgrep to compare with, clocks and memory."""
 
 import contextlib
 import http.client
@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 XREF = str(Path(sys.executable).with_name("xref"))
 
@@ -74,6 +76,22 @@ def serving(root: Path | None, index: Path | str, *flags: str) -> Iterator[Serve
             yield server
         finally:
             process.terminate()
+
+
+def process_family(pid: int) -> list[psutil.Process]:
+    with contextlib.suppress(psutil.Error):
+        return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+    return []
+
+
+def resident_bytes(pid: int, *, with_mapped_files: bool) -> int:
+    """The resident bytes of a process and all below it."""
+    total = 0
+    for process in process_family(pid):
+        with contextlib.suppress(psutil.Error):
+            used = process.memory_info()
+            total += used.rss - (0 if with_mapped_files else getattr(used, "shared", 0))
+    return total
 
 
 def seconds(action: Callable[[], object]) -> float:

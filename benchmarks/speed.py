@@ -18,8 +18,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import psutil
-
 import xref
 from benchmarks.floor import parse_tree
 from benchmarks.freshness import save_seconds
@@ -29,6 +27,8 @@ from benchmarks.harness import (
     Server,
     median_seconds,
     percentile,
+    process_family,
+    resident_bytes,
     ripgrep,
     ripgrep_seconds,
     run,
@@ -75,24 +75,8 @@ def _timed_row(what: str, duration: float, peer: str, peer_duration: float) -> N
     _row(what, _shown(duration), f"{peer}, {_shown(peer_duration)}", duration / peer_duration)
 
 
-def _family(pid: int) -> list[psutil.Process]:
-    with contextlib.suppress(psutil.Error):
-        return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-    return []
-
-
-def _memory(pid: int, *, with_mapped_files: bool) -> int:
-    """The resident bytes of a process and all below it."""
-    total = 0
-    for process in _family(pid):
-        with contextlib.suppress(psutil.Error):
-            used = process.memory_info()
-            total += used.rss - (0 if with_mapped_files else used.shared)
-    return total
-
-
 def _cpu_seconds(pid: int) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in _family(pid))
+    return sum(sum(process.cpu_times()[:2]) for process in process_family(pid))
 
 
 def measure_indexing(root: Path, index: Path, scratch: Path, with_peers: bool) -> None:
@@ -102,8 +86,8 @@ def measure_indexing(root: Path, index: Path, scratch: Path, with_peers: bool) -
         [XREF, "index", root, "--index", index, "--rebuild"], stdout=subprocess.DEVNULL
     ) as process:
         while process.poll() is None:
-            peak = max(peak, _memory(process.pid, with_mapped_files=True))
-            peak_own = max(peak_own, _memory(process.pid, with_mapped_files=False))
+            peak = max(peak, resident_bytes(process.pid, with_mapped_files=True))
+            peak_own = max(peak_own, resident_bytes(process.pid, with_mapped_files=False))
             time.sleep(0.2)
     if process.returncode:
         raise SystemExit("xref index failed")
@@ -223,7 +207,7 @@ def measure_serving(root: Path, index: Path, mix: Mix, scratch: Path, may_write:
         measure_load(server, mix)
         _row(
             "Server memory, mapped files aside",
-            f"{_memory(server.pid, with_mapped_files=False) / 1e6:.0f} MB",
+            f"{resident_bytes(server.pid, with_mapped_files=False) / 1e6:.0f} MB",
         )
         if may_write:
             saves = _time_saves(root, client)

@@ -2,7 +2,7 @@
 
 import gc
 
-# Commands make many objects and few cycles. The default of 700 costs a search a tenth of its time.
+# Commands make many objects and few cycles. The default of 700 costs a search 7 % of its time.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 

@@ -41,11 +41,12 @@ class SearchForm:
         whole_function = request.args.get("context") == "function"
         picked = picked_projects()
         within = _narrowest(request.args.get("within", "").strip("/"), picked)
+        needs_filter = picked and not within
         return cls(
             text=request.args.get("q", "").strip(),
             literal=is_on("literal"),
             within=within,
-            projects=None if within else projects_filter(picked, current_index().summary().projects),
+            projects=projects_filter(picked, current_index().summary().projects) if needs_filter else None,
             context=0 if whole_function else count("context", 0, most=100),
             whole_function=whole_function,
         )

@@ -1,6 +1,6 @@
 """Compresses the large payloads: text, symbols and original bytes.
 
-tantivy offers only LZ4, which leaves the index half as large again, and it verifies no checksum as it reads.
+tantivy offers only LZ4, which leaves the index about a sixth larger, and it verifies no checksum as it reads.
 Done here, the work also falls to the indexer's workers and not to its one writer.
 """
 

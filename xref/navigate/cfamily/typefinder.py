@@ -136,10 +136,9 @@ class TypeFinder(Scopes):
         return tuple(map(deferred, arguments or ()))
 
     def scope_named(self, parts: Sequence[Part], rooted: bool, context: Context) -> str | Type | None:
-        scope: str | Type | None = "" if rooted or not parts else None
         if parts and (meant := self.stands_for(parts[0].name)):
             parts, rooted = [*meant.parts, *parts[1:]], rooted or meant.rooted
-            scope = "" if rooted else None
+        scope: str | Type | None = "" if rooted or not parts else None
         for position, part in enumerate(parts):
             if position == 0 and not rooted:
                 scope = self._first_scope(part, context)

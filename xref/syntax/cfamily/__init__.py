@@ -146,7 +146,9 @@ def _add_opened_namespaces(found: Collector, masked: bytes, macro: Decl) -> None
         return
     container = ""
     for opening in _find_namespaces(masked, macro.head_end, macro.end):
-        for word in () if opening[1] else _find_words(masked, *opening.span(2)):
+        if opening[1]:
+            continue  # An inline namespace is no part of a name.
+        for word in _find_words(masked, *opening.span(2)):
             name = word[0].decode(errors="replace")
             decl = found.add(name, "namespace", word.start(), opening.start(), word.end(), word.end())
             decl.container, container = container, qualify(container, name)
