@@ -14,6 +14,17 @@ FUNCTION_KINDS = frozenset({"function", "method"})
 SYMBOL_ROLES = frozenset({"definition", "declaration"})
 
 
+class TemplateParameter(Struct, array_like=True, frozen=True, gc=False):
+    name: str
+    """Empty if it has none."""
+    offset: int
+    """Where the name is written; for one without a name, where it starts."""
+    type: str
+    """`typename` for a type, `template` for a template, and else the value's type as written."""
+    default: str = ""
+    is_pack: bool = False
+
+
 class Decl(Struct, array_like=True, omit_defaults=True, gc=False):
     """One place that introduces a name."""
 
@@ -32,20 +43,31 @@ class Decl(Struct, array_like=True, omit_defaults=True, gc=False):
     container: str = ""
     """The qualified name of the enclosing namespace or type, without template arguments."""
     role: str = "definition"
-    """`definition` or `declaration`; or `alias` (`using a::b`, an import: `type` is what it names, and the
-    name is `*` for a whole namespace); `assign` (the function `type` is stored in the field `name`);
-    or `register` (a macro or rule registers `name`, with the implementation `type`)."""
+    """`definition` or `declaration`; or `alias` (`using a::b`, an import: `target` is what it names, and the
+    name is `*` for a whole namespace or enum); `assign` (the function `target` is stored in the field
+    `name`); or `register` (a macro or rule registers `name`, with the implementation `target`).
+    Outside the C family, an alias has its target in `type`."""
     type: str = ""
     """As written: a variable's type, a function's return type, a typedef's target."""
     specifiers: tuple[str, ...] = ()
     """`static`, `virtual`, `const`, `__global__` and the like, and attribute macros by name.
     `internal` marks a name that other files cannot link to."""
     params: tuple[str, ...] | None = None
-    """Parameter types as written, `...` last if variadic. None for what cannot be called."""
+    """Parameter types as written, such as `T&&...` for a pack, and `...` for C's varargs.
+    None for what cannot be called."""
     required: int = 0
     """How many parameters have no default."""
     bases: tuple[str, ...] = ()
-    template_params: tuple[str, ...] = ()
+    template_params: tuple[TemplateParameter, ...] = ()
+    """Of its own template head: none for a plain member of a class template, wherever it is defined."""
+    target: str = ""
+    """See `role`."""
+    pattern: str = ""
+    """The arguments of a specialisation as written, such as `<T*, 1>`."""
+    shown_container: str = ""
+    """The container with its patterns, such as `ns::Op<T, 1>`; empty unless it has any."""
+    value: str = ""
+    """The initialiser of an enumerator, or of a constant or `auto` variable, unless it is long or a list."""
 
     @property
     def is_symbol(self) -> bool:
@@ -67,6 +89,7 @@ class ScopeRange(Struct, array_like=True, gc=False):
     end: int
     name: str
     qualified_name: str
+    """With the patterns of specialisations, such as `Op<T, 1>::run`."""
     line: int
     """The line of the name."""
     is_function: bool

@@ -228,7 +228,11 @@ def test_a_class_is_found_in_a_header_taken_for_c():
         ("decltype(a + b)::type x;", "decltype(a + b)::type"),
         ("Status *(*x)(int);", "Status*(*)"),
         ("template <class T> using x = typename A<T>::type;", "A<T>::type"),
-        ("template <class T> struct x<float, T> {};", "<float, T>"),
+        ("template <class T> struct x<float, T> {};", ""),
+        ("using x = typename A<T>::template B<U>;", "A<T>::template B<U>"),
+        ("typename A<T>::template B<U> const &x = y;", "const A<T>::template B<U>&"),
+        ("using x = A<T const> const *;", "A<T const> const*"),
+        ("Pick<N < 4, int> x;", "Pick<N < 4, int>"),
         ("enum Color { x };", "Color"),
         ("API x::x() {}", ""),
         ("#define x __host__ \\\n  __device__", "__host__ __device__"),
@@ -246,7 +250,9 @@ def test_types(source, expected):
         ("void f(void);", (), 0),
         ("void f(const A<int, 2>& a, char *, int n = g(1, 2));", ("const A<int, 2>&", "char*", "int"), 2),
         ("void f(const char *format, ...);", ("const char*", "..."), 1),
-        ("template <class... T> void f(int a, T&&... rest);", ("int", "..."), 1),
+        ("template <class... T> void f(int a, T&&... rest);", ("int", "T&&..."), 1),
+        ("template <class... T> void f(T...);", ("T...",), 0),
+        ("void f(int...);", ("int", "..."), 1),
         ("struct S { int (*f)(struct S *, int (*)(int)); };", ("struct S*", "int(*)"), 2),
         ("#define f(a, rest...) a", ("a", "..."), 1),
         ("#define f() 1", (), 0),
@@ -288,14 +294,15 @@ def test_bases_and_template_parameters():
         "class A : public b::B<T, N>, virtual D {};",
         "A",
     )
-    assert (decl.bases, decl.template_params) == (("b::B<T, N>", "D"), ("T", "N", "C"))
+    assert decl.bases == ("b::B<T, N>", "D")
+    assert [parameter.name for parameter in decl.template_params] == ["T", "N", "C"]
 
 
 def test_aliases():
     source = """namespace n {
         using a::b; using namespace c::d; namespace e = f::g; struct S { using B::operator=; };
     }"""
-    assert [(d.container, d.name, d.type) for d in facts_of(source).decls if d.role == "alias"] == [
+    assert [(d.container, d.name, d.target) for d in facts_of(source).decls if d.role == "alias"] == [
         ("n", "b", "a::b"),
         ("n", "*", "c::d"),
         ("n", "e", "f::g"),
@@ -308,7 +315,7 @@ def test_functions_stored_in_fields():
         static const struct ops o = { .read = my_read, .flags = FLAG, .in = { .probe = &my_probe } };
         void f(struct ops *p, int n) { int m; p->write = my_write; p->size = n; p->count = m; p->on = true; }
     """
-    assert [(d.container, d.name, d.type) for d in facts_of(source, "c").decls if d.role == "assign"] == [
+    assert [(d.container, d.name, d.target) for d in facts_of(source, "c").decls if d.role == "assign"] == [
         ("ops", "read", "my_read"),
         ("", "probe", "my_probe"),
         ("", "write", "my_write"),

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from xref.facts import SyntaxSettings
+from xref.languages.cfamily.items.declarators import parse_declarator
+from xref.languages.cfamily.items.sharing import read_declarator
 from xref.syntax import extract, parse
-from xref.syntax.cfamily.declarators import parse_declarator
-from xref.syntax.cfamily.sharing import read_declarator
 from xref.syntax.describe import describe
 
 SAMPLE = (Path(__file__).parent / "samples" / "kernels.cu").read_bytes()

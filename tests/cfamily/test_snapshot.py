@@ -7,7 +7,17 @@ from xref.facts import SyntaxSettings
 from xref.syntax import parse
 
 SAMPLE = Path(__file__).parent / "samples" / "kernels.cu"
-DETAILS = ("container", "type", "specifiers", "params", "bases", "template_params")
+DETAILS = (
+    "container",
+    "type",
+    "specifiers",
+    "params",
+    "bases",
+    "template_params",
+    "target",
+    "pattern",
+    "value",
+)
 
 
 def dump(decl):

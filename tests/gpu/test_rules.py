@@ -14,7 +14,7 @@ def by_macros(source, settings=DEFAULTS):
 
 
 def brief(decls):
-    return [" ".join(filter(None, (decl.role, decl.name, decl.type))) for decl in decls]
+    return [" ".join(filter(None, (decl.role, decl.name, decl.target))) for decl in decls]
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,7 @@ def _decl(
     end = given[-1][1] + 1
     decl = Decl(name, rule.kind, 0, 0, 0, offset, start, end, end, role=rule.role)
     if rule.target is not None and rule.target < len(given):
-        decl.type = _implementation(masked, given[rule.target])
+        decl.target = _implementation(masked, given[rule.target])
     if brackets.word_before(masked, start) == b"static":
         decl.specifiers = ("static", "internal")
     return decl

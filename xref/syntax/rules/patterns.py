@@ -77,7 +77,7 @@ def _matches(rule: PatternRule, text: bytes) -> Iterator[Decl]:
         if len(name) <= LONGEST_NAME and "\n" not in name and (name or "name" not in groups):
             start = min(end - len(text[start:end].lstrip()), offset)
             target = fields.get("target", "")
-            yield Decl(name, rule.kind, 0, 0, 0, offset, start, end, end, role=rule.role, type=target)
+            yield Decl(name, rule.kind, 0, 0, 0, offset, start, end, end, role=rule.role, target=target)
 
 
 def _is_commented_out(text: bytes, start: int) -> bool:

@@ -7,10 +7,18 @@ parsed as it stands. A property test holds the two ways to the same answers.
 
 import re
 
-from xref.syntax.cfamily.declarators import Declarator, parse_declarator
-from xref.syntax.cfamily.grammar import remembered
-from xref.syntax.cfamily.shapes import ANGLES, WORD, WORD_BYTES, any_run, is_macro_word, match_parens, tidy
-from xref.syntax.cfamily.tokens import KEYWORDS, STATEMENT_WORDS, match_suffix
+from xref.languages.cfamily.items.declarators import Declarator, parse_declarator
+from xref.languages.cfamily.items.grammar import remembered
+from xref.languages.cfamily.items.shapes import (
+    ANGLES,
+    WORD,
+    WORD_BYTES,
+    any_run,
+    is_macro_word,
+    match_parens,
+    tidy,
+)
+from xref.languages.cfamily.items.tokens import KEYWORDS, STATEMENT_WORDS, match_suffix
 
 _RESERVED = (
     frozenset(KEYWORDS) | STATEMENT_WORDS | {b"", b"operator", b"override", b"final", b"try", b"throw"}
@@ -72,6 +80,7 @@ def read_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declarat
         shared.specifiers,
         shared.is_function,
         opening,
+        shared.arguments,
     )
 
 

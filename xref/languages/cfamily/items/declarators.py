@@ -3,10 +3,10 @@
 from msgspec import Struct
 from tree_sitter import Node
 
-from xref.syntax.cfamily.blanking import blank_declaration
-from xref.syntax.cfamily.grammar import parse_fragment, remembered
-from xref.syntax.cfamily.shapes import tidy
-from xref.syntax.cfamily.tokens import tokenize
+from xref.languages.cfamily.items.blanking import blank_declaration
+from xref.languages.cfamily.items.grammar import parse_fragment, remembered
+from xref.languages.cfamily.items.shapes import match_angles, skip_space, tidy
+from xref.languages.cfamily.items.tokens import Token, tokenize
 
 # A parameter list is the one place that takes every form of declarator, named or not. `extern` rules out
 # reading it as an expression, and `int` stands in for the type that constructors lack.
@@ -31,6 +31,17 @@ class Declarator(Struct, frozen=True, gc=False):
     is_function: bool
     parameters_at: int
     """The opening parenthesis, for a function or a pointer to one; else -1."""
+    arguments: tuple[str, ...] = ()
+    """The template arguments after each part of the qualifier and after the name, if any part has some."""
+
+
+def has_known_value(variable: Declarator) -> bool:
+    """Whether the initialiser tells what the variable always holds, or what its type is."""
+    return (
+        "constexpr" in variable.specifiers
+        or variable.base_type.startswith("const ")
+        or variable.base_type.endswith(("auto", "decltype(auto)", "__auto_type"))
+    )
 
 
 @remembered
@@ -69,9 +80,26 @@ def parse_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declara
         full_type = tidy(blanked.returns)
     qualifier, name, offset = read_name(name_node, head, shift) if name_node else ("", "", 0)
     parameters_at = max(parameters_at - shift, -1)
+    token = next((each for each in tokens if name and each.parts and each.parts[-1][0] == offset), None)
     return Declarator(
-        name, offset, qualifier, full_type, base_type, blanked.specifiers, is_function, parameters_at
+        name,
+        offset,
+        qualifier,
+        full_type,
+        base_type,
+        blanked.specifiers,
+        is_function,
+        parameters_at,
+        template_arguments(token, head) if token else (),
     )
+
+
+def template_arguments(name: Token, head: bytes) -> tuple[str, ...]:
+    """What follows each word of a name in angle brackets; nothing at all for a plain name."""
+    if b"<" not in name.text:
+        return ()
+    matches = [match_angles(head, skip_space(head, end)) for _, end in name.parts]
+    return tuple(tidy(match[0]) if match else "" for match in matches)
 
 
 def _only_parameter(declaration: Node | None) -> Node | None:

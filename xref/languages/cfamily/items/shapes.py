@@ -57,13 +57,27 @@ _match_item = re.compile(any_run(rb"[^;{}()\[<,]++", PARENS, rb"(?<=\w)" + ANGLE
 _ends_in_operator = re.compile(rb"\boperator\s*[-+*/%^&|!=<>]*\Z").search
 
 _CLOSERS = {ord("("): ord(")"), ord("{"): ord("}")}
-_SPACE_BY_MARK = re.compile(r" (?=[*&,>)\[\]<(]|::|\.\.\.)|(?:(?<=[*&<(\[])|(?<=::)) ")
+_SPACE_BY_MARK = re.compile(r" (?=[*&,>)\[\]<(]|(?<![:?] )::|\.\.\.)|(?:(?<=[*&<(\[])|(?<=::)) ")
 
 
 def tidy(written: bytes) -> str:
     """A type or a name on one line, with spaces only where they are needed or follow a comma."""
     text = written.decode(errors="replace")
-    return text if text.isidentifier() else _SPACE_BY_MARK.sub("", " ".join(text.split()))
+    if text.isidentifier():
+        return text
+    text = " ".join(text.split())
+    if (" < " in text or " > " in text) and _compares(text):
+        # Only its spaces tell such a comparison from a bracket.
+        return "".join(
+            piece if piece in (" < ", " > ") else _SPACE_BY_MARK.sub("", piece)
+            for piece in re.split("( [<>] )", text)
+        )
+    return _SPACE_BY_MARK.sub("", text)
+
+
+def _compares(text: str) -> bool:
+    plain = re.sub("<=>|<<|<=|->| >=| >> ", "", text)
+    return plain.count("<") != plain.count(">")
 
 
 def skip_space(text: bytes, at: int) -> int:

@@ -10,12 +10,19 @@ import re
 from msgspec import structs
 
 from xref.facts import Decl
-from xref.syntax.cfamily.collector import DEEPEST_SCOPE, Collector, Invocation, Scope, qualify
-from xref.syntax.cfamily.members import MemberReader, Statement
-from xref.syntax.cfamily.objects import read_using
-from xref.syntax.cfamily.parameters import read_template_parameters
-from xref.syntax.cfamily.records import TypeReader
-from xref.syntax.cfamily.shapes import (
+from xref.languages.cfamily.items.collector import (
+    DEEPEST_SCOPE,
+    Collector,
+    Invocation,
+    Scope,
+    qualify,
+    shown_name,
+)
+from xref.languages.cfamily.items.members import MemberReader, Statement
+from xref.languages.cfamily.items.objects import read_using
+from xref.languages.cfamily.items.parameters import read_template_parameters
+from xref.languages.cfamily.items.records import TypeReader
+from xref.languages.cfamily.items.shapes import (
     MACRO_WORD,
     PARENS,
     WORD,
@@ -25,7 +32,7 @@ from xref.syntax.cfamily.shapes import (
     match_angles,
     tidy,
 )
-from xref.syntax.cfamily.sharing import read_declarator
+from xref.languages.cfamily.items.sharing import read_declarator
 
 _LONGEST_RETRIED_HEAD = 2000
 
@@ -185,13 +192,12 @@ class StatementScanner:
         if using is None:
             return self._declaration(at, statement, scope)
         decl = self._found.add(using.name, using.kind, using.offset, statement.start, using.end, using.end)
-        decl.container, decl.role, decl.type = scope.container, using.role, using.target
-        decl.template_params = statement.template_names()
+        decl.container = scope.container
+        using.describe(decl)
+        statement.describe(decl, "", (), scope)
         if anonymous := _search_anonymous(self._text, using.offset, using.end):
             decl.type, decl.specifiers = "", ("anonymous",)
-            inner = Scope(
-                qualify(scope.container, using.name), scope.namespace, "", scope.internal, scope.depth
-            )
+            inner = scope.of_members(qualify(scope.container, using.name), shown_name(decl), "")
             self._nested(anonymous.end() - 1, using.end, inner)
         return using.end
 

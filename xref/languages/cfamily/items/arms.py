@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from xref.syntax.cfamily.directives import Conditional
-from xref.syntax.cfamily.shapes import MACRO_WORD, skip_space
+from xref.languages.cfamily.items.directives import Conditional
+from xref.languages.cfamily.items.shapes import MACRO_WORD, skip_space
 
 MOST_VIEWS = 6
 _DEEPEST_NESTING = 32

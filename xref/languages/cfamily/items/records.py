@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 
 from xref.facts import Decl
-from xref.syntax.cfamily.collector import DEEPEST_SCOPE, Collector, Invocation, Scope, qualify
-from xref.syntax.cfamily.members import MemberReader, Statement
-from xref.syntax.cfamily.objects import Declared, read_later_declarators
-from xref.syntax.cfamily.shapes import WORD, Code, match_angles, skip_space, tidy
-from xref.syntax.cfamily.typeheads import TypeHead, may_introduce_type, read_bases, read_type_head
+from xref.languages.cfamily.items.collector import DEEPEST_SCOPE, Collector, Invocation, Scope, qualify
+from xref.languages.cfamily.items.members import MemberReader, Statement
+from xref.languages.cfamily.items.objects import Declared, read_later_declarators
+from xref.languages.cfamily.items.shapes import WORD, Code, tidy
+from xref.languages.cfamily.items.typeheads import TypeHead, may_introduce_type, read_bases, read_type_head
 
 _match_enumerator = re.compile(rb"[\s,]*+(" + WORD + rb")\s*+").match
 
@@ -66,7 +66,9 @@ class TypeReader:
             else:
                 decl.bases = bases
             self._found.add_scope(decl, is_function=False)
-        self._body(head, head.name or (declared[0].declarator.name if declared else ""), brace, end, outer)
+        name = head.name or (declared[0].declarator.name if declared else "")
+        around = (decl.shown_container or decl.container) if head.name else outer.shown or outer.container
+        self._body(head, name, around, brace, end, outer)
         added = self._members.add_all(declared, statement, scope)
         if not head.name and added:
             self._name_anonymous_type(added, bases if head.kind != "enum" else ())
@@ -86,16 +88,19 @@ class TypeReader:
             declared = [each for each in declared if not _is_attribute(each.declarator.name)]
         return declared, last + 1
 
-    def _body(self, head: TypeHead, name: str, brace: int, end: int, outer: Scope) -> None:
+    def _body(self, head: TypeHead, name: str, shown_around: str, brace: int, end: int, outer: Scope) -> None:
         around = qualify(outer.container, head.qualifier)
-        inner = Scope(qualify(around, name), outer.namespace, head.name, outer.internal, outer.depth)
+        pattern = head.arguments[-1] if head.arguments else ""
+        inner = outer.of_members(qualify(around, name), qualify(shown_around, name + pattern), head.name)
         if head.kind != "enum":
             self._scan_braces(brace, end, inner)
             self._found.containers.append((brace, end, inner))
         elif "scoped" in head.specifiers:
-            self._enumerators(brace, end, inner.container, name)
+            self.enumerators(brace, end, inner, name)
+        elif self._is_c:
+            self.enumerators(brace, end, Scope(outer.namespace), name)
         else:
-            self._enumerators(brace, end, outer.namespace if self._is_c else around, name)
+            self.enumerators(brace, end, outer.of_members(around, shown_around, ""), name)
 
     def _name_anonymous_type(self, decls: list[Decl], bases: tuple[str, ...]) -> None:
         """The first name after an anonymous type stands in for it."""
@@ -115,10 +120,8 @@ class TypeReader:
         decl.specifiers = (
             head.specifiers + ("template",) * bool(statement.templates) + ("internal",) * scope.internal
         )
-        decl.template_params = statement.template_names()
-        if "specialization" in head.specifiers:
-            after_name = skip_space(self._text, decl.offset + len(head.name.encode()))
-            decl.type = tidy(arguments[0]) if (arguments := match_angles(self._text, after_name)) else ""
+        statement.describe(decl, head.qualifier, head.arguments, scope)
+        decl.pattern = head.arguments[-1] if head.arguments else ""
         return decl
 
     def _forward_declaration(
@@ -137,7 +140,7 @@ class TypeReader:
             self._type_decl(head, at, stop, stop + 1, statement, scope).role = "declaration"
         return stop + 1
 
-    def _enumerators(self, brace: int, end: int, container: str, enum_name: str) -> None:
+    def enumerators(self, brace: int, end: int, scope: Scope, enum_name: str) -> None:
         code, text = self._code, self._text
         at = brace + 1
         while at < end - 1:
@@ -149,7 +152,13 @@ class TypeReader:
             mark = text[after : after + 1]
             if mark == b"(":
                 self._found.invocations.append(
-                    Invocation(tidy(match[1]), match.start(1), after, Scope(container), enum_name)
+                    Invocation(
+                        tidy(match[1]),
+                        match.start(1),
+                        after,
+                        Scope(scope.container, shown=scope.shown),
+                        enum_name,
+                    )
                 )
                 at = code.after(after) or after + 1
                 continue
@@ -162,7 +171,9 @@ class TypeReader:
             decl = self._found.add(
                 match[1].decode(errors="replace"), "enumerator", offset, offset, last, last
             )
-            decl.container, decl.type = container, enum_name
+            decl.container, decl.shown_container, decl.type = scope.container, scope.shown, enum_name
+            if last > after and (equals := text.find(b"=", after, last)) >= 0:
+                decl.value = self._found.value(text, equals, last)
             at = max(stop, after) + 1
 
 

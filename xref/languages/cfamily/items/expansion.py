@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator
 from msgspec import structs
 
 from xref.facts import FUNCTION_KINDS, Decl
-from xref.syntax.cfamily.collector import Collector, Invocation, Scope, qualify
-from xref.syntax.cfamily.shapes import WORD, Code, tidy
+from xref.languages.cfamily.items.collector import Collector, Invocation, Scope, qualify
+from xref.languages.cfamily.items.shapes import WORD, Code, tidy
 
 _LONGEST_BODY = 8192
 _MOST_NAMES = 20_000
@@ -113,6 +113,7 @@ class Expander:
             head_end=end,
             end=end,
             container=qualify(invocation.scope.container, filled.container),
+            shown_container=invocation.scope.shown and qualify(invocation.scope.shown, filled.container),
             type=filled.type if invocation.enum_name is None else invocation.enum_name,
             specifiers=(*filled.specifiers, "expanded") + ("internal",) * is_internal,
         )
@@ -151,6 +152,7 @@ def _fill(template: Decl, arguments: list[Argument]) -> Decl | None:
         offset=arguments[int(first[1][:9])][0],
         container=substitute(template.container),
         type=substitute(template.type),
+        value=substitute(template.value),
         params=template.params and tuple(map(substitute, template.params)),
         bases=tuple(map(substitute, template.bases)),
     )

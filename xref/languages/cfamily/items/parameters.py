@@ -4,14 +4,17 @@ import re
 
 from msgspec import Struct
 
-from xref.syntax.cfamily.grammar import remembered
-from xref.syntax.cfamily.shapes import WORD, Code, match_angles, skip_space, tidy
-from xref.syntax.cfamily.sharing import read_declarator
+from xref.languages.cfamily.items.grammar import remembered
+from xref.languages.cfamily.items.shapes import WORD, Code, match_angles, skip_space, tidy
+from xref.languages.cfamily.items.sharing import read_declarator
 
 _match_type_parameter = re.compile(
-    rb"(?:typename|class)\b\s*(?:\.\.\.\s*)?(" + WORD + rb")?\s*(?:=|\Z)",
+    rb"(?:typename|class)\b\s*(\.\.\.\s*)?(" + WORD + rb")?\s*(?==|\Z)",
 ).match
 _match_template = re.compile(rb"template\s*").match
+_is_builtin = re.compile(
+    r"(?:(?:const|unsigned|char|short|int|long|float|double|void)\b[ *&]*)+\.\.\."
+).fullmatch
 _is_value = re.compile(r"true|false|nullptr|NULL|this|(?:\w+::)*k[A-Z]\w*").fullmatch
 
 
@@ -22,6 +25,9 @@ class Parameter(Struct, frozen=True, gc=False):
     start: int
     end: int
     type: str
+    default: str = ""
+    """Like `is_pack`, only for the parameter of a template."""
+    is_pack: bool = False
 
 
 class Parameters(Struct, frozen=True, gc=False):
@@ -56,10 +62,9 @@ def read_parameters(written: bytes, attribute_macros: frozenset[bytes]) -> Param
                 named.append(
                     Parameter(found.name, start + found.offset, start, start + len(item), found.type)
                 )
-        if types[-1].endswith("..."):
-            variadic = True
-            types.pop()
-        elif len(head) == len(item):
+        if types[-1].endswith("...") and _is_builtin(types[-1]) and not (found and found.name):
+            variadic, types[-1] = True, types[-1].removesuffix("...")  # `int...` is `int, ...`
+        if len(head) == len(item) and not types[-1].endswith("..."):
             required = len(types)
     if types == ["void"]:
         types, required = [], 0
@@ -68,19 +73,24 @@ def read_parameters(written: bytes, attribute_macros: frozenset[bytes]) -> Param
 
 @remembered
 def read_template_parameters(written: bytes, attribute_macros: frozenset[bytes]) -> tuple[Parameter, ...]:
-    """The named parameters of a template, given with its angle brackets."""
+    """The parameters of a template, given with its angle brackets. Those without a name are kept."""
     code = Code(written[:-1])
-    named = []
+    parameters = []
     for start, item in code.items(1, len(code.text)):
         at = 0
         if (nested := _match_template(item)) and (inner := match_angles(item, nested.end())):
             at = skip_space(item, inner.end())
         end = start + len(item)
         if match := _match_type_parameter(item, at):
-            if match[1]:
-                named.append(Parameter(tidy(match[1]), start + match.start(1), start, end, "typename"))
+            name, offset = (tidy(match[2]), match.start(2)) if match[2] else ("", 0)
+            kind, is_pack, stop = "template" if at else "typename", bool(match[1]), start + match.end()
         else:
-            found = read_declarator(written[start : code.head_end(start)].rstrip(), attribute_macros)
-            if found and found.name and found.type:
-                named.append(Parameter(found.name, start + found.offset, start, end, found.type))
-    return tuple(named)
+            stop = code.head_end(start)
+            head = written[start:stop].rstrip()
+            found = read_declarator(head, attribute_macros)
+            name, offset = (found.name, found.offset) if found and found.type else ("", 0)
+            kind = found.type if found and found.type else tidy(head)
+            kind, is_pack = kind.removesuffix("..."), kind.endswith("...")
+        default = tidy(written[stop + 1 : end]) if code.byte(stop) == b"=" else ""
+        parameters.append(Parameter(name, start + offset, start, end, kind, default, is_pack))
+    return tuple(parameters)

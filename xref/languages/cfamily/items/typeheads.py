@@ -4,11 +4,11 @@ import re
 
 from msgspec import Struct
 
-from xref.syntax.cfamily.blanking import macro_likeness, specifier_names, write_name
-from xref.syntax.cfamily.declarators import read_name
-from xref.syntax.cfamily.grammar import parse_fragment, remembered
-from xref.syntax.cfamily.shapes import PARENS, Code, any_run, tidy
-from xref.syntax.cfamily.tokens import Kind, Token, tokenize
+from xref.languages.cfamily.items.blanking import macro_likeness, specifier_names, write_name
+from xref.languages.cfamily.items.declarators import read_name, template_arguments
+from xref.languages.cfamily.items.grammar import parse_fragment, remembered
+from xref.languages.cfamily.items.shapes import PARENS, Code, any_run, tidy
+from xref.languages.cfamily.items.tokens import Kind, Token, tokenize
 
 # A quick test that rules out most heads: the keyword is outside parentheses, and no declarator follows.
 may_introduce_type = re.compile(
@@ -28,6 +28,8 @@ class TypeHead(Struct, frozen=True, gc=False):
     """Those of the type itself."""
     outer_specifiers: tuple[str, ...]
     """Those before the keyword, such as `static` and `typedef`, which belong to the names after the body."""
+    arguments: tuple[str, ...] = ()
+    """As for a `Declarator`."""
 
 
 @remembered
@@ -64,7 +66,9 @@ def read_type_head(head: bytes, attribute_macros: frozenset[bytes]) -> TypeHead 
     if name_node is None:
         return None
     qualifier, word, offset = read_name(name_node, head, 0)
-    return TypeHead(kind, word, offset, qualifier, specifier_names(specifiers), outer)
+    return TypeHead(
+        kind, word, offset, qualifier, specifier_names(specifiers), outer, template_arguments(name, head)
+    )
 
 
 _BEFORE_TAG = (Kind.SPECIFIER, Kind.QUALIFIER, Kind.NAME, Kind.ARGUMENTS)

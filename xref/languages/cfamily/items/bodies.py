@@ -8,11 +8,11 @@ import re
 from collections.abc import Callable
 
 from xref.facts import Decl
-from xref.syntax.cfamily.collector import Collector
-from xref.syntax.cfamily.declarators import Declarator
-from xref.syntax.cfamily.objects import Declared, read_declarators, read_using
-from xref.syntax.cfamily.parameters import read_parameters, read_template_parameters
-from xref.syntax.cfamily.shapes import (
+from xref.languages.cfamily.items.collector import Collector
+from xref.languages.cfamily.items.declarators import Declarator, has_known_value
+from xref.languages.cfamily.items.objects import Declared, read_declarators, read_using
+from xref.languages.cfamily.items.parameters import read_parameters, read_template_parameters
+from xref.languages.cfamily.items.shapes import (
     ANGLES,
     CAPITALS,
     MACRO_WORD,
@@ -23,8 +23,8 @@ from xref.syntax.cfamily.shapes import (
     skip_space,
     tidy,
 )
-from xref.syntax.cfamily.sharing import read_declarator
-from xref.syntax.cfamily.tokens import STATEMENT_WORDS
+from xref.languages.cfamily.items.sharing import read_declarator
+from xref.languages.cfamily.items.tokens import STATEMENT_WORDS
 
 _NO_TYPE = b"|".join(
     sorted(STATEMENT_WORDS | {b"new", b"delete", b"throw", b"try", b"not", b"asm", b"__asm__"})
@@ -104,7 +104,7 @@ class BodyScanner:
                 continue
             at = match.start()
             decl = self._found.add(tidy(match[1]), "field", at + 1, at, match.end(2), match.end(2))
-            decl.role, decl.type = "assign", stored
+            decl.role, decl.target = "assign", stored
             if owner:
                 depth += self._text.count(b"{", counted, at) - self._text.count(b"}", counted, at)
                 counted = at
@@ -175,12 +175,14 @@ class BodyScanner:
             kind = "typedef" if "typedef" in declarator.specifiers else "local"
             decl = found.make(declarator.name, kind, offset, start, each.end, each.end)
             decl.type, decl.specifiers = declarator.type, declarator.specifiers
+            if has_known_value(declarator):
+                decl.value = found.value(self._text, each.head_end, each.end)
             found.add_local(decl, visible_to)
 
     def _using(self, start: int) -> None:
         if using := read_using(self._code, start):
             decl = self._found.make(using.name, using.kind, using.offset, start, using.end, using.end)
-            decl.role, decl.type = using.role, using.target
+            using.describe(decl)
             self._found.add_local(decl, self._code.block_end(start) if self._found.describes_locals else 0)
 
     def _control_head(self, opening: int, start: int, names: set[str]) -> None:

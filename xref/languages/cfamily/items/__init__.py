@@ -19,15 +19,15 @@ from bisect import bisect_right
 from operator import attrgetter
 
 from xref.facts import Decl, FileFacts, SyntaxSettings
+from xref.languages.cfamily.items import arms
+from xref.languages.cfamily.items.bodies import BodyScanner
+from xref.languages.cfamily.items.collector import Collector, OutOfTime, Scope, qualify
+from xref.languages.cfamily.items.directives import Directives, scan_directives, without_directives
+from xref.languages.cfamily.items.expansion import Expander, adopt_body
+from xref.languages.cfamily.items.parameters import Parameter
+from xref.languages.cfamily.items.shapes import WORD, Code
+from xref.languages.cfamily.items.statements import StatementScanner
 from xref.syntax import conditions, rules
-from xref.syntax.cfamily import arms
-from xref.syntax.cfamily.bodies import BodyScanner
-from xref.syntax.cfamily.collector import Collector, OutOfTime, Scope, qualify
-from xref.syntax.cfamily.directives import Directives, scan_directives, without_directives
-from xref.syntax.cfamily.expansion import Expander, adopt_body
-from xref.syntax.cfamily.parameters import Parameter
-from xref.syntax.cfamily.shapes import WORD, Code
-from xref.syntax.cfamily.statements import StatementScanner
 from xref.syntax.lexical import mask
 from xref.syntax.parsing import ParsedFile, too_large_note, too_slow_note
 from xref.text import words
@@ -58,7 +58,7 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, describe_locals:
 
     found = Collector(text, describe_locals, time.monotonic() + settings.parse_seconds)
     try:
-        _read_code(found, masked, directives, language == "c", settings)
+        parsed.views = _read_code(found, masked, directives, language == "c", settings)
     except OutOfTime:
         facts.note = too_slow_note(settings.parse_seconds)
         return parsed
@@ -72,7 +72,8 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, describe_locals:
 
 def _read_code(
     found: Collector, masked: bytes, directives: Directives, is_c: bool, settings: SyntaxSettings
-) -> None:
+) -> list[bytes]:
+    """Records what the code declares, and returns the views of it that were read."""
     attribute_macros = _attribute_macros(settings)
     masked = masked.replace(b"\\", b" ")  # Outside literals, a backslash only joins lines.
     may_open_namespaces = b"namespace" in masked
@@ -84,12 +85,14 @@ def _read_code(
 
     code = without_directives(masked, directives)
     if code.isspace():
-        return
+        return [code]
     code, found.macro_namespaces = rules.spell_out_namespaces(code, settings)
     ruled = rules.macro_decls(found.text, code, settings)
     main, choices = arms.main_view(code, directives.conditionals)
     StatementScanner(Code(main), found, attribute_macros, ruled, is_c).scan_file(Scope())
+    views = [main]
     for view, revived in arms.other_views(main, choices):
+        views.append(view)
         other = Collector(found.text, found.describes_locals, found.deadline)
         other.macro_namespaces = found.macro_namespaces
         waiting = [decl for decl in ruled if _within(revived, decl.offset)]
@@ -99,6 +102,7 @@ def _read_code(
         _expand(found, masked, directives.macros, is_c, settings)
     if ruled:
         _place_ruled(found, ruled, Code(main))
+    return views
 
 
 def _attribute_macros(settings: SyntaxSettings) -> frozenset[bytes]:
@@ -187,7 +191,7 @@ def _place_ruled(found: Collector, ruled: list[Decl], code: Code) -> None:
             found.add_local(decl, code.block_end(decl.offset) if found.describes_locals else 0)
             continue
         if decl.is_symbol:
-            decl.container = scope.container
+            decl.container, decl.shown_container = scope.container, scope.shown
             if scope.type_name is not None:
                 decl.kind = {"variable": "field", "function": "method"}.get(decl.kind, decl.kind)
             if scope.internal and "internal" not in decl.specifiers:

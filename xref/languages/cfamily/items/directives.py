@@ -8,7 +8,7 @@ import re
 from msgspec import Struct
 
 from xref.facts import Decl, Include
-from xref.syntax.cfamily.shapes import WORD, any_run
+from xref.languages.cfamily.items.shapes import WORD, any_run
 from xref.text import column_at
 
 _LONGEST_ALIAS = 160

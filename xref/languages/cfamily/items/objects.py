@@ -4,9 +4,10 @@ import re
 
 from msgspec import Struct, structs
 
-from xref.syntax.cfamily.declarators import Declarator
-from xref.syntax.cfamily.shapes import WORD, Code, skip_space, tidy
-from xref.syntax.cfamily.sharing import read_declarator
+from xref.facts import Decl
+from xref.languages.cfamily.items.declarators import Declarator
+from xref.languages.cfamily.items.shapes import WORD, Code, skip_space, tidy
+from xref.languages.cfamily.items.sharing import read_declarator
 
 # Stands in for the type in a later declarator, which is then read like any other head.
 _STAND_IN = b"int "
@@ -39,6 +40,13 @@ class Using(Struct, gc=False):
     target: str
     end: int
 
+    def describe(self, decl: Decl) -> None:
+        decl.role = self.role
+        if self.role == "alias":
+            decl.target = self.target
+        else:
+            decl.type = self.target
+
 
 def read_declarators(
     code: Code, first: Declarator, start: int, stop: int, attribute_macros: frozenset[bytes]
@@ -69,6 +77,7 @@ def read_later_declarators(
         if later and later.name:
             later = structs.replace(
                 later,
+                base_type=base_type,
                 type=base_type + later.type.partition("int")[2],
                 specifiers=specifiers + later.specifiers,
             )
@@ -87,7 +96,7 @@ def read_using(code: Code, start: int) -> Using | None:
     if match[4]:
         return Using(tidy(match[4]), match.start(4), "namespace", "alias", tidy(match[5]), end)
     if match[1]:
-        return Using("*", match.start(2), "namespace", "alias", tidy(match[2]), end)
+        return Using("*", match.start(2), match[1].decode(), "alias", tidy(match[2]), end)
     if match[3] is not None:
         name = _match_word(code.text, match.start(2))
         target = tidy(match[3]).removeprefix("typename ")

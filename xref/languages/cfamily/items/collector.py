@@ -9,13 +9,15 @@ from itertools import accumulate
 from msgspec import Struct
 
 from xref.facts import Decl, Local, ScopeRange
-from xref.syntax.cfamily.parameters import Parameter
-from xref.syntax.cfamily.shapes import WORD
+from xref.languages.cfamily.items.parameters import Parameter
+from xref.languages.cfamily.items.shapes import WORD, tidy
 from xref.text import column_at
 
 DEEPEST_SCOPE = 48
+_LONGEST_VALUE = 400
 
 _match_word = re.compile(WORD).match
+_split_at_literals = re.compile(rb"(\"[^\"]*+\"|' ++')").split
 
 
 class OutOfTime(Exception):
@@ -33,6 +35,13 @@ class Scope(Struct, frozen=True, gc=False):
     internal: bool = False
     depth: int = 0
     is_function: bool = False
+    shown: str = ""
+    """The container with the patterns of specialisations; empty if it has none."""
+
+    def of_members(self, container: str, shown: str, type_name: str) -> "Scope":
+        """The scope inside a type that is declared here."""
+        shown = shown if shown != container else ""
+        return Scope(container, self.namespace, type_name, self.internal, self.depth, False, shown)
 
 
 class Invocation(Struct, gc=False):
@@ -50,6 +59,12 @@ class Invocation(Struct, gc=False):
 
 def qualify(container: str, name: str) -> str:
     return f"{container}::{name}" if container and name else container or name
+
+
+def shown_name(decl: Decl) -> str:
+    """The qualified name, with the patterns of specialisations."""
+    pattern = "" if decl.name.startswith("operator") else decl.pattern
+    return qualify(decl.shown_container or decl.container, decl.name + pattern)
 
 
 class Collector:
@@ -96,17 +111,36 @@ class Collector:
         self.decls.append(decl)
         return decl
 
-    def add_scope(self, decl: Decl, is_function: bool) -> str:
-        """Records the extent of a function or type, and returns its qualified name."""
-        qualified = qualify(decl.container, decl.name)
-        self.scopes.append(ScopeRange(decl.start, decl.end, decl.name, qualified, decl.line, is_function))
-        return qualified
+    def add_scope(self, decl: Decl, is_function: bool) -> None:
+        """Records the extent of a function or type."""
+        shown = shown_name(decl)
+        self.scopes.append(ScopeRange(decl.start, decl.end, decl.name, shown, decl.line, is_function))
+
+    def value(self, code: bytes, start: int, end: int) -> str:
+        """The initialiser between two offsets of a view, without its `=`; nothing for a braced list."""
+        written = code[start:end].strip()
+        if (
+            not written.startswith(b"=")
+            or len(b"".join(written[: 20 * _LONGEST_VALUE].split())) > _LONGEST_VALUE
+        ):
+            return ""
+        at = code.index(b"=", start) + 1
+        pieces = []
+        for number, piece in enumerate(_split_at_literals(code[at:end])):
+            # The view is masked, so what a literal holds comes from the text.
+            literal = self.text[at : at + len(piece)]
+            pieces.append(literal.decode(errors="replace") if number % 2 else tidy(piece))
+            at += len(piece)
+        value = "".join(pieces)
+        return "" if value.startswith("{") or len(value) > _LONGEST_VALUE else value
 
     def add_parameters(
         self, parameters: tuple[Parameter, ...], kind: str, base: int, visible_to: int
     ) -> None:
         """Records the names in the list whose opening bracket is at `base`."""
         for parameter in parameters:
+            if not parameter.name:
+                continue
             offset = base + parameter.offset
             self.marks.append((offset, kind))
             if self.describes_locals:
@@ -132,6 +166,7 @@ class Collector:
                 end = min(old.end + shift, len(self.text))
                 decl = self.make(old.name, old.kind, old.offset + shift, old.start + shift, end, end)
                 decl.role, decl.type, decl.specifiers = old.role, old.type, old.specifiers
+                decl.target, decl.value = old.target, old.value
                 self.locals.append(Local(decl, local.visible_from + shift, local.visible_to + shift))
 
     def scope_at(self, offset: int) -> Scope:

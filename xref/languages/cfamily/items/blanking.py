@@ -10,8 +10,8 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from xref.syntax.cfamily.shapes import is_macro_word
-from xref.syntax.cfamily.tokens import Kind, Token
+from xref.languages.cfamily.items.shapes import is_macro_word
+from xref.languages.cfamily.items.tokens import Kind, Token
 
 # These only wrap an attribute, so their names tell nothing.
 _UNRECORDED = frozenset(

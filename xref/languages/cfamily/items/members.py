@@ -7,13 +7,14 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from xref.facts import Decl, ScopeRange
-from xref.syntax.cfamily.bodies import BodyScanner
-from xref.syntax.cfamily.collector import Collector, Invocation, Scope, qualify
-from xref.syntax.cfamily.declarators import Declarator
-from xref.syntax.cfamily.objects import Declared, read_declarators
-from xref.syntax.cfamily.parameters import Parameter, Parameters, read_parameters
-from xref.syntax.cfamily.shapes import WORD, Code, is_macro_word, skip_space, tidy
-from xref.syntax.cfamily.sharing import read_declarator
+from xref.languages.cfamily.items.bodies import BodyScanner
+from xref.languages.cfamily.items.collector import Collector, Invocation, Scope, qualify, shown_name
+from xref.languages.cfamily.items.declarators import Declarator, has_known_value
+from xref.languages.cfamily.items.objects import Declared, read_declarators
+from xref.languages.cfamily.items.parameters import Parameter, Parameters, read_parameters
+from xref.languages.cfamily.items.shapes import WORD, Code, is_macro_word, skip_space, tidy
+from xref.languages.cfamily.items.sharing import read_declarator
+from xref.languages.cfamily.items.templates import TemplateHead, match_heads
 
 _NO_PARAMETERS = Parameters((), 0, ())
 _LONGEST_SCOPE_NAME = 120
@@ -38,12 +39,21 @@ class Statement(Struct, gc=False):
     """What comes before the head of a declaration."""
 
     start: int
-    templates: tuple[tuple[int, tuple[Parameter, ...]], ...] = ()
-    """The offset and the parameters of each `template <...>`."""
+    templates: tuple[TemplateHead, ...] = ()
     is_instantiation: bool = False
 
-    def template_names(self) -> tuple[str, ...]:
-        return tuple(parameter.name for parameter in self.templates[-1][1]) if self.templates else ()
+    def describe(self, decl: Decl, qualifier: str, arguments: tuple[str, ...], scope: Scope) -> None:
+        """Gives a declaration that has its container all that templates add."""
+        decl.shown_container = qualify(scope.shown, qualifier) if scope.shown else ""
+        if not self.templates and not arguments:
+            return
+        templated = match_heads(self.templates, qualifier, arguments[:-1])
+        decl.template_params = templated.parameters
+        if templated.shown_qualifier != qualifier:
+            around = scope.shown or decl.container.removesuffix(qualifier).removesuffix("::")
+            decl.shown_container = qualify(around, templated.shown_qualifier)
+        if arguments and self.templates:
+            decl.pattern = arguments[-1]
 
 
 class MemberReader:
@@ -151,6 +161,8 @@ class MemberReader:
                 decl.kind = "field"
             elif declarator.type == "concept":
                 decl.kind, decl.type = "concept", ""
+            if has_known_value(declarator) and (not is_member or "static" in specifiers):
+                decl.value = self._found.value(self._text, declared.head_end, end)
             if end > declared.head_end or declarator.is_function:
                 start = opening if declarator.is_function else declared.head_end
                 self.initializer(start, end, declarator.type, scope)
@@ -170,15 +182,19 @@ class MemberReader:
         if declarator.qualifier:
             container = _join_overlapping(container, declarator.qualifier)
             specifiers += ("qualified",)
+        decl.container = container
+        arguments = declarator.arguments
+        if arguments and declarator.is_function and _is_special(declarator, scope):
+            arguments = (*arguments[:-1], "")  # `Box<T>()` is the constructor
+        statement.describe(
+            decl, declarator.qualifier, arguments, Scope() if "friend" in specifiers else scope
+        )
         if statement.templates:
-            decl.template_params = statement.template_names()
-            is_special = (
-                not statement.templates[-1][1] and self._text[statement.templates[-1][0] + 1] in b" >"
-            )
+            is_special = decl.pattern or not statement.templates[-1][1]
             specifiers += ("template", "specialization") if is_special else ("template",)
         if scope.internal or (scope.type_name is None and "static" in specifiers):
             specifiers += ("internal",)
-        decl.container, decl.type, decl.specifiers = container, declarator.type, specifiers
+        decl.type, decl.specifiers = declarator.type, specifiers
         return decl
 
     def _mark_function(self, decl: Decl, declarator: Declarator, scope: Scope) -> None:
@@ -242,20 +258,22 @@ class MemberReader:
         )
 
         if extent is not None:
-            qualified = extent.qualified_name
+            inner = _inside(qualify(scope.container, extent.name), extent.qualified_name, scope)
         else:
             if ruled is not None:
                 decl = ruled
                 decl.start, decl.head_end, decl.end = statement.start, stop, end
                 decl.container, decl.end_line = scope.container, self._found.line_at(end - 1)
+                decl.shown_container = scope.shown
             else:
                 decl = self._new(function, at, stop, end, statement, scope)
                 self._mark_function(decl, function, scope)
             if not is_macro:
                 decl.params, decl.required = parameters.types, parameters.required
-            qualified = self._found.add_scope(decl, is_function=True)
+            self._found.add_scope(decl, is_function=True)
+            inner = _inside(qualify(decl.container, decl.name), shown_name(decl), scope)
         self._found.add_parameters(named, "argument", opening, end)
-        self._scan_body(stop, end, qualified, scope, [parameter.name for parameter in named])
+        self._scan_body(stop, end, inner, [parameter.name for parameter in named])
         return end
 
     def _is_macro_head(self, function: Declarator, opening: int, stop: int) -> bool:
@@ -277,7 +295,9 @@ class MemberReader:
         written = self._found.text[offset : self._code.after(opening) or opening]
         name = tidy(written) if len(written) <= _LONGEST_SCOPE_NAME else f"{call.name}(...)"
         line = self._found.line_at(offset)
-        extent = ScopeRange(statement.start, end, name, qualify(scope.container, name), line, True)
+        extent = ScopeRange(
+            statement.start, end, name, qualify(scope.shown or scope.container, name), line, True
+        )
         self._found.scopes.append(extent)
         self._note_invocation(call, at, scope, extent)
         return extent
@@ -319,7 +339,7 @@ class MemberReader:
     def unnamed_body(self, brace: int, scope: Scope) -> int:
         """Reads braces whose head could not be read, and returns the offset past them."""
         end = self._code.after_block(brace)
-        self._scan_body(brace, end, scope.container, scope, [])
+        self._scan_body(brace, end, _inside(scope.container, scope.shown, scope), [])
         return end
 
     def initializer(self, start: int, end: int, type_name: str, scope: Scope) -> None:
@@ -328,23 +348,22 @@ class MemberReader:
         if brace < 0:
             return
         if self._text.find(b";", brace, end) >= 0:
-            self._scan_body(start, end, scope.container, scope, [])
+            self._scan_body(start, end, _inside(scope.container, scope.shown, scope), [])
         elif self._text.find(b"=", brace, end) >= 0:
             owner = _search_owner(type_name[-200:])
             self._bodies.scan_stores(brace, end, owner[1] if owner else "", set())
 
-    def _scan_body(self, start: int, end: int, container: str, scope: Scope, arguments: list[str]) -> None:
+    def _scan_body(self, start: int, end: int, inner: Scope, arguments: list[str]) -> None:
         if self._wanted is not None:
             index = bisect_right(self._wanted, start, key=lambda span: span[1])
             if index == len(self._wanted) or self._wanted[index][0] >= end:
                 return
+        self._bodies.scan(start, end, lambda at, stop: self._read_local_type(at, stop, inner), arguments)
 
-        def read_type(at: int, stop: int) -> int | None:
-            return self._read_local_type(
-                at, stop, Scope(container, container, None, True, scope.depth + 1, True)
-            )
 
-        self._bodies.scan(start, end, read_type, arguments)
+def _inside(function: str, shown: str, outer: Scope) -> Scope:
+    """The scope of a function's body."""
+    return Scope(function, function, None, True, outer.depth + 1, True, shown if shown != function else "")
 
 
 def _is_special(function: Declarator, scope: Scope) -> bool:

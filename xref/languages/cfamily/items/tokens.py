@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from xref.syntax.cfamily.shapes import WORD, match_angles, match_parens, match_squares, skip_space
+from xref.languages.cfamily.items.shapes import WORD, match_angles, match_parens, match_squares, skip_space
 
 MOST_TOKENS = 100
 

@@ -1,0 +1,1 @@
+"""What source text means. Nothing here knows a store."""
