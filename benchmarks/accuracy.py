@@ -9,16 +9,19 @@ import argparse
 import gzip
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 import xref
 from xref.facts import LOCAL_KINDS
 from xref.model.symbols import Place
+
+T = TypeVar("T")
+AnyIndex = xref.Index | xref.RemoteIndex
 
 
 class Case(msgspec.Struct, omit_defaults=True):
@@ -52,7 +55,7 @@ class Mark(NamedTuple):
 
 
 class Judge:
-    def __init__(self, index: xref.Index | xref.RemoteIndex) -> None:
+    def __init__(self, index: AnyIndex) -> None:
         self._index = index
         self._defined: dict[str, set[tuple[int, str]]] = {}
         self.checks: dict[str, Callable[[Case], Iterator[Mark]]] = {
@@ -106,9 +109,32 @@ class Judge:
         yield Mark("homonyms told apart (F1)", f1, answer)
 
 
-def read_cases(path: Path) -> list[Case]:
+def read_truth(path: Path, kind: type[T]) -> list[T]:
     data = path.read_bytes()
-    return msgspec.json.Decoder(Case).decode_lines(gzip.decompress(data) if path.suffix == ".gz" else data)
+    return msgspec.json.Decoder(kind).decode_lines(gzip.decompress(data) if path.suffix == ".gz" else data)
+
+
+def read_cases(path: Path) -> list[Case]:
+    return read_truth(path, Case)
+
+
+def open_index(location: str) -> AnyIndex:
+    is_url = location.startswith(("http://", "https://"))
+    return xref.RemoteIndex(location) if is_url else xref.Index(location)
+
+
+def print_miss(mark: Mark, case: msgspec.Struct) -> None:
+    if mark.score < 1 and mark.answer is not None:
+        print(mark.figure, msgspec.json.encode(case).decode(), mark.answer, sep="\t", file=sys.stderr)
+
+
+def scoring_parser(description: str | None, checks: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("index", help="an index's folder, or the URL of a running server")
+    parser.add_argument("truth", type=Path)
+    parser.add_argument("--misses", action="store_true", help="print each wrong answer on standard error")
+    parser.add_argument("--only", nargs="+", choices=checks, default=())
+    return parser
 
 
 def score(judge: Judge, cases: list[Case], only: Collection[str], misses: bool) -> dict[str, list[float]]:
@@ -116,22 +142,16 @@ def score(judge: Judge, cases: list[Case], only: Collection[str], misses: bool) 
     for case in sorted(cases, key=lambda case: case.within or case.path):
         for mark in judge.checks[case.check](case) if not only or case.check in only else ():
             scores[mark.figure].append(float(mark.score))
-            if misses and mark.score < 1 and mark.answer is not None:
-                print(mark.figure, msgspec.json.encode(case).decode(), mark.answer, sep="\t", file=sys.stderr)
+            if misses:
+                print_miss(mark, case)
     return scores
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("index", help="an index's folder, or the URL of a running server")
-    parser.add_argument("truth", type=Path)
-    parser.add_argument("--misses", action="store_true", help="print each wrong answer on standard error")
     checks = ("definition", "not_definition", "scope", "jump", "references")
-    parser.add_argument("--only", nargs="+", choices=checks, default=())
-    given = parser.parse_args(arguments)
-    is_url = given.index.startswith(("http://", "https://"))
-    judge = Judge(xref.RemoteIndex(given.index) if is_url else xref.Index(given.index))
-    for figure, scores in sorted(score(judge, read_cases(given.truth), given.only, given.misses).items()):
+    given = scoring_parser(__doc__, checks).parse_args(arguments)
+    judge, cases = Judge(open_index(given.index)), read_cases(given.truth)
+    for figure, scores in sorted(score(judge, cases, given.only, given.misses).items()):
         print(f"{figure:38}{100 * mean(scores):6.1f} %  of {len(scores)}")
 
 

@@ -1,1 +1,1 @@
-"""Truth sets for benchmarks/accuracy.py, and the two steps that make one for any tree that clang compiles."""
+"""Truth sets for benchmarks/accuracy.py and deep.py, and the tools that make them with clang."""
