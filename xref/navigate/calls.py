@@ -7,14 +7,14 @@ from typing import NamedTuple
 from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, Decl
 from xref.model.symbols import Call
-from xref.navigate.binding import Binding, Site, distinct, qualified_name, site_of
+from xref.languages.binding import Binding, Site, distinct, qualified_name, site_of
 from xref.navigate.cfamily.tokens import KEYWORDS, accessor_before
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.launches import indirect_config
 from xref.navigate.navigator import Navigator, Subject, has_grammar
 from xref.navigate.present import confidence
 from xref.navigate.references import CALL_ROLES, UseFinder, role_of
-from xref.navigate.source import NAME, Source
+from xref.languages.source import NAME, Source
 from xref.navigate.space import execution_space
 from xref.navigate.workspace import family_of, separator_of
 from xref.store.records import Located

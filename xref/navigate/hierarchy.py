@@ -7,7 +7,7 @@ from itertools import chain
 
 from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, TYPE_KINDS
-from xref.navigate.binding import Binding, Site, distinct, qualified_name, site_of
+from xref.languages.binding import Binding, Site, distinct, qualified_name, site_of
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.positional import names_of_owner, slots_in

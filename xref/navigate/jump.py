@@ -4,11 +4,11 @@ import re
 
 from xref.facts import FUNCTION_KINDS
 from xref.model.symbols import Place, Target
-from xref.navigate.binding import distinct, site_of
+from xref.languages.binding import distinct, site_of
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.present import Presenter
-from xref.navigate.source import Source
+from xref.languages.source import Source
 from xref.navigate.workspace import family_of
 from xref.store.records import Located
 from xref.syntax.conditions import agreement, condition_at, failing_terms

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from xref.budget import Budget
 from xref.model.symbols import Launch, Reference
-from xref.navigate.binding import Binding
+from xref.languages.binding import Binding
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.references import Use, UseFinder
-from xref.navigate.source import Source
+from xref.languages.source import Source
 from xref.navigate.space import execution_space
 from xref.store.filters import Field
 from xref.store.records import Located

@@ -10,10 +10,10 @@ from xref.budget import PAGE_SECONDS, Budget
 from xref.errors import BadInput
 from xref.facts import LOCAL_KINDS, Decl
 from xref.model.symbols import Place, Target
-from xref.navigate.binding import UNKNOWN, Binding, Resolver, distinct, qualified_name
+from xref.languages.binding import UNKNOWN, Binding, Resolver, distinct, qualified_name
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.nearness import likeliest_first
-from xref.navigate.source import Source
+from xref.languages.source import Source
 from xref.navigate.workspace import Workspace, family_of, separator_of
 from xref.store.records import Located
 from xref.syntax.languages import LANGUAGES

@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from xref.facts import ConditionRange
 from xref.model.symbols import Definition, Symbol
-from xref.navigate.binding import qualified_name
+from xref.languages.binding import qualified_name
 from xref.navigate.space import execution_space
 from xref.navigate.workspace import Workspace, separator_of
 from xref.store.records import Chunk, Located

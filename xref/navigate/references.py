@@ -12,12 +12,12 @@ from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS
 from xref.model.search import Scope
 from xref.model.symbols import Reference
-from xref.navigate.binding import OUTSIDE, Site, site_of
+from xref.languages.binding import OUTSIDE, Site, site_of
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.navigator import Navigator, Subject, has_grammar, may_cross
 from xref.navigate.nearness import is_under
 from xref.navigate.present import confidence
-from xref.navigate.source import NAME, Source
+from xref.languages.source import NAME, Source
 from xref.navigate.workspace import family_of
 from xref.store.filters import AllOf, Field
 from xref.store.records import FileRecord

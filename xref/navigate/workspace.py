@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from xref import syntax
 from xref.errors import TooLarge
 from xref.navigate.cache import BoundedCache
-from xref.navigate.source import Source
+from xref.languages.source import Source
 from xref.store.filters import Field
 from xref.store.grams import has_text
 from xref.store.records import Chunk, FileRecord, Located

@@ -1,6 +1,6 @@
 """Binds names in the languages outside the C family: by scope, imports and evident types, then by name."""
 
-from xref.navigate.binding import Resolver
+from xref.languages.binding import Resolver
 from xref.navigate.scripting.dialects import DIALECTS
 from xref.navigate.scripting.dialects.base import Dialect
 from xref.navigate.scripting.files import Files

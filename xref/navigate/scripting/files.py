@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 
 from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
 from xref.navigate.cache import BoundedCache
-from xref.navigate.source import Source
+from xref.languages.source import Source
 from xref.navigate.workspace import Workspace, family_of, separator_of
 from xref.store.filters import Field
 from xref.store.records import FileRecord, Located

@@ -6,11 +6,11 @@ from posixpath import dirname
 from typing import NamedTuple, TypeVar
 
 from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl
-from xref.navigate.binding import OUTSIDE, UNKNOWN, Binding, distinct, site_of
+from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, site_of
 from xref.navigate.scripting.dialects.base import Dialect
 from xref.navigate.scripting.expressions import ANYTHING, CALL, ELEMENT, LITERAL, read_type, steps_of
 from xref.navigate.scripting.files import MODULE_KINDS, OWNER_KINDS, FileView, is_file
-from xref.navigate.source import Source
+from xref.languages.source import Source
 from xref.store.records import Located
 
 T = TypeVar("T")

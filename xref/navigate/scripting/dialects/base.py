@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from xref.facts import Decl
 from xref.navigate.nearness import shared_folders
 from xref.navigate.scripting.files import Files, FileView
-from xref.navigate.source import Source
+from xref.languages.source import Source
 from xref.store.records import Located
 
 Route = tuple[list[Located], list[str]]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from posixpath import basename
 
 from xref.navigate.scripting.dialects.base import Dialect
-from xref.navigate.source import Source
+from xref.languages.source import Source
 from xref.store.records import Located
 
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 
 from xref.facts import FUNCTION_KINDS, Decl
-from xref.navigate.binding import Binding, site_of
+from xref.languages.binding import Binding, site_of
 from xref.navigate.cfamily.types import read_type
 from xref.navigate.exposure import LINKED_KINDS, include_owner, is_header
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.nearness import distance, is_under, nearest_first, shared_folders
-from xref.navigate.source import Source
+from xref.languages.source import Source
 from xref.navigate.workspace import Workspace
 from xref.store.records import Located
 

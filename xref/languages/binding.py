@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from xref.store.records import Located
 
 if TYPE_CHECKING:
-    from xref.navigate.source import Source
+    from xref.languages.source import Source
 
 Site = tuple[str, int, str]
 """Identifies a declaration: its path, offset and name."""

@@ -1,0 +1,258 @@
+"""Which function a call runs, and what it gives."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from xref.facts import FUNCTION_KINDS, Located
+from xref.languages.binding import distinct, is_header, site_of
+from xref.languages.cfamily.meaning import standard
+from xref.languages.cfamily.meaning.names import deduced
+from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen
+from xref.languages.cfamily.meaning.part import Part, once
+from xref.languages.cfamily.meaning.symbols import is_constructor, is_definition, is_special, runs_on_device, symbols_among
+from xref.languages.cfamily.meaning.types import NAMED, REST, Core, Found, Frame, Kind, Lazy, Type, Wanted
+from xref.languages.cfamily.trees import nodes
+from xref.languages.cfamily.trees.fragments import type_tree
+from xref.languages.cfamily.trees.nodes import Call, Name, Node, Word
+from xref.languages.cfamily.trees.units import units_of
+
+_MOST_ASSOCIATED = 24
+
+
+class Resolution(NamedTuple):
+    chosen: Chosen
+    site: CallSite
+    sure: bool
+    """The candidates were all that there are."""
+    rivals: Sequence[Located] = ()
+
+    @property
+    def is_sure(self) -> bool:
+        return self.sure and self.chosen.sure and not self.rivals
+
+
+def callee_word(call: Call) -> Word | None:
+    callee = call.callee.name if isinstance(call.callee, nodes.Member) else call.callee
+    return callee.words[-1] if isinstance(callee, Name) else None
+
+
+def call_of(word: Word) -> Call | None:
+    """The call whose function a word names."""
+    holder = word.parent and word.parent.parent
+    holder = holder.parent if isinstance(holder, nodes.Member) else holder
+    return holder if isinstance(holder, Call) and callee_word(holder) is word else None
+
+
+def candidates_in(found: Found, skips_first: bool = False) -> list[Candidate]:
+    """Explicit specialisations take no part in the choice: they follow their template."""
+    return [
+        Candidate(symbol, part.body, skips_first)
+        for part in (found, *found.more)
+        for symbol in symbols_among(one for one in part.decls if one.decl.kind in FUNCTION_KINDS)
+        if not is_special(symbol[0].decl)
+    ]
+
+
+class Calls(Part):
+    def arguments(self, given: Sequence[Node], frame: Frame) -> list[Lazy]:
+        type_of = self.session.expressions.value_of
+        return [REST if isinstance(one, nodes.Expansion) else Lazy(functools.partial(type_of, one, frame)) for one in given]
+
+    def site(self, call: Call, word: Word | None, frame: Frame) -> CallSite:
+        explicit = self.session.templates.arguments(word.arguments, frame) if word and word.arguments is not None else None
+        if isinstance(call.callee, nodes.Member):
+            receiver = self.session.operators.receiver(call.callee, frame)
+        else:
+            receiver = self.session.expressions.own_object(frame)
+        function = frame.function
+        is_plain = function is not None and not any(word[:1] == "_" or word.isupper() for word in function.specifiers)
+        on_device = False if is_plain else runs_on_device(function) if function else None
+        return CallSite(self.arguments(call.arguments, frame), explicit, receiver, on_device)
+
+    @once
+    def resolution(self, call: Call, frame: Frame) -> Resolution | None:
+        """None unless the call names functions of the tree."""
+        word = callee_word(call)
+        if word is None:
+            return None
+        found = self.session.names.found(word, frame)
+        if found is not None and found.decls and not any(one.decl.kind in FUNCTION_KINDS for one in found.decls):
+            return None
+        name = call.callee
+        is_free = isinstance(name, Name) and len(name.words) == 1 and not name.rooted and not frame.is_c
+        is_free = is_free and (found is None or not (found.body or found.local or found.parameter))
+        if not is_free and (found is None or not found.decls):
+            return None
+        site = self.site(call, word, frame)
+        if found is not None and found.body is not None:
+            candidates = candidates_in(found)
+        else:
+            candidates = self.free_candidates(word.text, found, site.arguments if is_free else (), frame, call.offset)
+        if not candidates:
+            return None
+        # Where the lookup led outside the tree, that function competes with those that arguments bring.
+        is_foreign = found is not None and found.is_outside or word.text in standard.FUNCTION_NAMES and not (found and found.body)
+        chosen = self.session.overloads.choose(candidates, site, verify=is_foreign and is_free or found is None)
+        if (found is None or found.is_outside) and chosen.is_viable is False:
+            return None
+        sure = (found is None or found.sure) and not (is_free and is_foreign and chosen.is_viable is None and self._is_unsettled(chosen, frame, found))
+        return Resolution(self._seen_first(chosen, frame), site, sure, found.rivals if found and found.decls else ())
+
+    def _is_unsettled(self, chosen: Chosen, frame: Frame, found: Found | None) -> bool:
+        return found is None or found.is_outside or not self.catalog.reached(frame.path, chosen.ranked[0].symbol)
+
+    def free_candidates(self, text: str, found: Found | None, arguments: Sequence[Lazy], frame: Frame, offset: int) -> list[Candidate]:
+        """The functions that a lookup found, and those that belong with the types of the arguments."""
+        decls = [one for one in found.decls if one.decl.kind in FUNCTION_KINDS] if found else []
+        friends: list[Candidate] = []
+        if arguments and self._is_declared_elsewhere(text, decls):
+            cores = list(self._associated(arguments))
+            namespaces = {namespace for core in cores if (namespace := self._namespace_of(core)) is not None}
+            near = self.catalog.declared(text, namespaces) if namespaces else []
+            near = [one for one in near if one.decl.kind == "function" and one.decl.is_symbol]
+            decls = distinct([*decls, *(one for one in near if self.session.lookup.sees(one, frame))])
+            for body in (body for core in cores for body in self.session.classes.bodies(core)[:1]):
+                inside = self.catalog.inside(body.home).get(text, ())
+                friends += [Candidate([one], body) for one in inside if _is_hidden_friend(one)]
+            if all(lazy.get() for lazy in arguments):
+                decls = [one for one in decls if not _is_hidden_friend(one)]
+        own = {site_of(one.symbol[0]): one for one in friends}
+        candidates = candidates_in(Found([one for one in decls if site_of(one) not in own]))
+        if len(candidates) > 1:
+            candidates = [one for one in candidates if _is_declared_before(one, frame, offset)] or candidates
+        return candidates + list(own.values())
+
+    def _is_declared_elsewhere(self, text: str, found: list[Located]) -> bool:
+        """Spares working out the arguments' types where they could bring no further function."""
+        if text.startswith("operator") or not found or not self.catalog.is_rare(text):
+            return True
+        containers = {one.decl.container for one in found}
+        others = (one.decl for one in self.catalog.declared(text) if one.decl.kind == "function")
+        return any(decl.container not in containers or "friend" in decl.specifiers for decl in others)
+
+    def _associated(self, arguments: Sequence[Lazy]) -> Iterator[Core]:
+        cores = [given.core for lazy in arguments if (given := lazy.get())]
+        direct = len(cores)
+        for position, core in enumerate(cores):
+            if position >= _MOST_ASSOCIATED:
+                return
+            yield core
+            if position < direct:
+                cores += [base.core for base in self.session.classes.lineage(core) if base] if core.kind == Kind.CLASS else []
+                cores += [core.outer.core] if core.outer else []
+                cores += [given.core for lazy in (core.arguments or ())[:4] if (given := lazy.get())]
+
+    def _namespace_of(self, core: Core) -> str | None:
+        while core.outer is not None:
+            core = core.outer.core
+        return core.decl.decl.container if core.decl else "std" if core.name.startswith("std::") else None
+
+    def _seen_first(self, chosen: Chosen, frame: Frame) -> Chosen:
+        """Of overloads that fit equally well, only those that the file is known to see can be meant."""
+        ranked = chosen.ranked
+        if len({one.function.path for one in ranked}) < 2 or ranked[0].body is not None:
+            return chosen
+        seen = [one for one in ranked if self.catalog.reached(frame.path, one.symbol)]
+        return chosen._replace(ranked=seen, beaten=[*(one for one in ranked if one not in seen), *chosen.beaten]) if seen else chosen
+
+    # Results
+
+    def result(self, call: Call, frame: Frame) -> Type | None:
+        word = callee_word(call)
+        found = self.session.names.found(word, frame) if word else None
+        if word is not None and found is not None and found.decls and found.decls[0].decl.kind == "macro":
+            if found.decls[0].decl.params is not None:
+                return self.session.names.type_found(found, word, frame)
+        elif resolution := self.resolution(call, frame):
+            return self.returned(resolution)
+        elif word is not None and (found is None or found.is_outside):
+            site = self.site(call, word, frame)
+            if found is not None and found.owner is not None:
+                const = site.receiver is not None and site.receiver.const and isinstance(call.callee, nodes.Member)
+                return standard.method_result(found.owner.with_const(const), word.text)
+            is_standard = found.outside_name.startswith("std::") if found else word.text in standard.FUNCTION_NAMES
+            if is_standard and not isinstance(call.callee, nodes.Member):
+                if result := standard.function_result(word.text, site.explicit or (), site.arguments):
+                    return result
+                if word.text not in standard.TYPE_NAMES:
+                    return None
+        callee = self.session.expressions.type_of(call.callee, frame)
+        if callee is None:
+            return None
+        if callee.category == NAMED:
+            if callee.core.kind == Kind.OUTSIDE and not standard.is_class(callee.core) and found is None:
+                return None  # It may as well be a function.
+            made = self.session.initializers.with_deduced_arguments(callee, call.arguments, frame)
+            return made.as_result()
+        if callee.core.kind == Kind.FUNCTION or callee.core.last_name == "function":
+            function = callee if callee.core.kind == Kind.FUNCTION else callee.core.argument(0)
+            result = function and function.core.argument(0)
+            return result and result.as_result().provided(callee.sure)
+        resolution = self.of_object(call, frame)
+        return self.returned(resolution) if resolution else None
+
+    @once
+    def of_object(self, call: Call, frame: Frame) -> Resolution | None:
+        """The `operator()` that a call of an object runs."""
+        callee = None if self.resolution(call, frame) else self.session.expressions.type_of(call.callee, frame)
+        if callee is None or callee.category == NAMED:
+            return None
+        return self.method(callee, "operator()", self.arguments(call.arguments, frame))
+
+    def method(self, receiver: Type, name: str, arguments: Sequence[Lazy] = ()) -> Resolution | None:
+        found = self.session.classes.member_of(receiver, name, Wanted.MEMBER) if receiver.is_object_of(Kind.CLASS) else None
+        if found is None or not (candidates := candidates_in(found)):
+            return None
+        site = CallSite(arguments, None, receiver)
+        return Resolution(self.session.overloads.choose(candidates, site), site, found.sure, found.rivals)
+
+    def returned(self, resolution: Resolution) -> Type | None:
+        ranked = resolution.chosen.ranked
+        result = self._returned_by(ranked[0], resolution.site)
+        if result is None or result.core.kind == Kind.INVALID:
+            return None
+        # Which overload it is does not matter if they all give the same.
+        others = (self._returned_by(one, resolution.site) for one in ranked[1:])
+        agree = len(ranked) < 12 and all(self.session.templates.same(result.decayed(), one and one.decayed()) for one in others)
+        return result.as_result().provided(agree and resolution.sure and not resolution.rivals)
+
+    def _returned_by(self, candidate: Candidate, site: CallSite) -> Type | None:
+        function = candidate.function
+        decl = function.decl
+        outer = self.session.frames.around(function, candidate.body)
+        written = type_tree(decl.type or (decl.name.removeprefix("operator ") if not is_constructor(decl) else "void"))
+        needs_code = isinstance(nodes.bare(written), nodes.Auto) or (decl.type.startswith("decltype") and bool(decl.params))
+        is_dependent = decl.template_params and (needs_code or nodes.mentions(written, [one.name for one in decl.template_params]))
+        frame = self.session.overloads.try_out(candidate, site) if is_dependent else outer
+        if not needs_code:
+            result = self.session.expressions.type_of(written, frame)
+            return result if result is None or result.category == NAMED else None
+        definition = next(filter(is_definition, candidate.symbol), function)
+        source = self.catalog.source_of(definition)
+        unit = units_of(source).at(definition.decl.offset - source.base)
+        code = self.session.frames.of_code(source, unit, outer, frame.parameters if is_dependent else {})
+        own = next((scope.function for scope in unit.tree.scopes if scope.function), None)
+        return self.deduced_result(own, code) if own else None
+
+    def deduced_result(self, function: nodes.Function, frame: Frame) -> Type | None:
+        written = function.result
+        if written is not None and not isinstance(nodes.bare(written), nodes.Auto):
+            return self.session.expressions.type_of(written, frame)
+        values = [self.session.expressions.value_of(one, frame) for one in function.returned[:3]]
+        value = deduced(written or nodes.Auto(), next(filter(None, values), None))
+        # Under `if constexpr`, each `return` may give another type.
+        agree = all(self.session.templates.same(value and value.decayed(), one and one.decayed()) for one in values[1:])
+        return value and value.provided(agree or function.is_lambda)
+
+
+def _is_hidden_friend(located: Located) -> bool:
+    return "friend" in located.decl.specifiers and is_definition(located)
+
+
+def _is_declared_before(candidate: Candidate, frame: Frame, offset: int) -> bool:
+    """False for an overload that is declared only further down, or only in other source files."""
+    in_template = frame.source is None or any(one.parameters or one.body for one in frame.outwards())
+    return any((in_template or one.decl.offset < offset) if one.path == frame.path else is_header(one.path) for one in candidate.symbol)

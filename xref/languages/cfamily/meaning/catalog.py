@@ -1,0 +1,51 @@
+"""What the resolver asks of the tree around a file. `xref.navigate.catalog` answers from the index."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Protocol
+
+from xref.facts import Located
+from xref.languages.binding import Binding
+from xref.languages.cfamily.macros import Macro
+from xref.languages.source import Source
+
+
+class Catalog(Protocol):
+    """Only declarations of the C family are given. The lists are shared, and must not be changed."""
+
+    def declared(
+        self, name: str, containers: Collection[str] | None = None, major: bool = False
+    ) -> list[Located]:
+        """Declarations of a name, directly inside one of `containers` if those are given.
+        `major` may leave out all but the definitions of types and functions, and is far cheaper."""
+
+    def is_rare(self, name: str) -> bool:
+        """Whether all the declarations of a name are cheap to read."""
+
+    def inside(self, home: Located) -> dict[str, list[Located]]:
+        """By name, the members and friends that are written within a class."""
+
+    def directives(self, path: str) -> list[Located]:
+        """The `using namespace` lines of a file."""
+
+    def macros(self, name: str) -> list[Located]: ...
+
+    def macro(self, located: Located) -> Macro | None: ...
+
+    def namespace(self, qualified_name: str) -> Located | None:
+        """One opening of a namespace, always the same."""
+
+    def source_of(self, located: Located) -> Source: ...
+
+    def spelling(self, name: str, origin: str) -> Iterator[Source]:
+        """The files whose code holds a name, the nearest to `origin` first."""
+
+    def link(self, origin: str, symbol: Sequence[Located]) -> Binding:
+        """Of declarations that look alike, those that the file `origin` means, definitions first."""
+
+    def reached(self, origin: str, found: Collection[Located]) -> set[str]:
+        """The files of those declarations that a file sees first: itself, or the nearest included."""
+
+    def are_guesses(self, origin: str, reached: set[str]) -> bool:
+        """Whether those files were reached only through a line that may mean another file."""
+
+    def distance(self, origin: str, located: Located) -> tuple[int, ...]: ...

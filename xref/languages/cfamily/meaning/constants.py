@@ -1,0 +1,104 @@
+"""Works out the small constant expressions on which the choice of a specialisation turns."""
+
+from __future__ import annotations
+
+from xref.languages.cfamily.meaning import standard
+from xref.languages.cfamily.meaning.part import Part, once
+from xref.languages.cfamily.meaning.symbols import is_type
+from xref.languages.cfamily.meaning.types import NAMED, REST, Found, Frame, Kind, Type, constant
+from xref.languages.cfamily.trees import nodes
+from xref.languages.cfamily.trees.fragments import value_tree
+from xref.languages.cfamily.trees.nodes import Name, Node
+from xref.syntax.expressions import apply_operator
+
+_LARGEST = 2**64
+
+
+class Constants(Part):
+    def names_value(self, name: Name, frame: Frame) -> bool:
+        found = self.session.names.found(name.words[-1], frame)
+        if found is None:
+            return False
+        if found.parameter is not None:
+            return True  # Whatever it is bound to is given as it is.
+        if found.local is not None:
+            return found.local.kind == "local"
+        if found.is_outside:
+            return name.words[-1].text == "value" or name.words[-1].text.endswith("_v")
+        return bool(found.decls) and not any(is_type(one.decl) or one.decl.kind == "macro" for one in found.decls)
+
+    @once
+    def value_of(self, node: Node, frame: Frame) -> Type | None:
+        """A constant, or the template parameter that the expression comes down to."""
+        if isinstance(node, nodes.Literal):
+            return None if node.value is None else constant(node.value)
+        if isinstance(node, Name):
+            found = self.session.names.found(node.words[-1], frame)
+            value = self._named(node, found, frame) if found else None
+            return value and value.provided(found is not None and found.sure)
+        if isinstance(node, nodes.Operation):
+            return self._operation(node, frame)
+        if isinstance(node, nodes.Choice) and len(node.options) == 2:
+            test = self.number(node.test, frame)
+            return None if test is None else self.value_of(node.options[not test], frame)
+        if isinstance(node, nodes.Cast):
+            return self.value_of(node.operand, frame)
+        if isinstance(node, nodes.Construct) and len(node.arguments) == 1:
+            return self.value_of(node.arguments[0], frame)
+        if isinstance(node, nodes.Call) and isinstance(node.callee, nodes.Builtin) and len(node.arguments) == 1:
+            return self.value_of(node.arguments[0], frame)
+        return self._size(node.operand, frame) if isinstance(node, nodes.Sizeof) else None
+
+    def number(self, node: Node, frame: Frame) -> int | None:
+        value = self.value_of(node, frame)
+        is_usable = value is not None and (value.sure or self.session.guess is not None)
+        return value.core.value if value and is_usable and value.core.kind == Kind.VALUE and isinstance(value.core.value, int) else None
+
+    def _operation(self, node: nodes.Operation, frame: Frame) -> Type | None:
+        if node.symbol in ("==", "!=") and len(node.operands) == 2:
+            same = self.session.templates.same(*(self.value_of(one, frame) for one in node.operands))
+            is_settled = all((one := self.value_of(operand, frame)) and one.core.kind != Kind.VARIABLE for operand in node.operands)
+            return None if same is None or not is_settled else constant(int(same == (node.symbol == "==")))
+        result = apply_operator(node.symbol, [self.number(one, frame) for one in node.operands])
+        return None if result is None or abs(result) > _LARGEST else constant(int(result))
+
+    def _size(self, operand: Node, frame: Frame) -> Type | None:
+        if isinstance(operand, nodes.Expansion):
+            given = self.session.templates.arguments([operand], frame)
+            is_open = REST in given or any((one := lazy.get()) and one.core.kind == Kind.REST for lazy in given)
+            return None if is_open else constant(len(given))
+        measured = self.session.expressions.type_of(operand, frame)
+        size = standard.SIZES.get(measured.core.name) if measured and measured.is_object_of(Kind.BUILTIN) else None
+        return constant(size) if size else None
+
+    def _named(self, name: Name, found: Found, frame: Frame) -> Type | None:
+        word, templates = name.words[-1], self.session.templates
+        if found.parameter is not None:
+            return found.parameter.get() if word.arguments is None else self.session.expressions.type_of(name, frame)
+        if found.local is not None:
+            written = found.local.type
+            is_constant = isinstance(written, nodes.Derived) and written.const and found.local.kind == "local"
+            return self.value_of(found.local.value, frame) if is_constant and found.local.value else None
+        if found.is_outside:
+            meant = self.session.expressions.type_of(name, frame)
+            return meant if meant and meant.core.kind == Kind.VALUE and meant.category == NAMED else None
+        if not found.decls:
+            return None
+        if found.decls[0].decl.kind == "macro":
+            expanded = self.session.preprocessor.expanded(name, frame, word)
+            is_one = len(found.decls) == 1  # Otherwise the build chooses.
+            return self.value_of(expanded, frame) if expanded and is_one else None
+        item = next((one for one in found.decls if not one.decl.pattern), found.decls[0])
+        home = self.session.frames.around(item, found.body)
+        if item.decl.template_params and word.arguments is not None:
+            given = templates.arguments(word.arguments, frame)
+            fitting = templates.choose(item, found.decls, found.body, given)
+            if len(fitting) != 1:
+                return None
+            item, home = fitting[0].home, fitting[0].frame
+        elif len({one.decl.value for one in found.decls if one.decl.value}) > 1:
+            return None
+        decl = item.decl
+        if decl.value:
+            return self.value_of(value_tree(decl.value), home)
+        return constant(f"{decl.container}::{decl.name}") if decl.kind == "enumerator" else None

@@ -1,0 +1,303 @@
+"""What each word of a name stands for, and the type of that."""
+
+from __future__ import annotations
+
+from xref.facts import FUNCTION_KINDS, Decl, Located
+from xref.languages.cfamily.meaning import standard
+from xref.languages.cfamily.meaning.part import Part, once
+from xref.languages.cfamily.meaning.symbols import is_definition, is_tag, is_type
+from xref.languages.cfamily.meaning.types import (
+    INT,
+    INVALID,
+    LVALUE,
+    NAMED,
+    RVALUE,
+    Body,
+    Core,
+    Found,
+    Frame,
+    Kind,
+    Lazy,
+    Type,
+    Wanted,
+    builtin,
+)
+from xref.languages.cfamily.trees import nodes
+from xref.languages.cfamily.trees.fragments import type_tree, value_tree
+from xref.languages.cfamily.trees.nodes import Local, Name, Word
+
+
+class Names(Part):
+    @once
+    def found(self, word: Word, frame: Frame) -> Found | None:
+        """None if nothing is known of it."""
+        name = word.parent
+        if not isinstance(name, Name):
+            return self.session.initializers.designated(word, frame)
+        words = name.words
+        is_last = word is words[-1]
+        wanted = Wanted.SCOPE if not is_last or name.is_type else Wanted.ANYTHING
+        wanted = Wanted.TAG if is_last and name.tagged else wanted
+        may_be_namespace = not is_last and word.arguments is None
+        if word is not words[0]:
+            before = self.scope_of(words[words.index(word) - 1], frame)
+            return self.within(before, word.text, frame, wanted, may_be_namespace)
+        if name.base is not None:
+            return self.within(self.session.expressions.type_of(name.base, frame), word.text, frame, wanted)
+        if name.rooted:
+            return self.within("", word.text, frame, wanted, may_be_namespace)
+        holder = name.parent
+        if isinstance(holder, nodes.Member) and holder.name is name:
+            receiver = self.session.operators.receiver(holder, frame)
+            found = self.within(receiver, word.text, frame, Wanted.MEMBER if is_last else wanted)
+            if is_last or (found and found.decls):
+                return found
+        elif isinstance(holder, nodes.Construct) and holder.form == "initializer" and holder.type is name and is_last:
+            own = frame.own_class
+            if found := own and self.session.classes.member(own, word.text, Wanted.ANYTHING, True):
+                return found if found.decls else self.unqualified(name, word, frame, Wanted.SCOPE, False)
+        return self.unqualified(name, word, frame, wanted, may_be_namespace)
+
+    def within(
+        self, scope: str | Type | None, text: str, frame: Frame, wanted: int, may_be_namespace: bool = False
+    ) -> Found | None:
+        if isinstance(scope, str):
+            found = self.session.lookup.qualified(scope, text, frame, wanted, may_be_namespace)
+            if (found is None or found.is_outside) and text.isupper():
+                return self.session.preprocessor.macro_meant(text, frame, None, None, False) or found
+            return found
+        if scope is None or scope.pointers:
+            return None
+        return self.session.classes.member_of(scope, text, wanted)
+
+    def unqualified(self, name: Name, word: Word, frame: Frame, wanted: int, may_be_namespace: bool) -> Found | None:
+        text = word.text
+        at = name.at if name.scope is not None else frame.offset
+        local = self._local(name, text, at, frame) if frame.source is not None else None
+        if local is not None and (wanted == Wanted.ANYTHING or local.kind not in ("local", "argument") or not local.type):
+            if local.kind == "alias" and isinstance(local.type, Name):
+                target = local.type.words[-1]
+                scope = self.scope_of(target, frame) if may_be_namespace else None
+                return Found(namespace=scope) if isinstance(scope, str) else self.found(target, frame)
+            if wanted != Wanted.TAG or local.kind != "typedef":
+                return Found(local=local, parameter=frame.parameter(text) if local.kind == "template_parameter" else None)
+        used: list[str] = []
+        for scope_around in name.scope.outwards() if name.scope is not None else ():
+            for directive in scope_around.directives:
+                target_scope = self.scope_of(directive.words[-1], frame) if directive.at < at else None
+                if isinstance(target_scope, str):
+                    used.append(target_scope)
+                elif (enumerator := self.within(target_scope, text, frame, wanted)) and enumerator.decls:
+                    return enumerator
+        found = self.session.lookup.unqualified(text, frame, wanted, tuple(used), may_be_namespace)
+        if found is not None and (found.parameter or found.namespace is not None):
+            return found
+        holder = name.parent
+        is_called = isinstance(holder, nodes.Call) and holder.callee is name
+        return self.session.preprocessor.macro_meant(text, frame, found, at, is_called) or found
+
+    def _local(self, name: Name, text: str, at: int, frame: Frame) -> Local | None:
+        if name.scope is not None and (local := name.scope.find(text, at)):
+            return local
+        # What lies outside the unit, or where the grammar failed, is known from the file's items.
+        marked = frame.source.local_at(text, at) if frame.source else None
+        if marked is None or (name.scope is not None and frame.tree and marked.decl.offset in frame.tree.locals):
+            return None
+        decl = marked.decl
+        written = decl.target if decl.role == "alias" else decl.type
+        kind = "alias" if decl.role == "alias" else decl.kind
+        return Local(text, kind, decl.offset, decl.start, decl.end, type_tree(written) if written else None)
+
+    @once
+    def scope_of(self, word: Word, frame: Frame) -> str | Type | None:
+        """The namespace or type that a word stands for, where nothing else can stand."""
+        name = word.parent
+        found = self.found(word, frame)
+        if not isinstance(name, Name):
+            return None
+        if word is name.words[-1] and word.arguments is None and (found is None or not found.decls):
+            # As the last word of a `using namespace`, it was not looked up as a namespace.
+            if word is not name.words[0] or name.rooted:
+                before = self.scope_of(name.words[-2], frame) if len(name.words) > 1 else ""
+                found = self.within(before, word.text, frame, Wanted.SCOPE, True)
+            else:
+                found = self.unqualified(name, word, frame, Wanted.SCOPE, True)
+        if found is not None and found.namespace is not None:
+            return found.namespace
+        if found is not None and found.decls and found.decls[0].decl.kind == "macro":
+            expanded = self.session.preprocessor.expanded(name, frame, word)
+            return self.scope_of(expanded.words[-1], frame) if isinstance(expanded, Name) else None
+        meant = self.type_found(found, word, frame)
+        if meant is not None and meant.core.kind == Kind.OUTSIDE and meant.core.arguments is None:
+            return meant.core.name if not (found and found.decls) and not self._may_be_class(meant.core.name) else meant
+        return meant
+
+    def _may_be_class(self, name: str) -> bool:
+        """An unknown qualifier is taken for a library's namespace, unless it is spelled like a class."""
+        last = name.rpartition("::")[2]
+        return last[:1].isupper() or last in standard.TYPE_NAMES or last.endswith("_type")
+
+    def type_found(self, found: Found | None, word: Word, frame: Frame) -> Type | None:
+        """The type that a word names, or that of the value which it names."""
+        text, name = word.text, word.parent
+        if text in standard.ALIASES and not (found and (found.local or found.body)):
+            return builtin(standard.ALIASES[text])
+        given = None if word.arguments is None else self.session.templates.arguments(word.arguments, frame)
+        if found is None:
+            return self._undeclared(word, given, frame)
+        meant: Type | None
+        if found.local is not None and found.parameter is None:
+            meant = self.local_type(found.local, frame)
+        elif found.parameter is not None:
+            meant = self._applied(found.parameter.get(), given, found.local, frame)
+        elif found.owner is not None:
+            meant = standard.member_type(found.owner, text)
+        elif found.outside_name:
+            meant = standard.named_type(found.outside_name, given, self.session.templates.same)
+        elif not found.decls:
+            return None
+        elif found.decls[0].decl.kind == "macro":
+            expanded = self.session.preprocessor.expanded(name, frame, word) if name else None
+            meant = expanded and self.session.expressions.type_of(expanded, frame)
+        else:
+            meant = self.declared_type(found, given, frame, isinstance(name, Name) and name.tagged)
+        return meant and meant.provided(found.sure and not found.rivals or found.is_outside and found.sure)
+
+    def _undeclared(self, word: Word, given: list[Lazy] | None, frame: Frame) -> Type | None:
+        name = word.parent
+        if not isinstance(name, Name) or name.base is not None or isinstance(name.parent, nodes.Member) and name.parent.name is name:
+            return None
+        before = self.scope_of(name.words[name.words.index(word) - 1], frame) if word is not name.words[0] else ""
+        if isinstance(before, Type):
+            is_missing = before.core.kind in (Kind.BUILTIN, Kind.INVALID) or before.pointers > 0
+            is_missing = is_missing or (before.core.kind == Kind.CLASS and self.session.classes.is_wholly_known(before.core))
+            return INVALID if is_missing and before.sure else None
+        if before is None:
+            return None
+        if local := self.session.preprocessor.declared_by_macro(name, frame):
+            return self.local_type(local[0], frame)
+        if likely := self._only_type(word.text, frame, name.tagged):
+            meant = self.declared_type(Found(likely), given, frame, name.tagged)
+            return meant and meant.provided(name.tagged and frame.is_c)
+        is_type_here = name.is_type or word is not name.words[-1] or name.scope is None or given is not None
+        is_type_here = is_type_here or isinstance(name.parent, nodes.Word | nodes.Construct | nodes.Cast)
+        if word.text in standard.TYPE_NAMES:
+            return standard.named_type(f"std::{word.text}", given, self.session.templates.same)
+        return Type(Core(Kind.OUTSIDE, word.text, given)) if is_type_here or name.tagged else None
+
+    def _only_type(self, text: str, frame: Frame, is_tagged: bool) -> list[Located]:
+        """A type that no scope is known to hold, where the tree has just one of its name."""
+        if text in standard.TYPE_NAMES:
+            return []
+        types = [one for one in self.catalog.declared(text, major=True) if is_type(one.decl) and is_definition(one)]
+        types = [one for one in types if is_tagged or self.session.lookup.sees(one, frame)]
+        containers = {one.decl.container for one in types}
+        if len(containers) != 1:
+            return []
+        container = containers.pop()
+        return types if not container or self.catalog.namespace(container) else []
+
+    def _applied(self, bound: Type | None, given: list[Lazy] | None, local: Local | None, frame: Frame) -> Type | None:
+        if local is not None and local.type is not None and nodes.plain_name(local.type) not in ("typename", "template"):
+            if not isinstance(local.type, nodes.Unread):
+                declared = self.session.expressions.type_of(local.type, frame)
+                return declared and declared.as_value(RVALUE)
+        if bound is None or given is None:
+            return bound
+        core = bound.core
+        if core.kind in (Kind.CLASS, Kind.OUTSIDE):
+            return Type(Core(core.kind, core.name, given, core.decl, core.family, core.outer), sure=bound.sure)
+        return Type(Core(Kind.VARIABLE, core.name, given, value=core.value)) if core.kind == Kind.VARIABLE else None
+
+    def declared_type(self, found: Found, given: list[Lazy] | None, frame: Frame, is_tagged: bool = False) -> Type | None:
+        decls, body = found.decls, found.body
+        if body is not None and decls[0] is body.home:  # A class's own name.
+            core = body.core
+            return Type(core if given is None else Core(core.kind, core.name, given, core.decl, core.family, core.outer))
+        tags = [one for one in decls if is_tag(one.decl)]
+        others = [one for one in decls if not is_tag(one.decl)]
+        if tags and (is_tagged or given is not None or all(is_type(one.decl) for one in others)):
+            return self.session.classes.type_named(tags, body, given, frame)
+        others = [one for one in others if not one.decl.pattern] or others
+        alike = len({one.decl.type for one in others}) == 1
+        if alike and others[0].decl.kind != "typedef":
+            return self.item_type(others[0], body, given)
+        if others[0].decl.kind in FUNCTION_KINDS:
+            return None
+        linked = self.session.classes.link(others, frame)
+        meant = self.item_type(linked.found[0], body, given)
+        rivals = {one.decl.type for one in linked.found if one.decl.role == linked.found[0].decl.role}
+        return meant and meant.provided(len(rivals) == 1)
+
+    def item_type(self, item: Located, body: Body | None, given: list[Lazy] | None = None) -> Type | None:
+        decl = item.decl
+        frame = self.session.frames.around(item, body)
+        if decl.template_params:
+            if given is None and decl.kind == "typedef":
+                return None
+            frame = self.session.templates.bound_frame(item, frame, given or [])
+        if "anonymous" in decl.specifiers:
+            meant: Type | None = self.session.classes.type_named([item], body, None, frame)
+            marks = type_tree("int" + decl.type)
+            meant = meant and meant.pointing(marks.pointers if isinstance(marks, nodes.Derived) else 0)
+        elif decl.kind == "enumerator":
+            return self._enum_of(item, body, frame)
+        elif not decl.type:
+            return None
+        else:
+            meant = self._written_type(decl, frame)
+        if decl.kind in FUNCTION_KINDS or (decl.kind == "typedef" and decl.params is not None and "(" not in decl.type):
+            return Type(Core(Kind.FUNCTION, arguments=[Lazy(None, meant)]), category=NAMED if decl.kind == "typedef" else LVALUE)
+        return meant if meant is None or decl.kind == "typedef" else meant.as_value(LVALUE)
+
+    def _written_type(self, decl: Decl, frame: Frame) -> Type | None:
+        written = type_tree(decl.type)
+        if isinstance(nodes.bare(written), nodes.Auto):
+            value = self.session.expressions.type_of(value_tree(decl.value), frame) if decl.value else None
+            return deduced(written, value)
+        if nodes.plain_name(nodes.bare(written)) == decl.name and frame.outer is not None:
+            frame = frame.outer  # In `Shape Shape;` the type is not the member.
+        meant = self.session.expressions.type_of(written, frame)
+        return meant if meant is None or meant.category == NAMED else None
+
+    def _enum_of(self, enumerator: Located, body: Body | None, frame: Frame) -> Type | None:
+        if body is not None and body.core.kind == Kind.ENUM:
+            return Type(body.core, category=RVALUE)
+        written = enumerator.decl.type
+        meant = self.session.expressions.type_of(type_tree(written), frame) if written else None
+        return (meant if meant and meant.core.kind == Kind.ENUM else INT).as_value(RVALUE)
+
+    @once
+    def local_type(self, local: Local, frame: Frame) -> Type | None:
+        expressions = self.session.expressions
+        if local.kind == "template_parameter":
+            return Type(Core(Kind.PARAMETER, local.name))
+        if local.type is None:
+            return None
+        if local.kind in ("typedef", "record"):
+            return expressions.type_of(local.type, frame)
+        if not isinstance(nodes.bare(local.type), nodes.Auto):
+            is_made = isinstance(local.value, nodes.Construct)
+            declared = expressions.type_of(local.value if is_made and local.value else local.type, frame)
+            return declared and declared.as_value(LVALUE)
+        given = local.value
+        if isinstance(given, nodes.Construct):
+            given = given.arguments[0] if len(given.arguments) == 1 else None
+        value = expressions.type_of(given, frame) if given else None
+        if value is not None and local.iterates:
+            value = self.session.operators.element_of(value, frame)
+        value = deduced(local.type, value)
+        if value is not None and local.position is not None:
+            value = self.session.initializers.part_of(value, local.position)
+        return value and value.as_value(LVALUE)
+
+
+def deduced(written: nodes.Node, value: Type | None) -> Type | None:
+    """What `auto` with its qualifiers and marks comes to."""
+    const = is_reference = False
+    while isinstance(written, nodes.Derived):
+        const, is_reference, written = const or written.const, is_reference or bool(written.reference), written.base
+    if value is None or value.core.kind == Kind.BRACES:
+        return None
+    const = const or (value.const and (is_reference or value.pointers > 0))
+    return Type(value.core, value.pointers, const, "", NAMED, value.sure)

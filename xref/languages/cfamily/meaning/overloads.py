@@ -1,0 +1,277 @@
+"""Chooses among overloads. A choice is sure only if it beats every rival on what is known."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from xref.facts import Decl, Located
+from xref.languages.cfamily.meaning import conversions
+from xref.languages.cfamily.meaning.conversions import ELLIPSIS, EXACT, MISFIT, NEVER, UNKNOWN, Rank, exactly
+from xref.languages.cfamily.meaning.part import Part
+from xref.languages.cfamily.meaning.symbols import Symbol, constraints_of, runs_on_device
+from xref.languages.cfamily.meaning.templates import Deduction
+from xref.languages.cfamily.meaning.types import REST, RVALUE, Body, Core, Frame, Kind, Lazy, Type, known
+from xref.languages.cfamily.trees import nodes
+from xref.languages.cfamily.trees.fragments import type_tree
+
+_DOUBT = 0.45
+"""How far towards its worst an unknown conversion is counted, when candidates are put in order."""
+
+
+class CallSite(NamedTuple):
+    arguments: Sequence[Lazy]
+    explicit: Sequence[Lazy] | None = None
+    receiver: Type | None = None
+    on_device: bool | None = None
+    by_user: bool = True
+    """Whether an argument may be converted by a constructor or a conversion function."""
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    symbol: Symbol
+    body: Body | None
+    skips_first: bool = False
+    """It is a member operator, whose left operand is the receiver."""
+    ranks: list[Rank] = field(default_factory=list)
+    frame: Frame | None = None
+    """Where its types are read, once its template's arguments have been deduced."""
+    is_open: bool = False
+    """A constraint on it could not be decided."""
+
+    @property
+    def function(self) -> Located:
+        """A declaration whose types can be read from the frame at hand."""
+        return next((one for one in self.symbol if "friend" not in one.decl.specifiers), self.symbol[0])
+
+    @property
+    def is_viable(self) -> bool | None:
+        if any(rank.least >= NEVER for rank in self.ranks):
+            return False
+        return None if self.is_open or any(rank.most >= NEVER for rank in self.ranks) else True
+
+    @property
+    def cost(self) -> float:
+        doubt = sum(rank.least + _DOUBT * (min(rank.most, ELLIPSIS) - rank.least) for rank in self.ranks)
+        bindings = sum(rank.binding or 0 for rank in self.ranks if rank.least == rank.most)
+        return doubt + 1e-3 * bindings + 1e-4 * bool(self.function.decl.template_params) + 1e-5 * self.is_open
+
+
+class Chosen(NamedTuple):
+    ranked: list[Candidate]
+    """The best first, and then all that it does not surely beat."""
+    beaten: list[Candidate]
+    is_viable: bool | None
+
+    @property
+    def sure(self) -> bool:
+        return len(self.ranked) == 1 and self.is_viable is not False
+
+
+def takes(symbol: Symbol, arguments: Sequence[Lazy]) -> bool:
+    """Whether a function takes as many arguments as a call gives."""
+    params = symbol[0].decl.params
+    if params is None:
+        return True
+    packs = sum(text.endswith("...") for text in params)
+    required = min(min(one.decl.required for one in symbol), len(params) - packs)
+    is_open = REST in arguments
+    given = len(arguments) - is_open
+    return (required <= given or is_open) and (given <= len(params) or packs > 0)
+
+
+class Overloads(Part):
+    def choose(self, candidates: list[Candidate], call: CallSite, verify: bool = False) -> Chosen:
+        """Without `verify`, a lone candidate is taken on trust, since the code is taken to compile."""
+        fitting = [one for one in candidates if self._has_room(one, call)]
+        if not fitting:
+            return Chosen(candidates, [], False)
+        if len(fitting) == 1 and not verify:
+            return Chosen(fitting, [], None)
+        for candidate in fitting:
+            self.try_out(candidate, call)
+        viable = sorted((one for one in fitting if one.is_viable is not False), key=lambda one: one.cost)
+        if not viable:
+            return Chosen(sorted(fitting, key=lambda one: one.cost), [], False)
+        best = viable[0]
+        for rival in viable[1:]:
+            best = rival if self._beats(rival, best, call) else best
+        beaten = [one for one in viable if one is not best and self._beats(best, one, call)]
+        lost = set(beaten)
+        ranked = [best, *(one for one in viable if one is not best and one not in lost)]
+        if len(fitting) > 1 and not self.session.guess and not self._rests_on_sure_types(call):
+            return Chosen(ranked + [one for one in fitting if one not in set(ranked)], [], None)
+        return Chosen(ranked, beaten, best.is_viable)
+
+    def _rests_on_sure_types(self, call: CallSite) -> bool:
+        return all(given is None or given.sure for given in (lazy.get() for lazy in call.arguments))
+
+    def _has_room(self, candidate: Candidate, call: CallSite) -> bool:
+        parameters = candidate.function.decl.template_params
+        explicit = call.explicit
+        if explicit is not None and candidate.function.decl.params is not None:
+            has_pack = any(one.is_pack for one in parameters)
+            if not parameters or (len(explicit) > len(parameters) and not has_pack and REST not in explicit):
+                return False
+        return takes(candidate.symbol, call.arguments[candidate.skips_first :])
+
+    def try_out(self, candidate: Candidate, call: CallSite) -> Frame:
+        """Ranks each argument, and deduces a template's arguments on the way."""
+        if candidate.frame is not None:
+            return candidate.frame
+        function, templates = candidate.function, self.session.templates
+        decl = function.decl
+        frame = candidate.frame = self.session.frames.around(function, candidate.body)
+        arguments = call.arguments[candidate.skips_first :]
+        receiver = call.arguments[0].get() if candidate.skips_first else call.receiver
+        ranks = candidate.ranks = [_receiver_rank(decl, receiver)] if candidate.skips_first else []
+        explicit = call.explicit or ()
+        open_parameters = [one for n, one in enumerate(decl.template_params) if n >= len(explicit) or one.is_pack]
+        deduction = Deduction(None)
+        if decl.template_params:
+            given = templates.bound_frame(function, frame, explicit, candidate.symbol).parameters
+            deduction = Deduction(templates.variables(open_parameters, function.path, frame.nested(function.path, given)))
+            frame = candidate.frame = frame.nested(function.path, {})
+            for one in decl.template_params:
+                is_open = one in open_parameters and not (one.is_pack and len(explicit) >= len(decl.template_params))
+                lazy = functools.partial(self._deduced, function, one.name, deduction, frame, given[one.name])
+                frame.parameters[one.name] = Lazy(lazy) if is_open else given[one.name]
+        names = {one.name for one in open_parameters}
+        waiting = []
+        for position, lazy_argument in enumerate(arguments):
+            rank = self._first_pass(decl, position, arguments, names, deduction)
+            waiting += [(len(ranks), position, lazy_argument)] if rank is None else []
+            ranks.append(rank or UNKNOWN)
+        for slot, position, lazy_argument in waiting if MISFIT not in ranks else ():
+            wanted = self.parameter_type(candidate, position)
+            is_invalid = wanted is not None and wanted.core.kind == Kind.INVALID and bool(decl.template_params)
+            ranks[slot] = MISFIT if is_invalid else self.session.conversions.rank(wanted, lazy_argument.get(), call.by_user)
+            if ranks[slot] is MISFIT:
+                break
+        ranks += [] if candidate.skips_first or candidate.body is None or call.receiver is None else [_receiver_rank(decl, receiver)]
+        if names and MISFIT not in ranks and not self._is_complete(candidate, open_parameters, arguments, explicit):
+            ranks.append(MISFIT)
+        if decl.template_params and MISFIT not in ranks:
+            self._check_constraints(candidate, explicit, frame)
+        return frame
+
+    def _deduced(self, function: Located, name: str, deduction: Deduction, frame: Frame, unbound: Lazy) -> Type | None:
+        if name in deduction.bound:
+            return deduction.bound[name].get()
+        parameter = next(one for one in function.decl.template_params if one.name == name)
+        return self.session.templates.argument(type_tree(parameter.default), frame) if parameter.default else unbound.get()
+
+    def _first_pass(self, decl: Decl, position: int, arguments: Sequence[Lazy], names: set[str], deduction: Deduction) -> Rank | None:
+        """None where the parameter's type is to be read once deduction is over."""
+        params = decl.params or ()
+        text = params[min(position, len(params) - 1)] if params else "..."
+        if REST in arguments[: position + 1]:
+            return UNKNOWN
+        if text == "...":
+            return exactly(ELLIPSIS)
+        tree = type_tree(text)
+        if isinstance(tree, nodes.Expansion):
+            if (pack := nodes.plain_name(nodes.bare(tree.pattern))) not in names:
+                return UNKNOWN
+            each = [Lazy(functools.partial(_decayed, one)) if one is not REST else one for one in arguments[position:]]
+            deduction.bound.setdefault(pack or "", known(Type(Core(Kind.PACK, arguments=each))))
+            return exactly(EXACT)
+        if deduction.frame is None or not names or not nodes.mentions(tree, names):
+            return None
+        pattern = self.session.expressions.type_of(tree, deduction.frame)
+        if pattern is None or not (deduction.owns(pattern.core) or pattern.core.arguments):
+            return None
+        return self.session.conversions.deduce(pattern, arguments[position].get(), deduction)
+
+    def parameter_type(self, candidate: Candidate, position: int) -> Type | None:
+        params = candidate.function.decl.params or ()
+        if candidate.frame is None or position >= len(params) or params[position].endswith("..."):
+            return None
+        return self.session.expressions.type_of(type_tree(params[position]), candidate.frame)
+
+    def _is_complete(self, candidate: Candidate, parameters: list, arguments: Sequence[Lazy], explicit: Sequence[Lazy]) -> bool:  # type: ignore[type-arg]
+        """False where some template parameter is neither given, nor has a default, nor could be deduced."""
+        trees = [type_tree(text) for text in candidate.function.decl.params or () if text != "..."]
+        defaults = {n for one in candidate.symbol for n, each in enumerate(one.decl.template_params) if each.default}
+        all_parameters = candidate.function.decl.template_params
+        needed = (one for one in parameters if not one.is_pack and all_parameters.index(one) not in defaults)
+        return REST in explicit or all(any(nodes.mentions(tree, [one.name]) for tree in trees) for one in needed)
+
+    def _check_constraints(self, candidate: Candidate, explicit: Sequence[Lazy], frame: Frame) -> None:
+        decl = candidate.function.decl
+        for parameter, lazy in zip(decl.template_params, explicit, strict=False):
+            given = lazy.get()
+            if given is not None and given.core.kind in (Kind.VALUE, Kind.CLASS, Kind.BUILTIN) and not parameter.is_pack:
+                if (given.core.kind == Kind.VALUE) == (parameter.type in ("typename", "template")):
+                    candidate.ranks.append(MISFIT)
+        for text in constraints_of(decl):
+            result = self.session.expressions.type_of(type_tree(text), frame)
+            if result is not None and result.core.kind == Kind.INVALID and result.sure:
+                candidate.ranks.append(MISFIT)
+            candidate.is_open |= result is None or not result.sure or result.core.kind == Kind.OUTSIDE
+
+    def _beats(self, one: Candidate, other: Candidate, call: CallSite) -> bool:
+        if one.is_open:
+            return False
+        is_better = False
+        for position, (ours, theirs) in enumerate(zip(one.ranks, other.ranks, strict=False)):
+            order = conversions.compare(ours, theirs)
+            if order is None and self._takes_alike(one, other, position):
+                order = 0 if ours.binding is None or theirs.binding is None else ours.binding - theirs.binding
+            if order is None or order > 0:
+                return False
+            is_better = is_better or order < 0
+        if is_better:
+            return True
+        ours_decl, theirs_decl = one.function.decl, other.function.decl
+        if call.on_device is not None and runs_on_device(theirs_decl) is (not call.on_device) and runs_on_device(ours_decl) is not runs_on_device(theirs_decl):
+            return True
+        if not theirs_decl.template_params:
+            return False
+        return not ours_decl.template_params or self._is_more_special(one, other, len(call.arguments))
+
+    def _takes_alike(self, one: Candidate, other: Candidate, position: int) -> bool:
+        """An argument of unknown type fits two parameters of one type equally well."""
+        ours, theirs = (self.parameter_type(each, position - each.skips_first) for each in (one, other))
+        texts = [(each.function.decl.params or ())[position - each.skips_first :][:1] for each in (one, other)]
+        if position < one.skips_first or position < other.skips_first:
+            return False
+        return (texts[0] == texts[1] and one.body is other.body) or bool(self.session.templates.same(ours, theirs))
+
+    def _is_more_special(self, one: Candidate, other: Candidate, count: int) -> bool:
+        ours, theirs = self._patterns(one, count), self._patterns(other, count)
+        covers = self.session.templates.covers
+        has_pack = [any(text.endswith("...") for text in each.function.decl.params or ()) for each in (one, other)]
+        shared = min(len(ours[1]), len(theirs[1]))
+        ours, theirs = (ours[0], ours[1][:shared]), (theirs[0], theirs[1][:shared])
+        if one.skips_first != other.skips_first or not covers(theirs, ours[1]):
+            return False
+        return not covers(ours, theirs[1]) or has_pack == [False, True]
+
+    def _patterns(self, candidate: Candidate, count: int) -> tuple[Frame, list[Lazy]]:
+        function = candidate.function
+        outer = self.session.frames.around(function, candidate.body)
+        frame = self.session.templates.variables(function.decl.template_params, function.path, outer)
+        texts = [text for text in (function.decl.params or ())[:count] if not text.endswith("...")]
+        types = (self.session.expressions.type_of(type_tree(text), frame) for text in texts)
+        return frame, [known(one and one.decayed()) for one in types]
+
+
+def _decayed(argument: Lazy) -> Type | None:
+    given = argument.get()
+    return given and given.decayed()
+
+
+def _receiver_rank(method: Decl, receiver: Type | None) -> Rank:
+    specifiers = method.specifiers
+    if receiver is None or "static" in specifiers:
+        return exactly(EXACT)
+    is_const, is_rvalue = "const" in specifiers, receiver.category == RVALUE
+    if (receiver.const and not is_const) or ("&&" in specifiers and not is_rvalue):
+        return MISFIT
+    if "&" in specifiers and is_rvalue and not is_const:
+        return MISFIT
+    return Rank(EXACT, EXACT, (is_const and not receiver.const) + ("&" in specifiers and is_rvalue))

@@ -1,0 +1,70 @@
+"""Joins the parts of the resolver, which need one another: a lookup may need a type, and a type a lookup."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+
+from xref.facts import Located
+from xref.languages.cfamily.meaning.calls import Calls
+from xref.languages.cfamily.meaning.catalog import Catalog
+from xref.languages.cfamily.meaning.classes import Classes
+from xref.languages.cfamily.meaning.constants import Constants
+from xref.languages.cfamily.meaning.conversions import Conversions
+from xref.languages.cfamily.meaning.expressions import Expressions
+from xref.languages.cfamily.meaning.frames import Frames
+from xref.languages.cfamily.meaning.initializers import Initializers
+from xref.languages.cfamily.meaning.lookup import Lookup
+from xref.languages.cfamily.meaning.names import Names
+from xref.languages.cfamily.meaning.operators import Operators
+from xref.languages.cfamily.meaning.overloads import Overloads
+from xref.languages.cfamily.meaning.preprocessor import Preprocessor
+from xref.languages.cfamily.meaning.templates import Templates
+from xref.languages.cfamily.meaning.types import Lazy
+from xref.languages.source import Source
+
+DEEPEST = 100
+"""Types, bases and constants that wait for one another. What lies deeper is unknown."""
+MOST_STEPS = 60_000
+"""For one name. A step works out one type, constant or member."""
+_CALLS_PER_LEVEL = 40
+
+Guess = Callable[[Located], dict[str, Lazy]]
+"""Gives likely arguments for the parameters of a template."""
+
+
+class Session:
+    """Remembers what it learns about the tree, as seen from one file."""
+
+    def __init__(self, catalog: Catalog, origin: Source) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST * _CALLS_PER_LEVEL))
+        self.catalog = catalog
+        self.origin = origin
+        self.guess: Guess | None = None
+        self.steps = self._depth = 0
+        self.frames = Frames(self)
+        self.lookup = Lookup(self)
+        self.classes = Classes(self)
+        self.names = Names(self)
+        self.preprocessor = Preprocessor(self)
+        self.templates = Templates(self)
+        self.constants = Constants(self)
+        self.conversions = Conversions(self)
+        self.overloads = Overloads(self)
+        self.expressions = Expressions(self)
+        self.calls = Calls(self)
+        self.operators = Operators(self)
+        self.initializers = Initializers(self)
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self.steps > MOST_STEPS
+
+    def __enter__(self) -> bool:
+        """Takes a step, and tells whether that is allowed."""
+        self.steps += 1
+        self._depth += 1
+        return self._depth <= DEEPEST and self.steps <= MOST_STEPS
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1

@@ -1,0 +1,79 @@
+"""Trees of the types and values that items hold. The index keeps their text, which is far smaller, and a
+process parses each distinct text once."""
+
+import functools
+import re
+
+from xref.languages.cfamily.trees import nodes
+from xref.languages.cfamily.trees.builder import builtin_name
+from xref.languages.cfamily.trees.nodes import Name, Node, Scope, Word
+from xref.languages.cfamily.trees.parsing import Reading
+
+_REMEMBERED = 40_000
+_LONGEST = 8000
+BUILTIN_WORDS = frozenset("void bool char short int long float double signed unsigned wchar_t _Bool".split())
+
+_match_simple = re.compile(r"(const )?(struct |union |enum |class )?((?!\d)\w+(?:::\w+)*)\Z").match
+_match_marks = re.compile(r"(?s)(.*?[^*&\]])((?:[*&]|\[\])+)\Z").match
+_match_function = re.compile(r"(?s)(.+)\(([*&]+)\)((?:[*&]|\[\])*)\Z").match
+_VALUE_WORDS = frozenset({"true", "false", "nullptr", "NULL", "this"})
+
+
+@functools.lru_cache(_REMEMBERED)
+def type_tree(text: str) -> Node:
+    """The tree of a type, or of anything else that may be a template's argument."""
+    if text.endswith("..."):
+        return nodes.Expansion(type_tree(text[:-3]))
+    if function := _match_function(text):
+        return nodes.Derived(nodes.Signature(type_tree(function[1])), pointers=1 + function[3].count("["))
+    if marked := _match_marks(text):
+        marks = marked[2]
+        pointers = marks.count("*") + marks.count("[")
+        return nodes.Derived(type_tree(marked[1]), False, pointers, "&" * marks.count("&"), "[" in marks)
+    return simple_tree(text) or parsed_tree(text)
+
+
+def simple_tree(text: str) -> Node | None:
+    """Most types are one name, and need no grammar. A test holds this to what `parsed_tree` gives."""
+    simple = _match_simple(text)
+    if simple is None or simple[3] in _VALUE_WORDS:
+        return None
+    node: Node
+    if simple[3] in BUILTIN_WORDS:
+        node = nodes.Builtin(builtin_name([simple[3]]) if "signed" in simple[3] else simple[3])
+    elif simple[3] == "auto":
+        node = nodes.Auto()
+    else:
+        node = name = Name([], None, 0, tagged=bool(simple[2]))
+        name.words = [Word(word, 0, parent=name) for word in simple[3].split("::")]
+    return nodes.Derived(node, const=True) if simple[1] else node
+
+
+def parsed_tree(text: str) -> Node:
+    found = arguments_tree(f"<{text} >")
+    return found[0] if len(found) == 1 else value_tree(text)
+
+
+@functools.lru_cache(_REMEMBERED)
+def arguments_tree(pattern: str) -> list[Node]:
+    """The trees of template arguments, given with their angle brackets."""
+    code = b"T" + pattern.encode() + b" v;"
+    if len(code) > _LONGEST:
+        return [nodes.Expansion(nodes.Unread())]
+    reading = Reading(code, 0, len(code), None, is_c=False, site=0)
+    reading.statements(0, len(code), reading.tree.root)
+    word = reading.tree.words.get(0)
+    return word.arguments if word and word.arguments is not None else [nodes.Expansion(nodes.Unread())] * 2
+
+
+@functools.lru_cache(_REMEMBERED)
+def value_tree(text: str) -> Node:
+    return simple_tree(text) or tree_in(text.encode(), None, 0, is_c=False)
+
+
+def tree_in(code: bytes, scope: Scope | None, site: int, is_c: bool) -> Node:
+    """The tree of an expression or type that stands at the offset `site`, as a macro's expansion does."""
+    if not code.strip() or len(code) > _LONGEST:
+        return nodes.Unread()
+    reading = Reading(code, 0, len(code), scope, is_c, site)
+    return reading.value(0, len(code), reading.tree.root)

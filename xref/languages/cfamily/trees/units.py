@@ -1,0 +1,187 @@
+"""Finds the smallest stretch of a file that can be parsed alone around a place, and parses it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+from xref.facts import FUNCTION_KINDS, Decl
+from xref.languages.cfamily.items.shapes import Code, is_macro_word
+from xref.languages.cfamily.trees import nodes
+from xref.languages.cfamily.trees.nodes import Scope, Tree
+from xref.languages.cfamily.trees.parsing import IN_BLOCK, IN_CLASS, Reading
+from xref.languages.source import Source
+
+_CONTAINER_KINDS = frozenset({"namespace", "class", "struct", "union", "enum"})
+_LONGEST_GAP = 60_000
+_MOST_TREES = 256
+_LANGUAGE_WORDS = frozenset(
+    """const volatile static extern inline constexpr consteval virtual explicit friend mutable noexcept override
+    final typedef template default deleted pure qualified internal specialization scoped anonymous expanded
+    exported & &&""".split()
+)
+_PASTED = re.compile(rb"\w*+(?:\s*+##\s*+\w++)++|#[ \t]*+\w++|\\")
+_search_opening = re.compile(rb"[({]").search
+
+
+@dataclass(slots=True, eq=False)
+class Unit:
+    """A function, another declaration, the head of a class, a macro's body, or what lies between those."""
+
+    start: int
+    end: int
+    decl: Decl | None
+    around: tuple[Decl, ...]
+    """The namespaces, classes and functions that hold it, outermost first."""
+    tree: Tree
+
+    @property
+    def is_macro(self) -> bool:
+        return self.decl is not None and self.decl.kind == "macro"
+
+
+class Units:
+    """The units of one file. Threads may share it: at worst two of them parse the same unit."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        decls = (decl for decl in source.facts.decls if decl.role not in ("assign", "register"))
+        self._decls = sorted(decls, key=lambda decl: (decl.start, -decl.end))
+        self._starts = [decl.start for decl in self._decls]
+        self._reach = list(accumulate((decl.end for decl in self._decls), max))
+        self._units: dict[tuple[int, int, int], Unit] = {}
+
+    def at(self, offset: int) -> Unit:
+        around = self._around(offset)
+        view = self._view_showing(offset)
+        macro = around[-1] if around and around[-1].kind == "macro" else None
+        if macro is None and around and self._source.masked.startswith(b"#", around[-1].start):
+            around.pop()
+        holders = tuple(decl for decl in around if decl.kind in _CONTAINER_KINDS or decl.kind in FUNCTION_KINDS)
+        decl = macro or _innermost_item(around, offset)
+        if decl is None:
+            start, end = self._gap(offset, holders)
+        elif decl.kind in _CONTAINER_KINDS:
+            start, end = decl.start, decl.head_end
+        else:
+            start = decl.head_end if macro else decl.start
+            end = max(other.end for other in around if other.start == decl.start)
+            end = decl.end if decl.kind in FUNCTION_KINDS or macro else end
+        key = start, end, view
+        if (unit := self._units.get(key)) is None:
+            if len(self._units) > _MOST_TREES:
+                self._units = {}
+            holders = tuple(holder for holder in holders if holder is not decl)
+            unit = self._units[key] = Unit(start, end, decl, holders, self._read(start, end, view, decl, holders))
+        return unit
+
+    def covering(self, start: int, end: int) -> Iterator[Unit]:
+        """Each unit that has code between two offsets."""
+        seen: set[int] = set()
+        first = bisect_right(self._starts, start)
+        inside = self._decls[first : bisect_right(self._starts, end - 1)]
+        places = [start, *(at for decl in inside for at in (decl.start, decl.head_end + 1, decl.end + 1))]
+        for at in sorted(places):
+            if at < end and id(unit := self.at(at)) not in seen:
+                seen.add(id(unit))
+                yield unit
+
+    def _around(self, offset: int) -> list[Decl]:
+        found, at = [], bisect_right(self._starts, offset)
+        while at and self._reach[at - 1] > offset:
+            at -= 1
+            if offset < self._decls[at].end:
+                found.append(self._decls[at])
+        return found[::-1]
+
+    def _view_showing(self, offset: int) -> int:
+        views = self._source.parsed.views
+        return next((n for n, view in enumerate(views) if view[offset : offset + 1].strip()), 0)
+
+    def _gap(self, offset: int, holders: tuple[Decl, ...]) -> tuple[int, int]:
+        start, end = (holders[-1].head_end + 1, holders[-1].end) if holders else (0, len(self._source.text))
+        at = bisect_right(self._starts, offset)
+        for decl in reversed(self._decls[max(at - 64, 0) : at]):
+            if start < decl.end <= offset and decl.kind != "macro":
+                start = decl.end
+        following = (decl.start for decl in self._decls[at : at + 64] if decl.kind != "macro")
+        end = min(end, next(following, end))
+        scope = self._source.scope_at(offset)
+        if scope is not None and scope.is_function:  # A macro with a body is a function of unknown name.
+            return scope.start, scope.end
+        if end - start > _LONGEST_GAP:
+            text = self._source.masked
+            start = max(start, text.rfind(b";", start, offset) + 1, offset - _LONGEST_GAP)
+            end = min(end, text.find(b";", offset) + 1 or end, offset + _LONGEST_GAP)
+        return min(start, offset), end
+
+    def _read(self, start: int, end: int, view: int, decl: Decl | None, holders: tuple[Decl, ...]) -> Tree:
+        source = self._source
+        is_c = source.language == "c"
+        if decl is not None and decl.kind == "macro":
+            body = _PASTED.sub(_one_word, source.masked[start:end])
+            return _statements(b"".join((source.masked[:start], body)), start, end, is_c)
+        if not source.parsed.views:
+            return Tree(Scope(None))
+        code = source.parsed.views[view]
+        if decl is None or decl.kind == "enumerator":
+            return _statements(code, start, end, is_c)
+        reading = Reading(code, start, end, None, is_c)
+        is_function = decl.kind in FUNCTION_KINDS
+        macros = frozenset(word.encode() for word in decl.specifiers if word not in _LANGUAGE_WORDS)
+        if macros := frozenset(word for word in macros if word[:1].isalpha() or is_macro_word(word)):
+            reading.blank_words(macros, decl.head_end - start, decl.offset - start)
+        has_body = is_function and decl.role == "definition" and decl.head_end < decl.end
+        in_class = bool(holders) and holders[-1].kind in ("class", "struct", "union")
+        wrapper = IN_CLASS if in_class else IN_BLOCK
+        if decl.kind in _CONTAINER_KINDS:
+            wrapper = wrapper[0], b"{}" + wrapper[1]
+        head_end = _body_start(code, decl) if has_body else end
+        reading.item(head_end - start, wrapper, is_function or decl.kind == "typedef", has_body)
+        return reading.tree
+
+
+def units_of(source: Source) -> Units:
+    units: Units = source.memo("units", lambda: Units(source))
+    return units
+
+
+def _innermost_item(around: list[Decl], offset: int) -> Decl | None:
+    for decl in reversed(around):
+        if decl.kind in _CONTAINER_KINDS:
+            is_in_head = offset < decl.head_end and decl.kind != "namespace"
+            return decl if is_in_head or decl.role == "declaration" else None
+        if decl.kind != "enumerator" or decl.start == decl.offset:
+            return decl
+    return None
+
+
+def _statements(code: bytes, start: int, end: int, is_c: bool) -> Tree:
+    reading = Reading(code, start, end, None, is_c)
+    reading.tree.root.function = nodes.Function()
+    reading.statements(0, end - start, reading.tree.root)
+    return reading.tree
+
+
+def _one_word(pasted: re.Match[bytes]) -> bytes:
+    """In a macro's body, `a##b` is some name, `#a` some string, and a backslash only joins lines."""
+    size = len(pasted[0])
+    return b" " if size == 1 else b"$" * size if b"##" in pasted[0] else b'"'.ljust(size - 1) + b'"'
+
+
+def _body_start(code: bytes, function: Decl) -> int:
+    """The brace that opens a function's body, past the initialisers of a constructor."""
+    at = function.head_end
+    if code[at : at + 1] != b":":
+        return at
+    brackets = Code(code[at : function.end])
+    position = 0
+    while opening := _search_opening(brackets.text, position):
+        before = brackets.text[: opening.start()].rstrip()[-1:]
+        if opening[0] == b"{" and before in b")}.":
+            return at + opening.start()
+        position = brackets.after(opening.start()) or opening.end()
+    return at
