@@ -43,6 +43,7 @@ _CATEGORIES = {  # By CXIdxEntityKind, and clang_index.c's VIRTUAL.
 }
 _OPERATOR = re.compile(r"operator(\+\+|--|<<|>>|[-+*/%^&|<>=!]=|[-+*/%^&|<>])$")
 _BRACKETS = {"operator()": "(", "operator[]": "["}
+_USING = re.compile(rb"\busing\s[^;=]*::\s*$")
 _UNNAMED = ("operator", "bracket")
 _MOST_MEANINGS = 3
 
@@ -103,7 +104,9 @@ class Reader:
     """Keeps the uses that the tree spells out, of things that it spells out or that lie outside it."""
 
     def __init__(self, root: Path, rows: list[list[str]]) -> None:
-        self._lines = functools.cache(lambda path: (root / path).read_bytes().split(b"\n"))
+        self._lines: Callable[[str], list[bytes]] = functools.cache(
+            lambda path: (root / path).read_bytes().split(b"\n")
+        )
         self._declarations: set[Position] = set()
         self._definitions: dict[str, set[Position]] = defaultdict(set)
         self.uses: dict[Site, Use] = {}
@@ -125,6 +128,8 @@ class Reader:
             return  # Implicit, or made by a macro.
         if not site.constructs and not self._is_written_use(at, name):
             return
+        if site.constructs and _USING.search(self._before(at)):
+            return  # `using Base::Base` inherits constructors, and calls none.
         if not target and (is_inside == "1" or site.constructs):
             return  # Declared in the tree, but no unit defines it.
         use = self.uses.setdefault(site, Use(site))
@@ -144,9 +149,11 @@ class Reader:
 
     def _is_written_use(self, at: Position, name: str) -> bool:
         """clang takes the name of a constructor or destructor for a use of its class."""
+        return self._spells(at, name) and at not in self._declarations and not self._before(at).endswith(b"~")
+
+    def _before(self, at: Position) -> bytes:
         path, line, column = at
-        follows_tilde = self._lines(path)[line - 1][: column - 1].endswith(b"~")
-        return self._spells(at, name) and at not in self._declarations and not follows_tilde
+        return self._lines(path)[line - 1][: column - 1]
 
     def _spells(self, at: Position, text: str) -> bool:
         path, line, column = at
