@@ -80,3 +80,8 @@ def imports():
 def test_layers(package, allowed):
     importers = {path for path, module in imports() if f"{module}.".startswith(f"{package}.")}
     assert importers and [path for path in importers if not path.startswith(allowed)] == []
+
+
+def test_extraction_reads_no_clock():
+    clocks = {path for path, module in imports() if module in ("time", "datetime", "xref.budget")}
+    assert clocks and [path for path in clocks if path.startswith("xref/syntax/")] == []

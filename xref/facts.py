@@ -143,7 +143,7 @@ class SyntaxSettings(Struct, frozen=True):
     languages: dict[str, str] = {}
     """Language by extension, such as `{".inc": "cpp"}`."""
     fallback_encoding: str = ""
-    parse_bytes: int = 2 * 2**20
+    parse_bytes: int = 32 * 2**20
     parse_seconds: float = 5.0
     attribute_macros: tuple[str, ...] = ()
     macros: tuple[MacroRule, ...] = ()

@@ -22,7 +22,7 @@ from xref.syntax.decoding import decode
 SETTINGS_FILE = "xref.toml"
 
 _MEGABYTE = 2**20
-_UNTRUSTED_LIMITS = {"parse_megabytes": 8, "parse_seconds": 30, "text_megabytes": 128}
+_UNTRUSTED_LIMITS = {"parse_megabytes": 64, "parse_seconds": 30, "text_megabytes": 128}
 _ASCII_SAMPLE = b"a \\u0041 \\n +- ~{ xn--a.b\n"
 
 

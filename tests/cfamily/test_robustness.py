@@ -154,7 +154,7 @@ def test_an_unfinished_function_does_not_hide_the_next():
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
-    [(SyntaxSettings(parse_bytes=10), "parse limit"), (SyntaxSettings(parse_seconds=-1), "took longer")],
+    [(SyntaxSettings(parse_bytes=10), "parse limit"), (SyntaxSettings(parse_seconds=-1), "more work")],
 )
 def test_past_a_limit_only_directives_are_read(settings, cause):
     facts = extract(b'#include "a.h"\n#define N 1\nint table[] = {1, 2};', "c", "a.c", settings)

@@ -22,6 +22,8 @@ SOURCE = "// {}\nint first(void) {{ return 1; }}\n\nint second;\n"
         ("latin-1", "© 1999, 20 °C ±5 µs"),
         ("latin-1", "a ação não é válida"),
         ("cp1252", "“quoted” – naïve"),
+        ("iso8859_2", "długość"),
+        ("cp1250", "délka řetězce"),
         ("gbk", "张量计算"),
         ("gbk", "初始化"),
         ("gbk", "返回错误代码，释放内存"),
@@ -50,9 +52,17 @@ def test_the_fallback_settles_what_a_guess_cannot():
     assert decode("// 초기화\n".encode(), "euc_kr").encoding == "utf-8"
 
 
-def test_one_stray_byte_does_not_spoil_a_utf8_file():
-    decoded = decode("// привет, мир\n".encode() + b"// caf\xe9\n")
-    assert (decoded.text.decode(), decoded.restorable) == ("// привет, мир\n// café\n", False)
+@pytest.mark.parametrize("fallback", ["", "latin-1"])
+@pytest.mark.parametrize("first", ["привет, мир", "Müller"])
+def test_one_stray_byte_does_not_spoil_a_utf8_file(first, fallback):
+    decoded = decode(f"// {first}\n".encode() + b"// \xa9 2001\n", fallback)
+    assert (decoded.text.decode(), decoded.restorable) == (f"// {first}\n// © 2001\n", False)
+
+
+def test_a_legacy_line_that_is_utf8_by_chance_is_read_like_the_others():
+    source = "// 返回错误代码，释放内存\n" * 12 + "// 状态\n"
+    assert "状态".encode("gbk").decode()
+    assert decode(source.encode("gbk")).text.decode() == source
 
 
 @pytest.mark.parametrize(

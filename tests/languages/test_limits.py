@@ -1,13 +1,17 @@
 """Source that is hard on the grammars, and the short cut that Python takes."""
 
+import itertools
+import time
 from pathlib import Path
 
 import pytest
 
 import xref
 from xref.facts import SyntaxSettings
-from xref.syntax import tags
+from xref.syntax import extract, tags
+from xref.syntax.parsing import Allowance, parse_within
 from xref.syntax.tags import python
+from xref.syntax.tags.grammar import load_grammar
 
 TRICKY_PYTHON = r'''"""A docstring that opens the file.
 x = 1
@@ -77,9 +81,9 @@ def test_deep_brackets(language, text):
     ] == ["x"]
 
 
-def test_running_out_of_time_is_noted():
+def test_using_up_the_allowance_is_noted():
     facts = facts_of("class A { int a; }", "java", parse_seconds=-1)
-    assert "took longer" in facts.note
+    assert "more work" in facts.note
     assert b"class" in facts.code_names
 
 
@@ -87,3 +91,21 @@ def test_a_file_past_the_limit_keeps_its_words():
     facts = facts_of("def large(): pass  # comment", parse_bytes=10)
     assert (facts.decls, facts.code_names) == ([], {b"def", b"large", b"pass"})
     assert "parse limit" in facts.note
+
+
+@pytest.mark.parametrize(("language", "text"), [("python", b"def f(): pass\n"), ("cpp", b"int f() {}\n")])
+def test_a_machine_that_stalls_gives_the_same_facts(monkeypatch, language, text):
+    calm = extract(text * 500, language, "a", SyntaxSettings())
+    minutes = itertools.count(step=60)
+    with monkeypatch.context() as patch:
+        for clock in ("monotonic", "time", "perf_counter", "process_time", "thread_time"):
+            patch.setattr(time, clock, lambda: next(minutes))
+        stalled = extract(text * 500, language, "a", SyntaxSettings())
+    assert stalled == calm and len(calm.decls) == 500
+
+
+def test_a_parse_that_would_take_quadratic_time_is_stopped():
+    text = "def f():\n  a = 1\n" + "  # a comment\n" * 3000 + "  b = 2\n"
+    grammar, settings = load_grammar("python").language, SyntaxSettings(parse_seconds=0.05)
+    assert parse_within(grammar, text.encode(), Allowance(b"", settings)) is None
+    assert parse_within(grammar, b"a = 1\n" * 300, Allowance(b"", settings)).root_node.child_count == 300

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from xref.syntax.parsing import ParsedFile
 
 # Raise it whenever the same text would give other facts: indexes are then extracted again.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 
 def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> FileFacts:

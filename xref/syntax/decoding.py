@@ -15,6 +15,10 @@ _BYTE_ORDER_MARKS = (  # UTF-32LE's mark starts with UTF-16LE's, so it goes firs
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_WIDE_CODECS = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+# In GBK and the like, a short line is now and then valid UTF-8 by chance, but not one line in so many.
+_LEGACY_LINES_FOR_CHANCE = 10
+_LEAST_CONFIDENCE = 0.02  # Below it there is no evidence of any language, as with a lone copyright sign.
 _NOT_CONTROL = bytes(range(32, 256)) + b"\t\n\v\f\r\x1a\x1b"
 
 
@@ -43,6 +47,11 @@ def decode(raw: bytes, fallback_encoding: str = "") -> Decoded | None:
     return Decoded(text, encoding, newline, restorable)
 
 
+def is_guessed(encoding: str, fallback_encoding: str) -> bool:
+    """Whether `decode` can have come to this encoding only by a guess."""
+    return not encoding.startswith("utf-") and encoding != codecs.lookup(fallback_encoding or "utf-8").name
+
+
 def restore(text: bytes, encoding: str, newline: str) -> bytes:
     """Clean text as it would be saved with this encoding and line ending."""
     if newline != "\n":
@@ -56,7 +65,7 @@ def restore(text: bytes, encoding: str, newline: str) -> bytes:
 def is_binary(start: bytes) -> bool:
     """Decides from the first `SNIFF_BYTES` alone, so that a large binary file need not be read."""
     start = start[:SNIFF_BYTES]
-    if codec := _marked_codec(start)[1] or _unmarked_utf16(start):
+    if codec := _marked_codec(start)[1] or _unmarked_wide_codec(start):
         start = start.decode(codec, "ignore").encode()
     return b"\0" in start or len(start.translate(None, _NOT_CONTROL)) > max(8, len(start) // 10)
 
@@ -65,33 +74,55 @@ def _marked_codec(raw: bytes) -> tuple[int, str]:
     return next(((len(mark), codec) for mark, codec in _BYTE_ORDER_MARKS if raw.startswith(mark)), (0, ""))
 
 
-def _unmarked_utf16(raw: bytes) -> str:
-    """Source code in UTF-16 is lines of mostly ASCII, so every other byte is mostly NUL."""
+def _unmarked_wide_codec(raw: bytes) -> str | None:
     start = raw[:SNIFF_BYTES]
-    if b"\0" not in start or len(start) % 2:
-        return ""
-    for codec, low, high in ("utf-16-le", start[::2], start[1::2]), ("utf-16-be", start[1::2], start[::2]):
-        if high.count(0) > 0.7 * len(high) and low.count(0) < 0.05 * len(low) and b" " in low:
-            return codec
-    return ""
+    if b"\0" not in start:
+        return None
+    import chardet
+
+    found = chardet.detect(start, compat_names=False, include_encodings=_WIDE_CODECS, no_match_encoding=None)
+    return found["encoding"]
 
 
 def _to_utf8(raw: bytes, fallback_encoding: str) -> tuple[bytes, str]:
     mark_length, codec = _marked_codec(raw)
     if codec:
         return raw[mark_length:].decode(codec, "replace").encode(), codec + _WITH_BOM
-    if codec := _unmarked_utf16(raw):
-        return raw.decode(codec, "replace").encode(), codec
-    if raw.isascii():
+    if wide := _unmarked_wide_codec(raw):
+        return raw.decode(wide, "replace").encode(), wide
+    if raw.isascii() or _fits(raw, "utf-8"):
         return raw, "utf-8"
-    try:
-        raw.decode()
-    except UnicodeDecodeError:
-        from xref.syntax.encodings import decode_legacy
+    return _from_legacy(raw, fallback_encoding)
 
-        text, codec = decode_legacy(raw, fallback_encoding)
-        return text.encode(errors="replace"), codec
-    return raw, "utf-8"
+
+def _from_legacy(raw: bytes, fallback_encoding: str) -> tuple[bytes, str]:
+    """Lines that are UTF-8 stay so: a file that several people have edited can hold both kinds."""
+    lines = raw.splitlines(keepends=True)
+    unusual = [at for at, line in enumerate(lines) if not line.isascii()]
+    legacy = [at for at in unusual if not _fits(lines[at], "utf-8")]
+    sample = b"".join(lines[at] for at in legacy)
+    codec = fallback_encoding if fallback_encoding and _fits(sample, fallback_encoding) else _guess(sample)
+    is_all_legacy = len(legacy) >= _LEGACY_LINES_FOR_CHANCE * (len(unusual) - len(legacy))
+    for at in unusual if is_all_legacy else legacy:
+        lines[at] = lines[at].decode(codec, "replace").encode()
+    return b"".join(lines), codecs.lookup(codec).name
+
+
+def _guess(sample: bytes) -> str:
+    import chardet
+
+    # Among the encodings of DOS, old Macs and mainframes, a lone accent or sign often finds a better fit.
+    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+    found = chardet.detect(sample, encoding_era=eras, compat_names=False)
+    return found["encoding"] if found["encoding"] and found["confidence"] >= _LEAST_CONFIDENCE else "cp1252"
+
+
+def _fits(raw: bytes, codec: str) -> bool:
+    try:
+        raw.decode(codec)
+    except UnicodeError:
+        return False
+    return True
 
 
 def _to_line_feeds(text: bytes) -> tuple[bytes, str]:

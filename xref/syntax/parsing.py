@@ -1,14 +1,17 @@
-"""What the extractors share: the result of an on-demand parse, and parsing under a deadline."""
+"""What the extractors share: the result of an on-demand parse, and a bound on the work for one file."""
 
 import threading
-import time
 from dataclasses import dataclass, field
 
 from tree_sitter import Language, Parser, Tree
 
-from xref.facts import FileFacts, Local
+from xref.facts import FileFacts, Local, SyntaxSettings
 
-_CHUNK_BYTES = 65536
+TOO_INTRICATE_NOTE = "parsing needs more work than limits.parse_seconds allows"
+
+_CHUNK_BYTES = 4096
+# tree-sitter reports progress after a fixed number of operations, and reads again whenever it looks back.
+_PROGRESS_STEPS, _READ_STEPS = 50, 40
 
 # A parser may serve one thread only.
 _per_thread = threading.local()
@@ -28,27 +31,41 @@ class ParsedFile:
     """None if the file was not parsed. Slice `text` by a node's offsets: `node.text` is slow."""
 
 
-def parse_with_deadline(grammar: Language, source: bytes, seconds: float) -> Tree | None:
-    """The syntax tree of `source`, or None if it takes longer than `seconds`."""
+class Allowance:
+    """The work that one file may cost. It is counted and never timed, so the same bytes always give the
+    same facts. A step stands for about a microsecond of a quiet machine."""
+
+    def __init__(self, text: bytes, settings: SyntaxSettings) -> None:
+        self._steps_left = settings.parse_seconds * max(len(text), 2**20)
+
+    def spend(self, steps: int) -> bool:
+        """Whether the allowance is now used up."""
+        self._steps_left -= steps
+        return self._steps_left < 0
+
+    @property
+    def is_used_up(self) -> bool:
+        return self._steps_left < 0
+
+
+def parse_within(grammar: Language, source: bytes, allowance: Allowance) -> Tree | None:
+    """The syntax tree of `source`, or None if it takes more than the allowance."""
     parser: Parser | None = getattr(_per_thread, "parser", None)
     if parser is None:
         parser = _per_thread.parser = Parser()
     parser.language = grammar
-    deadline = time.monotonic() + seconds
+
+    def read(offset: int, _point: object) -> bytes:
+        return b"" if allowance.spend(_READ_STEPS) else source[offset : offset + _CHUNK_BYTES]
+
     try:
         # The progress callback is ignored unless the source, too, comes through a callback.
-        return parser.parse(
-            lambda offset, _point: source[offset : offset + _CHUNK_BYTES],
-            progress_callback=lambda _offset, _has_error: time.monotonic() > deadline,
-        )
+        tree = parser.parse(read, progress_callback=lambda *_: allowance.spend(_PROGRESS_STEPS))
     except ValueError:
         parser.reset()  # Or the next parse would resume this one.
         return None
+    return None if allowance.is_used_up else tree
 
 
 def too_large_note(limit: int) -> str:
     return f"larger than the parse limit of {limit:,} bytes"
-
-
-def too_slow_note(seconds: float) -> str:
-    return f"parsing took longer than {seconds:g} s"

@@ -14,7 +14,6 @@ No preprocessor runs, so the grammar is given only what it can take. Each of the
 """
 
 import re
-import time
 from bisect import bisect_right
 from operator import attrgetter
 
@@ -29,7 +28,7 @@ from xref.syntax.cfamily.parameters import Parameter
 from xref.syntax.cfamily.shapes import WORD, Code
 from xref.syntax.cfamily.statements import StatementScanner
 from xref.syntax.lexical import mask
-from xref.syntax.parsing import ParsedFile, too_large_note, too_slow_note
+from xref.syntax.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, too_large_note
 from xref.text import words
 
 _find_words = re.compile(WORD).finditer
@@ -56,11 +55,11 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, describe_locals:
         facts.note = too_large_note(settings.parse_bytes)
         return parsed
 
-    found = Collector(text, describe_locals, time.monotonic() + settings.parse_seconds)
+    found = Collector(text, describe_locals, Allowance(text, settings))
     try:
         _read_code(found, masked, directives, language == "c", settings)
     except OutOfTime:
-        facts.note = too_slow_note(settings.parse_seconds)
+        facts.note = TOO_INTRICATE_NOTE
         return parsed
     if found.decls:
         facts.decls = sorted(facts.decls + found.decls, key=attrgetter("offset"))
@@ -90,7 +89,7 @@ def _read_code(
     main, choices = arms.main_view(code, directives.conditionals)
     StatementScanner(Code(main), found, attribute_macros, ruled, is_c).scan_file(Scope())
     for view, revived in arms.other_views(main, choices):
-        other = Collector(found.text, found.describes_locals, found.deadline)
+        other = Collector(found.text, found.describes_locals, found.allowance)
         other.macro_namespaces = found.macro_namespaces
         waiting = [decl for decl in ruled if _within(revived, decl.offset)]
         StatementScanner(Code(view), other, attribute_macros, waiting, is_c, revived).scan_file(Scope())
@@ -109,7 +108,7 @@ def _expand(
     found: Collector, masked: bytes, macros: list[Decl], is_c: bool, settings: SyntaxSettings
 ) -> None:
     def scan_source(source: bytes, scope: Scope) -> Collector:
-        inside = Collector(source, False, found.deadline)
+        inside = Collector(source, False, found.allowance)
         StatementScanner(Code(source), inside, _attribute_macros(settings), [], is_c, []).scan_file(scope)
         return inside
 
@@ -134,7 +133,7 @@ def _read_macro(found: Collector, masked: bytes, macro: Decl, attribute_macros: 
         found.check_time()
         # The body is read as a little file of its own, so that its brackets cannot pair with any outside.
         source = b";" + body + b";"
-        inside = Collector(source, found.describes_locals, found.deadline)
+        inside = Collector(source, found.describes_locals, found.allowance)
         BodyScanner(Code(source), inside, attribute_macros).scan(0, len(source), None, [])
         found.take_locals(inside, macro.head_end - 1, {parameter.name for parameter in parameters})
 

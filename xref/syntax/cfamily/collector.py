@@ -1,7 +1,6 @@
 """Gathers what the scanners find in one view of a file, and turns offsets into lines and columns."""
 
 import re
-import time
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
@@ -11,6 +10,7 @@ from msgspec import Struct
 from xref.facts import Decl, Local, ScopeRange
 from xref.syntax.cfamily.parameters import Parameter
 from xref.syntax.cfamily.shapes import WORD
+from xref.syntax.parsing import Allowance
 from xref.text import column_at
 
 DEEPEST_SCOPE = 48
@@ -19,7 +19,7 @@ _match_word = re.compile(WORD).match
 
 
 class OutOfTime(Exception):
-    """The file has had its share of time."""
+    """The file has had its share of work."""
 
 
 class Scope(Struct, frozen=True, gc=False):
@@ -53,11 +53,11 @@ def qualify(container: str, name: str) -> str:
 
 
 class Collector:
-    def __init__(self, text: bytes, describe_locals: bool, deadline: float) -> None:
+    def __init__(self, text: bytes, describe_locals: bool, allowance: Allowance) -> None:
         self.text = text
         self.describes_locals = describe_locals
         """If not, only the place and kind of a local are kept, which is much less work."""
-        self.deadline = deadline
+        self.allowance = allowance
         self.decls: list[Decl] = []
         self.scopes: list[ScopeRange] = []
         self.marks: list[tuple[int, str]] = []
@@ -69,8 +69,8 @@ class Collector:
         """The names of the namespaces that macros open, by the offset of the brace that stands in."""
         self._is_ascii = text.isascii()
 
-    def check_time(self) -> None:
-        if time.monotonic() > self.deadline:
+    def check_time(self, steps: int = 10) -> None:
+        if self.allowance.spend(steps):
             raise OutOfTime
 
     @cached_property
@@ -85,7 +85,7 @@ class Collector:
         line = bisect_right(starts, offset)
         column = offset - starts[line - 1] + 1
         if not self._is_ascii:
-            self.check_time()  # Counting code points takes as long as the line is.
+            self.check_time(column // 1000)  # Counting code points takes as long as the line is.
             column = column_at(self.text, offset)
         end_line = line if end <= starts[line] else bisect_right(starts, end - 1, line)
         return Decl(name, kind, line, column, end_line, offset, start, head_end, end)

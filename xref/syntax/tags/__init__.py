@@ -3,12 +3,10 @@
 docs/languages.md describes the captures and properties that a query may use.
 """
 
-import time
-
 from xref.facts import FileFacts, SyntaxSettings
 from xref.syntax.languages import LANGUAGES
 from xref.syntax.lexical import mask
-from xref.syntax.parsing import ParsedFile, parse_with_deadline, too_large_note, too_slow_note
+from xref.syntax.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, parse_within, too_large_note
 from xref.syntax.tags import cmake, python
 from xref.syntax.tags.collector import Collector
 from xref.syntax.tags.grammar import load_grammar
@@ -35,11 +33,10 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, *, with_locals: 
     else:
         grammar = load_grammar(language)
         source = python.simplified(text, masked) if language == "python" else text
-        tree = parse_with_deadline(grammar.language, source, settings.parse_seconds)
-        deadline = time.monotonic() + settings.parse_seconds
-        if tree is not None:
+        allowance = Allowance(text, settings)
+        if tree := parse_within(grammar.language, source, allowance):
             collector = Collector(parsed, LANGUAGES[language].separator, with_locals=with_locals)
-            collector.collect(grammar.marks(tree, deadline), deadline)
-        if tree is None or time.monotonic() > deadline:
-            parsed.facts.note = too_slow_note(settings.parse_seconds)
+            collector.collect(grammar.marks(tree, allowance), allowance)
+        if allowance.is_used_up:
+            parsed.facts.note = TOO_INTRICATE_NOTE
     return parsed

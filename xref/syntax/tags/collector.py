@@ -3,12 +3,11 @@
 import re
 from dataclasses import dataclass, field
 from operator import attrgetter
-from time import monotonic
 
 from tree_sitter import Node
 
 from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Local, ScopeRange
-from xref.syntax.parsing import ParsedFile
+from xref.syntax.parsing import Allowance, ParsedFile
 from xref.syntax.tags import nodes
 from xref.syntax.tags.grammar import Captures, Mark, Rule
 from xref.syntax.tags.positions import Positions
@@ -20,6 +19,7 @@ _SCOPE_OF_KIND = {
     **dict.fromkeys(("module", "namespace"), "module"),
 }
 _LONGEST_CONTAINER = 500
+_MARK_STEPS = 5
 _FIRST_OF_CHAIN = re.compile(rb"=(\w+)")
 _LAST_WORD = re.compile(rb"(\w+)(?:/v\d+)?\W*$")
 
@@ -56,10 +56,10 @@ class Collector:
         # Of several patterns that match one name, the first in the query wins.
         self._taken: set[int] = set()
 
-    def collect(self, marks: list[Mark], deadline: float) -> None:
+    def collect(self, marks: list[Mark], allowance: Allowance) -> None:
         open_scopes = self._open
         for start, _, _, rule, node, captures in marks:
-            if monotonic() > deadline:
+            if allowance.spend(_MARK_STEPS):
                 break
             while open_scopes[-1].end <= start:
                 open_scopes.pop()

@@ -1,7 +1,6 @@
 """Loads a language's grammar and query, and turns the query's matches into marks."""
 
 import re
-import time
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -11,9 +10,11 @@ from operator import itemgetter
 from tree_sitter import Language, Node, Query, QueryCursor, Tree
 
 from xref.syntax.languages import LANGUAGES
+from xref.syntax.parsing import Allowance
 
 # Queries stall on trees tens of thousands of levels deep, and no person's code comes near this.
 _DEEPEST_MATCH = 1000
+_PROGRESS_STEPS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,13 +55,13 @@ class Grammar:
     query: Query
     rules: list[Rule]
 
-    def marks(self, tree: Tree, deadline: float) -> list[Mark]:
-        """The marks found before the deadline. Some queries take quadratic time on long lists."""
+    def marks(self, tree: Tree, allowance: Allowance) -> list[Mark]:
+        """The marks found within the allowance. Some queries take quadratic time on long lists."""
         cursor = QueryCursor(self.query)
         cursor.set_max_start_depth(_DEEPEST_MATCH)
         rules = self.rules
         marks = []
-        matches = cursor.matches(tree.root_node, progress_callback=lambda _: time.monotonic() > deadline)
+        matches = cursor.matches(tree.root_node, progress_callback=lambda _: allowance.spend(_PROGRESS_STEPS))
         for number, captures in matches:
             rule = rules[number]
             node = captures[rule.capture][0]
