@@ -51,7 +51,8 @@ class Decl(Struct, array_like=True, omit_defaults=True, gc=False):
     """As written: a variable's type, a function's return type, a typedef's target."""
     specifiers: tuple[str, ...] = ()
     """`static`, `virtual`, `const`, `__global__` and the like, and attribute macros by name.
-    `internal` marks a name that other files cannot link to."""
+    `internal` marks a name that other files cannot link to, `expanded` one that a macro declares,
+    `undefined` a macro that its file undefines, and `exported` what a module exports."""
     params: tuple[str, ...] | None = None
     """Parameter types as written, such as `T&&...` for a pack, and `...` for C's varargs.
     None for what cannot be called."""
@@ -109,6 +110,60 @@ class Include(Struct, array_like=True, gc=False):
     angled: bool
 
 
+class MacroUse(Struct, array_like=True, frozen=True, gc=False):
+    """A macro that stands where a declaration may, and that the file does not define."""
+
+    name: str
+    place: str
+    """`file`, `class`, `enum`, or `type` for one that stands for a declaration's type."""
+    arguments: tuple[str, ...] | None
+    """Each is empty unless it could be a macro's name. None without brackets."""
+
+
+class Qualifier(Struct, array_like=True, frozen=True, gc=False):
+    """The `Store` of `void Store::open() {...}`, and the namespaces that `using` lets it come from."""
+
+    name: str
+    containers: tuple[str, ...]
+    """The first is the one in which it is written."""
+
+
+class Inclusion(Struct, array_like=True, frozen=True, gc=False):
+    """An `#include` where declarations may stand, and the macros that are defined for the included file."""
+
+    target: str
+    place: str
+    """As in `MacroUse`."""
+    container: str
+    shown_container: str
+    namespace: str
+    type_name: str
+    macros: tuple[bytes, ...]
+
+
+class Needs(Struct, array_like=True, frozen=True, gc=False):
+    """What a file's facts may depend on in other files, and the macros that it lends to others."""
+
+    uses: tuple[MacroUse, ...] = ()
+    own_calls: tuple[str, ...] = ()
+    """Its own macros that it calls at the top level. A file that includes it may define them otherwise."""
+    qualifiers: tuple[Qualifier, ...] = ()
+    inclusions: tuple[Inclusion, ...] = ()
+
+
+class Surroundings(Struct, array_like=True, frozen=True, gc=False):
+    """The answer to a file's needs."""
+
+    macros: tuple[bytes, ...] = ()
+    """Definitions, each from its name on."""
+    homes: tuple[tuple[Qualifier, str], ...] = ()
+    inclusions: tuple[Inclusion, ...] = ()
+    """The places where the file is included."""
+
+
+NO_SURROUNDINGS = Surroundings()
+
+
 class FileFacts(Struct, gc=False):
     """All that the index keeps about one file besides its text. Every list is in file order."""
 
@@ -125,6 +180,7 @@ class FileFacts(Struct, gc=False):
     generated: bool = False
     note: str = ""
     """Why the file is only partly understood, if so."""
+    needs: Needs | None = None
 
 
 class MacroRule(Struct, frozen=True, forbid_unknown_fields=True):

@@ -76,6 +76,16 @@ MACROS_IN_THE_WAY = [
         "struct __s { _A_B _C_D explicit __s(_T) {} _A_B __s(__s&& __o) : __a(1) {} };",
         "struct __s, method __s::__s, method __s::__s",
     ),
+    ("class C {\nHIDDEN:\nunion P { int a; }; UINT : 3;\n};", "class C, union C::P, field C::P::a"),
+    ("class MeshExport Grid { int n; };", "class Grid, field Grid::n"),
+    ("struct MeshExport Cell : Base {}; struct Point origin{1, 2};", "struct Cell, variable origin"),
+    (
+        "#define N 8\nPool a(N); Pool b(MAX_SIZE); Pool c(DWORD);",
+        "macro N, variable a, variable b, function c?",
+    ),
+    ("int a OF((int n)); int b __P((void)); int c ATTR((unused));", "function a?, function b?, variable c"),
+    ("LOCAL(int)\nstep(int n);", "function step?"),
+    ("template <class T> HOST_DEVICE Box(T) -> Box<T>; explicit Box(int) -> Box<long>;", ""),
     ("@end\nvoid f() {}", "function f"),
     ("\\\nnamespace a { int x; }", "namespace a, variable a::x"),
 ]
@@ -183,6 +193,22 @@ THE_LANGUAGE = [
         "void f() { struct L { int a; void g() {} }; enum { K }; }",
         "function f, struct f::L, field f::L::a, method f::L::g, enumerator f::K",
     ),
+    ("int sys$open(int n) {} int ((*hook)(void));", "function sys$open, variable hook"),
+    (
+        'int operator""_KiB(char); int operator "" _s(char);',
+        'function operator""_KiB?, function operator""_s?',
+    ),
+    (
+        "template <class T> constexpr T pi = 3; template <> constexpr int pi<int> = 3;",
+        "variable pi, variable pi",
+    ),
+    (
+        "struct D { template < class T, typename only_if < !A<T>::value && A<T*>::value, int >::type = 0 >\n"
+        "D(T && v) noexcept(noexcept(T(v))) { fill(); } void fill() {} };",
+        "struct D, method D::D, method D::fill",
+    ),
+    ("module; export module geo.flat; import other; import <vector>;", "module geo.flat"),
+    ("module geo; struct S { module m; };", "module geo?, struct S, field S::m"),
     ("int größe; void 函数() {}", "variable größe, function 函数"),
 ]
 
@@ -197,6 +223,7 @@ C_ONLY = [
         "struct a, struct b, field b::x, field a::y, enumerator K, field a::z",
     ),
     ("int add(a, b)\nint a;\nchar *b;\n{ return a; }\nint after;", "function add, variable after"),
+    ("main(argc)\n int argc;\n{ go(); }\ntwice(n)\n int n;\n{}", "function main, function twice"),
     ("typedef _Bool bool; _Atomic(int) n; typeof(n) m;", "typedef bool, variable n, variable m"),
 ]
 
@@ -233,6 +260,9 @@ def test_a_class_is_found_in_a_header_taken_for_c():
         ("typename A<T>::template B<U> const &x = y;", "const A<T>::template B<U>&"),
         ("using x = A<T const> const *;", "A<T const> const*"),
         ("Pick<N < 4, int> x;", "Pick<N < 4, int>"),
+        ("_Atomic(struct node *) x;", "struct node*"),
+        ("#define API(t) extern t\nAPI(char *) x(void);", "char*"),
+        ("x(n) int n; {}", "int"),
         ("enum Color { x };", "Color"),
         ("API x::x() {}", ""),
         ("#define x __host__ \\\n  __device__", "__host__ __device__"),
@@ -252,6 +282,9 @@ def test_types(source, expected):
         ("void f(const char *format, ...);", ("const char*", "..."), 1),
         ("template <class... T> void f(int a, T&&... rest);", ("int", "T&&..."), 1),
         ("template <class... T> void f(T...);", ("T...",), 0),
+        ("int f(a, b) char *b; {}", ("int", "char*"), 2),
+        ("int f OF((int a, char *));", ("int", "char*"), 2),
+        ("struct G { int f(this const G& self, int i); };", ("int",), 1),
         ("void f(int...);", ("int", "..."), 1),
         ("struct S { int (*f)(struct S *, int (*)(int)); };", ("struct S*", "int(*)"), 2),
         ("#define f(a, rest...) a", ("a", "..."), 1),
@@ -277,6 +310,10 @@ def test_parameters(source, params, required):
             {"virtual", "const", "noexcept", "override", "pure"},
         ),
         ("template <> void A::f<int>() {}", {"qualified", "template", "specialization"}),
+        ("export int f();", {"exported"}),
+        ("export { template <class T> struct f; }", {"exported", "template"}),
+        ("export namespace n { int f(); }", {"exported"}),
+        ("export int g(); int f();", set()),
         ("struct f { HOST_DEVICE f(); };", set()),
     ],
 )
@@ -307,6 +344,14 @@ def test_aliases():
         ("n", "*", "c::d"),
         ("n", "e", "f::g"),
         ("n::S", "operator=", "B::operator="),
+    ]
+
+
+def test_using_an_enum_and_inheriting_constructors():
+    decls = facts_of("struct S { using enum n::Gear; using Base<T>::Base; };").decls[1:]
+    assert [(d.role, d.kind, d.name, d.target, d.type) for d in decls] == [
+        ("alias", "enum", "*", "n::Gear", ""),
+        ("alias", "typedef", "Base", "Base<T>::Base", ""),
     ]
 
 

@@ -34,6 +34,12 @@ def locals_of(source):
         ("a = b * c; f(a * b); return a * b; delete p; throw e; goto out; x->y = z; ar & x; ok && go();", ""),
         ("if (a && b->c != d) {} if (a & b) {} if (a * b == c) {} for (; a && b;) {} g({a * b, c});", ""),
         ("if (a) b = 1; else c = 2; do d(); while (e); std::cout << a >> b; v[i] = w[j](k);", ""),
+        ("emit ticked(s); Q_EMIT rang();", ""),
+        ("ROUND ROUND\nstore(x); FMA FMA FMA\nint a;", "a"),
+        ("\n#define STEP x++;\nSTEP store(x); STEP STEP;", ""),
+        ("void (Door::*step)() = &Door::shut;", "step"),
+        ("__attribute__((cleanup(put))) struct conn *c = 0;", "c"),
+        ("foreach (Tile *a, tiles) a->f(); BOOST_FOREACH(Tile &b, tiles) {}", "a b"),
         ("void g(int); extern int h(void);", ""),
     ],
 )
@@ -50,6 +56,12 @@ def test_names_in_a_body(body, expected):
         ("HANDLER2(read, int, fd, char __user *, buf) {}", "argument fd int, argument buf char*"),
         ("IMPLEMENT(op, variant)(const A& a) {}", "argument a const A&"),
         ("#define SWAP(a) do { long t = a; } while (0)", "argument a , local t long"),
+        (
+            "int f(a, b, c) struct box *b; char a; {}",
+            "argument a char, argument b struct box*, argument c int",
+        ),
+        ("struct G { int at(this const G& self); };", "argument self const G&"),
+        ("concept Sized = requires(T item) { item.size(); };", "argument item T"),
         ("auto hook = [](int a) { return a; };", "argument a int"),
     ],
 )

@@ -110,7 +110,7 @@ def test_an_entry_covers_its_indented_lines():
 
 def test_shipped_rules_are_valid():
     shipped = shipped_rules()
-    assert rules.validate_rules(shipped.macros, shipped.patterns, shipped.namespaces) is None
+    assert rules.validate_rules(shipped.macros, shipped.patterns) is None
 
 
 @pytest.mark.parametrize(

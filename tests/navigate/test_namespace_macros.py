@@ -76,7 +76,6 @@ def test_a_macro_without_its_partner_opens_nothing(tmp_path):
     ("rule", "fault"),
     [
         ('macro = "A|B_NAMESPACE", end = "E", name = "n"', "whole name of a macro"),
-        ('macro = "NS", end = "E", name = "n"', "10 characters or more"),
         ('macro = "BEGIN_NAMESPACE", end = "E", name = "a b"', "name must be a namespace"),
     ],
 )

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 
-from xref.facts import Decl, MacroRule, SyntaxSettings
+from xref.facts import Decl, MacroRule, NamespaceRule, SyntaxSettings
 from xref.syntax import brackets
 from xref.syntax.brackets import Span
 from xref.syntax.rules.common import FIELD, LONGEST_NAME, compile_re2, fill, set_positions
@@ -61,6 +61,19 @@ _table = functools.lru_cache(maxsize=8)(_Table)
 def macro_rules(macro_name: str, settings: SyntaxSettings) -> Sequence[MacroRule]:
     """The rules for one macro; none for most."""
     return _table(settings.macros).rules_for(macro_name)
+
+
+def describes(macro_name: str, settings: SyntaxSettings) -> bool:
+    """Whether a rule tells what this macro does. It is then never expanded."""
+    return bool(macro_rules(macro_name, settings)) or any(
+        macro_name in (rule.macro, rule.end) for rule in settings.namespaces
+    )
+
+
+def namespace_name(rule: NamespaceRule, argument: bytes) -> str:
+    """The namespace that a ruled macro opens; empty if it needs an argument that is no name."""
+    word = _MAYBE_NAME.fullmatch(argument.decode(errors="replace"))
+    return fill(rule.name, {"0": word[1] if word else ""})
 
 
 def macro_decls(text: bytes, masked: bytes, settings: SyntaxSettings) -> list[Decl]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from xref.facts import MacroRule, NamespaceRule, PatternRule
+from xref.facts import MacroRule, PatternRule
 
 _FOLDER = Path(__file__).parent
 
@@ -13,7 +13,6 @@ _FOLDER = Path(__file__).parent
 class RuleSet(msgspec.Struct, forbid_unknown_fields=True):
     macros: list[MacroRule] = []
     patterns: list[PatternRule] = []
-    namespaces: list[NamespaceRule] = []
 
 
 class Launcher(msgspec.Struct, forbid_unknown_fields=True):
@@ -36,7 +35,6 @@ def shipped_rules() -> RuleSet:
         library = msgspec.toml.decode(path.read_bytes(), type=RuleSet)
         rules.macros += library.macros
         rules.patterns += library.patterns
-        rules.namespaces += library.namespaces
     return rules
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from xref.errors import BadInput
 from xref.facts import MacroRule, NamespaceRule, PatternRule
 from xref.syntax.rules.common import FIELD
-from xref.syntax.rules.namespaces import SHORTEST_MACRO
 from xref.syntax.rules.patterns import group_numbers, text_pattern
 
 MOST_RULES = 2000
@@ -57,8 +56,6 @@ def _macro_fault(rule: MacroRule) -> str | None:
 def _namespace_fault(rule: NamespaceRule) -> str | None:
     if not all(re.fullmatch(r"\w{1,200}", macro, re.ASCII) for macro in (rule.macro, rule.end)):
         return "macro and end must each be the whole name of a macro"
-    if len(rule.macro) < SHORTEST_MACRO:
-        return f"xref can follow only a macro whose name has {SHORTEST_MACRO} characters or more"
     if len(rule.name) > 200 or not re.fullmatch(r"\w+(::\w+)*", rule.name.replace("{0}", "a")):
         return "name must be a namespace, such as lib::detail, in which {0} may stand for the argument"
     return None

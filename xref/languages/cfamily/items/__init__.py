@@ -3,26 +3,30 @@
 No preprocessor runs, so the grammar is given only what it can take. Each of these steps keeps offsets:
 
 1. `directives` reads macros and includes, and blanks every directive. `arms` settles the `#if` arms that
-   split a construct.
+   split a construct, and `openers` writes out the namespaces that macros open.
 2. `statements` cuts files, namespaces and classes into declarations by their brackets. `bodies` picks the
    declarations out of function bodies.
 3. `tokens` and `blanking` take the attribute macros out of one head, by shape.
 4. tree-sitter parses that head, and `declarators`, `typeheads` and `parameters` read the tree. Heads recur
    a great deal, so `grammar` remembers them and `sharing` lets similar ones use one parse.
-5. `members` and `records` turn the results into facts, which `collector` holds. `expansion` adds the names
-   that the file's own macros define.
+5. `members` and `records` turn the results into facts, which `collector` holds.
+6. `expansion` adds the names that macros declare, and `needs` notes what only other files can tell. Given the
+   answers, its surroundings, a file is read again in just the same way.
 """
 
 import re
 from bisect import bisect_right
 from operator import attrgetter
 
-from xref.facts import Decl, FileFacts, SyntaxSettings
+from xref.facts import Decl, FileFacts, Surroundings, SyntaxSettings
 from xref.languages.cfamily.items import arms
 from xref.languages.cfamily.items.bodies import BodyScanner
-from xref.languages.cfamily.items.collector import Collector, OutOfTime, Scope, qualify
+from xref.languages.cfamily.items.collector import Collector, OutOfTime, Scope
 from xref.languages.cfamily.items.directives import Directives, scan_directives, without_directives
-from xref.languages.cfamily.items.expansion import Expander, adopt_body
+from xref.languages.cfamily.items.homes import Homes
+from xref.languages.cfamily.items.known import KnownMacros
+from xref.languages.cfamily.items.needs import MacroPass
+from xref.languages.cfamily.items.openers import spell_out_namespaces
 from xref.languages.cfamily.items.parameters import Parameter
 from xref.languages.cfamily.items.shapes import WORD, Code
 from xref.languages.cfamily.items.statements import StatementScanner
@@ -32,19 +36,20 @@ from xref.syntax.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, too_l
 from xref.text import words
 
 _find_words = re.compile(WORD).finditer
-_find_namespaces = re.compile(rb"\b(inline\s++)?namespace\s++([\w:]{1,200}+)\s*+\{").finditer
 
 
-def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> FileFacts:
-    return _read(text, language, settings, describe_locals=False).facts
+def extract(text: bytes, language: str, settings: SyntaxSettings, surroundings: Surroundings) -> FileFacts:
+    return _read(text, language, settings, surroundings, describe_locals=False).facts
 
 
-def parse(text: bytes, language: str, path: str, settings: SyntaxSettings) -> ParsedFile:
+def parse(text: bytes, language: str, settings: SyntaxSettings, surroundings: Surroundings) -> ParsedFile:
     """The result has no `tree`, since the file is never parsed as a whole."""
-    return _read(text, language, settings, describe_locals=True)
+    return _read(text, language, settings, surroundings, describe_locals=True)
 
 
-def _read(text: bytes, language: str, settings: SyntaxSettings, describe_locals: bool) -> ParsedFile:
+def _read(
+    text: bytes, language: str, settings: SyntaxSettings, surroundings: Surroundings, describe_locals: bool
+) -> ParsedFile:
     masked = mask(text, language)
     directives = scan_directives(text, masked)
     facts = FileFacts(decls=directives.macros, includes=directives.includes, code_names=words(masked))
@@ -56,11 +61,18 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, describe_locals:
         return parsed
 
     found = Collector(text, describe_locals, Allowance(text, settings))
+    found.homes = Homes(surroundings.homes)
+    known = KnownMacros(text, directives, surroundings.macros, settings)
+    found.own_macro = known.own
     try:
-        parsed.views = _read_code(found, masked, directives, language == "c", settings)
+        views = _read_code(found, masked, directives, known, language == "c", settings)
+        if found.decls or found.invocations or found.enums:
+            macros = MacroPass(found, views, known, language == "c", settings)
+            facts.needs, facts.note = macros.run(directives, surroundings)
     except OutOfTime:
         facts.note = TOO_INTRICATE_NOTE
         return parsed
+    parsed.views = views
     if found.decls:
         facts.decls = sorted(facts.decls + found.decls, key=attrgetter("offset"))
     facts.scopes = sorted(found.scopes, key=lambda scope: (scope.start, -scope.end))
@@ -70,22 +82,24 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, describe_locals:
 
 
 def _read_code(
-    found: Collector, masked: bytes, directives: Directives, is_c: bool, settings: SyntaxSettings
+    found: Collector,
+    masked: bytes,
+    directives: Directives,
+    known: KnownMacros,
+    is_c: bool,
+    settings: SyntaxSettings,
 ) -> list[bytes]:
     """Records what the code declares, and returns the views of it that were read."""
-    attribute_macros = _attribute_macros(settings)
+    attribute_macros = frozenset(name.encode() for name in settings.attribute_macros)
     masked = masked.replace(b"\\", b" ")  # Outside literals, a backslash only joins lines.
-    may_open_namespaces = b"namespace" in masked
     for macro in directives.macros:
         if macro.params or macro.end_line > macro.line:
             _read_macro(found, masked, macro, attribute_macros)
-        if may_open_namespaces and macro.params is None:
-            _add_opened_namespaces(found, masked, macro)
 
     code = without_directives(masked, directives)
     if code.isspace():
         return [code]
-    code, found.macro_namespaces = rules.spell_out_namespaces(code, settings)
+    code, found.macro_namespaces = spell_out_namespaces(code, directives.macros, masked, known, settings)
     ruled = rules.macro_decls(found.text, code, settings)
     main, choices = arms.main_view(code, directives.conditionals)
     StatementScanner(Code(main), found, attribute_macros, ruled, is_c).scan_file(Scope())
@@ -93,35 +107,15 @@ def _read_code(
     for view, revived in arms.other_views(main, choices):
         views.append(view)
         other = Collector(found.text, found.describes_locals, found.allowance)
-        other.macro_namespaces = found.macro_namespaces
+        other.macro_namespaces, other.homes = found.macro_namespaces, found.homes.for_another_view()
+        other.own_macro = found.own_macro
         waiting = [decl for decl in ruled if _within(revived, decl.offset)]
         StatementScanner(Code(view), other, attribute_macros, waiting, is_c, revived).scan_file(Scope())
         _take_revived(found, other, revived)
-    if found.invocations and directives.macros:
-        _expand(found, masked, directives.macros, is_c, settings)
+    found.containers.sort(key=lambda entry: entry[0])
     if ruled:
         _place_ruled(found, ruled, Code(main))
     return views
-
-
-def _attribute_macros(settings: SyntaxSettings) -> frozenset[bytes]:
-    return frozenset(name.encode() for name in settings.attribute_macros)
-
-
-def _expand(
-    found: Collector, masked: bytes, macros: list[Decl], is_c: bool, settings: SyntaxSettings
-) -> None:
-    def scan_source(source: bytes, scope: Scope) -> Collector:
-        inside = Collector(source, False, found.allowance)
-        StatementScanner(Code(source), inside, _attribute_macros(settings), [], is_c, []).scan_file(scope)
-        return inside
-
-    expander = Expander(found, masked, macros, scan_source)
-    for invocation in found.invocations:
-        decls = expander.expand(invocation)
-        if decls and not rules.macro_rules(invocation.name, settings):
-            adopt_body(decls, found, invocation)
-            found.decls += decls
 
 
 def _read_macro(found: Collector, masked: bytes, macro: Decl, attribute_macros: frozenset[bytes]) -> None:
@@ -142,21 +136,6 @@ def _read_macro(found: Collector, masked: bytes, macro: Decl, attribute_macros: 
         found.take_locals(inside, macro.head_end - 1, {parameter.name for parameter in parameters})
 
 
-def _add_opened_namespaces(found: Collector, masked: bytes, macro: Decl) -> None:
-    """Records the namespaces that a macro leaves open. What lies in them is filed without their name, unless
-    a rule describes the macro; but a qualifier that names them is then known to mean this tree."""
-    if masked.find(b"}", macro.head_end, macro.end) >= 0:
-        return
-    container = ""
-    for opening in _find_namespaces(masked, macro.head_end, macro.end):
-        if opening[1]:
-            continue  # An inline namespace is no part of a name.
-        for word in _find_words(masked, *opening.span(2)):
-            name = word[0].decode(errors="replace")
-            decl = found.add(name, "namespace", word.start(), opening.start(), word.end(), word.end())
-            decl.container, container = container, qualify(container, name)
-
-
 def _within(spans: list[arms.Span], offset: int) -> bool:
     index = bisect_right(spans, offset, key=lambda span: span[0])
     return index > 0 and offset < spans[index - 1][1]
@@ -167,7 +146,7 @@ def _take_revived(found: Collector, other: Collector, revived: list[arms.Span]) 
     found.decls += [decl for decl in other.decls if _within(revived, decl.offset)]
     found.marks += [mark for mark in other.marks if _within(revived, mark[0])]
     found.locals += [local for local in other.locals if _within(revived, local.decl.offset)]
-    found.invocations += [call for call in other.invocations if _within(revived, call.start)]
+    found.invocations |= {at: call for at, call in other.invocations.items() if _within(revived, at)}
     found.containers += [entry for entry in other.containers if _within(revived, entry[0])]
     # A second head for the same body adds no scope: the first head's covers both.
     found.scopes += [s for s in other.scopes if _within(revived, s.start) and _within(revived, s.end - 1)]
@@ -175,7 +154,6 @@ def _take_revived(found: Collector, other: Collector, revived: list[arms.Span]) 
 
 def _place_ruled(found: Collector, ruled: list[Decl], code: Code) -> None:
     """Gives what macro rules define a container, and the kind that its place calls for."""
-    found.containers.sort(key=lambda entry: entry[0])
     bodies = sorted((scope.start, scope.end) for scope in found.scopes if scope.is_function)
     for decl in ruled:
         found.check_time()

@@ -26,30 +26,37 @@ from xref.languages.cfamily.items.shapes import (
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.languages.cfamily.items.tokens import STATEMENT_WORDS
 
+_QT_WORDS = {b"emit", b"Q_EMIT"}
 _NO_TYPE = b"|".join(
-    sorted(STATEMENT_WORDS | {b"new", b"delete", b"throw", b"try", b"not", b"asm", b"__asm__"})
+    sorted(STATEMENT_WORDS | {b"new", b"delete", b"throw", b"try", b"not", b"asm", b"__asm__"} | _QT_WORDS)
 )
 _TYPE = rb"(?:::)?" + WORD + any_run(rb"::(?:template\s++)?" + WORD, ANGLES)
 _STARTS_DECLARATION = (
     rb"(?!(?:" + _NO_TYPE + rb")\b)"
     rb"(?=" + _TYPE + rb"(?:[\s*&]*+(?:::)?[A-Za-z_\x80-\xff]"  # a type, then a name
-    rb"|\s*+\(\s*+[*&]\s*+(?:const\s++)?\w++(?:\[\w*+\])?\s*+\)\s*+[(\[])"
-    rb"|auto[\s&]*+\[|(?:struct|union|enum)\s*+[{:]|\[\[|decltype\b|typeof\b|alignas\b"
+    rb"|\s*+\(\s*+(?:[\w:]{1,200}::)?[*&]\s*+(?:const\s++)?\w++(?:\[\w*+\])?\s*+\)\s*+[(\[])"
+    rb"|auto[\s&]*+\[|(?:struct|union|enum)\s*+[{:]|\[\[|decltype\b|typeof\b|alignas\b|__attribute__\b"
     rb"|" + MACRO_WORD + rb"\([^()\n]*+(?:\([^()\n]*+\)[^()\n]*+)*\)[ \t*&]*+[A-Za-z_])"
 )
 # Labels, and macros that have a line to themselves, may come before a statement.
 _PREAMBLE = any_run(
     rb"(?:case\s(?:[^;:{}]|::|(?!)){1,200}+|\w++):(?!:)\s*+",
-    rb"(?:" + CAPITALS + rb"|_Pragma)(?:" + PARENS + rb")?[ \t]*+\n\s*+",
+    rb"(?:"
+    + CAPITALS
+    + rb" ++){0,16}(?:"
+    + CAPITALS
+    + rb"|_Pragma)(?:"
+    + PARENS
+    + rb")?[ \t]*+\n(?!\s*+[=;])\s*+",
 )
 _search_statement = re.compile(rb"[;{}]\s*+" + _PREAMBLE + _STARTS_DECLARATION).search
 _AFTER_CONTROL_WORD = b"|".join(
     rb"(?<=\b%b%b\()" % (word, space)
-    for word in (b"for", b"if", b"while", b"switch", b"catch", b"constexpr")
+    for word in (b"for", b"if", b"while", b"switch", b"catch", b"constexpr", b"foreach")
     for space in (b" ", b"", b"  ", b"\t")
 )
 _find_control_heads = re.compile(
-    rb"\((?<=[rfeh \t]\()(?:" + _AFTER_CONTROL_WORD + rb")\s*+(?!;)" + _STARTS_DECLARATION
+    rb"\((?<=[rfehH \t]\()(?:(?<=FOREACH\()|" + _AFTER_CONTROL_WORD + rb")\s*+(?!;)" + _STARTS_DECLARATION
 ).finditer
 _find_lambdas = re.compile(
     rb"\[(?<![\w\])\[]\[)(?!\[)((?:[^\[\];]|\[[^\[\];]*+\]|(?!)){0,2000}+)\]\s*+(<[^(){};]{0,500}>)?[\w\s]*+"
@@ -63,6 +70,7 @@ _match_binding = re.compile(
 _find_loop_macros = re.compile(
     rb"\((?<=[A-Z0-9]{2}\()\s*+([a-z]\w*+)\s*+,(?=[^;{}()]*+(?:\([^;{}()]*+\)[^;{}()]*+)*\)\s*+\{)"
 ).finditer
+_find_requirements = re.compile(rb"requires\s*+(" + PARENS + rb")\s*+(?=\{)").finditer
 _find_words = re.compile(WORD).finditer
 _match_control_word = re.compile(rb"(?:for|if|while|switch)\s*+(?:constexpr\s*+)?(?=\()").match
 _match_else = re.compile(rb"\s*+else\b").match
@@ -93,7 +101,16 @@ class BodyScanner:
                 self._lambda(match, names)
             for match in _find_loop_macros(text, first, last):
                 self._loop_macro(match, names)
+            self.scan_requirements(first, last)
             self.scan_stores(first, last, "", names)
+
+    def scan_requirements(self, start: int, end: int) -> None:
+        """Records the parameters in `requires(T item) { item.size(); }`."""
+        for match in _find_requirements(self._text, start, end):
+            parameters = read_parameters(match[1], self._macros).named
+            self._found.add_parameters(
+                parameters, "argument", match.start(1), self._code.after_block(match.end())
+            )
 
     def scan_stores(self, start: int, end: int, owner: str, local_names: set[str]) -> None:
         """Records `.read = f` and `p->read = f`. `owner` is the type that is initialised from `start`."""
@@ -138,7 +155,8 @@ class BodyScanner:
                     self.add_locals(declared, at, visible_to, names)
         return [*stretches, (start, end)]
 
-    def _read(self, head: bytes, start: int, stop: int) -> tuple[list[Declared], int]:
+    def _read(self, head: bytes, start: int, stop: int, is_bound: bool = False) -> tuple[list[Declared], int]:
+        """`is_bound` if something other than an initialiser gives the variable its value."""
         if head.endswith((b"]", b")")) and (binding := _match_binding(self._text, start)):
             end = self._code.item_end(binding.end() - 1)
             return [
@@ -155,13 +173,20 @@ class BodyScanner:
             or first.qualifier
         ):
             return [], stop
+        if first.type.isupper() and self._is_statement_macro(first.type, start):
+            return [], stop
         mark = self._text[stop : stop + 2]
         if mark == b"==" or (first.is_function and (mark[:1] in b"={" or _is_prototype(first))):
             return [], stop
         # `a & b;` and `ready && go();` are expressions: a reference has an initialiser.
-        if first.type[-1] == "&" and mark[:1] in b";," and (not first.is_function or first.type[-2] == "&"):
+        lacks_value = mark[:1] in b";," and not is_bound
+        if first.type[-1] == "&" and lacks_value and (not first.is_function or first.type[-2] == "&"):
             return [], stop
         return read_declarators(self._code, first, start, stop, self._macros)
+
+    def _is_statement_macro(self, name: str, at: int) -> bool:
+        macro = self._found.own_macro(name, at)
+        return macro is not None and macro.params is None and macro.body.endswith((b";", b"}"))
 
     def add_locals(self, declared: list[Declared], start: int, visible_to: int, names: set[str]) -> None:
         found = self._found
@@ -193,10 +218,12 @@ class BodyScanner:
         keyword = self._text[max(opening - 6, 0) : opening].rstrip()
         marks = b"=:{;," if keyword.endswith(b"for") else b")" if keyword.endswith(b"catch") else b"={;"
         head = self._text[start:stop].rstrip()
+        marks = b"," if keyword.lower().endswith(b"each") else marks
         # The head of `if (a && b != c)` stops at the `=`.
         if mark in marks and not head.endswith((b"!", b"<", b">")) and self._code.byte(stop + 1) != b"=":
-            declared, _ = self._read(head, start, stop)
+            declared, _ = self._read(head, start, stop, is_bound=marks == b",")
             if declared:
+                declared = declared[:1] if marks == b"," else declared
                 self.add_locals(declared, start, self._controlled_end(opening), names)
 
     def _controlled_end(self, opening: int) -> int:

@@ -2,18 +2,22 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 
 from msgspec import Struct
 
 from xref.facts import Decl, Local, ScopeRange
+from xref.languages.cfamily.items.homes import Homes
 from xref.languages.cfamily.items.parameters import Parameter
 from xref.languages.cfamily.items.shapes import WORD, tidy
+from xref.languages.cfamily.macros import Macro
 from xref.syntax.parsing import Allowance
 from xref.text import column_at
 
 DEEPEST_SCOPE = 48
+ANONYMOUS = "(anonymous)"
 _LONGEST_VALUE = 400
 
 _match_word = re.compile(WORD).match
@@ -45,12 +49,15 @@ class Scope(Struct, frozen=True, gc=False):
 
 
 class Invocation(Struct, gc=False):
-    """A statement that is only a macro call."""
+    """A macro, or what may be one, where a declaration may stand."""
 
     name: str
     start: int
     opening: int
+    """-1 if it has no brackets."""
     scope: Scope
+    statement_start: int
+    """Before any `static` or template head that goes with it."""
     enum_name: str | None = None
     """Set if it stands among the enumerators of this enum."""
     body: ScopeRange | None = None
@@ -77,11 +84,18 @@ class Collector:
         self.scopes: list[ScopeRange] = []
         self.marks: list[tuple[int, str]] = []
         self.locals: list[Local] = []
-        self.invocations: list[Invocation] = []
+        self.invocations: dict[int, Invocation] = {}
+        """By their start."""
         self.containers: list[tuple[int, int, Scope]] = []
         """Start, end and scope of each namespace and class body."""
         self.macro_namespaces: dict[int, str] = {}
-        """The names of the namespaces that macros open, by the offset of the brace that stands in."""
+        """The names of the namespaces that macros open, by the offset of the brace that stands in.
+        Empty for a brace that adds no name, and `ANONYMOUS` for a namespace without one."""
+        self.enums: list[tuple[int, int, Scope, str]] = []
+        """Start and end of each enum's body, the scope of its enumerators, and its name."""
+        self.homes = Homes()
+        self.own_macro: Callable[[str, int], Macro | None] = lambda name, offset: None
+        """The file's own macro of a name, as it stands at an offset."""
         self._is_ascii = text.isascii()
 
     def check_time(self, steps: int = 10) -> None:
@@ -91,6 +105,9 @@ class Collector:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *accumulate([len(line) + 1 for line in self.text.split(b"\n")])]
+
+    def line_start(self, line: int) -> int:
+        return self._line_starts[line - 1]
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)

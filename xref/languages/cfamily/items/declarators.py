@@ -1,5 +1,7 @@
 """Reads the head of a variable, function, typedef or parameter from its syntax tree."""
 
+import re
+
 from msgspec import Struct
 from tree_sitter import Node
 
@@ -14,6 +16,7 @@ _BEFORE_TYPED = b"void f(extern "
 _BEFORE_UNTYPED = b"void f(extern int "
 
 _NAME_NODES = frozenset({"identifier", "qualified_identifier"})
+_match_atomic = re.compile(r"((?:const |volatile )*)_Atomic\((.*)\)").fullmatch
 
 
 class Declarator(Struct, frozen=True, gc=False):
@@ -74,8 +77,13 @@ def parse_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declara
         ]
         base_type = tidy(b" ".join(dict.fromkeys(qualifiers)) + b" " + b" ".join(words))
 
+        if atomic := _match_atomic(base_type):
+            base_type = atomic[1] + atomic[2]
+
     name_node, marks, parameters_at, is_function = _follow(parameter.child_by_field_name("declarator"))
     full_type = base_type + marks if base_type else ""
+    if blanked.returns and "auto" not in base_type and tidy(blanked.returns).endswith(">"):
+        return None  # a deduction guide
     if blanked.returns and base_type:
         full_type = tidy(blanked.returns)
     qualifier, name, offset = read_name(name_node, head, shift) if name_node else ("", "", 0)
@@ -141,6 +149,8 @@ def read_name(node: Node, head: bytes, shift: int) -> tuple[str, str, int]:
         node = node.children[-1]
     offset = node.start_byte - shift
     name = tidy(head[offset : node.end_byte - shift])
-    if name.startswith(("~", "operator ")) and not (name[0] == "o" and name[9].isidentifier()):
+    if name.startswith(("~", "operator ", 'operator"')) and not (
+        name[0] == "o" and name[8] == " " and name[9].isidentifier()
+    ):
         name = name.replace(" ", "")
     return "::".join(scopes), name, offset

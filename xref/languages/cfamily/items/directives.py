@@ -4,6 +4,7 @@ Generated headers hold millions of one-line macros, so the loop in `scan_directi
 """
 
 import re
+from bisect import bisect_right
 
 from msgspec import Struct
 
@@ -53,6 +54,9 @@ class Directives(Struct, gc=False):
     conditionals: list[Conditional]
     code_spans: list[tuple[int, int]]
     """The stretches between directives."""
+    undefined_at: dict[int, int] = {}
+    """Where `#undef` ends a macro, by the offset of the macro's name."""
+    undefinitions: list[tuple[int, str]] = []
 
 
 def scan_directives(text: bytes, masked: bytes) -> Directives:
@@ -102,6 +106,8 @@ def scan_directives(text: bytes, masked: bytes) -> Directives:
         if body and body[0] in _STARTS_WORD:
             macro.type = _short_run_of_words(body)
     add_span((resume, len(text)))
+    if found.undefinitions:
+        _mark_undefined(found)
     return found
 
 
@@ -111,9 +117,21 @@ def _add_other(
     start, rest, end = offsets
     if keyword in _CONDITIONALS:
         found.conditionals.append(Conditional(keyword, start, end, masked[rest:end].strip() == b"0"))
+    elif keyword == b"undef" and (word := _match_continued_name(masked, rest, end)):
+        found.undefinitions.append((start, word[1].decode(errors="replace")))
     elif keyword in _INCLUDES and (target := _match_target(text, rest, end)):
         name = (target[1] or target[2]).decode(errors="replace")
         found.includes.append(Include(line, name, target[1] is not None))
+
+
+def _mark_undefined(found: Directives) -> None:
+    places: dict[str, list[int]] = {}
+    for offset, name in found.undefinitions:
+        places.setdefault(name, []).append(offset)
+    for macro in found.macros:
+        if (later := places.get(macro.name)) and later[-1] > macro.offset:
+            found.undefined_at[macro.offset] = later[bisect_right(later, macro.offset)]
+            macro.specifiers = ("undefined",)
 
 
 def _add_parameters(macro: Decl, masked: bytes) -> None:

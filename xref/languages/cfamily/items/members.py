@@ -4,15 +4,16 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from xref.facts import Decl, ScopeRange
 from xref.languages.cfamily.items.bodies import BodyScanner
 from xref.languages.cfamily.items.collector import Collector, Invocation, Scope, qualify, shown_name
 from xref.languages.cfamily.items.declarators import Declarator, has_known_value
 from xref.languages.cfamily.items.objects import Declared, read_declarators
+from xref.languages.cfamily.items.oldstyle import read_old_style
 from xref.languages.cfamily.items.parameters import Parameter, Parameters, read_parameters
-from xref.languages.cfamily.items.shapes import WORD, Code, is_macro_word, skip_space, tidy
+from xref.languages.cfamily.items.shapes import Code, is_macro_word, skip_space, tidy
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.languages.cfamily.items.templates import TemplateHead, match_heads
 
@@ -23,15 +24,11 @@ _match_ending = re.compile(rb"=\s*+(0|default|delete)\b").match
 _ENDINGS = {b"0": "pure", b"default": "default", b"delete": "deleted"}
 _match_after_initializer = re.compile(rb"[\s.]*+[,{]").match
 _match_handler = re.compile(rb"\s*+catch\s*+\([^{};]*+\{").match
-# `int add(a, b) int a; int b; {`, from the opening parenthesis on.
-_match_old_style = re.compile(
-    rb"\(\s*+"
-    + WORD
-    + rb"(?:\s*+,\s*+"
-    + WORD
-    + rb")*\s*+\)(?:\s*+[A-Za-z_][^;{}=]{1,200}+;){1,32}\s*+(?=\{)"
-).match
-_find_words = re.compile(WORD).finditer
+_match_constant = re.compile(rb"[(\s~-]*+[\d\"']").match
+_is_constant_name = re.compile(
+    r"[A-Z]\w*_[A-Z0-9]+(?<!_T)(?<!_TYPE)(?<!_PTR)(?<!_ARGS)(?<!_PARAMS)"
+).fullmatch
+_is_class_name = re.compile(r"(?:\w+::)+\w+(?:<.*>)?|[A-Z]\w*[a-z]\w*(?:<.*>)?").fullmatch
 _search_owner = re.compile(r"(\w+(?:::\w+)*(?:\[\])*)\Z").search
 
 
@@ -41,6 +38,7 @@ class Statement(Struct, gc=False):
     start: int
     templates: tuple[TemplateHead, ...] = ()
     is_instantiation: bool = False
+    is_exported: bool = False
 
     def describe(self, decl: Decl, qualifier: str, arguments: tuple[str, ...], scope: Scope) -> None:
         """Gives a declaration that has its container all that templates add."""
@@ -62,6 +60,7 @@ class MemberReader:
         code: Code,
         found: Collector,
         attribute_macros: frozenset[bytes],
+        is_c: bool,
         ruled: list[Decl],
         wanted: list[tuple[int, int]] | None,
         read_local_type: Callable[[int, int, Scope], int | None],
@@ -71,6 +70,7 @@ class MemberReader:
         self._found = found
         self._macros = attribute_macros
         self._ruled = [decl for decl in ruled if decl.kind in ("function", "method") and decl.is_symbol]
+        self._is_c = is_c
         self._wanted = wanted
         self._read_local_type = read_local_type
         self._bodies = BodyScanner(code, found, attribute_macros)
@@ -122,8 +122,8 @@ class MemberReader:
         self, call: Declarator, at: int, scope: Scope, body: ScopeRange | None = None
     ) -> None:
         if call.is_function:
-            invocation = Invocation(call.name, at + call.offset, at + call.parameters_at, scope, None, body)
-            self._found.invocations.append(invocation)
+            invocation = Invocation(call.name, at + call.offset, at + call.parameters_at, scope, at)
+            self._found.invocations.setdefault(invocation.start, invocation).body = body
 
     def add_all(self, declared: list[Declared], statement: Statement, scope: Scope) -> list[Decl]:
         """Records declarators that have no body."""
@@ -140,7 +140,10 @@ class MemberReader:
         if declarator.parameters_at >= 0:
             parameters = self._parameters(opening)
         is_function = declarator.is_function and (
-            scope.type_name is not None or not _is_initialized(declarator, parameters)
+            scope.type_name is not None
+            or not (
+                _is_initialized(declarator, parameters) or self._takes_constant(declarator, parameters, end)
+            )
         )
         decl = self._new(declarator, declared.base, end, end, statement, scope)
         if is_function or (declarator.parameters_at >= 0 and not declarator.is_function):
@@ -172,6 +175,18 @@ class MemberReader:
                 decl.role = "declaration"
         return decl
 
+    def _takes_constant(self, declarator: Declarator, parameters: Parameters, at: int) -> bool:
+        """Whether `Pool shared(MAX_SIZE);` is a variable: by the macro's body, or else by its spelling."""
+        if parameters.named or declarator.type == "void" or "typedef" in declarator.specifiers:
+            return False
+        for written in filter(str.isupper, parameters.types):
+            if macro := self._found.own_macro(written, at):
+                if macro.params is None and _match_constant(macro.body):
+                    return True
+            elif not self._is_c and _is_constant_name(written) and _is_class_name(declarator.type):
+                return "extern" not in declarator.specifiers
+        return False
+
     def _new(
         self, declarator: Declarator, base: int, head_end: int, end: int, statement: Statement, scope: Scope
     ) -> Decl:
@@ -180,6 +195,8 @@ class MemberReader:
         specifiers = declarator.specifiers
         container = scope.namespace if "friend" in specifiers else scope.container
         if declarator.qualifier:
+            if scope.type_name is None:
+                container = self._found.homes.of(container, declarator.qualifier, self._found.decls)
             container = _join_overlapping(container, declarator.qualifier)
             specifiers += ("qualified",)
         decl.container = container
@@ -318,23 +335,22 @@ class MemberReader:
 
     def old_style_definition(self, at: int, stop: int, statement: Statement, scope: Scope) -> int | None:
         """Reads a function whose parameters are declared after their list, if one starts at `at`."""
-        opening = self._text.find(b"(", at, stop)
-        declarations = _match_old_style(self._text, opening) if opening >= 0 else None
-        if declarations is None:
+        head = read_old_style(self._code, at, stop, self._macros)
+        if head is None:
             return None
-        closed = self._text.index(b")", opening) + 1
-        function = read_declarator(self._text[at:closed], self._macros)
-        if function is None or not function.is_function or not function.name:
-            return None
-        end = self._definition(
-            function, at, declarations.end(), self._body_end(declarations.end()), statement, scope
-        )
-        names = tuple(
-            Parameter(tidy(word[0]), word.start(), word.start(), word.end(), "")
-            for word in _find_words(self._text, opening, closed)
-        )
-        self._found.add_parameters(names, "argument", 0, end)
+        end = self._body_end(head.brace)
+        function = structs.replace(head.function, type=head.function.type or "int")
+        decl = self._new(function, at, head.brace, end, statement, scope)
+        self._mark_function(decl, function, scope)
+        decl.params, decl.required = tuple(each.type for each in head.parameters), len(head.parameters)
+        self._found.add_scope(decl, is_function=True)
+        self._found.add_parameters(head.parameters, "argument", 0, end)
+        inner = _inside(qualify(decl.container, decl.name), "", scope)
+        self._scan_body(head.brace, end, inner, [each.name for each in head.parameters])
         return end
+
+    def requirements(self, start: int, end: int) -> None:
+        self._bodies.scan_requirements(start, end)
 
     def unnamed_body(self, brace: int, scope: Scope) -> int:
         """Reads braces whose head could not be read, and returns the offset past them."""

@@ -11,6 +11,7 @@ from xref.languages.cfamily.items.sharing import read_declarator
 _match_type_parameter = re.compile(
     rb"(?:typename|class)\b\s*(\.\.\.\s*)?(" + WORD + rb")?\s*(?==|\Z)",
 ).match
+_match_this = re.compile(rb"this\s++(?=[\w:])").match
 _match_template = re.compile(rb"template\s*").match
 _is_builtin = re.compile(
     r"(?:(?:const|unsigned|char|short|int|long|float|double|void)\b[ *&]*)+\.\.\."
@@ -49,6 +50,11 @@ def read_parameters(written: bytes, attribute_macros: frozenset[bytes]) -> Param
     for start, item in code.items(1, len(written) - 1):
         if item == b"...":
             variadic = True
+            continue
+        if explicit_this := _match_this(item):
+            at = start + explicit_this.end()
+            if (own := read_declarator(item[explicit_this.end() :], attribute_macros)) and own.name:
+                named.append(Parameter(own.name, at + own.offset, start, start + len(item), own.type))
             continue
         head = item if b"=" not in item else written[start : code.head_end(start)].rstrip()
         found = read_declarator(head, attribute_macros)

@@ -7,7 +7,7 @@ from xref.facts import Decl
 from xref.languages.cfamily.items.collector import DEEPEST_SCOPE, Collector, Invocation, Scope, qualify
 from xref.languages.cfamily.items.members import MemberReader, Statement
 from xref.languages.cfamily.items.objects import Declared, read_later_declarators
-from xref.languages.cfamily.items.shapes import WORD, Code, tidy
+from xref.languages.cfamily.items.shapes import WORD, Code, is_macro_word, tidy
 from xref.languages.cfamily.items.typeheads import TypeHead, may_introduce_type, read_bases, read_type_head
 
 _match_enumerator = re.compile(rb"[\s,]*+(" + WORD + rb")\s*+").match
@@ -48,6 +48,8 @@ class TypeReader:
         if code.byte(stop) == b":":
             while code.byte(brace := code.head_end(brace + 1)) == b",":
                 pass
+        if head.may_be_object and head.kind != "class" and not self._has_members(head, stop, brace):
+            return None
         if code.byte(brace) != b"{":
             return self._forward_declaration(head, at, brace, statement, scope)
         end = code.after_block(brace)
@@ -67,12 +69,18 @@ class TypeReader:
                 decl.bases = bases
             self._found.add_scope(decl, is_function=False)
         name = head.name or (declared[0].declarator.name if declared else "")
-        around = (decl.shown_container or decl.container) if head.name else outer.shown or outer.container
+        around = Scope(decl.container, shown=decl.shown_container) if head.name else outer
         self._body(head, name, around, brace, end, outer)
         added = self._members.add_all(declared, statement, scope)
         if not head.name and added:
             self._name_anonymous_type(added, bases if head.kind != "enum" else ())
         return statement_end
+
+    def _has_members(self, head: TypeHead, stop: int, brace: int) -> bool:
+        if self._code.byte(brace) != b"{":
+            return False
+        is_type = brace > stop or "scoped" in head.specifiers
+        return is_type or self._text.find(b";", brace, self._code.after_block(brace)) >= 0
 
     def _declarators_after(self, head: TypeHead, end: int, scope: Scope) -> tuple[list[Declared], int]:
         base_type = f"{head.kind} {head.name}" if self._is_c and head.name else head.name
@@ -88,19 +96,19 @@ class TypeReader:
             declared = [each for each in declared if not _is_attribute(each.declarator.name)]
         return declared, last + 1
 
-    def _body(self, head: TypeHead, name: str, shown_around: str, brace: int, end: int, outer: Scope) -> None:
-        around = qualify(outer.container, head.qualifier)
+    def _body(self, head: TypeHead, name: str, holder: Scope, brace: int, end: int, outer: Scope) -> None:
+        around, shown_around = holder.container, holder.shown or holder.container
         pattern = head.arguments[-1] if head.arguments else ""
         inner = outer.of_members(qualify(around, name), qualify(shown_around, name + pattern), head.name)
         if head.kind != "enum":
             self._scan_braces(brace, end, inner)
             self._found.containers.append((brace, end, inner))
         elif "scoped" in head.specifiers:
-            self.enumerators(brace, end, inner, name)
+            self._enumerators(brace, end, inner, name)
         elif self._is_c:
-            self.enumerators(brace, end, Scope(outer.namespace), name)
+            self._enumerators(brace, end, Scope(outer.namespace), name)
         else:
-            self.enumerators(brace, end, outer.of_members(around, shown_around, ""), name)
+            self._enumerators(brace, end, outer.of_members(around, shown_around, ""), name)
 
     def _name_anonymous_type(self, decls: list[Decl], bases: tuple[str, ...]) -> None:
         """The first name after an anonymous type stands in for it."""
@@ -116,7 +124,10 @@ class TypeReader:
         self, head: TypeHead, at: int, head_end: int, end: int, statement: Statement, scope: Scope
     ) -> Decl:
         decl = self._found.add(head.name, head.kind, at + head.offset, statement.start, head_end, end)
-        decl.container = qualify(scope.container, head.qualifier)
+        decl.container = scope.container
+        if head.qualifier:
+            home = self._found.homes.of(scope.container, head.qualifier, self._found.decls)
+            decl.container = qualify(home, head.qualifier)
         decl.specifiers = (
             head.specifiers + ("template",) * bool(statement.templates) + ("internal",) * scope.internal
         )
@@ -140,8 +151,10 @@ class TypeReader:
             self._type_decl(head, at, stop, stop + 1, statement, scope).role = "declaration"
         return stop + 1
 
-    def enumerators(self, brace: int, end: int, scope: Scope, enum_name: str) -> None:
+    def _enumerators(self, brace: int, end: int, scope: Scope, enum_name: str) -> None:
         code, text = self._code, self._text
+        scope = Scope(scope.container, shown=scope.shown)
+        self._found.enums.append((brace, end, scope, enum_name))
         at = brace + 1
         while at < end - 1:
             match = _match_enumerator(text, at, end)
@@ -150,20 +163,14 @@ class TypeReader:
                 continue
             after = match.end()
             mark = text[after : after + 1]
-            if mark == b"(":
-                self._found.invocations.append(
-                    Invocation(
-                        tidy(match[1]),
-                        match.start(1),
-                        after,
-                        Scope(scope.container, shown=scope.shown),
-                        enum_name,
-                    )
-                )
-                at = code.after(after) or after + 1
-                continue
-            if mark.isalpha() and b"\n" in match[0][match.end(1) - at :]:
-                at = after
+            is_unseparated = mark.isalpha() and b"\n" in match[0][match.end(1) - at :]
+            is_alone = mark == b"}" and at == brace + 1
+            if mark == b"(" or ((is_unseparated or is_alone) and is_macro_word(match[1])):
+                start, opening = match.start(1), after if mark == b"(" else -1
+                invocation = Invocation(tidy(match[1]), start, opening, scope, start, enum_name)
+                self._found.invocations[start] = invocation
+            if mark == b"(" or is_unseparated:
+                at = after if is_unseparated else code.after(after) or after + 1
                 continue
             stop = match.end(1) if mark in b",}" else min(code.item_end(after), end - 1)
             offset = match.start(1)

@@ -32,12 +32,15 @@ PARENS = _nested(rb"\(", rb"\)", 8, rb"[^()]++")
 BRACES = _nested(rb"\{", rb"\}", 10, rb"[^{}]++")
 SQUARES = _nested(rb"\[", rb"\]", 3, rb"[^\[\]]++")
 # In template arguments, `<` and `>` are operators if doubled, joined to `=` or `-`, or set between spaces.
+# But where a closing bracket is set off by a space too, as in `enable_if < A<T>::value, int > = 0`, that is
+# a style of layout.
+_SPACED_CLOSER = rb"[^;{}]{0,600}?[\w>)*&] >(?: ?(?:::|[>,*&(]|= ?\w++\s*+[>,])|\s++\w++\s*+[(=]|\n)"
 ANGLES = rb"(?!<[<=])" + _nested(
     rb"<",
     rb">",
     7,
     rb"[^<>(){};]++",
-    rb"<[<=]|(?<=-)>|(?<=\s)(?:<|>=)(?=\s)|\{[^{};]*+\}",
+    rb"<[<=]|(?<=-)>|(?<=\s)(?:<(?!" + _SPACED_CLOSER + rb")|>=)(?=\s)|\{[^{};]*+\}",
     _nested(rb"\(", rb"\)", 4, rb"[^()]++"),
 )
 

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from xref.facts import Decl
 from xref.languages.cfamily.items.collector import (
+    ANONYMOUS,
     DEEPEST_SCOPE,
     Collector,
     Invocation,
@@ -20,7 +21,8 @@ from xref.languages.cfamily.items.collector import (
 )
 from xref.languages.cfamily.items.members import MemberReader, Statement
 from xref.languages.cfamily.items.objects import read_using
-from xref.languages.cfamily.items.parameters import read_template_parameters
+from xref.languages.cfamily.items.oldstyle import without_prototype_wrapper
+from xref.languages.cfamily.items.parameters import read_parameters, read_template_parameters
 from xref.languages.cfamily.items.records import TypeReader
 from xref.languages.cfamily.items.shapes import (
     MACRO_WORD,
@@ -33,18 +35,25 @@ from xref.languages.cfamily.items.shapes import (
     tidy,
 )
 from xref.languages.cfamily.items.sharing import read_declarator
+from xref.languages.cfamily.items.tokens import KEYWORDS
 
 _LONGEST_RETRIED_HEAD = 2000
+_MOST_LEADING_MACROS = 8
+_STARTS_MACRO = frozenset(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ_")
 
 _ACCESS = rb"(?:public|protected|private|signals|Q_SIGNALS)(?:\s++\w++)?\s*+:(?!:)"
+# A bit-field without a name has its width after the colon.
+_ACCESS_MACRO = MACRO_WORD + rb"[ \t]*+:(?!:|\s*+(?:[\d(]|\w++\s*+[;,+*-]\s*+(?:[\d\n]|\Z)))"
 _STARTS_ANEW = rb"(?:namespace|template|using|typedef|class|static_assert)\b|extern\s*+\"|\}|" + _ACCESS
 # What a statement starts with, if not with its head. The names of the groups are those of the cases.
 _match_opening = re.compile(
-    rb"[\s;]*+(?:(?P<label>" + _ACCESS + rb")"
-    rb"|(?P<template>(?:extern\s++|export\s++)?template\b\s*+(?=[<\w]))"
-    rb"|(?P<namespace>(?:inline\s++|export\s++)?namespace\b(?=[\w\s:\[\](),\"\x80-\xff]*+\{))"
+    rb"[\s;]*+(?:(?P<label>" + _ACCESS + rb"|" + _ACCESS_MACRO + rb")"
+    rb"|(?P<module>(?:export\s++)?(?:module|import)\b(?:\s*+[\w.:]*+|\s*+[<\"][^;\n]*+)\s*+;)"
+    rb"|(?P<export>export\b(?=\s*+(?:[\w{]|\[\[)))"
+    rb"|(?P<template>(?:extern\s++)?template\b\s*+(?=[<\w]))"
+    rb"|(?P<namespace>(?:inline\s++)?namespace\b(?=[\w\s:\[\](),\"\x80-\xff]*+\{))"
     rb"|(?P<using>using\s|namespace\s)"
-    rb"|(?P<block>(?:extern\s*+\"[^\"]*+\"|export|" + MACRO_WORD + rb")\s*+\{)"
+    rb"|(?P<block>(?:extern\s*+\"[^\"]*+\"|" + MACRO_WORD + rb")\s*+\{)"
     rb"|(?P<word>"
     + MACRO_WORD
     + rb")\s++(?=(?:"
@@ -58,6 +67,9 @@ _match_opening = re.compile(
     rb"|\s*+(?=" + _STARTS_ANEW + rb"))"
     rb")?"
 ).match
+_match_macro = re.compile(rb"(" + MACRO_WORD + rb")[ \t]*+(?:(" + PARENS + rb")|(?=([\n;}]|\Z)))?\s*+").match
+_match_module = re.compile(rb"(export\s++)?module\s++(\w[\w.:]*+)").match
+_match_typeless_function = re.compile(rb"(" + WORD + rb")\s*+(" + PARENS + rb")").match
 _CONSTRAINT = rb"!?(?:requires\s*+\([^{]*+\{[^{}]*+\}|" + PARENS + rb"|[\w:]++)"
 _match_constraint = re.compile(rb"\s*+(?:requires\b|&&|\|\|)\s*+" + _CONSTRAINT).match
 _match_line = re.compile(any_run(rb"[^\n()]++", PARENS) + rb"\n(?!\s*+\.)").match
@@ -87,7 +99,7 @@ class StatementScanner:
         self._text = code.text
         self._found = found
         self._macros = attribute_macros
-        self._members = MemberReader(code, found, attribute_macros, ruled, wanted, self._local_type)
+        self._members = MemberReader(code, found, attribute_macros, is_c, ruled, wanted, self._local_type)
         self._types = TypeReader(code, found, attribute_macros, is_c, self._members, self._nested)
 
     def scan_file(self, scope: Scope) -> None:
@@ -110,9 +122,28 @@ class StatementScanner:
             if case == "template":
                 at = self._template_prefix(opening.end(), statement)
                 continue
-            if case == "call" and opening[case].decode(errors="replace") == scope.type_name:
-                case = None  # a constructor, with a macro on its next line
-            if case is None:
+            if case == "export":
+                statement.is_exported = True
+                at = opening.end()
+                continue
+            count = len(self._found.decls)
+            if case == "word" or text[at] in _STARTS_MACRO:
+                self._note_macros(at, statement, scope, case == "word")
+            if case is None and at in self._found.macro_namespaces:
+                at = self._namespace(at, at, scope)
+            elif case is None and statement.is_exported and text[at] == 123:
+                at = self._nested(at, end, scope)
+            elif case == "module" and scope == Scope():
+                at = self._module(at, opening.end())
+            elif case == "call" and (
+                old := self._members.old_style_definition(at, opening.end(), statement, scope)
+            ):
+                at = old
+            elif case == "call" and self._is_return_type(opening, scope):
+                at = self._declaration(at, statement, scope)
+            elif case == "call" and opening[case].decode(errors="replace") == scope.type_name:
+                at = self._declaration(at, statement, scope)  # a constructor, with a macro on its next line
+            elif case is None or case == "module":
                 at = self._declaration(at, statement, scope)
             elif case == "namespace":
                 at = self._namespace(at, opening.end(), scope)
@@ -123,14 +154,44 @@ class StatementScanner:
             elif case == "label" or not statement.templates:
                 if case == "call":
                     parenthesis = text.index(b"(", at)
-                    self._found.invocations.append(Invocation(tidy(opening[case]), at, parenthesis, scope))
+                    self._found.invocations[at] = Invocation(tidy(opening[case]), at, parenthesis, scope, at)
                     self._members.initializer(parenthesis, opening.end(), "", scope)
                 at = opening.end()
             else:
                 at = self._declaration(at, statement, scope)
+            if statement.is_exported:
+                for decl in self._found.decls[count:]:
+                    decl.specifiers += ("exported",) * ("exported" not in decl.specifiers)
             for base, parameters in statement.templates:
                 self._found.add_parameters(parameters, "template_parameter", base, at)
             statement = Statement(-1)
+        return end
+
+    def _note_macros(self, at: int, statement: Statement, scope: Scope, stands_alone: bool) -> None:
+        """Notes the macros that a statement starts with, but for words such as `API` in `API void f()`."""
+        start = statement.start
+        for _ in range(_MOST_LEADING_MACROS):
+            macro = _match_macro(self._text, at)
+            if macro is None:
+                return
+            if (macro[2] or macro[3] is not None or stands_alone) and macro[1] not in KEYWORDS:
+                invocation = Invocation(tidy(macro[1]), at, macro.start(2), scope, start)
+                self._found.invocations.setdefault(at, invocation)
+            start = at = macro.end()
+
+    def _is_return_type(self, call: re.Match[bytes], scope: Scope) -> bool:
+        """Whether a macro call on a line of its own is the type of the function on the next."""
+        function = _match_typeless_function(self._text, call.end())
+        if function is None or scope.type_name is not None or not is_macro_word(call["call"]):
+            return False
+        parameters = read_parameters(function[2], self._macros)
+        return not is_macro_word(function[1]) and (bool(parameters.named) or function[2] == b"(void)")
+
+    def _module(self, at: int, end: int) -> int:
+        """The interface unit defines a module, and its other units declare it. An import does neither."""
+        if named := _match_module(self._text, at, end):
+            decl = self._found.add(tidy(named[2]), "module", named.start(2), at, end, end)
+            decl.role = "definition" if named[1] else "declaration"
         return end
 
     def _nested(self, brace: int, end: int, scope: Scope) -> int:
@@ -147,6 +208,7 @@ class StatementScanner:
         statement.templates += ((at, read_template_parameters(angles[0], self._macros)),)
         at = angles.end()
         while constraint := _match_constraint(self._text, at):
+            self._members.requirements(at, constraint.end())
             at = constraint.end()
             while arguments := match_angles(self._text, at):
                 at = arguments.end()
@@ -173,13 +235,15 @@ class StatementScanner:
                 self._members.namespaces.add(decl.name)
                 container = container if is_inline else qualify(container, decl.name)
         by_macro = self._found.macro_namespaces.get(brace)
-        for number, name in enumerate(by_macro.split("::") if by_macro else (), 1):
+        for number, name in enumerate(by_macro.split("::") if by_macro and by_macro != ANONYMOUS else (), 1):
             # It stands past the macro's first letter, so that a jump from there still leads to the macro.
-            decl = self._found.add(name, "namespace", min(start + number, brace), start, brace + 1, brace)
+            decl = self._found.add(name, "namespace", min(start + number, brace), start, brace + 1, brace + 1)
             decl.container, container = container, qualify(container, name)
             decls.append(decl)
             self._members.namespaces.add(name)
-        is_anonymous = by_macro is None and not self._text[names_start:brace].strip()
+        is_anonymous = by_macro == ANONYMOUS or (
+            by_macro is None and not self._text[names_start:brace].strip()
+        )
         inner = Scope(container, container, None, scope.internal or is_anonymous, scope.depth)
         end = self._nested(brace, len(self._text), inner)
         self._found.containers.append((brace, end, inner))
@@ -194,6 +258,8 @@ class StatementScanner:
         decl = self._found.add(using.name, using.kind, using.offset, statement.start, using.end, using.end)
         decl.container = scope.container
         using.describe(decl)
+        if scope.type_name is None:
+            self._found.homes.add_using(decl)
         statement.describe(decl, "", (), scope)
         if anonymous := _search_anonymous(self._text, using.offset, using.end):
             decl.type, decl.specifiers = "", ("anonymous",)
@@ -225,6 +291,8 @@ class StatementScanner:
             and (end := self._members.old_style_definition(at, stop, statement, scope))
         ):
             return end
+        if head.endswith(b"))"):
+            head = without_prototype_wrapper(head).rstrip()
         declarator = read_declarator(head, self._macros)
         if declarator is not None and mark in b"}\n":
             return self._members.read_unterminated(declarator, at, stop, statement, scope)

@@ -77,7 +77,7 @@ _match_operator = re.compile(
     rb'\s*(?:\(\s*\)|\[\s*\]|[-+*/%^&|~!=<>,]+?(?=\s*(?:<[^()]*>\s*)?\()|""\s*\w+|(?<=\s)[\w:][^()]*?(?=\s*\())'
 ).match
 _match_inner_declarator = re.compile(
-    rb"\(\s*(?:[*&^]|[\w:<>, ]+::\s*\*|(?:\w+\s*\*?\s*)?(?<!\w)" + WORD + rb"\s*\)\s*\()"
+    rb"\(\s*(?:(?:\(\s*+)*+[*&^]|[\w:<>, ]+::\s*\*|(?:\w+\s*\*?\s*)?(?<!\w)" + WORD + rb"\s*\)\s*\()"
 ).match
 match_suffix = re.compile(rb"\s*+(?:\(|\[(?!\[))").match
 _match_returned = re.compile(rb"(?s).*?(?=\s+(?:override|final|requires|try)\b|\s*\Z)").match

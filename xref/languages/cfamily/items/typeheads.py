@@ -30,6 +30,8 @@ class TypeHead(Struct, frozen=True, gc=False):
     """Those before the keyword, such as `static` and `typedef`, which belong to the names after the body."""
     arguments: tuple[str, ...] = ()
     """As for a `Declarator`."""
+    may_be_object: bool = False
+    """As `struct MeshExport Grid` may. Only what follows can tell."""
 
 
 @remembered
@@ -66,8 +68,10 @@ def read_type_head(head: bytes, attribute_macros: frozenset[bytes]) -> TypeHead 
     if name_node is None:
         return None
     qualifier, word, offset = read_name(name_node, head, 0)
+    may_be_object = sum(not macro_likeness(each.text) for each in names) > 1
+    arguments = template_arguments(name, head)
     return TypeHead(
-        kind, word, offset, qualifier, specifier_names(specifiers), outer, template_arguments(name, head)
+        kind, word, offset, qualifier, specifier_names(specifiers), outer, arguments, may_be_object
     )
 
 
@@ -88,7 +92,7 @@ def _candidate_names(tokens: list[Token]) -> list[Token] | None:
         elif token.kind != Kind.SPECIFIER:
             return None
     ordinary = [name for name in names if not macro_likeness(name.text)]
-    return names if len(ordinary) < 2 else None
+    return names if len(ordinary) < 2 or (len(ordinary) == 2 and ordinary[0].text.isalnum()) else None
 
 
 def read_bases(code: Code, start: int, end: int) -> tuple[str, ...]:
