@@ -86,6 +86,11 @@ MACROS_IN_THE_WAY = [
     ("int a OF((int n)); int b __P((void)); int c ATTR((unused));", "function a?, function b?, variable c"),
     ("LOCAL(int)\nstep(int n);", "function step?"),
     ("template <class T> HOST_DEVICE Box(T) -> Box<T>; explicit Box(int) -> Box<long>;", ""),
+    ("struct S { _LIB_API bool __same(Indexes<>) const {} };", "struct S, method S::__same"),
+    ("int Range<T>::min NO_EXPANSION () const {}", "method Range::min"),
+    ("template <class T>\nAPI Box(T)\n  -> Box<A<T>,\n B<T>>;", ""),
+    ("auto v = all <\n a<T>, b<T, U >>::value;", "variable v"),
+    ("#define GET(f) int f() { struct L {}; } int f##_id;\nGET(a)", "macro GET, function a, variable a_id"),
     ("@end\nvoid f() {}", "function f"),
     ("\\\nnamespace a { int x; }", "namespace a, variable a::x"),
 ]

@@ -38,6 +38,7 @@ def test_rules(definitions, code, expected):
 def test_reading_a_definition():
     assert read_macro(b"F(a, /* b */ rest ...) a \\\n+ 1 // c") == Macro("F", ("a", "rest..."), b"a   + 1")
     assert read_macro(b'F (a) "//"') == Macro("F", None, b'(a) "//"')
+    assert read_macro(b"F 1 \\").body == b"1"
     assert read_macro(b"F()") == Macro("F", (), b"")
 
 

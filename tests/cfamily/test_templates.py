@@ -49,6 +49,9 @@ def test_template_parameters_keep_their_places():
         ("template <> struct Op<int> { template <class U> using x = U; };", "U", "", "Op<int>"),
         ("template <> struct Op<int> { friend void x() {} };", "", "", ""),
         ("template <class T> struct Op<T *>::x {};", "", "", "Op<T*>"),
+        ("NO_CHECK\nLIB_TEMPLATE(int N, class T = A<N>)\nLIB_REQUIRES(Big<T>)\nAPI T x(T) {}", "N T", "", ""),
+        ("template(typename T)(requires Big<T>)\nT x(T) {}", "T", "", ""),
+        ("template <int N, enable_if_t<N<2, int> E = 0> void x() {}", "N E", "", ""),
         ("template <class T> struct Op { int x; };", "", "", ""),
     ],
 )

@@ -103,7 +103,7 @@ class Expansion:
 
 def read_macro(definition: bytes) -> Macro:
     """Reads a definition from its name on, that is, without `#define`."""
-    clean = b"".join(b" " * len(token.gap) + token.text for token in _lex(definition)).strip()
+    clean = b"".join(b" " * len(token.gap) + token.text for token in _lex(definition + b"\n")).strip()
     word = _match_word(clean)
     name, rest = (word[0], clean[word.end() :]) if word else (b"", clean)
     params = None

@@ -23,7 +23,7 @@ _TYPE_STARTERS = (Kind.BUILTIN, Kind.TYPEOF, Kind.TAG)
 _looks_like_type = re.compile(rb"_t\Z|[a-z]\d+\Z|::|<|\Abool\Z").search
 _looks_like_parameters = re.compile(
     rb"\(\s*(?:(?:void|int|long|char|bool|float|double)\s*)?\)"
-    rb"|\(\s*(?!\d|sizeof|_*alignof)(?s:.){0,400}?(?:[\w>]\s*[*&]|[\w>]\s+[A-Za-z_]|\.\.\.)"
+    rb"|\(\s*(?!\d|sizeof|_*alignof)(?s:.){0,400}?(?:[\w>]\s*[*&]|[\w>]\s+[A-Za-z_]|\w<[^()]*>\s*[,)]|\.\.\.)"
 ).match
 
 
@@ -38,7 +38,7 @@ class Blanked(Struct, gc=False):
 
 def blank_declaration(head: bytes, tokens: list[Token]) -> Blanked:
     """Leaves the type and the declarator of a variable, function, typedef or parameter."""
-    tokens = _without_wrapper(tokens)
+    tokens = _without_separator(_without_wrapper(tokens))
     name = _find_name(tokens)
     declarator = next((i for i, t in enumerate(tokens) if t.kind in (Kind.MARK, Kind.OPEN)), len(tokens))
     if name is not None:
@@ -118,6 +118,25 @@ def _without_wrapper(tokens: list[Token]) -> list[Token]:
         if macro.kind == Kind.NAME and is_wrapper and (macro.end == opening.start or macro.text.isupper()):
             macro = Token(Kind.SPECIFIER, macro.start, macro.end, macro.text)
         return [*tokens[:index], macro, inner, *tokens[index + 4 :]]
+    return tokens
+
+
+def _without_separator(tokens: list[Token]) -> list[Token]:
+    """Drops the macro in `T max NO_EXPANSION (T a)`, which keeps a macro called `max` off the name."""
+    for index in range(2, len(tokens) - 1):
+        macro, name = tokens[index], tokens[index - 1]
+        if name.kind == Kind.ARGUMENTS:
+            break
+        if macro.kind == name.kind == Kind.NAME and macro.text.isupper() and b"_" in macro.text:
+            word = name.text.rpartition(b":")[2]
+            if (
+                word[:1].islower()
+                and not _looks_like_type(word)
+                and _is_called(tokens, index)
+                and _looks_like_parameters(tokens[index + 1].text)
+                and _find_object_name(tokens[:index]) == index - 1
+            ):
+                return tokens[:index] + tokens[index + 1 :]
     return tokens
 
 

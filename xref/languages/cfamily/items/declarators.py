@@ -83,7 +83,7 @@ def parse_declarator(head: bytes, attribute_macros: frozenset[bytes]) -> Declara
     name_node, marks, parameters_at, is_function = _follow(parameter.child_by_field_name("declarator"))
     full_type = base_type + marks if base_type else ""
     if blanked.returns and "auto" not in base_type and tidy(blanked.returns).endswith(">"):
-        return None  # a deduction guide
+        return Declarator("", 0, "", "", "", (), True, -1)  # a deduction guide
     if blanked.returns and base_type:
         full_type = tidy(blanked.returns)
     qualifier, name, offset = read_name(name_node, head, shift) if name_node else ("", "", 0)

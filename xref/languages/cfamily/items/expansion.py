@@ -247,8 +247,10 @@ def _end_of(invocation: Invocation, code: Code) -> int:
 def _names_what_exists(decl: Decl) -> bool:
     """In `NO_COPY(Ring)` the argument is a use of the class, though a constructor is named after it."""
     is_constructor = decl.kind == "method" and not decl.type and not decl.name.startswith("operator")
-    return is_constructor or bool(decl.pattern)
+    return is_constructor or bool(decl.pattern) or decl.kind == "namespace"
 
 
 def _identity(decl: Decl) -> tuple[object, ...]:
+    if decl.kind == "namespace":
+        return decl.name, decl.container
     return decl.offset, decl.name, decl.kind, decl.container, decl.params, decl.pattern, decl.role

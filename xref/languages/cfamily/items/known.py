@@ -1,17 +1,25 @@
 """The macros that a file can expand: its own, as they come and go, and those that other files supply."""
 
 import functools
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
 from xref.facts import Decl, SyntaxSettings
 from xref.languages.cfamily.items.directives import Directives
+from xref.languages.cfamily.items.shapes import Code
 from xref.languages.cfamily.macros import FindMacro, Macro, read_macro
 from xref.syntax import rules
+from xref.syntax.lexical import mask
 
 LONGEST_DEFINITION = 64 * 1024
 MOST_ARMS = 8
+_LONGEST_HEAD = 2000
 
+_TEMPLATE_HEAD = re.compile(rb"template\s*+<[^<>]*+>")
+_search_boundary = re.compile(rb"[{};]").search
+_search_ending = re.compile(rb"\)(?:\s|const|noexcept|override|final|&)*+\Z").search
+_search_scope_word = re.compile(rb"\b(?:struct|class|union|enum|namespace)\b[^<>(*]*+\(").search
 _read_supplied = functools.lru_cache(2048)(read_macro)
 
 
@@ -26,6 +34,35 @@ def choose_arm(arms: Sequence[Macro]) -> Macro:
     if last.body or last.params is None:
         return last
     return next((arm for arm in reversed(arms) if arm.body and not brace_surplus(arm.body)), last)
+
+
+def for_declarations(definition: bytes) -> Macro:
+    """A macro with the bodies of the functions in it blanked. They declare nothing that is kept, and are most
+    of the work of expanding."""
+    macro = read_macro(definition)
+    if b"{" not in macro.body:
+        return macro
+    code, body = Code(mask(macro.body, "cpp")), bytearray(macro.body)
+    start = at = 0
+    while mark := _search_boundary(code.text, at):
+        at = mark.end()
+        if (
+            mark[0] == b"{"
+            and _is_function_head(code.text[start : mark.start()])
+            and (end := code.after(at - 1))
+        ):
+            body[at : end - 1] = b" " * (end - 1 - at)
+            at = end
+        start = at
+    return Macro(macro.name, macro.params, bytes(body))
+
+
+def _is_function_head(head: bytes) -> bool:
+    """A lone call does not count, since it may be a macro for the head of a class."""
+    if len(head) > _LONGEST_HEAD or not _search_ending(head):
+        return False
+    before = _TEMPLATE_HEAD.sub(b"", head).partition(b"(")[0]
+    return len(before.replace(b"##", b" ").split()) > 1 + before.count(b"##") and not _search_scope_word(head)
 
 
 def definition_of(macro: Macro) -> bytes:
@@ -87,7 +124,7 @@ class KnownMacros:
 
     def _macro(self, decl: Decl) -> Macro:
         if decl.offset not in self._read:
-            self._read[decl.offset] = read_macro(self._text[decl.offset : decl.end])
+            self._read[decl.offset] = for_declarations(self._text[decl.offset : decl.end])
         macro = self._read[decl.offset]
         end = decl.offset + len(self._text[decl.offset : decl.end].rstrip(b" \t\n\\"))
         self._places[macro] = max(end - len(macro.body), decl.offset)

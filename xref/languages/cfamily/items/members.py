@@ -105,7 +105,7 @@ class MemberReader:
         self, first: Declarator, at: int, stop: int, statement: Statement, scope: Scope
     ) -> int:
         """Reads a head that ends without `;` or a body, as in `auto size() RETURNS(count)`."""
-        is_typed = first.type and not is_macro_word(first.name.encode())
+        is_typed = first.type and (statement.templates or not is_macro_word(first.name.encode()))
         if first.is_function and first.name and (is_typed or _is_special(first, scope)):
             closed = self._code.after(at + first.parameters_at) or stop
             body = self._text.find(b"(", closed, stop)

@@ -38,7 +38,7 @@ _SPACED_CLOSER = rb"[^;{}]{0,600}?[\w>)*&] >(?: ?(?:::|[>,*&(]|= ?\w++\s*+[>,])|
 ANGLES = rb"(?!<[<=])" + _nested(
     rb"<",
     rb">",
-    7,
+    10,
     rb"[^<>(){};]++",
     rb"<[<=]|(?<=-)>|(?<=\s)(?:<(?!" + _SPACED_CLOSER + rb")|>=)(?=\s)|\{[^{};]*+\}",
     _nested(rb"\(", rb"\)", 4, rb"[^()]++"),
@@ -56,7 +56,9 @@ _match_head = re.compile(
     any_run(rb"[^;{}()\[<,=:]++", rb"::", PARENS, ANGLES, rb"<<|<", SQUARES),
 ).match
 # One initialiser or one item of a list. Brackets are left to `Code`, which keeps this pattern small.
-_match_item = re.compile(any_run(rb"[^;{}()\[<,]++", PARENS, rb"(?<=\w)" + ANGLES, rb"<<|<", SQUARES)).match
+_match_item = re.compile(
+    any_run(rb"[^;{}()\[<,]++", PARENS, rb"(?:(?<=\w)|(?<=\w )(?=<\n))" + ANGLES, rb"<<|<", SQUARES)
+).match
 _ends_in_operator = re.compile(rb"\boperator\s*[-+*/%^&|!=<>]*\Z").search
 
 _CLOSERS = {ord("("): ord(")"), ord("{"): ord("}")}

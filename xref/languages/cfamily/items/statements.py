@@ -22,7 +22,7 @@ from xref.languages.cfamily.items.collector import (
 from xref.languages.cfamily.items.members import MemberReader, Statement
 from xref.languages.cfamily.items.objects import read_using
 from xref.languages.cfamily.items.oldstyle import without_prototype_wrapper
-from xref.languages.cfamily.items.parameters import read_parameters, read_template_parameters
+from xref.languages.cfamily.items.parameters import read_parameters
 from xref.languages.cfamily.items.records import TypeReader
 from xref.languages.cfamily.items.shapes import (
     MACRO_WORD,
@@ -31,10 +31,10 @@ from xref.languages.cfamily.items.shapes import (
     Code,
     any_run,
     is_macro_word,
-    match_angles,
     tidy,
 )
 from xref.languages.cfamily.items.sharing import read_declarator
+from xref.languages.cfamily.items.templates import HEAD_MACRO, read_head
 from xref.languages.cfamily.items.tokens import KEYWORDS
 
 _LONGEST_RETRIED_HEAD = 2000
@@ -44,13 +44,18 @@ _STARTS_MACRO = frozenset(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ_")
 _ACCESS = rb"(?:public|protected|private|signals|Q_SIGNALS)(?:\s++\w++)?\s*+:(?!:)"
 # A bit-field without a name has its width after the colon.
 _ACCESS_MACRO = MACRO_WORD + rb"[ \t]*+:(?!:|\s*+(?:[\d(]|\w++\s*+[;,+*-]\s*+(?:[\d\n]|\Z)))"
-_STARTS_ANEW = rb"(?:namespace|template|using|typedef|class|static_assert)\b|extern\s*+\"|\}|" + _ACCESS
+_STARTS_ANEW = (
+    rb"(?:namespace|template|using|typedef|class|static_assert)\b|extern\s*+\"|\}|"
+    + _ACCESS
+    + b"|"
+    + HEAD_MACRO
+)
 # What a statement starts with, if not with its head. The names of the groups are those of the cases.
 _match_opening = re.compile(
     rb"[\s;]*+(?:(?P<label>" + _ACCESS + rb"|" + _ACCESS_MACRO + rb")"
     rb"|(?P<module>(?:export\s++)?(?:module|import)\b(?:\s*+[\w.:]*+|\s*+[<\"][^;\n]*+)\s*+;)"
     rb"|(?P<export>export\b(?=\s*+(?:[\w{]|\[\[)))"
-    rb"|(?P<template>(?:extern\s++)?template\b\s*+(?=[<\w]))"
+    rb"|(?P<template>(?:extern\s++)?template\b\s*+(?=[<\w])|" + HEAD_MACRO + rb")"
     rb"|(?P<namespace>(?:inline\s++)?namespace\b(?=[\w\s:\[\](),\"\x80-\xff]*+\{))"
     rb"|(?P<using>using\s|namespace\s)"
     rb"|(?P<block>(?:extern\s*+\"[^\"]*+\"|" + MACRO_WORD + rb")\s*+\{)"
@@ -70,8 +75,6 @@ _match_opening = re.compile(
 _match_macro = re.compile(rb"(" + MACRO_WORD + rb")[ \t]*+(?:(" + PARENS + rb")|(?=([\n;}]|\Z)))?\s*+").match
 _match_module = re.compile(rb"(export\s++)?module\s++(\w[\w.:]*+)").match
 _match_typeless_function = re.compile(rb"(" + WORD + rb")\s*+(" + PARENS + rb")").match
-_CONSTRAINT = rb"!?(?:requires\s*+\([^{]*+\{[^{}]*+\}|" + PARENS + rb"|[\w:]++)"
-_match_constraint = re.compile(rb"\s*+(?:requires\b|&&|\|\|)\s*+" + _CONSTRAINT).match
 _match_line = re.compile(any_run(rb"[^\n()]++", PARENS) + rb"\n(?!\s*+\.)").match
 # A line that can only start a statement, whatever was left unfinished before it.
 _search_restart = re.compile(
@@ -201,20 +204,14 @@ class StatementScanner:
         return min(self._scan(brace + 1, end, structs.replace(scope, depth=scope.depth + 1)) + 1, end)
 
     def _template_prefix(self, at: int, statement: Statement) -> int:
-        angles = match_angles(self._text, at)
-        if angles is None:
-            statement.is_instantiation = self._code.byte(at) != b"<"
+        head = read_head(self._text, at, self._macros)
+        if head is None:
+            statement.is_instantiation = self._code.byte(at) not in b"<("
             return at if statement.is_instantiation else at + 1
-        statement.templates += ((at, read_template_parameters(angles[0], self._macros)),)
-        at = angles.end()
-        while constraint := _match_constraint(self._text, at):
-            self._members.requirements(at, constraint.end())
-            at = constraint.end()
-            while arguments := match_angles(self._text, at):
-                at = arguments.end()
-                at = self._text.find(b" ", at) if self._text.startswith(b"::", at) else at
-                at = max(at, arguments.end())
-        return at
+        parameters, end = head
+        statement.templates += ((at, parameters),)
+        self._members.requirements(at, end)
+        return end
 
     def _namespace(self, start: int, names_start: int, scope: Scope) -> int:
         brace = self._text.index(b"{", names_start)
