@@ -75,6 +75,15 @@ class Decl(Struct, array_like=True, omit_defaults=True, gc=False):
         return self.role in SYMBOL_ROLES
 
 
+class Located(Struct, gc=False):
+    """A declaration and its file."""
+
+    path: str
+    key: int
+    language: str
+    decl: Decl
+
+
 class Local(Struct, gc=False):
     """A name that is visible only between two offsets."""
 
@@ -94,6 +103,20 @@ class ScopeRange(Struct, array_like=True, gc=False):
     line: int
     """The line of the name."""
     is_function: bool
+
+
+def scope_at(scopes: list[ScopeRange], offset: int) -> ScopeRange | None:
+    """The innermost function around an offset, or else the innermost type."""
+    function = other = None
+    for scope in scopes:
+        if scope.start > offset:
+            break
+        if offset < scope.end:
+            if scope.is_function:
+                function = scope
+            else:
+                other = scope
+    return function or other
 
 
 class ConditionRange(Struct, array_like=True, gc=False):

@@ -23,8 +23,8 @@ from xref.model.symbols import (
 )
 
 if TYPE_CHECKING:
+    from xref.facts import Located
     from xref.navigate.navigator import Navigator
-    from xref.store.records import Located
 
 T = TypeVar("T")
 

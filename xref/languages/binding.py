@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from xref.store.records import Located
+from xref.facts import FUNCTION_KINDS, Located
 
 if TYPE_CHECKING:
     from xref.languages.source import Source
+
+LINKED_KINDS = FUNCTION_KINDS | {"variable", "field"}
+_UNIT_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cp", ".cu", ".hip", ".m", ".mm")
 
 Site = tuple[str, int, str]
 """Identifies a declaration: its path, offset and name."""
@@ -38,6 +41,19 @@ class Resolver(Protocol):
         """What the name at these offsets means. On a declaration, that is the symbol which it declares."""
 
 
+def is_header(path: str) -> bool:
+    return not path.lower().endswith(_UNIT_EXTENSIONS)
+
+
+def is_visible(located: Located, path: str) -> bool:
+    """Whether a file can name a declaration, short of including a source file."""
+    if located.path == path or is_header(located.path):
+        return True
+    decl = located.decl
+    is_linked = decl.kind in LINKED_KINDS and decl.role == "definition"
+    return is_linked and "internal" not in decl.specifiers
+
+
 def site_of(located: Located) -> Site:
     return located.path, located.decl.offset, located.decl.name
 
@@ -49,3 +65,10 @@ def distinct(found: Iterable[Located]) -> list[Located]:
 def qualified_name(located: Located, separator: str = "::") -> str:
     decl = located.decl
     return f"{decl.container}{separator}{decl.name}" if decl.container else decl.name
+
+
+def shown_name(located: Located, separator: str = "::") -> str:
+    """The qualified name with the arguments of specialisations, such as `Op<T, 1>::run`."""
+    decl = located.decl
+    container = decl.shown_container or decl.container
+    return f"{container}{separator}{decl.name}{decl.pattern}" if container else decl.name + decl.pattern

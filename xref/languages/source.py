@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import copy
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import replace
 
 from xref.errors import BadInput
-from xref.facts import FUNCTION_KINDS, Decl, Local, ScopeRange
-from xref.store.records import Located, scope_at
+from xref.facts import Decl, Local, Located, ScopeRange, scope_at
 from xref.syntax.launches import find_launches
 from xref.text import column_at
 
@@ -22,10 +20,11 @@ if TYPE_CHECKING:
     from xref.syntax.parsing import ParsedFile
 
 NAME = re.compile(rb"(?<![\w\x80-\xff])[A-Za-z_\x80-\xff][\w\x80-\xff]*")
+_C_NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 NAME_BYTES = frozenset(
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz" + bytes(range(128, 256))
 )
-_CONTAINER_KINDS = FUNCTION_KINDS | {"namespace", "class", "struct", "union", "enum"}
+T = TypeVar("T")
 
 
 class Source:
@@ -47,7 +46,7 @@ class Source:
         self.facts = parsed.facts
         self.base = base
         self.first_line = first_line
-        self._expanded_at = 0
+        self._memos: dict[str, Any] = {}
 
     def locate(self, decl: Decl) -> Located:
         """One of this file's declarations or locals, as the index would give it."""
@@ -64,16 +63,17 @@ class Source:
             )
         return Located(self.path, self.key, self.language, decl)
 
-    def with_expansion(self, code: bytes, site: int) -> Source:
-        """This file with code appended, in which names mean what they would at the offset `site`."""
-        expanded = copy.copy(self)
-        expanded.masked = expanded.text = self.masked + b"\n;" + code
-        expanded._expanded_at = self.site_of(site)
-        return expanded
+    def declaration(self, name: str, kind: str, offset: int, start: int, end: int) -> Decl:
+        """One that is not among the facts, as a label is not."""
+        line, last = (self.line_at(at) - self.first_line + 1 for at in (offset, max(end - 1, offset)))
+        return Decl(name, kind, line, self.column_at(offset), last, offset, start, end, end)
 
-    def site_of(self, offset: int) -> int:
-        """The offset itself; for one in an expansion, that of the macro's invocation."""
-        return offset if offset <= len(self.parsed.text) else self._expanded_at
+    def memo(self, name: str, compute: Callable[[], T]) -> T:
+        """Something that depends on this file alone, computed on first use."""
+        if name not in self._memos:
+            self._memos.setdefault(name, compute())
+        value: T = self._memos[name]
+        return value
 
     # Positions
 
@@ -109,9 +109,10 @@ class Source:
     def name_at(self, offset: int) -> tuple[int, int] | None:
         """The bounds of the word that holds an offset or ends at it, also in a comment or string."""
         start = offset
-        while start and self.text[start - 1] in NAME_BYTES:
+        takes_dollar = bool(self.parsed.views)  # C compilers allow it in names.
+        while start and (self.text[start - 1] in NAME_BYTES or (takes_dollar and self.text[start - 1] == 36)):
             start -= 1
-        found = NAME.match(self.text, start)
+        found = (_C_NAME if takes_dollar else NAME).match(self.text, start)
         return found.span() if found else None
 
     def occurrences(self, name: str) -> Iterator[int]:
@@ -153,12 +154,6 @@ class Source:
         return self._decls_by_offset.get(offset, [])
 
     @cached_property
-    def containers(self) -> list[Decl]:
-        """The declarations that may hold others, by start."""
-        found = (decl for decl in self.facts.decls if decl.kind in _CONTAINER_KINDS and decl.is_symbol)
-        return sorted(found, key=lambda decl: decl.start)
-
-    @cached_property
     def registrations(self) -> list[Decl]:
         return [decl for decl in self.facts.decls if decl.role == "register"]
 
@@ -169,7 +164,7 @@ class Source:
 
     def local_at(self, name: str, offset: int) -> Local | None:
         """The innermost local of this name that is visible at an offset, or declared there."""
-        innermost, offset = None, self.site_of(offset)
+        innermost = None
         for local in self.locals_by_name.get(name, ()):
             if local.decl.offset == offset:
                 return local

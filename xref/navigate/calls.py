@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xref.budget import Budget
-from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, Decl
+from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, Decl, Located
+from xref.languages.binding import Binding, Site, distinct, shown_name, site_of
+from xref.languages.cfamily.trees.units import units_of
+from xref.languages.cfamily.trees.words import KEYWORDS
+from xref.languages.source import NAME, Source
 from xref.model.symbols import Call
-from xref.languages.binding import Binding, Site, distinct, qualified_name, site_of
-from xref.navigate.cfamily.tokens import KEYWORDS, accessor_before
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.launches import indirect_config
 from xref.navigate.navigator import Navigator, Subject, has_grammar
 from xref.navigate.present import confidence
 from xref.navigate.references import CALL_ROLES, UseFinder, role_of
-from xref.languages.source import NAME, Source
 from xref.navigate.space import execution_space
 from xref.navigate.workspace import family_of, separator_of
-from xref.store.records import Located
-from xref.syntax.brackets import in_directive
+from xref.syntax.brackets import in_directive, skip_space_back
 
 KERNEL_SEARCH_DEPTH = 8
 _HOST_SEARCH_DEPTH = 3
@@ -38,7 +38,7 @@ class _Edge(NamedTuple):
 
 
 def _name(located: Located) -> str:
-    return qualified_name(located, separator_of(located.language))
+    return shown_name(located, separator_of(located.language))
 
 
 def _enclosing(source: Source, offset: int) -> Decl | None:
@@ -142,7 +142,10 @@ class CallFinder:
     def _edges(self, caller: Located, level: int, certain: bool, to_kernel: bool) -> Iterator[_Edge]:
         source = self._navigator.workspace.source(caller.path, caller.decl.line)
         leaves_host = caller.language in _GPU_LANGUAGES or level >= _HOST_SEARCH_DEPTH
-        for name, offset, role in _words_in(source, caller):
+        implied = self._implied(source, caller)
+        words = [word for word in _words_in(self._navigator, source, caller) if word[1] not in implied]
+        words += [(binding.found[0].decl.name, offset, "call") for offset, binding in implied.items()]
+        for name, offset, role in sorted(words, key=lambda word: word[1]):
             is_handed_over = to_kernel and role not in CALL_ROLES and self._hands_over(source, name, offset)
             if role not in CALL_ROLES and not is_handed_over:
                 continue
@@ -150,7 +153,7 @@ class CallFinder:
                 continue
             if self._budget.spent():
                 return
-            for callee, bodies, sure in self._called(source, name, offset):
+            for callee, bodies, sure in self._called(source, name, offset, implied.get(offset)):
                 call = Call(
                     caller=_name(caller),
                     callee=callee,
@@ -162,6 +165,20 @@ class CallFinder:
                 )
                 yield _Edge(call, site_of(caller), bodies, role == "launch" or is_handed_over)
 
+    def _implied(self, source: Source, function: Located) -> dict[int, Binding]:
+        """By offset, the operators and constructors that a function runs."""
+        if family_of(source.language) != "c" or source.language == "c":
+            return {}
+        unit = units_of(source).at(max(function.decl.end - 1, function.decl.offset) - source.base)
+        # A conversion may stand at the name of a call, which goes first.
+        found = self._navigator.cfamily.implied(source, unit)
+        return {at: binding for at, binding in found if not self._names_function(source, at)}
+
+    def _names_function(self, source: Source, offset: int) -> bool:
+        span = source.name_at(offset)
+        found = self._navigator.bind(source, *span).found if span and span[0] == offset else ()
+        return bool(found) and found[0].decl.kind in _WITH_BODY
+
     def _hands_over(self, source: Source, name: str, offset: int) -> bool:
         """Whether a kernel of this file is stored or passed on here, to be launched from there."""
         is_kernel = any("__global__" in decl.specifiers for decl in source.decls_by_name.get(name, ()))
@@ -169,7 +186,7 @@ class CallFinder:
 
     def _may_lead_on(self, source: Source, name: str, offset: int, leaves_host: bool) -> bool:
         """Spares the binding of most calls: those of methods and macros that no GPU file defines."""
-        is_method = accessor_before(source.masked, offset)[0] in (b".", b"->")
+        is_method = _follows(source, offset, b".", b"->")
         if not (leaves_host or is_method or name.isupper()):
             return True
         found = self._navigator.workspace.symbols(name)
@@ -179,9 +196,9 @@ class CallFinder:
             for one in found
         )
 
-    def _called(self, source: Source, name: str, offset: int) -> Iterator[tuple[str, list[Located], bool]]:
+    def _called(self, source: Source, name: str, offset: int, implied: Binding | None) -> Iterator[tuple[str, list[Located], bool]]:
         """Name, definitions and certainty of what an offset calls, and of what is registered for it."""
-        binding = self._navigator.bind(source, offset, offset + len(name.encode()))
+        binding = implied or self._navigator.bind(source, offset, offset + len(name.encode()))
         found = binding.found
         if found and found[0].decl.kind in LOCAL_KINDS:
             return
@@ -195,18 +212,22 @@ class CallFinder:
                 yield _name(function), [function], False
 
 
+def _follows(source: Source, offset: int, *accessors: bytes) -> bool:
+    return source.masked.endswith(accessors, 0, skip_space_back(source.masked, offset))
+
+
 def _has_body(located: Located) -> bool:
     return located.decl.kind in _WITH_BODY and located.decl.role == "definition"
 
 
-def _words_in(source: Source, function: Located) -> Iterator[tuple[str, int, str]]:
+def _words_in(navigator: Navigator, source: Source, function: Located) -> Iterator[tuple[str, int, str]]:
     """Name, offset and role of each word in a function or macro that is no keyword."""
     keywords = KEYWORDS if family_of(source.language) == "c" else _OTHER_KEYWORDS
     start, end = function.decl.offset - source.base + 1, function.decl.end - source.base
     for word in NAME.finditer(source.masked, start, end):
         name, offset = word[0].decode(errors="replace"), word.start()
         if name not in keywords and not (name in ("defined", "elif") and in_directive(source.masked, offset)):
-            yield name, offset, role_of(source, name, offset)
+            yield name, offset, role_of(navigator, source, name, offset)
 
 
 def _is_dispatched(source: Source, offset: int, binding: Binding) -> bool:
@@ -214,4 +235,4 @@ def _is_dispatched(source: Source, offset: int, binding: Binding) -> bool:
     if binding.found:
         return binding.found[0].decl.kind not in ("method", "field")
     qualifier = b"::" if family_of(source.language) == "c" else b"."
-    return not binding.certain and accessor_before(source.masked, offset)[0] == qualifier
+    return not binding.certain and _follows(source, offset, qualifier)

@@ -3,29 +3,15 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from xref.facts import FUNCTION_KINDS
+from xref.facts import Located
+from xref.languages.binding import is_visible
 from xref.store.filters import Field
-from xref.store.records import Located
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 
 PUBLIC, ORDINARY, PRIVATE = range(3)
-LINKED_KINDS = FUNCTION_KINDS | {"variable", "field"}
-
-_UNIT_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cp", ".cu", ".hip", ".m", ".mm")
 
 
-def is_header(path: str) -> bool:
-    return not path.lower().endswith(_UNIT_EXTENSIONS)
-
-
-def is_visible(located: Located, path: str) -> bool:
-    """Whether a file can name a declaration, short of including a source file."""
-    if located.path == path or is_header(located.path):
-        return True
-    decl = located.decl
-    is_linked = decl.kind in LINKED_KINDS and decl.role == "definition"
-    return is_linked and "internal" not in decl.specifiers
 
 
 def include_owner(path: str) -> str | None:

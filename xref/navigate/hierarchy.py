@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from xref.budget import Budget
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS
-from xref.languages.binding import Binding, Site, distinct, qualified_name, site_of
+from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.languages.binding import Binding, Site, distinct, is_header, qualified_name, shown_name, site_of
+from xref.languages.source import NAME, Source
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
-from xref.navigate.positional import names_of_owner, slots_in
 from xref.navigate.workspace import family_of, separator_of
 from xref.store.filters import Field
-from xref.store.records import Located
 from xref.store.snapshot import key_in
 from xref.store.terms import has, last_name
 
@@ -64,12 +63,6 @@ class Hierarchy:
             if registration.decl.role == "register" and not self._budget.spent():
                 yield from self._stored_by(registration)
 
-    def constructed(self, subject: Subject) -> Iterator[Located]:
-        """The class of a constructor, by whose name it is called."""
-        for method in _methods(subject):
-            if method.decl.container.rpartition("::")[2] == method.decl.name:
-                yield from self._owners(method)
-
     def reached_through(self, subject: Subject) -> Iterator[Subject]:
         """The fields in which a function is stored, and the names under which it is registered."""
         if not any(located.decl.kind in FUNCTION_KINDS for located in subject.binding.found):
@@ -86,7 +79,7 @@ class Hierarchy:
         sites = set(map(site_of, subject.binding.found))
         for store in self._mentioning(subject.name):
             decl = store.decl
-            if decl.role not in _CALLED_THROUGH or last_name(decl.type) != subject.name:
+            if decl.role not in _CALLED_THROUGH or last_name(decl.target) != subject.name:
                 continue
             if self._budget.spent():
                 return
@@ -96,36 +89,61 @@ class Hierarchy:
                 yield from [slot] if slot else ()
 
     def _positional_slots(self, subject: Subject) -> Iterator[Subject]:
-        """Only a function's own file is read: that is where such tables nearly always are."""
-        name = subject.name.encode()
-        for function in subject.binding.found[:_MOST_NAMESAKES]:
-            if family_of(function.language) != "c" or function.decl.role != "definition":
-                continue
-            source = self._workspace.source(function.path, function.decl.line)
-            for decl in source.facts.decls:
-                if decl.kind == "variable" and source.masked.find(name, decl.offset, decl.end) >= 0:
-                    slots = slots_in(self._navigator, source, decl)
-                    fields = [slot.field for slot in slots if source.masked[slice(*slot.value)] == name]
-                    yield from map(self._navigator.subject_of, fields)
+        """The fields that braced lists fill with a function by position, as in `{ my_read, my_write }`."""
+        functions = [one for one in subject.binding.found if one.decl.kind == "function" and family_of(one.language) == "c"]
+        if not functions:
+            return
+        name, sites = subject.name.encode(), set(map(site_of, functions))
+        listed = re.compile(rb"[{,]\s*+&?%b\s*+[,}]" % re.escape(name))
+        is_private = all("internal" in one.decl.specifiers and not is_header(one.path) for one in functions)
+        keys = [one.key for one in functions] if is_private else self._workspace.snapshot.keys(has(Field.CODE, subject.name))
+        for source in self._sources(keys, subject.name, listed):
+            for offset in source.occurrences(subject.name):
+                if field := self._navigator.cfamily.slot_of(source, offset):
+                    if not sites.isdisjoint(map(site_of, self._navigator.bind(source, offset, offset + len(name)).found)):
+                        yield self._navigator.subject_of(field)
 
     def _placed_in(self, field: Located) -> Iterator[Located]:
-        """The functions that initialisers store at the position of a field."""
-        snapshot, owners = self._workspace.snapshot, names_of_owner(self._navigator, field)
+        """The functions that braced lists store at the position of a field."""
+        owners = self._holders(field)
         names = "|".join(map(re.escape, sorted(owners))).encode()
         positional = re.compile(rb"(?:%b)\s+\w+[^=;{()]*=\s*\{[\s{]*[^\s.{]" % names)
-        for key in snapshot.keys(has(Field.CODE, *owners)):
+        for source in self._sources(self._workspace.snapshot.keys(has(Field.CODE, *owners)), min(owners), positional):
+            tables = (decl for decl in source.facts.decls if decl.kind == "variable" and last_name(decl.type) in owners)
+            for word in (word for decl in tables for word in NAME.finditer(source.masked, decl.offset, decl.end)):
+                slot = self._navigator.cfamily.slot_of(source, word.start())
+                if slot is not None and site_of(slot) == site_of(field):
+                    found = self._navigator.bind(source, *word.span()).found
+                    yield from (one for one in found[:1] if one.decl.kind in FUNCTION_KINDS)
+
+    def _holders(self, field: Located) -> set[str]:
+        """How the struct of a field may be written, and the structs beside it that hold one."""
+        names = {last_name(field.decl.container)}
+        for decl in self._workspace.source(field.path, field.decl.line).facts.decls:
+            if last_name(decl.type) in names and "*" not in decl.type and decl.kind in ("typedef", "field"):
+                names.add(decl.name if decl.kind == "typedef" else last_name(decl.container))
+        return names
+
+    def _sources(self, keys: list[int], name: str, shape: re.Pattern[bytes]) -> Iterator[Source]:
+        for key in dict.fromkeys(keys):
             if self._budget.spent():
                 return
-            for record in snapshot.files(key_in([key])):
-                for source in self._workspace.sources_with(record, min(owners), positional):
-                    tables = [decl for decl in source.facts.decls if last_name(decl.type) in owners]
-                    for slot in (slot for decl in tables for slot in slots_in(self._navigator, source, decl)):
-                        if site_of(slot.field) == site_of(field):
-                            found = self._navigator.bind(source, *slot.value).found
-                            yield from (one for one in found[:1] if one.decl.kind in FUNCTION_KINDS)
+            for record in self._workspace.snapshot.files(key_in([key])):
+                if family_of(record.language) == "c":
+                    yield from self._workspace.sources_with(record, name, shape)
+
+    def _specialisations(self, template: Located) -> Iterator[Located]:
+        decl = template.decl
+        if decl.template_params and not decl.pattern:
+            for one in self._workspace.symbols(decl.name, [decl.container]):
+                is_special = one.decl.pattern or "specialization" in one.decl.specifiers
+                if is_special and one.decl.role == "definition" and len(one.decl.params or ()) == len(decl.params or ()):
+                    yield one
 
     def _implementations(self, subject: Subject) -> Iterator[Located]:
         found = subject.binding.found
+        for template in found[:_MOST_NAMESAKES]:
+            yield from self._specialisations(template)
         yield from self._descendants([located for located in found if located.decl.kind in TYPE_KINDS])
         for method in _methods(subject):
             owners = self._owners(method)
@@ -158,7 +176,7 @@ class Hierarchy:
         return self._navigator.subject_of(store)
 
     def _stored_by(self, store: Located) -> Iterator[tuple[Located, bool]]:
-        name = last_name(store.decl.type)
+        name = last_name(store.decl.target)
         if not name:
             return
         binding = self._navigator.bind_in(store, name)
@@ -185,20 +203,24 @@ class Hierarchy:
             and one.decl.role == "definition"
             and family_of(one.language) == family_of(method.language)
         ]
-        return nearest_first(self._workspace, method.path, found)[:1]
+        around = [one for one in found if one.path == method.path and one.decl.start <= method.decl.offset < one.decl.end]
+        alike = [one for one in found if shown_name(one) == (method.decl.shown_container or method.decl.container)]
+        return nearest_first(self._workspace, method.path, around or alike or found)[:1]
 
     def _same_method_in(self, owner: Located, method: Located) -> list[Located]:
         container = qualified_name(owner, separator_of(owner.language))
         is_c = family_of(owner.language) == "c"
+        name = f"~{owner.decl.name}" if method.decl.name.startswith("~") else method.decl.name
         found = [
             one
-            for one in self._workspace.symbols(method.decl.name, [container])
-            if one.decl.is_symbol
-            and family_of(one.language) == family_of(owner.language)
-            and (not is_c or len(one.decl.params or ()) == len(method.decl.params or ()))
+            for one in self._workspace.symbols(name, [container])
+            if one.decl.is_symbol and family_of(one.language) == family_of(owner.language)
         ]
         if not is_c or "internal" in owner.decl.specifiers:
             found = [one for one in found if one.path == owner.path]
+        if is_c:
+            own = (one for one in found if (one.decl.shown_container or container) == shown_name(owner) or not one.decl.shown_container and not owner.decl.pattern)
+            found = [one for one in own if self._navigator.cfamily.take_the_same(one, method)]
         alike = [one for one in found if one.decl.params == method.decl.params]
         overloaded = len({one.decl.params for one in found}) > 1
         return nearest_first(self._workspace, owner.path, alike if alike and overloaded else found)
@@ -262,7 +284,7 @@ def _first_of_each(found: Iterator[Located]) -> Iterator[Located]:
     sites: set[Site] = set()
     defined: set[str] = set()
     for located in found:
-        name = qualified_name(located)
+        name = shown_name(located)
         if site_of(located) not in sites and (located.decl.role == "definition" or name not in defined):
             sites.add(site_of(located))
             defined.add(name)

@@ -2,15 +2,14 @@
 
 import re
 
-from xref.facts import FUNCTION_KINDS
-from xref.model.symbols import Place, Target
+from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.languages.binding import distinct, site_of
+from xref.languages.source import Source
+from xref.model.symbols import Place, Target
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.present import Presenter
-from xref.languages.source import Source
 from xref.navigate.workspace import family_of
-from xref.store.records import Located
 from xref.syntax.conditions import agreement, condition_at, failing_terms
 
 _MOST_ALTERNATIVES = 24
@@ -18,6 +17,8 @@ _STUB_BYTES = 28
 _CPP: dict[str, str | None] = {"__cplusplus": "201703"}
 _PREDEFINED = {"cpp": _CPP, "cuda": _CPP | {"__CUDACC__": "1"}, "hip": _CPP | {"__HIPCC__": "1"}}
 _PAIRED_KINDS = FUNCTION_KINDS | {"variable", "field"}
+_CONSTRUCTING_KINDS = TYPE_KINDS | {"local"}
+"""A jump from `Box` in `Box(1)`, or from `b` in `Box b(1)`, offers the constructor too."""
 _REGISTERED_KINDS = ("function", "variable")
 
 
@@ -26,7 +27,13 @@ def destinations(navigator: Navigator, target: Target) -> list[tuple[Located, bo
     subject = navigator.subject(target)
     if subject is None:
         return []
-    binding = subject.binding
+    binding, source = subject.binding, subject.source
+    made = None
+    if source is not None and subject.span is not None and family_of(source.language) == "c":
+        if not binding.certain and binding.found and source.masked[subject.span[0]] != ord(" "):
+            binding = navigator.cfamily.likeliest_first(source, *subject.span, binding)
+        if binding.found and binding.found[0].decl.kind in _CONSTRUCTING_KINDS:
+            made = navigator.cfamily.implied_at(source, subject.span[0])
     found = list(binding.found)
     if isinstance(target, Place) and subject.source and len(found) > 1:
         if binding.certain:
@@ -34,6 +41,7 @@ def destinations(navigator: Navigator, target: Target) -> list[tuple[Located, bo
         elif found[0].decl.kind == "macro":
             found = _by_condition(navigator, subject.source, target, found)
     offered = [(located, binding.certain) for located in found]
+    offered += [(located, made.certain) for located in made.found] if made else []
     offered += [(located, binding.certain) for located in _registrations(navigator, subject)]
     return offered + [(located, False) for located in binding.runners_up]
 

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from xref.budget import Budget
-from xref.model.symbols import Launch, Reference
+from xref.facts import Located
 from xref.languages.binding import Binding
+from xref.languages.source import Source
+from xref.model.symbols import Launch, Reference
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.references import Use, UseFinder
-from xref.languages.source import Source
 from xref.navigate.space import execution_space
 from xref.store.filters import Field
-from xref.store.records import Located
 from xref.store.snapshot import key_in
 from xref.store.terms import has
 from xref.syntax import brackets

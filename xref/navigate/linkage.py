@@ -1,136 +1,15 @@
-"""Which declarations are one symbol, and which of several like-named symbols a file means."""
+"""Which of several like-named symbols a file means."""
 
-import functools
 import posixpath
-import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
-from xref.facts import FUNCTION_KINDS, Decl
-from xref.languages.binding import Binding, site_of
-from xref.navigate.cfamily.types import read_type
-from xref.navigate.exposure import LINKED_KINDS, include_owner, is_header
+from xref.facts import Located
+from xref.languages.binding import LINKED_KINDS, Binding, is_header
+from xref.languages.cfamily.meaning.symbols import TAG_KINDS, is_definition
+from xref.navigate.exposure import include_owner
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.nearness import distance, is_under, nearest_first, shared_folders
-from xref.languages.source import Source
 from xref.navigate.workspace import Workspace
-from xref.store.records import Located
-
-TAG_KINDS = frozenset({"class", "struct", "union", "enum"})
-_QUALIFIER_OR_SPACE = re.compile(r"(\w*::)+|\s+")
-
-Symbol = list[Located]
-"""The declarations and definitions of one symbol."""
-
-
-def is_type(decl: Decl) -> bool:
-    return decl.kind in TAG_KINDS or decl.kind == "typedef"
-
-
-def is_tag(decl: Decl) -> bool:
-    return decl.kind in TAG_KINDS
-
-
-def is_constructor(decl: Decl) -> bool:
-    return decl.kind in FUNCTION_KINDS and decl.container.rpartition("::")[2] == decl.name and not decl.type
-
-
-def is_definition(located: Located) -> bool:
-    return located.decl.role == "definition"
-
-
-@functools.lru_cache(maxsize=8192)
-def _parameter_shape(text: str) -> Hashable:
-    """What is the same in every spelling of a parameter's type, typedefs aside."""
-    written = read_type(text)
-    arguments = written.parts[-1].arguments if written.parts else None
-    inside = _QUALIFIER_OR_SPACE.sub("", ",".join(arguments or ()))
-    const = written.const and bool(written.pointers or written.reference)
-    return written.name, inside, written.pointers, written.reference, const
-
-
-def signature_of(located: Located) -> tuple[Hashable, ...]:
-    """The qualifiers come first: unlike the rest, they are written alike in declaration and definition."""
-    decl = located.decl
-    qualifiers = frozenset(decl.specifiers) & {"const", "&", "&&"} if decl.container else frozenset()
-    return qualifiers, bool(decl.template_params), *map(_parameter_shape, decl.params or ())
-
-
-def symbols_among(found: Iterable[Located]) -> list[Symbol]:
-    """Groups declarations of one name. Like-named symbols of different files stay together: see `Linker`."""
-    groups: dict[Hashable, Symbol] = {}
-    for located in found:
-        decl = located.decl
-        key: Hashable
-        if decl.kind in FUNCTION_KINDS:
-            # Specialisations may differ in nothing but their template arguments.
-            key = (
-                decl.container,
-                signature_of(located),
-                "specialization" in decl.specifiers and site_of(located),
-            )
-        elif decl.kind in TAG_KINDS:
-            key = decl.container, "tag", decl.type if "specialization" in decl.specifiers else ""
-        else:
-            key = decl.container, "value" if decl.kind in LINKED_KINDS else decl.kind
-        groups.setdefault(key, []).append(located)
-    symbols = list(groups.values())
-    return _paired(symbols) if len(symbols) > 1 else symbols
-
-
-def _paired(symbols: list[Symbol]) -> list[Symbol]:
-    """Joins functions whose declaration and definition spell their parameters differently."""
-    families: dict[str, list[Symbol]] = {}
-    kept: list[Symbol] = []
-    for symbol in symbols:
-        decl = symbol[0].decl
-        if decl.kind in FUNCTION_KINDS and "specialization" not in decl.specifiers:
-            families.setdefault(decl.container, []).append(symbol)
-        else:
-            kept.append(symbol)
-    for family in families.values():
-        together = [located for symbol in family for located in symbol]
-        is_c = all(one.language == "c" or is_header(one.path) for one in together)
-        has_no_overloads = is_c and not all(is_header(one.path) for one in together)
-        kept += [together] if has_no_overloads else _paired_overloads(family)
-    return kept
-
-
-def _paired_overloads(family: list[Symbol]) -> list[Symbol]:
-    undeclared = [symbol for symbol in family if all(map(_may_be_declared_elsewhere, symbol))]
-    paired = []
-    for symbol in [symbol for symbol in family if symbol not in undeclared]:
-        is_open = not any(is_definition(one) or "pure" in one.decl.specifiers for one in symbol)
-        partner = _likest(symbol[0], undeclared) if is_open else None
-        if partner is not None:
-            undeclared.remove(partner)
-        paired.append(symbol + (partner or []))
-    return sorted(paired + undeclared, key=lambda symbol: (symbol[0].key, symbol[0].decl.offset))
-
-
-def _may_be_declared_elsewhere(located: Located) -> bool:
-    decl = located.decl
-    is_free_template = decl.kind == "function" and bool(decl.template_params)
-    return is_definition(located) and (
-        "qualified" in decl.specifiers or is_free_template or not is_header(located.path)
-    )
-
-
-def _likest(declaration: Located, candidates: list[Symbol]) -> Symbol | None:
-    wanted = signature_of(declaration)
-
-    def likeness(symbol: Symbol) -> int:
-        signature = signature_of(symbol[0])
-        if len(signature) != len(wanted) or signature[0] != wanted[0]:
-            return 0
-        decl, is_beside = symbol[0].decl, symbol[0].path == declaration.path
-        if "internal" in decl.specifiers and not is_beside:
-            return 0
-        if "qualified" not in decl.specifiers and decl.template_params != declaration.decl.template_params:
-            return 0
-        return sum(ours == theirs for ours, theirs in zip(wanted, signature, strict=True))
-
-    best = max(candidates, key=likeness, default=None)
-    return best if best and likeness(best) else None
 
 
 class Linker:
@@ -145,32 +24,29 @@ class Linker:
             return {origin}
         return self._includes.nearest_included(origin, paths) if paths else set()
 
-    def are_guesses(self, origin: str, reached: set[str]) -> bool:
-        return self._includes.are_guesses(origin, reached)
-
-    def link(self, source: Source, symbol: Sequence[Located]) -> Binding:
-        """Of declarations that look alike, those that the source means."""
+    def link(self, origin: str, symbol: Sequence[Located]) -> Binding:
+        """Of declarations that look alike, those that the file `origin` means."""
         definitions = list(filter(is_definition, symbol))
         if symbol[0].decl.kind in TAG_KINDS and definitions:
             symbol = definitions  # A forward declaration tells a reader nothing.
-        own = [located for located in symbol if located.path == source.path]
+        own = [located for located in symbol if located.path == origin]
         if any(is_definition(located) for located in own) and _is_self_contained(own):
-            return Binding(self._ordered(source.path, own), True)
+            return Binding(self._ordered(origin, own), True)
         if len({located.path for located in definitions}) <= 1:
-            return Binding(self._ordered(source.path, symbol), True)
-        reached = self.reached(source.path, symbol) or self._reached_by_includer(source.path, symbol)
+            return Binding(self._ordered(origin, symbol), True)
+        reached = self.reached(origin, symbol) or self._reached_by_includer(origin, symbol)
         seen = [located for located in symbol if located.path in reached]
         if not seen:
-            return self._nearest(source.path, symbol)
-        if self.are_guesses(source.path, reached) and any(map(is_definition, seen)):
-            return self._past_a_guess(source.path, symbol, reached)
-        if reached == {source.path} and any(map(is_definition, seen)):
+            return self._nearest(origin, symbol)
+        if self._includes.are_guesses(origin, reached) and any(map(is_definition, seen)):
+            return self._past_a_guess(origin, symbol, reached)
+        if reached == {origin} and any(map(is_definition, seen)):
             declarations = [located for located in symbol if not is_definition(located)]
-            headers = self.reached(source.path, (one for one in declarations if one.path != source.path))
+            headers = self.reached(origin, (one for one in declarations if one.path != origin))
             seen += (located for located in declarations if located.path in headers)
         elif not all(map(is_definition, seen)):
-            return self._with_definitions(source.path, seen, definitions)
-        return self._nearest(source.path, seen)
+            return self._with_definitions(origin, seen, definitions)
+        return self._nearest(origin, seen)
 
     def _past_a_guess(self, origin: str, symbol: Sequence[Located], reached: set[str]) -> Binding:
         """The build chooses the header, as it does `<asm/io.h>`, so each header's definition may be meant."""

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS
+from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.navigator import is_named, split_name
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
 from xref.store.rank import penalty
-from xref.store.records import Located
 from xref.store.terms import has, term
 
 _MOST_COMPLETIONS = 200

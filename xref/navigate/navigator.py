@@ -5,23 +5,28 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from xref.budget import PAGE_SECONDS, Budget
 from xref.errors import BadInput
-from xref.facts import LOCAL_KINDS, Decl
-from xref.model.symbols import Place, Target
+from xref.facts import LOCAL_KINDS, Decl, Located
 from xref.languages.binding import UNKNOWN, Binding, Resolver, distinct, qualified_name
+from xref.languages.source import Source
+from xref.model.symbols import Place, Target
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.nearness import likeliest_first
-from xref.languages.source import Source
 from xref.navigate.workspace import Workspace, family_of, separator_of
-from xref.store.records import Located
 from xref.syntax.languages import LANGUAGES
+
+if TYPE_CHECKING:
+    from xref.languages.cfamily.meaning.resolver import Resolver as CFamilyResolver
 
 MAX_NAME_LENGTH = 2000
 _FUNCTION_WIDE_KINDS = LOCAL_KINDS | {"label"}
 _OPERATOR = re.compile(r"\boperator\b")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
+_SPELLED_SPECIAL = re.compile(rb"operator\s*(?:\(\)|\[\]|[-+*/%^&|~!=<>]+)|(?:(?<=\.)|(?<=->)|(?<=::))~\w+")
 _SEPARATOR = re.compile(r"::|\.")
 
 
@@ -38,6 +43,8 @@ class Subject:
     """What stood before a name that was asked for, such as `std` in `std::move`."""
     siblings: tuple[Subject, ...] = ()
     """Further names that a macro declares at the place pointed at."""
+    span: tuple[int, int] | None = None
+    """Where in `source` the name was pointed at."""
 
     @property
     def is_local(self) -> bool:
@@ -52,6 +59,13 @@ class Navigator:
         self.workspace = workspace
         self.includes = IncludeGraph(workspace)
         self._resolvers: dict[str, Resolver] = {}
+
+    @cached_property
+    def cfamily(self) -> CFamilyResolver:
+        from xref.languages.cfamily.meaning.resolver import Resolver as CFamilyResolver
+        from xref.navigate.catalog import IndexCatalog
+
+        return CFamilyResolver(IndexCatalog(self.workspace, self.includes))
 
     def bind(self, source: Source, start: int, end: int) -> Binding:
         """What the name at these offsets means."""
@@ -83,9 +97,7 @@ class Navigator:
     def _resolver_for(self, language: str) -> Resolver:
         family = LANGUAGES[language].family if language in LANGUAGES else ""
         if family == "c":
-            from xref.navigate.cfamily.resolver import CFamilyResolver
-
-            return CFamilyResolver(self.workspace, self.includes)
+            return self.cfamily
         if family == "tags":
             from xref.navigate.scripting import resolver_for
 
@@ -104,6 +116,9 @@ class Navigator:
                 files = [self._file(path) for path in (paths[:1] if certain else paths)]
                 return Subject(include.target, Binding(files, certain), source.language, source)
         span = _operator_at(source, offset) or source.name_at(offset)
+        if family_of(source.language) == "c" and _may_be_operator(source, offset, span):
+            if implied := self.cfamily.implied_at(source, offset):
+                return Subject(implied.found[0].decl.name, implied, source.language, source)
         if span is None:
             return None
         start, end = span
@@ -121,7 +136,7 @@ class Navigator:
             Subject(other, Binding([source.locate(decl)], True), source.language, source)
             for other, decl in others.items()
         )
-        return Subject(name, binding, source.language, source, siblings=tuple(siblings))
+        return Subject(name, binding, source.language, source, siblings=tuple(siblings), span=span)
 
     def _foreign(self, source: Source, name: str, in_code: bool) -> list[Located]:
         own = family_of(source.language)
@@ -152,6 +167,8 @@ class Navigator:
             qualifier, name = "", written
         offered = [located for located in self.workspace.symbols(name) if _is_offered(located.decl)]
         found = [located for located in offered if is_named(located, qualifier)]
+        if "<" in _OPERATOR.split(written)[0] and (special := self._specialised(written, found)):
+            return Subject(name, special, qualifier=qualifier or found[0].decl.container)
         found = found or self._inherited(qualifier, name, offered)
         if not found and qualifier != "std":
             # A table's entry has no container: the code that is generated from it has.
@@ -163,6 +180,15 @@ class Navigator:
         found = likeliest_first(self.workspace, "", found)
         found.sort(key=lambda located: (not located.decl.is_symbol, _is_constructor(located)))
         return Subject(name, Binding(found, _is_one_symbol(found)), qualifier=qualifier)
+
+    def _specialised(self, written: str, namesakes: list[Located]) -> Binding | None:
+        """What a name with template arguments means, where those choose among specialisations."""
+        from xref.languages.cfamily.meaning.explaining import specialisations_named
+
+        family = [one for one in namesakes if family_of(one.language) == "c" and one.decl.is_symbol]
+        if not any(one.decl.pattern or one.decl.shown_container for one in family):
+            return None
+        return specialisations_named(self.cfamily, written, likeliest_first(self.workspace, "", family))
 
     def _inherited(self, qualifier: str, name: str, namesakes: list[Located]) -> list[Located]:
         """The member that each class called `qualifier` gets from the nearest base that has one."""
@@ -246,6 +272,11 @@ def _is_one_symbol(found: list[Located]) -> bool:
     return len(set(map(qualified_name, symbols))) == 1 and len(definitions) <= 1 and len(overloads) <= 1
 
 
+def _may_be_operator(source: Source, offset: int, name: tuple[int, int] | None) -> bool:
+    """Whether a place holds punctuation, `delete` or a literal's suffix, and not a name."""
+    return name is None or offset >= name[1] or source.text[slice(*name)] in (b"delete", b"co_await")
+
+
 def _operator_at(source: Source, offset: int) -> tuple[int, int] | None:
     """The bounds of a declared name that is more than a word, such as `operator<<` or `~Box`."""
     for start in _starts_before(source, offset):
@@ -253,6 +284,9 @@ def _operator_at(source: Source, offset: int) -> tuple[int, int] | None:
             end = start + len(decl.name.encode())
             if decl.is_symbol and decl.name.startswith(("operator", "~")) and offset < end:
                 return start, end
+        written = _SPELLED_SPECIAL.match(source.masked, start) if family_of(source.language) == "c" else None
+        if written and offset < written.end():
+            return written.span()
     return None
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from xref.facts import Located
 from xref.navigate.exposure import exposure_among
 from xref.navigate.workspace import Workspace
 from xref.store.rank import PROSE, penalty
-from xref.store.records import Located
 
 
 def is_under(path: str, folder: str) -> bool:

@@ -2,12 +2,12 @@
 
 from bisect import bisect_right
 
-from xref.facts import ConditionRange
+from xref.facts import ConditionRange, Located
+from xref.languages.binding import shown_name
 from xref.model.symbols import Definition, Symbol
-from xref.languages.binding import qualified_name
 from xref.navigate.space import execution_space
 from xref.navigate.workspace import Workspace, separator_of
-from xref.store.records import Chunk, Located
+from xref.store.records import Chunk
 from xref.syntax.conditions import condition_at
 from xref.syntax.describe import describe
 
@@ -40,7 +40,7 @@ class Presenter:
             column=decl.column,
             end_line=decl.end_line,
             name=decl.name,
-            qualified_name=qualified_name(located, separator_of(located.language)),
+            qualified_name=shown_name(located, separator_of(located.language)),
             kind="registration" if decl.role == "register" else decl.kind,
             role=decl.role if decl.is_symbol else "declaration",
             signature=signature,

@@ -6,18 +6,20 @@ Everything is lazy and in a stable order, so a page parses only the files that i
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS
+from xref.languages.binding import OUTSIDE, Site, site_of
+from xref.languages.source import NAME, Source
 from xref.model.search import Scope
 from xref.model.symbols import Reference
-from xref.languages.binding import OUTSIDE, Site, site_of
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.navigator import Navigator, Subject, has_grammar, may_cross
 from xref.navigate.nearness import is_under
 from xref.navigate.present import confidence
-from xref.languages.source import NAME, Source
+from xref.navigate.unspelled import is_run_unspelled, unspelled_uses
 from xref.navigate.workspace import family_of
 from xref.store.filters import AllOf, Field
 from xref.store.records import FileRecord
@@ -62,18 +64,22 @@ class Use(NamedTuple):
         )
 
 
-def role_of(source: Source, name: str, offset: int) -> str:
+def role_of(navigator: Navigator, source: Source, name: str, offset: int) -> str:
     """What a name does where it stands."""
     for decl in source.decls_at(offset):
         if decl.name == name and (decl.is_symbol or decl.role == "register"):
             return decl.role
     if any(local.decl.offset == offset for local in source.locals_by_name.get(name, ())):
         return "definition"
-    if any(decl.start <= offset < decl.end and last_name(decl.type) == name for decl in source.registrations):
+    if any(decl.start <= offset < decl.end and last_name(decl.target) == name for decl in source.registrations):
         return "register"
     if offset in source.launches:
         return "launch"
-    return role_at(source.masked, offset, offset + len(name.encode()), source.language)
+    role = role_at(source.masked, offset, offset + len(name.encode()), source.language)
+    if family_of(source.language) == "c" and role in ("call", "use"):
+        is_called = navigator.cfamily.is_called(source, offset)  # The tokens alone can mislead.
+        return role if is_called is None else "call" if is_called else "use"
+    return role
 
 
 class UseFinder:
@@ -88,7 +94,11 @@ class UseFinder:
         if subject.binding.found and subject.binding.found[0].decl.kind == "file":
             yield from self._include_lines(subject, within) if "use" in roles else ()
             return
-        yield from self._spelled(subject, within, roles)
+        seen = set()
+        for use in chain(self._spelled(subject, within, roles), self._unspelled(subject, within, roles)):
+            if (place := (use.source.path, use.source.base + use.offset)) not in seen:
+                seen.add(place)
+                yield use
         for sibling in subject.siblings:
             yield from self._spelled(sibling, within, set(roles) - SYMBOL_ROLES)
         if "call" in roles:
@@ -97,6 +107,20 @@ class UseFinder:
                     use for use in self._spelled(slot, within, ["call"]) if not self._leaves_tree(slot, use)
                 )
                 yield from (use._replace(certain=False) for use in calls)
+
+    def _unspelled(self, subject: Subject, within: str, roles: Collection[str]) -> Iterator[Use]:
+        functions = list(filter(is_run_unspelled, subject.binding.found))
+        if not functions or "call" not in roles:
+            return
+        sites = set(map(site_of, functions))
+        overridden = list(self._hierarchy.overridden(subject)) if subject.binding.certain else []
+        also = set(map(site_of, overridden))
+        for source, offset, binding in unspelled_uses(self._navigator, self._budget, functions + overridden, within):
+            meant = set(map(site_of, binding.found))
+            if not meant.isdisjoint(sites):
+                yield Use(source, offset, "call", binding.certain and (subject.binding.certain or not subject.language))
+            elif not meant.isdisjoint(also):
+                yield Use(source, offset, "call", False)
 
     def _leaves_tree(self, slot: Subject, use: Use) -> bool:
         """A registered name is matched by spelling, which another library's function may share."""
@@ -117,7 +141,6 @@ class UseFinder:
         stand_ins: set[Site] = set()  # A call of one of these may be a call of the subject.
         if subject.binding.certain:
             stand_ins.update(map(site_of, self._hierarchy.overridden(subject)))
-            stand_ins.update(map(site_of, self._hierarchy.constructed(subject)))
         only_launches = set(roles) == {"launch"}
         for source in self._sources(subject, within, _shape_of_use(subject, roles)):
             if only_launches and not source.launches:
@@ -125,9 +148,10 @@ class UseFinder:
             for offset in _spellings(source, subject.name):
                 if self._budget.spent():
                     return
-                role = role_of(source, subject.name, offset)
+                role = role_of(self._navigator, source, subject.name, offset)
                 if role in roles:
-                    also = stand_ins if role == "call" else set()
+                    is_virtual = role == "call" and not _is_qualified(source, offset)
+                    also = stand_ins if is_virtual else set()
                     certain = self._judge(subject, sites, also, source, offset)
                     if certain is not None:
                         yield Use(source, offset, role, certain)
@@ -142,7 +166,8 @@ class UseFinder:
             if not subject.language:  # Asked by name, the subject is all the symbols of that name.
                 return binding.certain or (bool(subject.qualifier) and meant <= sites)
             return binding.certain and subject.binding.certain
-        if not meant.isdisjoint(also):
+        specialisations = (site_of(one) for one in binding.runners_up if one.decl.pattern and one.decl.kind in TYPE_KINDS)
+        if not meant.isdisjoint(also) or not sites.isdisjoint(specialisations):
             return False
         if not sites or (not subject.language and not subject.qualifier and not meant):
             # No declaration in the tree decides it, as for a name that the standard library has too.
@@ -200,7 +225,7 @@ class UseFinder:
         if found and not all(has_grammar(family_of(located.language)) for located in found):
             keys += (located.key for located in found)
         stores = snapshot.symbols_where(has(Field.RELATED, subject.name)) if _is_function(subject) else ()
-        keys += (one.key for one in stores if one.decl.role == "register" and subject.name in one.decl.type)
+        keys += (one.key for one in stores if one.decl.role == "register" and subject.name in one.decl.target)
         return list(dict.fromkeys(keys))
 
 
@@ -209,7 +234,7 @@ def _shape_of_use(subject: Subject, roles: Collection[str]) -> re.Pattern[bytes]
     if not CALL_ROLES.issuperset(roles):
         return None
     name = re.escape(subject.name.encode())
-    return re.compile(rb"%b(?<!\w%b)[\s\\]*[(<!/):#\[]|[lL]aunch" % (name, name))
+    return re.compile(rb"%b(?<!\w%b)[\s\\]*[(<!/):#\[]|_Generic|[lL]aunch" % (name, name))
 
 
 def _spellings(source: Source, name: str) -> list[int]:
@@ -217,7 +242,7 @@ def _spellings(source: Source, name: str) -> list[int]:
     written = list(source.occurrences(name))
     if not has_grammar(family_of(source.language)) and source.language != "asm":
         # Only what a rule has marked is known to be code.
-        marked = [decl for decl in source.registrations if last_name(decl.type) == name]
+        marked = [decl for decl in source.registrations if last_name(decl.target) == name]
         written = [at for at in written if any(decl.start <= at < decl.end for decl in marked)]
     elif source.facts.includes and family_of(source.language) == "c":
         written = [
@@ -239,6 +264,11 @@ def _languages_to_search(subject: Subject) -> list[list[str]]:
         if name not in own and (not subject.language or (crosses and may_cross(family_of(name), owner)))
     ]
     return [own, others]
+
+
+def _is_qualified(source: Source, offset: int) -> bool:
+    """`Base::run()` calls that very method, even a virtual one."""
+    return family_of(source.language) == "c" and source.masked.endswith(b"::", 0, offset)
 
 
 def _is_function(subject: Subject) -> bool:

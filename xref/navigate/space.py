@@ -8,9 +8,8 @@ import os.path
 import re
 from collections.abc import Iterable
 
-from xref.facts import FUNCTION_KINDS
+from xref.facts import FUNCTION_KINDS, Located
 from xref.navigate.cache import BoundedCache
-from xref.store.records import Located
 from xref.store.snapshot import Snapshot
 from xref.syntax.lexical import mask
 

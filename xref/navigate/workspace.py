@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
 from xref import surroundings, syntax
 from xref.errors import TooLarge
-from xref.navigate.cache import BoundedCache
+from xref.facts import Located
 from xref.languages.source import Source
-from xref.store.filters import Field
+from xref.navigate.cache import BoundedCache
+from xref.store.filters import AllOf, Field, Filter
 from xref.store.grams import has_text
-from xref.store.records import Chunk, FileRecord, Located
-from xref.store.snapshot import Snapshot
+from xref.store.records import Chunk, FileRecord
+from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
 from xref.syntax.languages import LANGUAGES, detect
 
@@ -53,6 +54,9 @@ class Workspace:
         self._symbols: BoundedCache[list[Located]] = snapshot.memo(
             "symbols by name", lambda: BoundedCache(_CACHED_DECLS, lambda found: len(found) + 2)
         )
+        self._counts: BoundedCache[int] = snapshot.memo(
+            "blocks by name", lambda: BoundedCache(_CACHED_DECLS, lambda _: 1)
+        )
         self._keys: BoundedCache[frozenset[int]] = snapshot.memo(
             "keys by language", lambda: BoundedCache(_CACHED_KEYS, lambda keys: len(keys) + 10)
         )
@@ -90,7 +94,8 @@ class Workspace:
         if self.buffer is not None and self.buffer.path == record.path:
             yield self.buffer
         elif self._is_huge(record):
-            for chunk in self.snapshot.chunks([record.key], has_text(name.encode()))[record.key]:
+            narrowing = [has_text(name.encode())] if name else []
+            for chunk in self.snapshot.chunks([record.key], *narrowing)[record.key]:
                 if name.encode() in chunk.text:
                     yield self._window(record, [chunk])
         elif shape is None or shape.search(self.snapshot.text(record.key)):
@@ -178,6 +183,22 @@ class Workspace:
             found = [*found, *map(self.buffer.locate, self.buffer.decls_by_name.get(name, ()))]
         openings = (one for one in found if one.decl.kind == "namespace" and one.decl.is_symbol)
         return next((one for one in openings if one.decl.container == outer), None)
+
+    def symbols_in(self, home: Located, where: Filter) -> list[Located]:
+        """At least those declarations of one file that match a filter."""
+        if self.buffer is not None and self.buffer.path == home.path:
+            return list(map(self.buffer.locate, self.buffer.facts.decls))
+        narrowed = AllOf((key_in([home.key]), where))
+        return self._symbols.get(narrowed, lambda: self.snapshot.symbols_where(narrowed))
+
+    def directives(self, path: str) -> list[Located]:
+        """The `using namespace` lines of a file."""
+        if self.buffer is not None and self.buffer.path == path:
+            return list(map(self.buffer.locate, self.buffer.decls_by_name.get("*", ())))
+        return self._symbols.get(("*", path), lambda: self.snapshot.symbols("*", has(Field.OWNER, path)))
+
+    def counted(self, name: str, count: Callable[[], int]) -> int:
+        return self._counts.get(name, count)
 
     def keys_in(self, languages: Collection[str]) -> frozenset[int]:
         where = has(Field.LANGUAGE, *languages)

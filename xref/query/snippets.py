@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xref.facts import LOCAL_KINDS, ScopeRange
+from xref.facts import LOCAL_KINDS, ScopeRange, scope_at
 from xref.model.search import ContextLine, FileHits, Hit, Scope
 from xref.query.clauses import Hits, Lines
 from xref.query.haystack import Haystack, Span, condition_in
 from xref.query.plan import Match
-from xref.store.records import scope_at
 from xref.store.snapshot import Snapshot
 
 LONGEST_LINE = 1000

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from xref.facts import LOCAL_KINDS
+from xref.facts import LOCAL_KINDS, Located
 from xref.query import finders, tree
 from xref.query.clauses import BY_TERM, BY_TRIGRAM
 from xref.query.haystack import PROSE_LANGUAGES, Haystack, Span, whole_word
@@ -14,7 +14,6 @@ from xref.query.terms import Term, TextTerm, is_word, regex_term, text_term, wil
 from xref.store import records
 from xref.store.filters import AllOf, Field, Filter
 from xref.store.grams import has_text
-from xref.store.records import Located
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has, has_prefix
 from xref.syntax.languages import LANGUAGES

@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec import DecodeError, Raw, Struct
 from msgspec.msgpack import Decoder
 
-from xref.facts import ConditionRange, Decl, ScopeRange, SyntaxSettings
+from xref.facts import ConditionRange, ScopeRange, SyntaxSettings
 from xref.store.engine import Damaged
 
 T = TypeVar("T")
@@ -173,20 +173,6 @@ class Chunk(Struct, array_like=True, dict=True):
         ]
 
 
-def scope_at(scopes: list[ScopeRange], offset: int) -> ScopeRange | None:
-    """The innermost function around an offset, or else the innermost type."""
-    function = other = None
-    for scope in scopes:
-        if scope.start > offset:
-            break
-        if offset < scope.end:
-            if scope.is_function:
-                function = scope
-            else:
-                other = scope
-    return function or other
-
-
 class SymbolBlock(Struct, array_like=True, gc=False):
     """Neighbouring declarations of one file. Each name's list is decoded only if that name is asked for."""
 
@@ -196,10 +182,3 @@ class SymbolBlock(Struct, array_like=True, gc=False):
     decls: dict[str, Raw]
 
 
-class Located(Struct, gc=False):
-    """A declaration and its file."""
-
-    path: str
-    key: int
-    language: str
-    decl: Decl

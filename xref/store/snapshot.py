@@ -6,12 +6,12 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from xref.errors import NotFound
-from xref.facts import Decl, Include
+from xref.facts import Decl, Include, Located
 from xref.store import records
 from xref.store.compression import decompress
 from xref.store.engine import Reader
 from xref.store.filters import AllOf, Field, Filter, Has, NumberIn
-from xref.store.records import Chunk, FileRecord, Located, Meta, SkippedFile, SymbolBlock, decoder
+from xref.store.records import Chunk, FileRecord, Meta, SkippedFile, SymbolBlock, decoder
 from xref.store.terms import has, has_prefix
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xref.facts import MacroUse
+from xref.facts import Located, MacroUse
 from xref.languages.cfamily.items.known import (
     LONGEST_DEFINITION,
     MOST_ARMS,
@@ -20,7 +20,6 @@ from xref.languages.cfamily.items.shapes import is_macro_word
 from xref.languages.cfamily.items.tokens import KEYWORDS, STATEMENT_WORDS
 from xref.languages.cfamily.macros import Macro
 from xref.store.filters import AllOf, Field
-from xref.store.records import Located
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 from xref.surroundings.nearest import Viewpoint

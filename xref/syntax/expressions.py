@@ -149,10 +149,10 @@ def value_of(node: Node, macros: Macros) -> int | None:
         text = macros.get(node[1], "")
         others = {name: value for name, value in macros.items() if name != node[1]} if text else {}
         return 0 if text is None else value_of(parse(text), others)
-    return _apply(kind, [value_of(operand, macros) for operand in node[1:]])
+    return apply_operator(kind, [value_of(operand, macros) for operand in node[1:]])
 
 
-def _apply(symbol: str, values: list[int | None]) -> int | None:
+def apply_operator(symbol: str, values: list[int | None]) -> int | None:
     if symbol in ("&&", "||"):
         decisive = symbol == "||"
         if any(value is not None and bool(value) == decisive for value in values):
@@ -164,7 +164,8 @@ def _apply(symbol: str, values: list[int | None]) -> int | None:
     known = [value for value in values if value is not None]
     if len(known) < len(values):
         return None
-    return _UNARY[symbol](*known) if len(known) == 1 else _BINARY[symbol](*known)
+    function = (_UNARY if len(known) == 1 else _BINARY).get(symbol)
+    return function(*known) if function and len(known) in (1, 2) else None
 
 
 def _quotient(a: int, b: int) -> int:
@@ -215,7 +216,7 @@ def _choices(test: Node) -> tuple[str | Node, list[int | None]]:
 
 def _value_in(world: Mapping[Any, int | None], node: Node, macros: Macros) -> int | None:
     if node[0] in ("&&", "||", "!"):
-        return _apply(node[0], [_value_in(world, operand, macros) for operand in node[1:]])
+        return apply_operator(node[0], [_value_in(world, operand, macros) for operand in node[1:]])
     subject, _ = _choices(node)
     if subject not in world:
         return value_of(node, macros)

@@ -46,7 +46,7 @@ def role_at(masked: bytes, start: int, end: int, language: str = "") -> Role:
     after = _after_subscripts(masked, end)
     if masked.startswith(_ACCESSORS, after) and not masked.startswith(b"...", after):
         return "use"
-    first = _path_start(masked, start)
+    first = path_start(masked, start)
     if language == "python":
         return "write" if _python_assigns(masked, first, end) else "use"
     before = skip_space_back(masked, first)
@@ -76,7 +76,7 @@ def _is_called(masked: bytes, start: int, end: int, language: str) -> bool:
         spaced = masked[after - 1 : after + 2] == b" < " and masked[closed : closed + 1] == b" "
         return not spaced and masked.startswith(b"(", skip_space(masked, closed))
     if masked.startswith(b")(", after):
-        return masked.endswith(b"(*", 0, _path_start(masked, start))
+        return masked.endswith(b"(*", 0, path_start(masked, start))
     # In `[=] DEVICE_LAMBDA (int i) {...}` the brackets are the lambda's.
     return masked.startswith(b"(", after) and not _follows_captures(masked, start, end)
 
@@ -96,7 +96,7 @@ def _after_subscripts(masked: bytes, end: int) -> int:
     return after
 
 
-def _path_start(masked: bytes, start: int) -> int:
+def path_start(masked: bytes, start: int) -> int:
     """Where the `a.b[i]->c` starts whose last name starts at `start`."""
     for _ in range(_LONGEST_PATH):
         before = skip_space_back(masked, start)

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import basename, dirname
 
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
-from xref.navigate.cache import BoundedCache
+from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 from xref.languages.source import Source
+from xref.navigate.cache import BoundedCache
 from xref.navigate.workspace import Workspace, family_of, separator_of
 from xref.store.filters import Field
-from xref.store.records import FileRecord, Located
+from xref.store.records import FileRecord
 from xref.store.terms import has
 from xref.syntax.languages import LANGUAGES
 

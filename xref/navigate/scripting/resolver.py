@@ -2,15 +2,14 @@
 
 import re
 
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
+from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding
+from xref.languages.source import Source
 from xref.navigate.nearness import nearest_first
 from xref.navigate.scripting import expressions
 from xref.navigate.scripting.dialects.base import Dialect
 from xref.navigate.scripting.files import MODULE_KINDS
 from xref.navigate.scripting.names import Names, Spot
-from xref.languages.source import Source
-from xref.store.records import Located
 
 _IMPORT_WINDOW = 4000
 _CALLED = re.compile(rb"[ \t]*\(")

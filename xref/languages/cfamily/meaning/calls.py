@@ -12,7 +12,13 @@ from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.names import deduced
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen
 from xref.languages.cfamily.meaning.part import Part, once
-from xref.languages.cfamily.meaning.symbols import is_constructor, is_definition, is_special, runs_on_device, symbols_among
+from xref.languages.cfamily.meaning.symbols import (
+    is_constructor,
+    is_definition,
+    is_special,
+    runs_on_device,
+    symbols_among,
+)
 from xref.languages.cfamily.meaning.types import NAMED, REST, Core, Found, Frame, Kind, Lazy, Type, Wanted
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
@@ -34,16 +40,11 @@ class Resolution(NamedTuple):
         return self.sure and self.chosen.sure and not self.rivals
 
 
-def callee_word(call: Call) -> Word | None:
-    callee = call.callee.name if isinstance(call.callee, nodes.Member) else call.callee
-    return callee.words[-1] if isinstance(callee, Name) else None
-
-
 def call_of(word: Word) -> Call | None:
     """The call whose function a word names."""
     holder = word.parent and word.parent.parent
     holder = holder.parent if isinstance(holder, nodes.Member) else holder
-    return holder if isinstance(holder, Call) and callee_word(holder) is word else None
+    return holder if isinstance(holder, Call) and nodes.last_word(holder.callee) is word else None
 
 
 def candidates_in(found: Found, skips_first: bool = False) -> list[Candidate]:
@@ -75,7 +76,7 @@ class Calls(Part):
     @once
     def resolution(self, call: Call, frame: Frame) -> Resolution | None:
         """None unless the call names functions of the tree."""
-        word = callee_word(call)
+        word = nodes.last_word(call.callee)
         if word is None:
             return None
         found = self.session.names.found(word, frame)
@@ -161,7 +162,7 @@ class Calls(Part):
     # Results
 
     def result(self, call: Call, frame: Frame) -> Type | None:
-        word = callee_word(call)
+        word = nodes.last_word(call.callee)
         found = self.session.names.found(word, frame) if word else None
         if word is not None and found is not None and found.decls and found.decls[0].decl.kind == "macro":
             if found.decls[0].decl.params is not None:

@@ -1,6 +1,6 @@
 """What the resolver asks of the tree around a file. `xref.navigate.catalog` answers from the index."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Protocol
 
 from xref.facts import Located
@@ -36,8 +36,8 @@ class Catalog(Protocol):
 
     def source_of(self, located: Located) -> Source: ...
 
-    def spelling(self, name: str, origin: str) -> Iterator[Source]:
-        """The files whose code holds a name, the nearest to `origin` first."""
+    def spelling(self, name: str, origin: str) -> Iterator[tuple[str, Callable[[], Source]]]:
+        """The files whose code holds a name, the nearest to `origin` first, each with a way to read it."""
 
     def link(self, origin: str, symbol: Sequence[Located]) -> Binding:
         """Of declarations that look alike, those that the file `origin` means, definitions first."""

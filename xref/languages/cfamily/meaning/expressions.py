@@ -10,7 +10,18 @@ from xref.facts import Located
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import is_tag
-from xref.languages.cfamily.meaning.types import LVALUE, NAMED, RVALUE, SIZE, Core, Frame, Kind, Lazy, Type, builtin
+from xref.languages.cfamily.meaning.types import (
+    LVALUE,
+    NAMED,
+    RVALUE,
+    SIZE,
+    Core,
+    Frame,
+    Kind,
+    Lazy,
+    Type,
+    builtin,
+)
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.nodes import Node
 

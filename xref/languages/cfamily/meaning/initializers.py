@@ -6,13 +6,25 @@ from collections.abc import Iterator, Sequence
 
 from xref.facts import Located
 from xref.languages.cfamily.meaning import standard
-from xref.languages.cfamily.meaning.calls import Resolution, callee_word
+from xref.languages.cfamily.meaning.calls import Resolution
 from xref.languages.cfamily.meaning.conversions import USER
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen, takes
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import is_constructor, is_definition, signature_of, symbols_among
 from xref.languages.cfamily.meaning.templates import Deduction
-from xref.languages.cfamily.meaning.types import NAMED, RVALUE, Body, Core, Found, Frame, Kind, Lazy, Type, Wanted, known
+from xref.languages.cfamily.meaning.types import (
+    NAMED,
+    RVALUE,
+    Body,
+    Core,
+    Found,
+    Frame,
+    Kind,
+    Lazy,
+    Type,
+    Wanted,
+    known,
+)
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
 from xref.languages.cfamily.trees.nodes import Braces, Call, Construct, Designated, Node, Word
@@ -118,7 +130,7 @@ class Initializers(Part):
 
     def of_call(self, call: Call, frame: Frame) -> Resolution | None:
         """The constructor that `Box(1)`, `make_unique<Box>(1)` or `boxes.emplace_back(1)` runs."""
-        word = callee_word(call)
+        word = nodes.last_word(call.callee)
         found = self.session.names.found(word, frame) if word else None
         if word is not None and word.text in standard.MAKERS and word.arguments and not (found and found.local):
             return self.construction(self.session.expressions.type_of(word.arguments[0], frame), call.arguments, None, frame)
@@ -151,7 +163,7 @@ class Initializers(Part):
                 return made
             return self._parameter(self.construction(made, holder.arguments, None, frame), holder.arguments, node)
         if isinstance(holder, Call):
-            word = callee_word(holder)
+            word = nodes.last_word(holder.callee)
             found = session.names.found(word, frame) if word else None
             if word is not None and found is not None and found.owner is not None:
                 return standard.inserted(found.owner, word.text)
@@ -241,5 +253,5 @@ def _is_plain_field(member: Located) -> bool:
 
 
 def _is_moved(node: Node) -> bool:
-    word = callee_word(node) if isinstance(node, Call) else None
+    word = nodes.last_word(node.callee) if isinstance(node, Call) else None
     return word is not None and word.text in ("move", "forward")

@@ -81,20 +81,28 @@ class Names(Part):
                 return Found(namespace=scope) if isinstance(scope, str) else self.found(target, frame)
             if wanted != Wanted.TAG or local.kind != "typedef":
                 return Found(local=local, parameter=frame.parameter(text) if local.kind == "template_parameter" else None)
-        used: list[str] = []
-        for scope_around in name.scope.outwards() if name.scope is not None else ():
-            for directive in scope_around.directives:
-                target_scope = self.scope_of(directive.words[-1], frame) if directive.at < at else None
-                if isinstance(target_scope, str):
-                    used.append(target_scope)
-                elif (enumerator := self.within(target_scope, text, frame, wanted)) and enumerator.decls:
-                    return enumerator
-        found = self.session.lookup.unqualified(text, frame, wanted, tuple(used), may_be_namespace)
+        for brought in self._brought_in(name.scope, at, frame):
+            if isinstance(brought, Type) and (enumerator := self.within(brought, text, frame, wanted)):
+                return enumerator
+        used = self.used_in(name.scope, at, frame)
+        found = self.session.lookup.unqualified(text, frame, wanted, used, may_be_namespace)
         if found is not None and (found.parameter or found.namespace is not None):
             return found
         holder = name.parent
         is_called = isinstance(holder, nodes.Call) and holder.callee is name
         return self.session.preprocessor.macro_meant(text, frame, found, at, is_called) or found
+
+    def _brought_in(self, scope: nodes.Scope | None, at: int, frame: Frame) -> list[str | Type | None]:
+        """What `using namespace` and `using enum` name in a function, above an offset."""
+        found = []
+        while scope is not None:
+            for directive in scope.directives:
+                found += [self.scope_of(directive.words[-1], frame)] if directive.at < at else []
+            scope = scope.outer
+        return found
+
+    def used_in(self, scope: nodes.Scope | None, at: int, frame: Frame) -> tuple[str, ...]:
+        return tuple([one for one in self._brought_in(scope, at, frame) if isinstance(one, str)])
 
     def _local(self, name: Name, text: str, at: int, frame: Frame) -> Local | None:
         if name.scope is not None and (local := name.scope.find(text, at)):

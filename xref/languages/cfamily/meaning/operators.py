@@ -7,8 +7,17 @@ from xref.languages.cfamily.meaning.calls import Resolution, candidates_in
 from xref.languages.cfamily.meaning.conversions import USER
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate
 from xref.languages.cfamily.meaning.part import Part, once
-from xref.languages.cfamily.meaning.types import BOOL, INT, LVALUE, NAMED, RVALUE, Frame, Kind, Lazy, Type, Wanted, known
-from xref.languages.cfamily.trees import nodes
+from xref.languages.cfamily.meaning.types import (
+    BOOL,
+    INT,
+    LVALUE,
+    RVALUE,
+    Frame,
+    Kind,
+    Lazy,
+    Type,
+    Wanted,
+)
 from xref.languages.cfamily.trees.nodes import Member, Operation
 
 _TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})

@@ -10,7 +10,7 @@ from xref.languages.cfamily.macros import Expansion, Macro, expand
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.types import Found, Frame
 from xref.languages.cfamily.trees import nodes
-from xref.languages.cfamily.trees.fragments import LONGEST, spelled, tree_in
+from xref.languages.cfamily.trees.fragments import LONGEST, tree_in
 from xref.languages.cfamily.trees.nodes import Local, Name, Node, Word
 from xref.languages.cfamily.trees.parsing import Reading
 
@@ -67,7 +67,7 @@ class Preprocessor(Part):
         call = name.parent
         code = word.text.encode()
         if isinstance(call, nodes.Call) and call.callee is name and word is name.words[-1]:
-            code += spelled(call)
+            code += call.code[call.offset : call.end]
         return self.expand(code, frame.path, name.at if name.scope else frame.offset).text
 
     def expanded(self, name: Node, frame: Frame, word: Word) -> Node | None:

@@ -19,8 +19,10 @@ from xref.languages.cfamily.meaning.names import Names
 from xref.languages.cfamily.meaning.operators import Operators
 from xref.languages.cfamily.meaning.overloads import Overloads
 from xref.languages.cfamily.meaning.preprocessor import Preprocessor
+from xref.languages.cfamily.meaning.targets import Targets
 from xref.languages.cfamily.meaning.templates import Templates
 from xref.languages.cfamily.meaning.types import Lazy
+from xref.languages.cfamily.meaning.unspelled import Unspelled
 from xref.languages.source import Source
 
 DEEPEST = 100
@@ -41,6 +43,8 @@ class Session:
         self.catalog = catalog
         self.origin = origin
         self.guess: Guess | None = None
+        self.ranks_guesses = False
+        """Even long lists of namesakes are put in order, which only a jump needs."""
         self.steps = self._depth = 0
         self.frames = Frames(self)
         self.lookup = Lookup(self)
@@ -55,6 +59,8 @@ class Session:
         self.calls = Calls(self)
         self.operators = Operators(self)
         self.initializers = Initializers(self)
+        self.unspelled = Unspelled(self)
+        self.targets = Targets(self)
 
     @property
     def is_exhausted(self) -> bool:

@@ -154,17 +154,17 @@ class Builder:
             is_octal = digits[0] == "0" and digits.isdigit() and max(digits) < "8"
             value = int(sign + digits, 8 if is_octal else 10 if digits.isdigit() else 0)
             words = ["long"] * max(suffix.count("l"), abs(value) >= 2**32) + ["unsigned"] * ("u" in suffix)
-            return nodes.Literal(builtin_name(words), value)
+            return nodes.Literal(builtin_name(words), value, self.offset(syntax))
         return nodes.Literal("float" if text.endswith("f") else "double")
 
     def _string_literal(self, syntax: Syntax, scope: Scope) -> Node:
-        return nodes.Literal("string")
+        return nodes.Literal("string", None, self.offset(syntax))
 
     _raw_string_literal = _string_literal
 
     def _concatenated_string(self, syntax: Syntax, scope: Scope) -> Node:
         self.children(syntax, scope)
-        return nodes.Literal("string")
+        return nodes.Literal("string", None, self.offset(syntax))
 
     def _char_literal(self, syntax: Syntax, scope: Scope) -> Node:
         return nodes.Literal("char")
@@ -212,7 +212,7 @@ class Builder:
         return self.call(callee, arguments, self.offset(brackets), brackets.end_byte + self.shift)
 
     def call(self, callee: Node, arguments: list[Node], opening: int, end: int) -> nodes.Call:
-        call = nodes.Call(callee, arguments, opening, end)
+        call = nodes.Call(callee, arguments, opening, end, self.code)
         call.adopt(callee, *arguments)
         self.tree.actions.append(call)
         return call

@@ -10,7 +10,7 @@ from xref.languages.cfamily.trees.nodes import Name, Node, Scope, Word
 from xref.languages.cfamily.trees.parsing import Reading
 
 _REMEMBERED = 40_000
-_LONGEST = 8000
+LONGEST = 8000
 BUILTIN_WORDS = frozenset("void bool char short int long float double signed unsigned wchar_t _Bool".split())
 
 _match_simple = re.compile(r"(const )?(struct |union |enum |class )?((?!\d)\w+(?:::\w+)*)\Z").match
@@ -58,7 +58,7 @@ def parsed_tree(text: str) -> Node:
 def arguments_tree(pattern: str) -> list[Node]:
     """The trees of template arguments, given with their angle brackets."""
     code = b"T" + pattern.encode() + b" v;"
-    if len(code) > _LONGEST:
+    if len(code) > LONGEST:
         return [nodes.Expansion(nodes.Unread())]
     reading = Reading(code, 0, len(code), None, is_c=False, site=0)
     reading.statements(0, len(code), reading.tree.root)
@@ -73,7 +73,7 @@ def value_tree(text: str) -> Node:
 
 def tree_in(code: bytes, scope: Scope | None, site: int, is_c: bool) -> Node:
     """The tree of an expression or type that stands at the offset `site`, as a macro's expansion does."""
-    if not code.strip() or len(code) > _LONGEST:
+    if not code.strip() or len(code) > LONGEST:
         return nodes.Unread()
     reading = Reading(code, 0, len(code), scope, is_c, site)
     return reading.value(0, len(code), reading.tree.root)

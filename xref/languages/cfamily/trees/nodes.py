@@ -92,6 +92,7 @@ class Literal(Node):
     type: str
     """A builtin type, `nullptr`, or `string` for an array of characters."""
     value: int | None = None
+    offset: int = 0
 
 
 @dataclass(slots=True, eq=False)
@@ -114,6 +115,8 @@ class Call(Node):
     offset: int
     """That of the opening bracket."""
     end: int
+    code: bytes = field(repr=False)
+    """The text that the offsets count in."""
 
 
 @dataclass(slots=True, eq=False)
@@ -264,6 +267,11 @@ def plain_name(node: Node | None) -> str | None:
     if isinstance(node, Name) and len(node.words) == 1 and not node.rooted and node.base is None:
         return node.words[0].text if node.words[0].arguments is None else None
     return None
+
+
+def last_word(node: Node) -> Word | None:
+    named = node.name if isinstance(node, Member) else node
+    return named.words[-1] if isinstance(named, Name) else None
 
 
 def bare(node: Node) -> Node:

@@ -89,6 +89,10 @@ class Units:
                 seen.add(id(unit))
                 yield unit
 
+    def has_inner(self, unit: Unit) -> bool:
+        """Whether other units lie within this one, as the methods of a local class do."""
+        return bisect_right(self._starts, unit.start) < bisect_right(self._starts, unit.end - 1)
+
     def _around(self, offset: int) -> list[Decl]:
         found, at = [], bisect_right(self._starts, offset)
         while at and self._reach[at - 1] > offset:

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from xref.facts import Decl
+from xref.facts import Decl, Located
+from xref.languages.source import Source
 from xref.navigate.nearness import shared_folders
 from xref.navigate.scripting.files import Files, FileView
-from xref.languages.source import Source
-from xref.store.records import Located
 
 Route = tuple[list[Located], list[str]]
 """The module at which an import starts, and the names to follow from there. No module: outside the tree."""

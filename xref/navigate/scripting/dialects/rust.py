@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from posixpath import basename, dirname, join
 
-from xref.facts import Decl
+from xref.facts import Decl, Located
 from xref.navigate.scripting.dialects.base import Dialect, cut_after, nearest_path
 from xref.navigate.scripting.files import FileView, is_file
-from xref.store.records import Located
 
 
 class Rust(Dialect):

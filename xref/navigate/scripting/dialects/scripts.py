@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from posixpath import basename
 
-from xref.navigate.scripting.dialects.base import Dialect
+from xref.facts import Located
 from xref.languages.source import Source
-from xref.store.records import Located
+from xref.navigate.scripting.dialects.base import Dialect
 
 
 class CMake(Dialect):

@@ -1,0 +1,1 @@
+def specialisations_named(resolver, written, family): return None

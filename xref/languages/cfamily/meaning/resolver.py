@@ -1,0 +1,313 @@
+"""Binds the names and operators of C, C++, CUDA and HIP."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+
+from xref.facts import FUNCTION_KINDS, Located
+from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, is_header
+from xref.languages.cfamily.meaning.calls import call_of
+from xref.languages.cfamily.meaning.catalog import Catalog
+from xref.languages.cfamily.meaning.guesses import Guesser, likeliest_owners
+from xref.languages.cfamily.meaning.lookup import accepts
+from xref.languages.cfamily.meaning.overloads import Candidate, takes
+from xref.languages.cfamily.meaning.session import Session
+from xref.languages.cfamily.meaning.symbols import is_definition, symbols_among
+from xref.languages.cfamily.meaning.targets import definitions_first
+from xref.languages.cfamily.meaning.types import Found, Frame, Kind, Wanted
+from xref.languages.cfamily.meaning.unspelled import Action, may_run
+from xref.languages.cfamily.trees import nodes
+from xref.languages.cfamily.trees.fragments import type_tree
+from xref.languages.cfamily.trees.nodes import Local, Name, Word
+from xref.languages.cfamily.trees.units import Unit, units_of
+from xref.languages.cfamily.trees.words import C_KEYWORDS, KEYWORDS, word_at
+from xref.languages.source import Source
+from xref.syntax.brackets import in_directive
+
+_ATTEMPTS = 3
+_MOST_RANKED = 200
+_search_macro_test = re.compile(rb"(?:#\s*(?:el)?ifn?def|#\s*undef|\bdefined\s*\(?)\s*\Z").search
+_search_import = re.compile(rb"(?:\A|[;\n])\s*(?:export\s+)?(?:import|module)\s+\Z").search
+_QT_MEMBER_MACROS = ("SIGNAL", "SLOT")
+
+
+class Resolver:
+    """Serves one question."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._session: Session | None = None
+
+    def session(self, source: Source) -> Session:
+        """One that ran out of steps may remember half-read answers, so it is dropped."""
+        session = self._session
+        if session is None or session.origin is not source or session.is_exhausted:
+            session = self._session = Session(self.catalog, source)
+        session.steps = 0
+        return session
+
+    def bind(self, source: Source, start: int, end: int) -> Binding:
+        session = self.session(source)
+        name = source.text[start:end].decode(errors="replace")
+        if declared := [decl for decl in source.decls_at(start) if decl.is_symbol and decl.kind != "module"]:
+            return session.targets.declared_by(source, next((one for one in declared if one.name == name), declared[0]))
+        unit = units_of(source).at(start)
+        if (special := self._outside_code(session, unit, name, start)) is not None:
+            return special
+        word = word_at(source, unit, start, end)
+        binding = self._bind_word(session, word, unit, session.frames.of_unit(source, unit))
+        return binding._replace(certain=False) if session.is_exhausted else binding
+
+    def _outside_code(self, session: Session, unit: Unit, name: str, start: int) -> Binding | None:
+        """For a name that is declared here, a keyword, a module, or one that a directive tests."""
+        source = session.origin
+        local = unit.tree.locals.get(start)
+        marked = source.local_at(name, start)
+        if local is not None or (marked and marked.decl.offset == start and marked.decl.is_symbol):
+            return self._of_local(source, local or Local(name, "local", start, start, start))
+        if start in unit.tree.words and not unit.is_macro and name not in ("import", "module"):
+            if not _search_import(source.masked, max(start - 40, 0), start):
+                return None
+        if _search_import(source.masked, max(start - 40, 0), start):
+            modules = [one for one in self.catalog.declared(name) if one.decl.kind == "module"]
+            return Binding(definitions_first(modules), True) if modules else None
+        if in_directive(source.masked, start):
+            if not unit.is_macro or _search_macro_test(source.masked, max(start - 40, 0), start):
+                frame = session.frames.of_unit(source, unit)
+                found = None if marked else session.preprocessor.macro_meant(name, frame, None, start, True)
+                if found or not (marked or unit.is_macro or b"pragma" in source.masked[slice(*source.line_bounds(start))]):
+                    return session.preprocessor.in_force(found.decls, source.path, start) if found else UNKNOWN
+        is_keyword = name in (C_KEYWORDS if source.language == "c" else KEYWORDS)
+        return OUTSIDE if is_keyword and not marked else None
+
+    def _of_local(self, source: Source, local: Local, offset: int | None = None) -> Binding:
+        offset = local.offset if offset is None else offset
+        own = [decl for decl in source.decls_at(offset) if decl.is_symbol and decl.name == local.name]
+        own = own or [one.decl for one in source.locals_by_name.get(local.name, ()) if one.decl.offset == offset]
+        if own or offset >= 0:
+            start, end = (local.start, local.end) if offset == local.offset else (offset, offset + len(local.name))
+            decl = own[0] if own else source.declaration(local.name, local.kind, offset, start, end)
+            return Binding([source.locate(decl)], True)
+        return OUTSIDE
+
+    def _bind_word(self, session: Session, word: Word, unit: Unit, frame: Frame) -> Binding:
+        source = session.origin
+        if isinstance(word.parent, nodes.Label):
+            labels = [one for one in unit.tree.words.values() if isinstance(one.parent, nodes.Label) and one.parent.is_target]
+            spots = [one.offset for one in labels if one.text == word.text]
+            decls = [source.declaration(word.text, "label", at, at, at + len(word.text)) for at in spots]
+            return Binding(list(map(source.locate, decls)), True)
+        if member := self._member_named_in_macro(session, word, frame, is_last_resort=False):
+            return session.targets.of_lookup(member, word, frame)
+        call = call_of(word)
+        if call is not None and (resolution := session.calls.resolution(call, frame)):
+            return session.targets.of_call(resolution)
+        found = session.names.found(word, frame)
+        if found is None or not (found.decls or found.local):
+            scope = session.names.scope_of(word, frame) if _may_name_namespace(word, source) else None
+            if isinstance(scope, str) and self.catalog.namespace(scope):
+                return session.targets.namespace(source, scope)
+        if found is not None and found.local is not None:
+            return self._of_local(source, found.local)
+        if found is not None and found.parameter is not None:
+            marked = source.local_at(word.text, word.offset)
+            return Binding([source.locate(marked.decl)], True) if marked else OUTSIDE
+        if found is not None and found.decls and not _is_undeclared_variable(found, source):
+            return session.targets.of_lookup(found, word, frame)
+        if found is not None and not found.decls and _is_surely_outside(found):
+            return OUTSIDE._replace(runners_up=found.rivals)
+        if isinstance(word.parent, Name) and (local := session.preprocessor.declared_by_macro(word.parent, frame)):
+            return self._of_local(source, *local)
+        if member := self._member_named_in_macro(session, word, frame, is_last_resort=True):
+            return session.targets.of_lookup(member, word, frame)
+        if found is not None and found.decls:
+            return session.targets.of_lookup(found, word, frame)
+        return self._by_name_alone(session, word, frame)
+
+    def _member_named_in_macro(self, session: Session, word: Word, frame: Frame, is_last_resort: bool) -> Found | None:
+        """In `container_of(p, struct a, b)` and its kin, a bare name is a member of an earlier argument."""
+        name = word.parent
+        if not isinstance(name, Name) or word is not name.words[0]:
+            return None
+        argument: nodes.Node = name
+        while isinstance(argument.parent, nodes.Member) and argument.parent.object is argument:
+            argument = argument.parent
+        call = argument.parent
+        if isinstance(call, nodes.Call) and call.callee is name and isinstance(wrapper := call.parent, nodes.Call):
+            if nodes.plain_name(wrapper.callee) not in _QT_MEMBER_MACROS:
+                return None
+            argument, call, is_last_resort = wrapper, wrapper.parent, True
+        position = nodes.position_in(call.arguments, argument) if isinstance(call, nodes.Call) else None
+        if not position or not isinstance(call, nodes.Call):
+            return None
+        for earlier in reversed(call.arguments[:position]):
+            if not is_last_resort and not (isinstance(earlier, Name) and earlier.tagged):
+                continue
+            owner = session.expressions.type_of(earlier, frame)
+            if owner is not None and owner.pointers <= 1 and owner.core.kind == Kind.CLASS:
+                found = session.classes.member_of(owner.pointing(-owner.pointers), word.text, Wanted.MEMBER)
+                if found is not None and found.decls:
+                    return found
+        return None
+
+    def _by_name_alone(self, session: Session, word: Word, frame: Frame) -> Binding:
+        """No scope is known to hold the name, so its namesakes are offered."""
+        source, name = session.origin, word.parent
+        is_member = not isinstance(name, Name) or (isinstance(name.parent, nodes.Member) and name.parent.name is name and word is name.words[-1])
+        call = call_of(word)
+        found = session.targets.namesakes(word.text, source.path, True if is_member else None)
+        if isinstance(name, Name) and not is_member:
+            found = self._fitting_its_place(session, name, word, frame, found)
+        elif call is None:
+            found = [one for one in found if one.decl.kind == "field"] or found
+        if call is not None:
+            arguments = session.calls.arguments(call.arguments, frame)
+            owners = {one.decl.container for one in found if one.decl.kind not in FUNCTION_KINDS or takes([one], arguments)}
+            found = [one for one in found if one.decl.container in owners] or found
+        if not found:
+            macro = session.preprocessor.macro_meant(word.text, frame, None, word.offset, True)
+            return session.targets.of_lookup(macro, word, frame)._replace(certain=is_member) if macro else UNKNOWN
+        if len(found) > _MOST_RANKED and not session.ranks_guesses:
+            return Binding(found, False)
+        first, *others = likeliest_owners(self.catalog, source, word.offset, found)
+        symbols = symbols_among(first)
+        if call is not None and len(symbols) > 1 and first[0].decl.kind in FUNCTION_KINDS:
+            body = session.frames.owner_of(first[0])
+            candidates = [Candidate(symbol, body) for symbol in symbols]
+            site = session.calls.site(call, word, frame)._replace(receiver=None)
+            symbols = [one.symbol for one in session.overloads.choose(candidates, site).ranked]
+        best = self.catalog.link(source.path, symbols[0])
+        # A source file may be included, and `struct a` declares its type wherever that is defined.
+        is_only = not others and len(symbols) == 1 and not is_member and not first[0].decl.container and best.certain
+        is_seen = is_only and ((isinstance(name, Name) and name.tagged) or bool(self.catalog.reached(source.path, first)))
+        if is_seen and isinstance(name, Name) and len(name.words) == 1:
+            return best
+        rest = definitions_first([*best.found[1:], *(one for same in others for one in same), *first])
+        return Binding(distinct([best.found[0], *rest]), False)
+
+    def _fitting_its_place(self, session: Session, name: Name, word: Word, frame: Frame, found: list[Located]) -> list[Located]:
+        wanted = Wanted.SCOPE if word is not name.words[-1] or name.is_type else Wanted.TAG if name.tagged else Wanted.ANYTHING
+        found = [one for one in found if accepts(wanted, one.decl)]
+        before = session.names.scope_of(name.words[name.words.index(word) - 1], frame) if word is not name.words[0] else ""
+        if not isinstance(before, str) or name.base is not None:
+            return [one for one in found if one.decl.container and one.decl.kind != "function"]
+        free = [one for one in found if one.decl.kind not in ("field", "method")]
+        is_qualified = bool(before) or name.rooted
+        if is_qualified or frame.is_c:
+            return [one for one in free if before or not name.rooted or not one.decl.container] or ([] if is_qualified or call_of(word) else found)
+        return free if free and not frame.in_macro and not frame.own_class else found
+
+    # What a jump adds
+
+    def likeliest_first(self, source: Source, start: int, end: int, binding: Binding) -> Binding:
+        """Puts first what an undecided name means with the arguments that its templates are given."""
+        unit = units_of(source).at(start)
+        session = self.session(source)
+        frame = session.frames.of_unit(source, unit)
+        if len(binding.found) > _MOST_RANKED:
+            session.ranks_guesses = True
+            binding = self.bind(source, start, end)
+        if len({(one.path, one.decl.line) for one in binding.found if is_definition(one)}) < 2 and len(binding.found) < 3:
+            return binding
+        read: set[str] = set()
+        for attempt in range(_ATTEMPTS if any(level.parameters for level in frame.outwards()) else 0):
+            guessing = Guesser(self.catalog, source, start, attempt, read).session
+            word, frame = word_at(source, unit, start, end), guessing.frames.of_unit(source, unit)
+            found = guessing.names.found(word, frame)
+            call = call_of(word)
+            if (found is not None and found.decls) or (call and guessing.calls.resolution(call, frame)):
+                likely = self._bind_word(guessing, word, unit, frame).found[:1]
+                return binding._replace(found=distinct([*likely, *binding.found]))
+        return binding
+
+    # Uses that spell no name
+
+    def implied(self, source: Source, unit: Unit, name: str = "", leads: Collection[str] = ()) -> Iterator[tuple[int, Binding]]:
+        """The functions that a unit runs without naming them: all, or those that may be called `name`."""
+        for action in unit.tree.actions:
+            if not name or may_run(action, name, leads):
+                yield from self._run_by(source, unit, action)
+
+    def implied_at(self, source: Source, offset: int) -> Binding | None:
+        unit = units_of(source).at(offset)
+        for action in reversed(unit.tree.actions):
+            width = len(action.symbol.lstrip('"')) if isinstance(action, nodes.Operation) and action.symbol != "[]" else 1 + isinstance(action, nodes.Member)
+            spots = [action.offset]
+            if isinstance(action, nodes.Construct):
+                spots += [action.braces.offset] if action.braces else []
+            elif isinstance(action, nodes.Call) and (word := nodes.last_word(action.callee)):
+                spots.append(word.offset)
+            if any(spot <= offset < spot + width for spot in spots):
+                for at, binding in self._run_by(source, unit, action):
+                    if at in spots:
+                        return binding
+        return None
+
+    def _run_by(self, source: Source, unit: Unit, action: Action) -> list[tuple[int, Binding]]:
+        session = self.session(source)
+        frame = session.frames.of_unit(source, unit)
+        found = [(at, session.targets.of_call(resolution)) for at, resolution in session.unspelled.run_by(action, frame)]
+        return [(at, binding._replace(certain=False)) for at, binding in found] if session.is_exhausted else found
+
+    # What else navigation asks
+
+    def is_called(self, source: Source, offset: int) -> bool | None:
+        """None where the grammar did not read the name."""
+        word = units_of(source).at(offset).tree.words.get(offset)
+        if word is None:
+            return False if source.masked[offset - 1 : offset] == b"~" else None
+        if call_of(word):
+            return True
+        holder = word.parent and word.parent.parent
+        while isinstance(holder, nodes.Member | nodes.Choice | nodes.Operation) and not (isinstance(holder, nodes.Operation) and holder.symbol != "*"):
+            if isinstance(holder.parent, nodes.Call) and holder.parent.callee is holder:
+                return None if not isinstance(holder, nodes.Choice) else True
+            holder = holder.parent
+        return False
+
+    def slot_of(self, source: Source, offset: int) -> Located | None:
+        """The field that the name at an offset fills by its position in a braced list."""
+        unit = units_of(source).at(offset)
+        word = unit.tree.words.get(offset)
+        item = word and word.parent
+        if item is not None and isinstance(item.parent, nodes.Operation) and item.parent.symbol == "&":
+            item = item.parent
+        if item is None or not isinstance(item.parent, nodes.Braces):
+            return None
+        session = self.session(source)
+        field = session.initializers.slot(item, session.frames.of_unit(source, unit))
+        return field.decls[0] if field else None
+
+    def take_the_same(self, one: Located, other: Located) -> bool:
+        """False where two methods are known to differ in their parameters."""
+        ours, theirs = one.decl.params or (), other.decl.params or ()
+        if len(ours) != len(theirs) or ("const" in one.decl.specifiers) != ("const" in other.decl.specifiers):
+            return False
+        if ours == theirs:
+            return True
+        session = self.session(self._session.origin if self._session else self.catalog.source_of(one))
+        frames = [session.frames.around(each, session.frames.owner_of(each)) for each in (one, other)]
+        for texts in zip(ours, theirs, strict=True):
+            types = [session.expressions.type_of(type_tree(text), frame) for text, frame in zip(texts, frames, strict=True)]
+            if session.templates.same(*(each and (each if each.reference else each.decayed()) for each in types)) is False:
+                return False
+        return True
+
+
+def _may_name_namespace(word: Word, source: Source) -> bool:
+    name = word.parent
+    if not isinstance(name, Name) or word.arguments is not None:
+        return False
+    line_start = source.line_bounds(word.offset)[0]
+    return word is not name.words[-1] or b"namespace" in source.masked[line_start : word.offset]
+
+
+def _is_surely_outside(found: Found) -> bool:
+    """Of a type that is only not known, as a generated class is, a member may yet be the tree's."""
+    return found.sure and (found.owner is None or found.owner.core.name.startswith("std::"))
+
+
+def _is_undeclared_variable(found: Found, source: Source) -> bool:
+    """Whether all that was found are other source files' variables, which no header lets this file see."""
+    return all(one.decl.kind == "variable" and one.path != source.path and not is_header(one.path) for one in found.decls)

@@ -1,0 +1,159 @@
+"""From what a lookup or a choice came to, to the declarations that a jump offers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xref.facts import FUNCTION_KINDS, Decl, Located
+from xref.languages.binding import OUTSIDE, Binding, distinct, is_header, is_visible, qualified_name, site_of
+from xref.languages.cfamily.meaning.calls import Resolution
+from xref.languages.cfamily.meaning.overloads import CallSite, Candidate
+from xref.languages.cfamily.meaning.part import Part
+from xref.languages.cfamily.meaning.symbols import (
+    Symbol,
+    is_constructor,
+    is_definition,
+    is_special,
+    is_tag,
+    symbols_among,
+)
+from xref.languages.cfamily.meaning.templates import Deduction
+from xref.languages.cfamily.meaning.types import Body, Found, Frame, Kind, known
+from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
+from xref.languages.cfamily.trees.nodes import Word
+from xref.languages.source import Source
+
+_MOST_LINKED = 64
+
+
+def definitions_first(found: Sequence[Located]) -> list[Located]:
+    return sorted(distinct(found), key=lambda one: not is_definition(one))
+
+
+def _head(symbol: Symbol) -> Located:
+    return next(filter(is_definition, symbol), symbol[0])
+
+
+class Targets(Part):
+    def linked(self, symbol: Sequence[Located], body: Body | None) -> Binding:
+        whole = self.session.classes.with_definitions(symbol, body)
+        whole = [one for one in whole if not one.decl.pattern] or whole if is_tag(symbol[0].decl) and not symbol[0].decl.pattern else whole
+        return Binding(whole, True) if len(whole) == 1 else self.catalog.link(self.session.origin.path, whole)
+
+    def of_call(self, resolution: Resolution) -> Binding:
+        ranked, beaten = resolution.chosen.ranked, resolution.chosen.beaten
+        best = self.linked(ranked[0].symbol, ranked[0].body)
+        exact, special = self._specialised(ranked[0], resolution.site)
+        runners_up = [*special, *(_head(one.symbol) for one in beaten)]
+        if resolution.is_sure:
+            return Binding([*exact, *best.found], best.certain, runners_up)
+        others = [one for each in ranked[1:_MOST_LINKED] for one in self.linked(each.symbol, each.body).found]
+        others += [one for each in ranked[_MOST_LINKED:] for one in each.symbol]
+        rest = definitions_first([*best.found[1:], *others, *resolution.rivals])
+        return Binding(distinct([*exact, *best.found[:1], *rest]), False, runners_up)
+
+    def _specialised(self, template: Candidate, site: CallSite) -> tuple[list[Located], list[Located]]:
+        """The explicit specialisation that holds the code which runs, if any, and the others."""
+        decl, session = template.function.decl, self.session
+        if not decl.template_params:
+            return [], []
+        family = self.catalog.declared(decl.name, [decl.container])
+        count = len(decl.params or ())
+        special = [one for one in family if is_special(one.decl) and one.decl.is_symbol and len(one.decl.params or ()) == count]
+        special = definitions_first([one for one in special if one.decl.kind in FUNCTION_KINDS])
+        frame = session.overloads.try_out(template, site) if special else None
+        for one in special[:_MOST_LINKED] if frame else ():
+            own = session.frames.around(one, template.body)
+            written = session.templates.arguments(arguments_tree(one.decl.pattern), own) if one.decl.pattern else []
+            given = [frame.parameters[each.name] for each in decl.template_params if frame][: len(written)]
+            if len(written) < len(decl.template_params):
+                written += [known(session.expressions.type_of(type_tree(text), own)) for text in one.decl.params or ()]
+                given += [known(session.overloads.parameter_type(template, n)) for n in range(count)]
+            if written and session.templates.unify_lists(written, given, Deduction(None)):
+                return [one], [other for other in special if other is not one]
+        return [], special
+
+    def of_lookup(self, found: Found, word: Word, frame: Frame) -> Binding:
+        """For a name that is not called, or that names no function."""
+        decls = found.decls
+        if decls[0].decl.kind == "macro":
+            return self.session.preprocessor.in_force(decls, frame.path, word.offset)
+        symbols = [(symbol, part.body) for part in (found, *found.more) for symbol in symbols_among(part.decls)]
+        symbols = [one for one in symbols if not one[0][0].decl.pattern and not is_special(one[0][0].decl)] or symbols
+        # Anything else hides a struct of its name.
+        symbols = [one for one in symbols if not is_tag(one[0][0].decl)] or symbols
+        if word.arguments is not None:
+            symbols = [one for one in symbols if one[0][0].decl.template_params] or symbols
+        bindings = [self.linked(*one) for one in symbols[:_MOST_LINKED]]
+        binding = bindings[0]
+        if len(symbols) > 1 or found.rivals:
+            rest = [*binding.found[1:], *(one for other in bindings[1:] for one in other.found), *found.rivals]
+            return Binding(distinct([binding.found[0], *definitions_first(rest)]), False)
+        if word.arguments is not None and is_tag(binding.found[0].decl):
+            binding = self._with_specialisation(binding, found, word, frame)
+        return binding._replace(certain=binding.certain and found.sure)
+
+    def _with_specialisation(self, primary: Binding, found: Found, word: Word, frame: Frame) -> Binding:
+        """`Slot<int*>` names the template, and the definition that its arguments choose."""
+        meant = self.session.names.type_found(found, word, frame)
+        if meant is None or meant.core.kind != Kind.CLASS or meant.core.decl is None:
+            return primary
+        general = self.linked([meant.core.decl], None) if primary.found[0].decl.pattern else primary
+        bodies = self.session.classes.bodies(meant.core) if any(one.decl.pattern for one in meant.core.family) else []
+        special = [body.home for body in bodies if body.home.decl.pattern]
+        if special and bodies[0].sure:
+            return Binding(distinct([*special, *general.found]), general.certain)
+        return general._replace(runners_up=special)
+
+    def namespace(self, source: Source, name: str) -> Binding:
+        """Every use of a namespace shares one opening. A jump goes to the file's own, if there is one."""
+        shared = self.catalog.namespace(name)
+        if shared is None or name == "std":
+            return OUTSIDE
+        here = map(source.locate, source.decls_by_name.get(shared.decl.name, ()))
+        own = [one for one in here if one.decl.kind == "namespace" and qualified_name(one) == name]
+        # A library may let the build choose its namespace, through a macro of that name.
+        named = self.catalog.macros(shared.decl.name) if shared.decl.name.isupper() else []
+        macros = [one for one in named if is_visible(one, source.path)]
+        return Binding(distinct([*macros[:1], *own[:1], shared]), True)
+
+    def declared_by(self, source: Source, decl: Decl) -> Binding:
+        """The symbol that a declaration declares."""
+        own = source.locate(decl)
+        if (others := self._repeats(source, own)) is not None:
+            return Binding(distinct([*(one for one in others if one.decl.kind != decl.kind), own, *others]), True)
+        if source.language == "c" and "static" in decl.specifiers and decl.role == "definition":
+            found = list(map(source.locate, source.decls_by_name[decl.name]))
+        elif is_tag(decl):
+            found = self.session.classes.family_of(own)
+        else:
+            found = self.catalog.declared(decl.name, [decl.container])
+        found = [one for one in found if one.decl.is_symbol and (is_tag(decl) or is_visible(one, source.path))]
+        if decl.kind in ("method", "field") and (owner := self.session.frames.owner_of(own)):
+            written = {site_of(one) for one in self.session.classes.written_in(owner, decl.name)}
+            found = [one for one in found if "qualified" in one.decl.specifiers or site_of(one) in written]
+        symbols = symbols_among(sorted(distinct([*found, own]), key=lambda one: (one.key, one.decl.offset)))
+        symbol = next(one for one in symbols if site_of(own) in map(site_of, one))
+        binding = self.catalog.link(source.path, symbol)
+        return Binding(distinct([*binding.found, own]), binding.certain or is_definition(own))
+
+    def _repeats(self, source: Source, own: Located) -> Sequence[Located] | None:
+        """The other declarations of a symbol that has no linkage. None for one that has."""
+        decl = own.decl
+        if decl.kind == "namespace":
+            return self.namespace(source, qualified_name(own)).found
+        if decl.kind == "macro":
+            return [source.locate(one) for one in source.decls_by_name[decl.name] if one.kind == "macro"]
+        if decl.kind == "typedef" and is_header(source.path) and self.catalog.namespace(decl.container):
+            # Headers often repeat a namespace's typedef rather than include one another.
+            again = (one for one in self.catalog.declared(decl.name, [decl.container]) if is_definition(one))
+            return [one for one in again if one.decl.kind == "typedef" and is_header(one.path)]
+        if decl.kind == "field":
+            return None if {"static", "qualified"} & set(decl.specifiers) else ()
+        return () if decl.kind in ("enumerator", "typedef") or (is_tag(decl) and is_definition(own)) else None
+
+    def namesakes(self, name: str, path: str, members: bool | None) -> list[Located]:
+        """Whatever has a name and may be seen from a file: members, or all else, or with None both."""
+        found = [one for one in self.catalog.declared(name) if one.decl.is_symbol and not is_constructor(one.decl)]
+        found = [one for one in found if one.decl.kind != "macro" and (is_visible(one, path) or is_header(path))]
+        return [one for one in found if members is None or (one.decl.kind in ("field", "method")) == members]

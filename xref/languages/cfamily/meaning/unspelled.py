@@ -1,0 +1,71 @@
+"""The functions that run where no name is spelled: operators, constructors and destructors."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from xref.languages.cfamily.meaning import standard
+from xref.languages.cfamily.meaning.calls import Resolution
+from xref.languages.cfamily.meaning.operators import REWRITTEN
+from xref.languages.cfamily.meaning.part import Part
+from xref.languages.cfamily.meaning.types import Frame
+from xref.languages.cfamily.trees import nodes
+from xref.languages.cfamily.trees.nodes import Braces, Call, Construct, Member, Node, Operation
+
+Action = Call | Operation | Construct | Braces | Member
+
+
+def may_run(action: Action, name: str, leads: Collection[str]) -> bool:
+    """A quick test of whether an action could run a function, given the names that lead to its class."""
+    if name.startswith(("operator", "~")):
+        symbol = "delete" if name[0] == "~" else name.removeprefix("operator").strip()
+        if isinstance(action, Operation):
+            return symbol in (action.symbol, REWRITTEN.get(action.symbol))
+        return symbol == "()" if isinstance(action, Call) else symbol == "->" and isinstance(action, Member)
+    if isinstance(action, Call):
+        word = nodes.last_word(action.callee)
+        return word is not None and (word.text in leads or word.text in standard.MAKERS or word.text.startswith(("emplace", "push_")))
+    if isinstance(action, Construct):
+        written = nodes.bare(action.type)
+        return written.words[-1].text in leads if isinstance(written, nodes.Name) else not isinstance(written, nodes.Builtin)
+    return isinstance(action, Braces)
+
+
+class Unspelled(Part):
+    def run_by(self, action: Action, frame: Frame) -> Iterator[tuple[int, Resolution]]:
+        """Each function that an action runs without naming it, with the place that stands for it."""
+        session = self.session
+        initializers = session.initializers
+        offset, given = action.offset, []
+        named = None
+        if isinstance(action, Member):
+            resolution = session.operators.arrow(action, frame)
+        elif isinstance(action, Operation):
+            resolution, given = session.operators.resolution(action, frame), action.operands
+        elif isinstance(action, Call):
+            named, given = session.calls.resolution(action, frame), action.arguments
+            resolution = None if named else session.calls.of_object(action, frame)
+            if not named and not resolution and (word := nodes.last_word(action.callee)):
+                resolution, offset = initializers.of_call(action, frame), word.offset
+        elif isinstance(action, Construct):
+            given, made = action.arguments, initializers.made_by(action, frame)
+            is_reference = made is not None and made.reference and action.form != "copy"
+            resolution = None if is_reference else initializers.construction(made, given, action.braces, frame, action.form == "copy")
+        elif isinstance(action.parent, Construct) and action.parent.braces is action:
+            return
+        else:
+            given = action.items
+            resolution = initializers.construction(initializers.expected(action, frame), given, action, frame)
+        if resolution is not None:
+            yield offset, resolution
+        if (taker := named or resolution) and not (isinstance(action, Construct) and action.form == "copy"):
+            for argument, conversion in initializers.conversions_in(taker, given, frame):
+                yield _start_of(argument, offset), conversion
+
+
+def _start_of(node: Node, otherwise: int) -> int:
+    while isinstance(node, Call | Member):
+        node = node.callee if isinstance(node, Call) else node.name
+    if isinstance(node, nodes.Name):
+        return node.words[-1].offset
+    return node.offset if isinstance(node, Operation | Construct | nodes.Literal) and node.offset else otherwise

@@ -1,0 +1,58 @@
+"""The word at a place, also where the grammar could not read the code around it."""
+
+import re
+
+from xref.languages.cfamily.items.shapes import Code
+from xref.languages.cfamily.trees import nodes
+from xref.languages.cfamily.trees.nodes import Name, Word
+from xref.languages.cfamily.trees.parsing import Reading
+from xref.languages.cfamily.trees.units import Unit
+from xref.languages.source import Source
+from xref.syntax.brackets import REACH, skip_space, skip_space_back, word_before
+from xref.syntax.roles import path_start
+
+C_KEYWORDS = frozenset(
+    """auto break case char const continue default do double else enum extern float for goto if inline int long
+    register restrict return short signed sizeof static struct switch typedef typeof union unsigned void volatile
+    while asm _Alignas _Alignof _Atomic _Bool _Generic _Static_assert __attribute__ __typeof__ __asm__""".split()
+)
+KEYWORDS = (C_KEYWORDS - {"restrict"}) | frozenset(
+    """alignas alignof bool catch class co_await co_return co_yield concept const_cast consteval constexpr constinit
+    decltype delete dynamic_cast explicit false friend mutable namespace new noexcept nullptr operator private
+    protected public reinterpret_cast requires static_assert static_cast template this thread_local throw true try
+    typeid typename using virtual and or not __global__ __device__ __host__ __shared__ __launch_bounds__""".split()
+)
+_TAGS = (b"struct", b"union", b"enum", b"class")
+_DIRECTIVE_OR_JOIN = re.compile(rb"\\|(?m:^[ \t]*#.*)")
+
+
+def word_at(source: Source, unit: Unit, start: int, end: int) -> Word:
+    return unit.tree.words.get(start) or _read_alone(source, unit, start, end)
+
+
+def _read_alone(source: Source, unit: Unit, start: int, end: int) -> Word:
+    """Parses just the `a.b->c(d)` that ends in a word. Failing that, it is a bare name or some member."""
+    masked, scope = source.masked, unit.tree.scope_at(start)
+    is_destructor = masked.endswith(b"~", 0, start)
+    first = start if is_destructor else max(path_start(masked, start), start - REACH)
+    after = skip_space(masked, end)
+    closed = Code(masked[after : after + REACH]).after(0) if masked.startswith(b"(", after) else None
+    is_qualifier = masked.startswith(b"::", after)
+    for last in [after + closed] * (not is_destructor) + [end] if closed else [end]:
+        if first < start or last > end:
+            reading = Reading(masked, first, last, scope, source.language == "c")
+            reading.value(0, last - first, reading.tree.root)
+            if (word := reading.tree.words.get(start)) and not is_qualifier:
+                return word
+            if word and isinstance(word.parent, Name):
+                word.parent.words.append(Word("", after, parent=word.parent))
+                return word
+    name = Name([], scope, start, tagged=word_before(masked, start) in _TAGS)
+    name.words = [Word(masked[start:end].decode(errors="replace"), start, parent=name)]
+    name.words += [Word("", after, parent=name)] * is_qualifier
+    before = skip_space_back(masked, start)
+    if masked.endswith((b".", b"->"), 0, before) and not masked.endswith(b"..", 0, before):
+        name.parent = nodes.Member(nodes.Unread(), False, name, before)
+    elif masked.endswith(b"::", 0, before):
+        name.base = nodes.Unread()
+    return name.words[0]
