@@ -71,7 +71,7 @@ def test_an_unknown_receiver_gives_the_members_as_possible(tmp_path):
         struct A { int weight@1; int unique_name@3; };
         struct B { int weight@2; };
         int weight;
-        template <class T> int f(T t) { return t.weight→?1,2 + t.unique_name→3; }
+        template <class T> int f(T t) { return t.weight→?1,2 + t.unique_name→?3; }
     """,
     )
 

@@ -13,7 +13,7 @@ from xref.navigate.includes import IncludeGraph
 from xref.navigate.linkage import Linker
 from xref.navigate.nearness import distance, shared_folders
 from xref.navigate.workspace import Workspace, family_of
-from xref.store.filters import Field
+from xref.store.filters import AllOf, Field
 from xref.store.records import SYMBOLS, TOP_LEVEL
 from xref.store.snapshot import key_in, of_kind
 from xref.store.terms import has
@@ -78,6 +78,10 @@ class IndexCatalog:
 
     def directives(self, path: str) -> list[Located]:
         return self._workspace.directives(path)
+
+    def module_of(self, path: str) -> str:
+        found = self._snapshot.symbols_where(AllOf((has(Field.OWNER, path), has(Field.SYMBOL_KIND, "module"))))
+        return next((one.decl.name.partition(":")[0] for one in found if one.decl.kind == "module"), "")
 
     def _macros_named(self, name: str) -> list[Located]:
         buffer = self._workspace.buffer

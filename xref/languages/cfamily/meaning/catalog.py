@@ -27,6 +27,9 @@ class Catalog(Protocol):
     def directives(self, path: str) -> list[Located]:
         """The `using namespace` lines of a file."""
 
+    def module_of(self, path: str) -> str:
+        """The C++ module that a file belongs to, without its partition; empty if none."""
+
     def macros(self, name: str) -> list[Located]: ...
 
     def macro(self, located: Located) -> Macro | None: ...

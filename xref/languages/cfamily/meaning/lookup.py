@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session
 
 _MOST_NOMINATED = 48
+_MODULE_EXTENSIONS = (".cppm", ".ixx", ".mpp", ".cxxm", ".ccm")
 
 
 def outwards(container: str) -> Iterator[str]:
@@ -155,6 +156,8 @@ class Lookup(Part):
         return bool(self.catalog.reached(frame.path, decls) or self.catalog.reached(origin, decls))
 
     def sees(self, located: Located, frame: Frame) -> bool:
+        if located.path.endswith(_MODULE_EXTENSIONS) and "exported" not in located.decl.specifiers:
+            return self.catalog.module_of(located.path) in ("", self.catalog.module_of(frame.path))
         return is_visible(located, frame.path) or located.path == self.session.origin.path
 
     def _usable(self, declared: list[Located], frame: Frame, wanted: int) -> Found | None:

@@ -50,8 +50,9 @@ class Preprocessor(Part):
             found = sorted(found, key=lambda one: (one.decl.offset > offset, abs(offset - one.decl.offset)))
         return binding._replace(found=found)
 
-    def expand(self, code: bytes, path: str, offset: int) -> Expansion:
-        found: dict[str, Macro | None] = {}
+    def expand(self, code: bytes, path: str, offset: int, first: Located | None = None) -> Expansion:
+        """`first` is a macro whose definition is already chosen."""
+        found: dict[str, Macro | None] = {first.decl.name: self.catalog.macro(first)} if first else {}
 
         def find(name: str) -> Macro | None:
             if name not in found:

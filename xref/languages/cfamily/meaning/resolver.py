@@ -50,7 +50,7 @@ class Resolver:
     def bind(self, source: Source, start: int, end: int) -> Binding:
         session = self.session(source)
         name = source.text[start:end].decode(errors="replace")
-        if declared := [decl for decl in source.decls_at(start) if decl.is_symbol and decl.kind != "module"]:
+        if declared := [decl for decl in source.decls_at(start) if decl.is_symbol and _is_declared_here(decl, name)]:
             return session.targets.declared_by(source, next((one for one in declared if one.name == name), declared[0]))
         unit = units_of(source).at(start)
         if (special := self._outside_code(session, unit, name, start)) is not None:
@@ -293,6 +293,11 @@ class Resolver:
             if session.templates.same(*(each and (each if each.reference else each.decayed()) for each in types)) is False:
                 return False
         return True
+
+
+def _is_declared_here(decl: Decl, name: str) -> bool:
+    """False at the name of a macro whose expansion declares something else."""
+    return decl.kind != "module" and (decl.name == name or decl.offset != decl.start)
 
 
 def _may_name_namespace(word: Word, source: Source) -> bool:

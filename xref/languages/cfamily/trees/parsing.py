@@ -32,6 +32,7 @@ _LONGEST_FAULTY_STATEMENT = 20_000
 _MOST_WORDS_TRIED = 5
 
 IN_BLOCK = b"void f(){", b";}"
+IN_FILE = b"", b";"
 IN_CLASS = b"struct s{", b";};"
 
 _ATTRIBUTE = re.compile(
@@ -109,7 +110,7 @@ class Reading:
 
     def item(self, head_end: int, wrapper: tuple[bytes, bytes], declares_functions: bool, has_body: bool) -> None:
         """Reads a declaration of a file or class. What follows `head_end` is its body, or is left out."""
-        wrapper = wrapper[0], (b"{}" if head_end < len(self._text) else b"") + wrapper[1]
+        wrapper = wrapper[0], (b"{;}" if head_end < len(self._text) else b"") + wrapper[1]
         scope = self.tree.root
         scope = self._statement(0, head_end, scope, wrapper, declares_functions)[1] or scope
         if has_body:

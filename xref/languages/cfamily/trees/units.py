@@ -12,7 +12,7 @@ from xref.facts import FUNCTION_KINDS, Decl
 from xref.languages.cfamily.items.shapes import Code, is_macro_word
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.nodes import Scope, Tree
-from xref.languages.cfamily.trees.parsing import IN_BLOCK, IN_CLASS, Reading
+from xref.languages.cfamily.trees.parsing import IN_FILE, IN_CLASS, Reading
 from xref.languages.source import Source
 
 _CONTAINER_KINDS = frozenset({"namespace", "class", "struct", "union", "enum"})
@@ -60,6 +60,7 @@ class Units:
         macro = around[-1] if around and around[-1].kind == "macro" else None
         if macro is None and around and self._source.masked.startswith(b"#", around[-1].start):
             around.pop()
+        around = [decl for decl in around if decl.kind != "module"]
         holders = tuple(decl for decl in around if decl.kind in _CONTAINER_KINDS or decl.kind in FUNCTION_KINDS)
         decl = macro or _innermost_item(around, offset)
         if decl is None:
@@ -140,7 +141,7 @@ class Units:
             reading.blank_words(macros, decl.head_end - start, decl.offset - start)
         has_body = is_function and decl.role == "definition" and decl.head_end < decl.end
         in_class = bool(holders) and holders[-1].kind in ("class", "struct", "union")
-        wrapper = IN_CLASS if in_class else IN_BLOCK
+        wrapper = IN_CLASS if in_class else IN_FILE
         if decl.kind in _CONTAINER_KINDS:
             wrapper = wrapper[0], b"{}" + wrapper[1]
         head_end = _body_start(code, decl) if has_body else end
