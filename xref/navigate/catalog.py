@@ -57,17 +57,21 @@ class IndexCatalog:
     def inside(self, home: Located) -> dict[str, list[Located]]:
         site, decl = site_of(home), home.decl
         if site not in self._inside:
+            own = qualified_name(home)
             # The enumerators of a plain enum are filed under what holds it.
-            container = decl.container if decl.kind == "enum" and "scoped" not in decl.specifiers else qualified_name(home)
+            may_be_enum = decl.kind == "enum" or "anonymous" in decl.specifiers
+            containers = (own, decl.container or TOP_LEVEL) if may_be_enum else (own,)
             by_name = self._inside[site] = {}
-            for one in self._workspace.symbols_in(home, has(Field.CONTAINER, container or TOP_LEVEL)):
+            for one in self._workspace.symbols_in(home, has(Field.CONTAINER, *containers)):
                 member = one.decl
-                is_within = decl.start <= member.offset < decl.end or ("expanded" in member.specifiers and decl.kind == "enum")
-                if is_within and member.role != "assign" and member.offset != decl.offset:
-                    if member.container == container or "friend" in member.specifiers:
+                is_listed = may_be_enum and member.kind == "enumerator" and member.type == decl.name
+                if decl.start <= member.offset < decl.end or is_listed:
+                    is_own = member.container == own and member.role != "assign"
+                    is_friend = "friend" in member.specifiers and decl.start <= member.offset < decl.end
+                    if is_own or is_friend or (is_listed and member.container == decl.container):
                         by_name.setdefault(member.name, []).append(one)
             if decl.kind == "enum":  # An included file may list the enumerators.
-                self._add_listed_elsewhere(home, container, by_name)
+                self._add_listed_elsewhere(home, own, by_name)
         return self._inside[site]
 
     def _add_listed_elsewhere(self, home: Located, container: str, by_name: dict[str, list[Located]]) -> None:

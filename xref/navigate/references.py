@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS
-from xref.languages.binding import OUTSIDE, Site, site_of
+from xref.languages.binding import OUTSIDE, Binding, Site, site_of
 from xref.languages.source import NAME, Source
 from xref.model.search import Scope
 from xref.model.symbols import Reference
@@ -165,7 +165,7 @@ class UseFinder:
         if not meant.isdisjoint(sites):
             if not subject.language:  # Asked by name, the subject is all the symbols of that name.
                 return binding.certain or (bool(subject.qualifier) and meant <= sites)
-            return binding.certain and subject.binding.certain
+            return (binding.certain or _names_template(binding, sites)) and subject.binding.certain
         specialisations = (site_of(one) for one in binding.runners_up if one.decl.pattern and one.decl.kind in TYPE_KINDS)
         if not meant.isdisjoint(also) or not sites.isdisjoint(specialisations):
             return False
@@ -264,6 +264,13 @@ def _languages_to_search(subject: Subject) -> list[list[str]]:
         if name not in own and (not subject.language or (crosses and may_cross(family_of(name), owner)))
     ]
     return [own, others]
+
+
+def _names_template(binding: Binding, sites: set[Site]) -> bool:
+    """Whichever specialisation a use means, it is sure to name their template."""
+    general = [one for one in binding.found if not one.decl.pattern]
+    is_family = all(one.decl.kind in TYPE_KINDS for one in binding.found) and len(general) < len(binding.found)
+    return is_family and bool(general) and sites.issuperset(map(site_of, general))
 
 
 def _is_qualified(source: Source, offset: int) -> bool:

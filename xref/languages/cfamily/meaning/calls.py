@@ -100,6 +100,9 @@ class Calls(Part):
         if (found is None or found.is_outside) and chosen.is_viable is False:
             return None
         sure = (found is None or found.sure) and not (is_free and is_foreign and chosen.is_viable is None and self._is_unsettled(chosen, frame, found))
+        if is_free and is_foreign and chosen.ranked[0].function.decl.template_params and word.text not in ("move", "forward"):
+            # For numbers the compiler has plain functions of that name, which would beat a template.
+            sure = sure and (any(given and given.core.decl for given in (lazy.get() for lazy in site.arguments)) or chosen.ranked[0].function.decl.container == frame.namespace)
         return Resolution(self._seen_first(chosen, frame), site, sure, found.rivals if found and found.decls else ())
 
     def _is_unsettled(self, chosen: Chosen, frame: Frame, found: Found | None) -> bool:

@@ -33,7 +33,9 @@ class Classes(Part):
         primaries = [one for one in found if not one.decl.pattern] or [found[0]]
         linked = self.link(primaries, frame)
         decl = linked.found[0]
-        kind = Kind.ENUM if decl.decl.kind == "enum" else Kind.CLASS
+        members = self.catalog.inside(decl).values() if "anonymous" in decl.decl.specifiers else ()
+        is_enum = decl.decl.kind == "enum" or any(named[0].decl.type == decl.decl.name and named[0].decl.kind == "enumerator" for named in members)
+        kind = Kind.ENUM if is_enum else Kind.CLASS
         if given is not None and (decl.decl.template_params or decl.decl.pattern):
             return Type(Core(kind, qualified_name(decl), given, decl, found, outer), sure=linked.certain)
         key = site_of(decl), outer
@@ -146,7 +148,7 @@ class Classes(Part):
     def written_in(self, body: Body, name: str) -> list[Located]:
         home = body.home
         found = self.catalog.inside(home).get(name, [])
-        for other in body.core.family if len(body.core.family) > 1 and not home.decl.template_params else ():
+        for other in body.core.family if len(body.core.family) > 1 and not home.decl.template_params and not home.decl.pattern else ():
             # A class that `#if` arms define several times is one symbol.
             if other.path == home.path and other.decl.offset != home.decl.offset and is_definition(other):
                 found = found + (self.catalog.inside(other).get(name, []) if not other.decl.pattern else [])
@@ -156,7 +158,7 @@ class Classes(Part):
         home = body.home
         written = [one for one in self.written_in(body, name) if "friend" not in one.decl.specifiers]
         usable = [one for one in written if one.decl.is_symbol and accepts(wanted, one.decl)]
-        aliases = (one for one in written if one.decl.role == "alias" and name != body.core.last_name)
+        aliases = (one for one in written if one.decl.role == "alias" and not self.inherits_constructors(one, body))
         brought = [self.session.lookup.follow(alias, body.frame) for alias in aliases]
         if not usable and not brought:
             if name == home.decl.name and wanted != Wanted.MEMBER and is_tag(home.decl):
@@ -173,6 +175,14 @@ class Classes(Part):
         ]
         sure = all(found is not None and found.sure for found in brought)
         return Found(usable, body, sure, [part for part in more if part.decls])
+
+    def inherits_constructors(self, alias: Located, body: Body) -> bool:
+        """`using Base::Base`, also where the base is written with arguments or through a typedef."""
+        target = type_tree(alias.decl.target) if "operator" not in alias.decl.target else None
+        if not isinstance(target, nodes.Name) or len(target.words) < 2:
+            return False
+        bases = (nodes.last_word(type_tree(text)) for text in body.home.decl.bases)
+        return alias.decl.name in (target.words[-2].text, *(word.text for word in bases if word))
 
     def _through_using_enum(self, body: Body, name: str, wanted: int) -> Found | None:
         for line in self.catalog.inside(body.home).get("*", ()):
@@ -209,7 +219,7 @@ class Classes(Part):
         if is_tag(decl):
             return list(symbol) if any(map(is_definition, symbol)) else distinct([*symbol, *self.family_of(first)])
         is_apart = decl.kind in FUNCTION_KINDS or "static" in decl.specifiers
-        if body is None or not is_apart or all(map(is_definition, symbol)):
+        if body is None or not is_apart or (decl.kind != "field" and all(map(is_definition, symbol))):
             return list(symbol)
         is_private = "internal" in body.home.decl.specifiers or not is_header(body.home.path)
         outside = [

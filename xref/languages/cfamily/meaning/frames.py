@@ -35,6 +35,15 @@ class Frames(Part):
             self._namespaces[key] = Frame(located.path, is_c, located.decl.container)
         return self._namespaces[key]
 
+    def beyond(self, frame: Frame, item: Located, body: Body | None) -> Frame:
+        """A frame with the same template parameters, which does not see the scope that holds an item."""
+        levels = list(frame.outwards())
+        parameters = {name: lazy for level in reversed(levels) for name, lazy in level.parameters.items()}
+        if body is None:
+            return Frame(frame.path, frame.is_c, item.decl.container.rpartition("::")[0], parameters=parameters)
+        holder = next((level for level in levels if level.body is body), None) or next(level for level in levels if level.body)
+        return (holder.outer or holder).nested(frame.path, parameters)
+
     def of_unit(self, source: Source, unit: Unit) -> Frame:
         if unit not in self._units:
             self._units[unit] = self.of_code(source, unit, self._holder(source, unit), None)

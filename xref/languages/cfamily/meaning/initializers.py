@@ -39,11 +39,10 @@ class Initializers(Part):
         own = [one for one in classes.written_in(body, body.home.decl.name) if is_constructor(one.decl) and one.decl.is_symbol]
         candidates = [Candidate(symbol, body) for symbol in symbols_among(own)]
         hidden = set(map(signature_of, own))
-        for name, found in self.catalog.inside(body.home).items():
-            if found[0].decl.role != "alias" or not isinstance(target := type_tree(found[0].decl.target), nodes.Name):
-                continue
-            if len(target.words) > 1 and target.words[-2].text == name or any(base and base.core.last_name == name for base in classes.bases(body)):
-                base = self.session.names.scope_of(target.words[-2], body.frame) if len(target.words) > 1 else None
+        for alias, *_ in self.catalog.inside(body.home).values():
+            if alias.decl.role == "alias" and classes.inherits_constructors(alias, body):
+                target = type_tree(alias.decl.target)
+                base = self.session.names.scope_of(target.words[-2], body.frame) if isinstance(target, nodes.Name) else None
                 with self.session as allowed:
                     bodies = classes.bodies(base.core)[:1] if allowed and isinstance(base, Type) else []
                     inherited = [one for each in bodies for one in self.constructors(each)]

@@ -86,6 +86,9 @@ class Names(Part):
                 return enumerator
         used = self.used_in(name.scope, at, frame)
         found = self.session.lookup.unqualified(text, frame, wanted, used, may_be_namespace)
+        if found is not None and found.decls and _is_not_yet_declared(found, word, at, frame):
+            beyond = self.session.frames.beyond(frame, found.decls[0], found.body)
+            found = self.session.lookup.unqualified(text, beyond, wanted, used, may_be_namespace)
         if found is not None and (found.parameter or found.namespace is not None):
             return found
         holder = name.parent
@@ -109,9 +112,11 @@ class Names(Part):
             return local
         # What lies outside the unit, or where the grammar failed, is known from the file's items.
         marked = frame.source.local_at(text, at) if frame.source else None
-        if marked is None or (name.scope is not None and frame.tree and marked.decl.offset in frame.tree.locals):
+        if marked is None:
             return None
         decl = marked.decl
+        if name.scope is not None and frame.tree and (read := frame.tree.locals.get(decl.offset)):
+            return read if decl.kind == "argument" else None
         written = decl.target if decl.role == "alias" else decl.type
         kind = "alias" if decl.role == "alias" else decl.kind
         return Local(text, kind, decl.offset, decl.start, decl.end, type_tree(written) if written else None)
@@ -161,7 +166,7 @@ class Names(Part):
         elif found.owner is not None:
             meant = standard.member_type(found.owner, text)
         elif found.outside_name:
-            meant = standard.named_type(found.outside_name, given, self.session.templates.same)
+            meant = standard.named_type(found.outside_name, given, self.session.templates)
         elif not found.decls:
             return None
         elif found.decls[0].decl.kind == "macro":
@@ -190,7 +195,7 @@ class Names(Part):
         is_type_here = name.is_type or word is not name.words[-1] or name.scope is None or given is not None
         is_type_here = is_type_here or isinstance(name.parent, nodes.Word | nodes.Construct | nodes.Cast)
         if word.text in standard.TYPE_NAMES:
-            return standard.named_type(f"std::{word.text}", given, self.session.templates.same)
+            return standard.named_type(f"std::{word.text}", given, self.session.templates)
         return Type(Core(Kind.OUTSIDE, word.text, given)) if is_type_here or name.tagged else None
 
     def _only_type(self, text: str, frame: Frame, is_tagged: bool) -> list[Located]:
@@ -253,18 +258,22 @@ class Names(Part):
         elif not decl.type:
             return None
         else:
-            meant = self._written_type(decl, frame)
+            meant = self._written_type(item, frame)
         if decl.kind in FUNCTION_KINDS or (decl.kind == "typedef" and decl.params is not None and "(" not in decl.type):
             return Type(Core(Kind.FUNCTION, arguments=[Lazy(None, meant)]), category=NAMED if decl.kind == "typedef" else LVALUE)
         return meant if meant is None or decl.kind == "typedef" else meant.as_value(LVALUE)
 
-    def _written_type(self, decl: Decl, frame: Frame) -> Type | None:
+    def _written_type(self, item: Located, frame: Frame) -> Type | None:
+        decl = item.decl
         written = type_tree(decl.type)
         if isinstance(nodes.bare(written), nodes.Auto):
             value = self.session.expressions.type_of(value_tree(decl.value), frame) if decl.value else None
             return deduced(written, value)
-        if nodes.plain_name(nodes.bare(written)) == decl.name and frame.outer is not None:
-            frame = frame.outer  # In `Shape Shape;` the type is not the member.
+        if nodes.plain_name(nodes.bare(written)) == decl.name and decl.kind == "typedef" and not frame.is_c:
+            is_own_tag = isinstance(named := nodes.bare(written), Name) and named.tagged
+            frame = frame if is_own_tag else self.session.frames.beyond(frame, item, frame.own_class)
+        elif nodes.plain_name(nodes.bare(written)) == decl.name and frame.own_class:
+            frame = self.session.frames.beyond(frame, item, frame.own_class)  # as in `Shape Shape;`
         meant = self.session.expressions.type_of(written, frame)
         return meant if meant is None or meant.category == NAMED else None
 
@@ -298,6 +307,18 @@ class Names(Part):
         if value is not None and local.position is not None:
             value = self.session.initializers.part_of(value, local.position)
         return value and value.as_value(LVALUE)
+
+
+def _is_not_yet_declared(found: Found, word: Word, at: int, frame: Frame) -> bool:
+    """In `using Ref = Ref<T>;` the second `Ref` is that of an outer scope."""
+    item = found.decls[0]
+    decl, function = item.decl, frame.function
+    if found.body and frame.source and function and "qualified" in function.specifiers and at < function.offset:
+        return item is not found.body.home  # What a method returns is read before its class is known.
+    if decl.kind != "typedef" or any(is_tag(one.decl) for one in found.decls):
+        return False
+    is_within = frame.source is not None and item.path == frame.path and decl.start <= at < decl.end
+    return (word.arguments is not None and not decl.template_params) or (is_within and not frame.is_c)
 
 
 def deduced(written: nodes.Node, value: Type | None) -> Type | None:

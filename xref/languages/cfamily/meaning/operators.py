@@ -161,10 +161,12 @@ class Operators(Part):
 
 
 def _arithmetic(symbol: str, first: Type, second: Type | None) -> Type | None:
-    if first.pointers:
+    if first.pointers and (second is None or not second.is_object_of(Kind.OUTSIDE)):
+        if second is None and first.core.name == "char" and first.const:
+            return None  # It may be joined to a string.
         return INT.as_value(RVALUE) if second and second.pointers and symbol == "-" and second is not first else first.as_value(RVALUE)
     for one in (first, second):
-        if one is not None and (one.pointers or (one.core.kind == Kind.OUTSIDE and standard.keeps_type_in_sums(one.core))):
+        if one is not None and ((one.pointers and not first.pointers) or (one.core.kind == Kind.OUTSIDE and standard.keeps_type_in_sums(one.core))):
             is_distance = symbol == "-" and second is not None and first.core.name == second.core.name
             if not (one.pointers and first.core.kind == Kind.OUTSIDE):
                 return INT.as_value(RVALUE) if is_distance else one.with_const(False).as_value(RVALUE)

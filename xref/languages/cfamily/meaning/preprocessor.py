@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from xref.facts import Located
 from xref.languages.binding import Binding, is_visible
+from xref.languages.cfamily.items.shapes import PARENS
 from xref.languages.cfamily.macros import Expansion, Macro, expand
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.types import Found, Frame
@@ -15,6 +17,12 @@ from xref.languages.cfamily.trees.nodes import Local, Name, Node, Word
 from xref.languages.cfamily.trees.parsing import Reading
 
 _MOST_STATEMENTS = 16
+_find_looser_than_shift = re.compile(PARENS + rb"|::|->|(;|\belse\b|[=&|?:]|\b(?:if|while|for)\s*" + PARENS + rb")").finditer
+
+
+def _last_operand(code: bytes) -> bytes:
+    """Expansion is textual: in `LOG() << x`, the shift takes only the end of `ok ? void() : Sink() = Line()`."""
+    return code[max((found.end() for found in _find_looser_than_shift(code) if found[1]), default=0) :]
 
 
 class Preprocessor(Part):
@@ -77,6 +85,9 @@ class Preprocessor(Part):
         if key not in frame.memo and isinstance(name, Name):
             code = self._code_of(name, word, frame)
             is_stuck = code.lstrip().startswith(word.text.encode() + b"(") or code.strip() == word.text.encode()
+            use = name.parent if isinstance(name.parent, nodes.Call) and name.parent.callee is name else name
+            is_streamed = isinstance(use.parent, nodes.Operation) and use.parent.symbol == "<<" and use.parent.operands[0] is use
+            code = _last_operand(code) if is_streamed else code
             frame.memo[key] = None if is_stuck else tree_in(code, name.scope, name.at, frame.is_c)
         tree: Node | None = frame.memo.get(key)
         return tree

@@ -208,7 +208,7 @@ class Resolver:
         if len(binding.found) > _MOST_RANKED:
             session.ranks_guesses = True
             binding = self.bind(source, start, end)
-        if len({(one.path, one.decl.line) for one in binding.found if is_definition(one)}) < 2 and len(binding.found) < 3:
+        if len(binding.found) < 2:
             return binding
         read: set[str] = set()
         for attempt in range(_ATTEMPTS if any(level.parameters for level in frame.outwards()) else 0):

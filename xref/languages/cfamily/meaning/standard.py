@@ -4,6 +4,7 @@ Sizes are those of a 64-bit Unix. Libraries that copy its names are served too, 
 """
 
 from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from xref.languages.cfamily.meaning.types import (
     BOOL,
@@ -21,7 +22,12 @@ from xref.languages.cfamily.meaning.types import (
     outside,
 )
 
-Same = Callable[[Type | None, Type | None], bool | None]
+
+class Relations(Protocol):
+    def same(self, one: Type | None, other: Type | None) -> bool | None: ...
+
+    def derives(self, derived: Type | None, base: Type | None) -> bool | None: ...
+
 
 
 def _words(text: str) -> frozenset[str]:
@@ -101,12 +107,14 @@ def converts(target: Core, given: Type) -> bool | None:
 # Types and traits
 
 
-def named_type(name: str, given: list[Lazy] | None, same: Same) -> Type | None:
+def named_type(name: str, given: list[Lazy] | None, relations: Relations) -> Type | None:
     last = name.rpartition("::")[2]
+    if last in ("cout", "cerr", "clog"):
+        return outside("std::ostream").as_value(LVALUE)
     if last in ("true_type", "false_type"):
         return outside("std::integral_constant", BOOL, constant(int(last == "true_type")))
-    if given is None:
-        return outside(name)
+    if given is None or last.startswith("basic_"):
+        return outside(name.replace("basic_", ""))
     core = Core(Kind.OUTSIDE, name, given)
     if last == "void_t":
         parts = [lazy.get() for lazy in given]
@@ -117,7 +125,12 @@ def named_type(name: str, given: list[Lazy] | None, same: Same) -> Type | None:
         return _TRANSFORMS[last[:-2]](core)
     test = last.removesuffix("_v")
     if test.startswith("is_"):
-        holds = same(core.argument(0), core.argument(1)) if test == "is_same" else _test(test, core.argument(0))
+        if test == "is_same":
+            holds = relations.same(core.argument(0), core.argument(1))
+        elif test == "is_base_of":
+            holds = relations.derives(core.argument(1), core.argument(0))
+        else:
+            holds = _test(test, core.argument(0))
         value = None if holds is None else constant(int(holds))
         return value if test != last else outside("std::integral_constant", BOOL, value)
     return Type(core)

@@ -98,7 +98,7 @@ def symbols_among(found: Iterable[Located]) -> list[Symbol]:
         key: Hashable
         if decl.kind in FUNCTION_KINDS:
             constraints = [_parameter_shape(text, _names_of(decl)) for text in constraints_of(decl)]
-            key = signature_of(located), pattern_shape(decl), is_special(decl), *constraints
+            key = signature_of(located), pattern_shape(decl), is_special(decl) and decl.type, *constraints
         elif decl.kind in TAG_KINDS:
             key = "tag", pattern_shape(decl)
         else:

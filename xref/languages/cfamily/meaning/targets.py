@@ -20,7 +20,7 @@ from xref.languages.cfamily.meaning.symbols import (
 from xref.languages.cfamily.meaning.templates import Deduction
 from xref.languages.cfamily.meaning.types import Body, Found, Frame, Kind, known
 from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
-from xref.languages.cfamily.trees.nodes import Word
+from xref.languages.cfamily.trees.nodes import Word, last_word
 from xref.languages.source import Source
 
 _MOST_LINKED = 64
@@ -43,35 +43,46 @@ class Targets(Part):
     def of_call(self, resolution: Resolution) -> Binding:
         ranked, beaten = resolution.chosen.ranked, resolution.chosen.beaten
         best = self.linked(ranked[0].symbol, ranked[0].body)
-        exact, special = self._specialised(ranked[0], resolution.site)
-        runners_up = [*special, *(_head(one.symbol) for one in beaten)]
-        if resolution.is_sure:
-            return Binding([*exact, *best.found], best.certain, runners_up)
+        special = self._specialisations(ranked[0], resolution.site)
+        exact = [one for one, fits in special if fits][:1]
+        open_ones = [one for one, fits in special if fits is None and not exact]
+        runners_up = [one for one, _ in special if one not in exact and one not in open_ones]
+        runners_up += (_head(one.symbol) for one in beaten)
+        if resolution.is_sure and (not open_ones or is_definition(best.found[0])):
+            return Binding([*exact, *best.found], best.certain, [*open_ones, *runners_up])
         others = [one for each in ranked[1:_MOST_LINKED] for one in self.linked(each.symbol, each.body).found]
         others += [one for each in ranked[_MOST_LINKED:] for one in each.symbol]
-        rest = definitions_first([*best.found[1:], *others, *resolution.rivals])
-        return Binding(distinct([*exact, *best.found[:1], *rest]), False, runners_up)
+        first = best.found[:1] if is_definition(best.found[0]) or not open_ones else []
+        rest = definitions_first([*open_ones, *best.found, *others, *resolution.rivals])
+        return Binding(distinct([*exact, *first, *rest]), False, runners_up)
 
-    def _specialised(self, template: Candidate, site: CallSite) -> tuple[list[Located], list[Located]]:
-        """The explicit specialisation that holds the code which runs, if any, and the others."""
-        decl, session = template.function.decl, self.session
-        if not decl.template_params:
-            return [], []
+    def _specialisations(self, function: Candidate, site: CallSite) -> list[tuple[Located, bool | None]]:
+        """The explicit specialisations of a function, and whether each holds the code that runs."""
+        decl, body = function.function.decl, function.body
+        in_template = body is not None and bool(body.core.arguments) and not body.home.decl.pattern
+        if not decl.template_params and not in_template:
+            return []
         family = self.catalog.declared(decl.name, [decl.container])
-        count = len(decl.params or ())
-        special = [one for one in family if is_special(one.decl) and one.decl.is_symbol and len(one.decl.params or ()) == count]
-        special = definitions_first([one for one in special if one.decl.kind in FUNCTION_KINDS])
-        frame = session.overloads.try_out(template, site) if special else None
-        for one in special[:_MOST_LINKED] if frame else ():
-            own = session.frames.around(one, template.body)
-            written = session.templates.arguments(arguments_tree(one.decl.pattern), own) if one.decl.pattern else []
-            given = [frame.parameters[each.name] for each in decl.template_params if frame][: len(written)]
-            if len(written) < len(decl.template_params):
-                written += [known(session.expressions.type_of(type_tree(text), own)) for text in one.decl.params or ()]
-                given += [known(session.overloads.parameter_type(template, n)) for n in range(count)]
-            if written and session.templates.unify_lists(written, given, Deduction(None)):
-                return [one], [other for other in special if other is not one]
-        return [], special
+        alike = (one for one in family if one.decl.is_symbol and len(one.decl.params or ()) == len(decl.params or ()))
+        special = definitions_first([one for one in alike if is_special(one.decl) and one.decl.kind in FUNCTION_KINDS])
+        special = [one for one in special if self.session.lookup.sees(one, self.session.frames.around(function.function, body))]
+        return [(one, self._fits(one, function, site) if n < _MOST_LINKED else None) for n, one in enumerate(special)]
+
+    def _fits(self, special: Located, template: Candidate, site: CallSite) -> bool | None:
+        session, general, body = self.session, template.function.decl, template.body
+        frame = session.overloads.try_out(template, site)
+        own, decl = session.frames.around(special, body), special.decl
+        written = session.templates.arguments(arguments_tree(decl.pattern), own) if decl.pattern else []
+        given = [frame.parameters[each.name] for each in general.template_params][: len(written)]
+        if len(written) < len(general.template_params):
+            for ours, theirs in zip((decl.type, *(decl.params or ())), (general.type, *(general.params or ())), strict=True):
+                written.append(known(session.expressions.type_of(type_tree(ours), own)))
+                given.append(known(session.expressions.type_of(type_tree(theirs), frame)))
+        if body is not None and decl.shown_container and not body.home.decl.pattern:
+            owner = last_word(type_tree(decl.shown_container))
+            pattern = session.templates.arguments(owner.arguments or (), own) if owner else []
+            written, given = written + pattern, given + list(session.templates.all_arguments(body.core))[: len(pattern)]
+        return session.templates.unify_lists(written, given, Deduction(None)) if written else None
 
     def of_lookup(self, found: Found, word: Word, frame: Frame) -> Binding:
         """For a name that is not called, or that names no function."""
@@ -91,7 +102,10 @@ class Targets(Part):
             return Binding(distinct([binding.found[0], *definitions_first(rest)]), False)
         if word.arguments is not None and is_tag(binding.found[0].decl):
             binding = self._with_specialisation(binding, found, word, frame)
-        return binding._replace(certain=binding.certain and found.sure)
+        first = binding.found[0].decl
+        # `using dim3 = ::dim3;` only repeats a name, and the compiler may as well mean the original.
+        is_echo = first.kind == "typedef" and first.type == f"::{first.name}" and not frame.namespace.startswith(first.container)
+        return binding._replace(certain=binding.certain and found.sure and not is_echo)
 
     def _with_specialisation(self, primary: Binding, found: Found, word: Word, frame: Frame) -> Binding:
         """`Slot<int*>` names the template, and the definition that its arguments choose."""
@@ -103,6 +117,8 @@ class Targets(Part):
         special = [body.home for body in bodies if body.home.decl.pattern]
         if special and bodies[0].sure:
             return Binding(distinct([*special, *general.found]), general.certain)
+        if special and not is_definition(general.found[0]):
+            return Binding([*special, *general.found], False)
         return general._replace(runners_up=special)
 
     def namespace(self, source: Source, name: str) -> Binding:

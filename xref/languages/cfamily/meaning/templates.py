@@ -103,7 +103,8 @@ class Templates(Part):
             if parameter.is_pack:
                 rest = [*given[position:], *[REST] * is_open]
                 frame.parameters[parameter.name] = known(Type(Core(Kind.PACK, arguments=rest)))
-                return completed + rest
+                completed, given = completed + rest, ()
+                continue
             if position < len(given):
                 completed.append(given[position])
             else:
@@ -143,12 +144,23 @@ class Templates(Part):
     def same(self, one: Type | None, other: Type | None) -> bool | None:
         return self.unify(one, other, Deduction(None))
 
+    def derives(self, derived: Type | None, base: Type | None) -> bool | None:
+        if derived is None or base is None or not derived.is_object_of(Kind.CLASS, Kind.BUILTIN, Kind.ENUM):
+            return None
+        lineage = [derived, *self.session.classes.lineage(derived.core)]
+        answers = [self.same(Type(base.core), one and Type(one.core)) for one in lineage]
+        is_complete = derived.core.decl is None or is_definition(derived.core.decl)
+        return True if any(answers) else None if None in answers or not is_complete else False
+
     def unify(self, pattern: Type | None, given: Type | None, deduction: Deduction) -> bool | None:
         if pattern is None:
             deduction.postponed = True
             return True if deduction.frame is not None else None
         if pattern.core.kind == Kind.INVALID:
             return False
+        if not pattern.sure and deduction.frame is not None and pattern.core.arguments is None:
+            deduction.postponed = True
+            return True
         if deduction.owns(pattern.core) and pattern.core.arguments is None:
             return self._deduce(pattern, given, deduction)
         if given is None or given.core.kind == Kind.INVALID:
@@ -313,7 +325,7 @@ class Templates(Part):
 
 def _may_be_anything(core: Core) -> bool:
     """A name from outside the tree may be a typedef, unless it is a class of the standard library."""
-    return core.kind in _UNSETTLED or (core.kind == Kind.OUTSIDE and not core.name.startswith("std::"))
+    return core.kind in (*_UNSETTLED, Kind.VARIABLE) or (core.kind == Kind.OUTSIDE and not core.name.startswith("std::"))
 
 
 def _is_same_name(one: Core, other: Core) -> bool:

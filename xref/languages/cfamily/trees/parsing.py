@@ -39,7 +39,7 @@ _ATTRIBUTE = re.compile(
     rb"\b(?:(?:__attribute__|__declspec|alignas|_Alignas|_Pragma|__pragma|__launch_bounds__|__align__)\s*+"
     + PARENS
     + rb"|__(?:device|host|global|shared|constant|managed|forceinline|noinline|restrict|grid_constant)__\b"
-    rb"|__restrict\b|__extension__\b|(?:emit|Q_EMIT)(?= ++[A-Za-z_][\w:.>-]*+ ?\())"
+    rb"|__restrict\b|(?:__extension__|friend)\b|(?:emit|Q_EMIT)(?= ++[A-Za-z_][\w:.>-]*+ ?\())"
 )
 _LONE_MACRO = re.compile(rb"[;{}]\s*+((?:" + MACRO_WORD + rb"[ \t]*+)+\n\s*+)+(?=[A-Za-z_{}]|::|\+\+|--)")
 _CPP_ONLY = re.compile(
@@ -77,7 +77,7 @@ def _prepared(code: bytes, is_c: bool) -> bytes:
     """The code without what the grammar would misread, often with no error to show for it."""
     if b"' " in code:
         code = _BLANK_CHARACTER.sub(lambda match: b"'c'".ljust(len(match[0])), code)
-    if b"_" in code or b"emit" in code or b"alignas" in code:
+    if b"_" in code or b"emit" in code or b"alignas" in code or b"friend" in code:
         code = _ATTRIBUTE.sub(_spaces, code)
     code = _LONE_MACRO.sub(lambda match: match[0][:1].ljust(len(match[0])), code)
     if is_c:
