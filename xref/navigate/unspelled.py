@@ -4,12 +4,14 @@ Such a use needs an object of the function's class, and that comes from some nam
 the class. So the code that is read is that which spells one of those names, the leads.
 """
 
+import copy
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 
 from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
-from xref.languages.binding import Binding, is_header
+from xref.languages.binding import Binding, is_header, qualified_name
 from xref.languages.cfamily.meaning.symbols import is_constructor
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.cfamily.trees.words import KEYWORDS
@@ -17,9 +19,9 @@ from xref.languages.source import NAME, Source
 from xref.navigate.navigator import Navigator
 from xref.navigate.nearness import is_under
 from xref.navigate.workspace import family_of
-from xref.store.filters import Field
+from xref.store.filters import AllOf, Field
 from xref.store.snapshot import key_in
-from xref.store.terms import has
+from xref.store.terms import has, last_name
 
 _find_words = re.compile(r"[A-Za-z_]\w*").findall
 
@@ -30,20 +32,67 @@ def is_run_unspelled(located: Located) -> bool:
     return is_special and decl.kind in FUNCTION_KINDS and family_of(located.language) == "c"
 
 
+class _Leads:
+    """The names that may lead to a use of some functions."""
+
+    def __init__(self, function: str, types: set[str]) -> None:
+        self.is_made = not function.startswith(("operator", "~"))
+        self.types = set(types)
+        """The functions' classes, and other names for them."""
+        self.names = set(types)
+        self.members: set[tuple[str, str]] = set()
+        """Names that lead there only together with their class's. Alone, `Base` would be in every file."""
+
+    def add(self, decls: Iterable[Decl], classes: Collection[str] = ()) -> None:
+        """`classes` are the containers whose typedefs and fields count only as their members."""
+        for decl in decls:
+            owner = decl.container.rpartition("::")[2]
+            if decl.kind == "typedef" and _head(decl.type or decl.target) in self.types:
+                if decl.role == "alias" and decl.name in self.types and decl.container in classes:
+                    self.types.add(owner)  # It inherits the constructors.
+                elif decl.container in classes:
+                    self.members.add((decl.name, owner))
+                else:
+                    self.types.add(decl.name)
+            elif not self.is_made and not self.types.isdisjoint(map(_head, decl.bases)):
+                self.types.add(decl.name)
+            elif self.is_made and decl.kind == "field" and self._mentioned(decl.type):
+                self.members.add((decl.name, owner))
+            elif any(map(self._mentioned, decl.params or ()) if self.is_made else map(self._mentioned, (decl.type, *decl.bases))):
+                self.names.add(decl.name)
+        self.names |= self.types
+
+    def _mentioned(self, text: str) -> bool:
+        return "*" not in text[-2:] * self.is_made and not self.types.isdisjoint(_find_words(text))
+
+    def within(self, source: Source) -> "_Leads":
+        """Those that count in one file, with what it declares itself."""
+        own, spelled = copy.copy(self), source.facts.code_names
+        members = {name for name, owner in self.members if owner.encode() in spelled}
+        own.types, own.names, own.members = set(self.types), self.names | members, set()
+        own.add([*source.facts.decls, *(local.decl for local in source.parsed.locals)])
+        own.names |= {name for name, _ in own.members}
+        return own
+
+
+def _head(text: str) -> str:
+    """`b` for `const a::b<c>&`."""
+    return last_name(text.rstrip("&*"))
+
+
 def unspelled_uses(
     navigator: Navigator, budget: Budget, functions: Sequence[Located], within: str
 ) -> Iterator[tuple[Source, int, Binding]]:
     """Each place that runs some function which is named like these, with what it runs."""
     workspace, name = navigator.workspace, functions[0].decl.name
-    snapshot = workspace.snapshot
-    types, leads = _leads(navigator, budget, functions)
-    spelled = [lead for lead in sorted(leads) if lead.isidentifier()]
-    keys = [one.key for one in functions] + (snapshot.keys(has(Field.CODE, *types)) if types else [])
-    keys += snapshot.keys(has(Field.CODE, *spelled)) if spelled else []
+    snapshot, buffer = workspace.snapshot, workspace.buffer
+    leads = _leads(navigator, budget, functions)
+    spelled = [has(Field.CODE, *sorted(names)) for names in (leads.types, leads.names) if names]
+    paired = [AllOf((has(Field.CODE, member), has(Field.CODE, owner))) for member, owner in sorted(leads.members) if owner]
+    keys = [one.key for one in functions] + [key for where in (*spelled, *paired) for key in snapshot.keys(where)]
     symbol = b"delete" if name[0] == "~" else name.removeprefix("operator").strip('" ').encode()[:1]
-    token = re.compile(re.escape(symbol)) if name.startswith(("operator", "~")) else None
-    buffer = workspace.buffer
-    sources: Iterator[Source] = (
+    token = None if leads.is_made else re.compile(re.escape(symbol))
+    saved = (
         source
         for key in dict.fromkeys(keys)
         for record in snapshot.files(key_in([key]))
@@ -51,68 +100,50 @@ def unspelled_uses(
         if buffer is None or record.path != buffer.path
         for source in workspace.sources_with(record, "", token)
     )
-    for source in (*([buffer] if buffer and is_under(buffer.path, within) else []),), sources:
-        for one in source:
-            yield from _in_file(navigator, budget, one, name, types, leads)
+    for source in chain([buffer] if buffer and is_under(buffer.path, within) else [], saved):
+        yield from _in_file(navigator, budget, source, name, leads.within(source))
 
 
 def _in_file(
-    navigator: Navigator, budget: Budget, source: Source, name: str, types: set[str], leads: set[str]
+    navigator: Navigator, budget: Budget, source: Source, name: str, leads: _Leads
 ) -> Iterator[tuple[Source, int, Binding]]:
-    types, leads = set(types), set(leads)
-    _add_leads([*source.facts.decls, *(local.decl for local in source.parsed.locals)], name, types, leads)
-    present = {lead.encode() for lead in leads} & source.facts.code_names
-    spots = [word.start() for word in NAME.finditer(source.masked) if word[0] in present]
+    present = [lead for lead in leads.names if lead.encode() in source.facts.code_names]
+    spots = [at for lead in present for at in source.occurrences(lead)]
     # Within the class itself, `*this` spells no lead.
     members = (one for one in source.facts.decls if one.kind in FUNCTION_KINDS and one.role == "definition")
-    spots += [one.offset for one in members if one.container.rpartition("::")[2] in types]
-    units, read_to = units_of(source), -1
+    spots += [one.offset for one in members if one.container.rpartition("::")[2] in leads.types]
+    units, read_to, seen = units_of(source), -1, set()
     for spot in sorted(spots):
-        if spot < read_to:
+        if spot < read_to or any(decl.role == "declaration" or decl.kind in TYPE_KINDS for decl in source.decls_at(spot)):
             continue
         if budget.spent():
             return
         unit = units.at(spot)
-        read_to = unit.end if unit.decl is None or not units.has_inner(unit) else -1
-        found = navigator.cfamily.implied(source, unit, name, leads)
-        yield from ((source, at, binding) for at, binding in sorted(found, key=lambda use: use[0]))
+        read_to = -1 if units.has_inner(unit) else unit.end
+        if unit not in seen:
+            seen.add(unit)
+            found = navigator.cfamily.implied(source, unit, name, leads.names)
+            yield from ((source, at, binding) for at, binding in sorted(found, key=lambda use: use[0]))
 
 
-def _leads(navigator: Navigator, budget: Budget, functions: Sequence[Located]) -> tuple[set[str], set[str]]:
-    """The names of the functions' classes, their typedefs and subclasses; and those with all other leads."""
-    snapshot, name = navigator.workspace.snapshot, functions[0].decl.name
+def _leads(navigator: Navigator, budget: Budget, functions: Sequence[Located]) -> _Leads:
+    workspace, name = navigator.workspace, functions[0].decl.name
+    snapshot = workspace.snapshot
     types: set[str] = set()
-    for function in functions:
-        decl = function.decl
+    for decl in (function.decl for function in functions):
         if decl.kind == "method":
             types.add(decl.container.rpartition("::")[2])
         else:
-            parameters = {parameter.name for parameter in decl.template_params}
-            named = {word for text in decl.params or () for word in _find_words(text.partition("<")[0])[-1:]}
-            own = {word for word in named - parameters - KEYWORDS if navigator.workspace.symbols(word, major=True)}
-            types |= own or named - parameters - KEYWORDS
-    leads = types | ({name.removeprefix('operator""')} if name.startswith('operator""') else set())
+            named = set(map(_head, decl.params or ())) - {one.name for one in decl.template_params} - KEYWORDS - {""}
+            types |= {word for word in named if workspace.symbols(word, major=True)} or named
+    leads = _Leads(name, types | ({name.removeprefix('operator""')} if name.startswith('operator""') else set()))
     searched: set[str] = set()
-    while (waiting := types - searched) and not budget.spent():
+    while (waiting := leads.types - searched) and not budget.spent():
         searched |= waiting
         keys = snapshot.keys(has(Field.CODE, *waiting))
         for record in snapshot.files(key_in(keys)) if keys else ():
             if is_header(record.path) and family_of(record.language) == "c" and not budget.spent():
-                _add_leads(snapshot.decls(record.key), name, types, leads)
-    return types, leads
-
-
-def _add_leads(decls: list[Decl], function: str, types: set[str], leads: set[str]) -> None:
-    is_made = not function.startswith(("operator", "~"))
-    for decl in decls:
-        if decl.kind in TYPE_KINDS or decl.role == "alias":
-            heads = [decl.type, decl.target, *decl.bases]
-            # A typedef in a class is reached through that class, and its name is all too common.
-            is_nested = decl.kind == "typedef" and decl.name in ("type", "Type", "value_type")
-            if any(word in types for text in heads for word in _find_words(text.partition("<")[0])[-1:]):
-                leads.add(decl.name)
-                types.update(() if is_nested or decl.name == "*" else [decl.name])
-                continue
-        texts = (decl.type, *(decl.params or ())) if is_made else (decl.type, *decl.bases)
-        if any(not types.isdisjoint(_find_words(text)) for text in texts):
-            leads.add(decl.name)
+                decls = snapshot.decls(record.key)
+                classes = {qualified_name(Located("", 0, "", one)) for one in decls if one.kind in TYPE_KINDS}
+                leads.add(decls, classes)
+    return leads

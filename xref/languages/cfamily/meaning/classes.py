@@ -148,7 +148,7 @@ class Classes(Part):
     def written_in(self, body: Body, name: str) -> list[Located]:
         home = body.home
         found = self.catalog.inside(home).get(name, [])
-        for other in body.core.family if len(body.core.family) > 1 and not home.decl.template_params and not home.decl.pattern else ():
+        for other in body.core.family if len(body.core.family) > 1 and not home.decl.pattern else ():
             # A class that `#if` arms define several times is one symbol.
             if other.path == home.path and other.decl.offset != home.decl.offset and is_definition(other):
                 found = found + (self.catalog.inside(other).get(name, []) if not other.decl.pattern else [])

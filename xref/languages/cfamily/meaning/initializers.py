@@ -35,6 +35,12 @@ class Initializers(Part):
 
     def constructors(self, body: Body) -> list[Candidate]:
         """A class's own, and those that it inherits with `using Base::Base`."""
+        if body.constructors is None:
+            body.constructors = []
+            body.constructors = [(one.symbol, one.body) for one in self._constructors(body)]
+        return [Candidate(*one) for one in body.constructors]
+
+    def _constructors(self, body: Body) -> list[Candidate]:
         classes = self.session.classes
         own = [one for one in classes.written_in(body, body.home.decl.name) if is_constructor(one.decl) and one.decl.is_symbol]
         candidates = [Candidate(symbol, body) for symbol in symbols_among(own)]
@@ -56,6 +62,11 @@ class Initializers(Part):
             return None
         candidates = [one for one in self.constructors(bodies[0]) if not implicit or "explicit" not in one.function.decl.specifiers]
         return self.session.overloads.choose(candidates, CallSite(arguments, by_user=not implicit), implicit or len(arguments) == 1)
+
+    def may_run(self, made: Type | None, name: str) -> bool:
+        """Whether a type has a constructor of this name; of any, if that is empty."""
+        bodies = self.session.classes.bodies(made.core)[:1] if made and made.is_object_of(Kind.CLASS) else []
+        return any(name in ("", body.home.decl.name) or name in self.catalog.inside(body.home) for body in bodies)
 
     def may_take(self, made: Type, items: Sequence[Lazy]) -> bool:
         """Whether a class could be made of a braced list of this length."""
@@ -141,13 +152,14 @@ class Initializers(Part):
         is_type = callee is not None and callee.category == NAMED
         return self.construction(self.session.expressions.type_of(call, frame), call.arguments, None, frame) if is_type else None
 
-    def conversions_in(self, resolution: Resolution, given: Sequence[Node], frame: Frame) -> Iterator[tuple[Node, Resolution]]:
+    def conversions_in(self, resolution: Resolution, given: Sequence[Node], frame: Frame, name: str) -> Iterator[tuple[Node, Resolution]]:
         """The constructors that turn arguments into what the parameters are."""
         best = resolution.chosen.ranked[0]
-        self.session.overloads.try_out(best, resolution.site)
-        for position, argument in enumerate(given[best.skips_first :]):
-            wanted = self.session.overloads.parameter_type(best, position)
-            if made := self.construction(wanted, [argument], None, frame, implicit=True):
+        function = best.function
+        home = self.session.overloads.try_out(best, resolution.site) if function.decl.template_params else self.session.frames.around(function, best.body)
+        for argument, text in zip(given[best.skips_first :], function.decl.params or (), strict=False):
+            wanted = None if text.endswith(("*", "...")) else self.session.expressions.type_of(type_tree(text), home)
+            if self.may_run(wanted, name) and (made := self.construction(wanted, [argument], None, frame, implicit=True)):
                 yield argument, made._replace(sure=made.sure and resolution.is_sure)
 
     # Braced lists

@@ -227,7 +227,7 @@ class Resolver:
         """The functions that a unit runs without naming them: all, or those that may be called `name`."""
         for action in unit.tree.actions:
             if not name or may_run(action, name, leads):
-                yield from self._run_by(source, unit, action)
+                yield from self._run_by(source, unit, action, name)
 
     def implied_at(self, source: Source, offset: int) -> Binding | None:
         unit = units_of(source).at(offset)
@@ -244,10 +244,10 @@ class Resolver:
                         return binding
         return None
 
-    def _run_by(self, source: Source, unit: Unit, action: Action) -> list[tuple[int, Binding]]:
+    def _run_by(self, source: Source, unit: Unit, action: Action, name: str = "") -> list[tuple[int, Binding]]:
         session = self.session(source)
         frame = session.frames.of_unit(source, unit)
-        found = [(at, session.targets.of_call(resolution)) for at, resolution in session.unspelled.run_by(action, frame)]
+        found = [(at, session.targets.of_call(resolution)) for at, resolution in session.unspelled.run_by(action, frame, name)]
         return [(at, binding._replace(certain=False)) for at, binding in found] if session.is_exhausted else found
 
     # What else navigation asks

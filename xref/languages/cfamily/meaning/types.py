@@ -185,6 +185,7 @@ class Body:
     frame: Frame
     sure: bool = True
     bases: list[Type | None] | None = None
+    constructors: list[tuple[list[Located], Body | None]] | None = None
     members: dict[tuple[str, int], Found | None] = field(default_factory=dict)
 
 

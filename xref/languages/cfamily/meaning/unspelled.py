@@ -32,8 +32,9 @@ def may_run(action: Action, name: str, leads: Collection[str]) -> bool:
 
 
 class Unspelled(Part):
-    def run_by(self, action: Action, frame: Frame) -> Iterator[tuple[int, Resolution]]:
-        """Each function that an action runs without naming it, with the place that stands for it."""
+    def run_by(self, action: Action, frame: Frame, name: str = "") -> Iterator[tuple[int, Resolution]]:
+        """Each function that an action runs without naming it, with the place that stands for it.
+        With `name`, others may be left out."""
         session = self.session
         initializers = session.initializers
         offset, given = action.offset, []
@@ -49,6 +50,8 @@ class Unspelled(Part):
                 resolution, offset = initializers.of_call(action, frame), word.offset
         elif isinstance(action, Construct):
             given, made = action.arguments, initializers.made_by(action, frame)
+            if action.form == "copy" and not initializers.may_run(made, name):
+                return
             is_reference = made is not None and made.reference and action.form != "copy"
             resolution = None if is_reference else initializers.construction(made, given, action.braces, frame, action.form == "copy")
         elif isinstance(action.parent, Construct) and action.parent.braces is action:
@@ -58,8 +61,8 @@ class Unspelled(Part):
             resolution = initializers.construction(initializers.expected(action, frame), given, action, frame)
         if resolution is not None:
             yield offset, resolution
-        if (taker := named or resolution) and not (isinstance(action, Construct) and action.form == "copy"):
-            for argument, conversion in initializers.conversions_in(taker, given, frame):
+        if (taker := named or resolution) and not name.startswith(("operator", "~")) and not (isinstance(action, Construct) and action.form == "copy"):
+            for argument, conversion in initializers.conversions_in(taker, given, frame, name):
                 yield _start_of(argument, offset), conversion
 
 

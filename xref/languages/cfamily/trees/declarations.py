@@ -29,8 +29,6 @@ class DeclarationBuilder(Builder):
     """Reads a stretch of the code again, as the arguments of a call."""
     declares_functions = False
     """`T f(a);` is a function, and not an object."""
-    is_global = False
-    """What the outermost declaration names is an item of the file, and no local."""
     body_scope: Scope | None = None
     """The scope that holds the parameters of the last function read."""
 
@@ -43,7 +41,8 @@ class DeclarationBuilder(Builder):
         local = Local(self.text(name), kind, self.offset(name), self.offset(whole), whole.end_byte + self.shift)
         if self.site is not None:
             local.offset = -1 - local.offset  # In an expansion, everything is seen from one place.
-        if local.name and not (self.is_global and scope.function is None and kind in ("local", "typedef")):
+        # Outside a function, what is declared is an item of the file.
+        if local.name and (scope.function is not None or kind not in ("local", "typedef")):
             scope.locals.setdefault(local.name, []).append(local)
             self.tree.locals[local.offset] = local
         return local

@@ -57,7 +57,8 @@ def parsed_tree(text: str) -> Node:
 @functools.lru_cache(_REMEMBERED)
 def arguments_tree(pattern: str) -> list[Node]:
     """The trees of template arguments, given with their angle brackets."""
-    code = b"T" + pattern.encode() + b" v;"
+    # The grammar takes `A<T>::template B<U>` for a type only after `typename`, which items may have lost.
+    code = b"T" + pattern.replace("::template ", "::").encode() + b" v;"
     if len(code) > LONGEST:
         return [nodes.Expansion(nodes.Unread())]
     reading = Reading(code, 0, len(code), None, is_c=False, site=0)

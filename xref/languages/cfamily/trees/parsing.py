@@ -41,7 +41,7 @@ _ATTRIBUTE = re.compile(
     + rb"|__(?:device|host|global|shared|constant|managed|forceinline|noinline|restrict|grid_constant)__\b"
     rb"|__restrict\b|(?:__extension__|friend)\b|(?:emit|Q_EMIT)(?= ++[A-Za-z_][\w:.>-]*+ ?\())"
 )
-_LONE_MACRO = re.compile(rb"[;{}]\s*+((?:" + MACRO_WORD + rb"[ \t]*+)+\n\s*+)+(?=[A-Za-z_{}]|::|\+\+|--)")
+_LONE_MACRO = re.compile(rb"(?:[;{}]|\A)\s*+((?:" + MACRO_WORD + rb"[ \t]*+)+\n\s*+)+(?=[A-Za-z_{}]|::|\+\+|--)")
 _CPP_ONLY = re.compile(
     rb"\b(?:new|delete|class|this|template|typename|namespace|private|public|protected|virtual|friend|operator"
     rb"|try|catch|throw|using|explicit|mutable|final|override|requires|concept|and|or|not|xor|compl)\b"
@@ -79,7 +79,7 @@ def _prepared(code: bytes, is_c: bool) -> bytes:
         code = _BLANK_CHARACTER.sub(lambda match: b"'c'".ljust(len(match[0])), code)
     if b"_" in code or b"emit" in code or b"alignas" in code or b"friend" in code:
         code = _ATTRIBUTE.sub(_spaces, code)
-    code = _LONE_MACRO.sub(lambda match: match[0][:1].ljust(len(match[0])), code)
+    code = _LONE_MACRO.sub(lambda match: match[0][: match[0][0] in b";{}"].ljust(len(match[0])), code)
     if is_c:
         code = _CPP_ONLY.sub(lambda match: b"c" * len(match[0]), code.replace(b"__auto_type", b"auto".ljust(11)))
     return code
@@ -320,7 +320,7 @@ class Reading:
         declares_functions: bool | None,
     ) -> tuple[list[Node], Scope | None]:
         builder = self._builder(start - len(wrapper[0]), holes)
-        builder.is_global, builder.declares_functions = declares_functions is not None, bool(declares_functions)
+        builder.declares_functions = bool(declares_functions)
         found = [builder.read(child, scope) for child in _inside(root, len(wrapper[0]))]
         for hole in list(builder.holes.values()):  # The grammar took these brackets for something else.
             hole(builder.body_scope or scope)

@@ -128,12 +128,13 @@ class Units:
         is_c = source.language == "c"
         if decl is not None and decl.kind == "macro":
             body = _PASTED.sub(_one_word, source.masked[start:end])
-            return _statements(b"".join((source.masked[:start], body)), start, end, is_c)
+            return _statements(b"".join((source.masked[:start], body)), start, end, is_c, True)
         if not source.parsed.views:
             return Tree(Scope(None))
         code = source.parsed.views[view]
         if decl is None or decl.kind == "enumerator":
-            return _statements(code, start, end, is_c)
+            around = source.scope_at(start)
+            return _statements(code, start, end, is_c, around is not None and around.is_function)
         reading = Reading(code, start, end, None, is_c)
         is_function = decl.kind in FUNCTION_KINDS
         macros = frozenset(word.encode() for word in decl.specifiers if word not in _LANGUAGE_WORDS)
@@ -164,9 +165,9 @@ def _innermost_item(around: list[Decl], offset: int) -> Decl | None:
     return None
 
 
-def _statements(code: bytes, start: int, end: int, is_c: bool) -> Tree:
+def _statements(code: bytes, start: int, end: int, is_c: bool, has_locals: bool) -> Tree:
     reading = Reading(code, start, end, None, is_c)
-    reading.tree.root.function = nodes.Function()
+    reading.tree.root.function = nodes.Function() if has_locals else None
     reading.statements(0, end - start, reading.tree.root)
     return reading.tree
 
