@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
-from xref import surroundings, syntax
+from xref import syntax
 from xref.errors import TooLarge
 from xref.facts import Located
 from xref.languages.source import Source
@@ -71,8 +71,7 @@ class Workspace:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         record = self.snapshot.find_file(path)
         language = record.language if record else detect(path, text, self.snapshot.meta.syntax.languages)
-        parsed = surroundings.parse_unsaved(self.snapshot, text, language, path)
-        self.buffer = Source(path, record.key if record else 0, language, parsed)
+        self.buffer = Source(path, record.key if record else 0, language, self._parse(text, language, path))
         return self.buffer
 
     def source(self, path: str, line: int = 1) -> Source:
@@ -114,12 +113,11 @@ class Workspace:
 
     def _whole(self, record: FileRecord) -> Source:
         def read() -> Source:
-            parsed = surroundings.parse_saved(self.snapshot, record)
+            parsed = self._parse(self.snapshot.text(record.key), record.language, record.path)
             return Source(record.path, record.key, record.language, parsed)
 
         settings = self.snapshot.memo("syntax settings", lambda: repr(self.snapshot.meta.syntax))
-        content = record.sha256, record.surroundings
-        return _sources.get((record.path, record.key, content, record.language, settings), read)
+        return _sources.get((record.path, record.key, record.sha256, record.language, settings), read)
 
     def _window(self, record: FileRecord, chunks: list[Chunk]) -> Source:
         parsed = self._parse(b"".join(chunk.text for chunk in chunks), record.language, record.path)

@@ -97,8 +97,6 @@ class Meta(Struct):
     done: int = 0
     total: int = 0
     updated: float = 0.0
-    unsettled: tuple[str, ...] = ()
-    """The C-family files that have changed since the indexer's second pass last ended; "" stands for all."""
 
 
 class DiskState(Struct, array_like=True, frozen=True, gc=False):
@@ -126,8 +124,6 @@ class FileRecord(Struct, array_like=True, frozen=True, gc=False):
     has_original: bool
     generated: bool
     note: str
-    surroundings: int = 0
-    """A hash of what other files added to its facts; 0 if they added nothing."""
 
 
 class SkippedFile(Struct, array_like=True, frozen=True, gc=False):

@@ -7,19 +7,14 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xref.facts import Located, MacroUse
-from xref.languages.cfamily.items.known import (
-    LONGEST_DEFINITION,
-    MOST_ARMS,
-    choose_arm,
-    definition_of,
-    for_declarations,
-)
+from xref.facts import MacroUse
+from xref.languages.cfamily.items.known import LONGEST_DEFINITION, MOST_ARMS, choose_arm, definition_of
 from xref.languages.cfamily.items.probe import try_macro
 from xref.languages.cfamily.items.shapes import is_macro_word
 from xref.languages.cfamily.items.tokens import KEYWORDS, STATEMENT_WORDS
-from xref.languages.cfamily.macros import Macro
+from xref.languages.cfamily.macros import Macro, read_macro
 from xref.store.filters import AllOf, Field
+from xref.store.records import Located
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 from xref.surroundings.nearest import Viewpoint
@@ -142,7 +137,7 @@ class MacroDefinitions:
     def _macro(self, offer: Offer) -> Macro:
         key = offer[0].path, offer[0].decl.name
         if key not in self._macros:
-            self._macros[key] = choose_arm([for_declarations(self._text(one)) for one in offer])
+            self._macros[key] = choose_arm([read_macro(self._text(one)) for one in offer])
         return self._macros[key]
 
     def _text(self, macro: Located) -> bytes:

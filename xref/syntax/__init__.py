@@ -1,36 +1,28 @@
 """From one file's text to its facts.
 
-Facts depend only on the text, its language, its path, the settings and its surroundings, which hold
-what other files add. The extractors are imported on first use,
-so that importing this package, or its lexical modules, does not load tree-sitter.
+Facts depend only on the text, its language, its path and the settings. The extractors are imported on first
+use, so that importing this package, or its lexical modules, does not load tree-sitter.
 """
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from xref.facts import NO_SURROUNDINGS, FileFacts, Surroundings, SyntaxSettings
-
 if TYPE_CHECKING:
+    from xref.facts import FileFacts, SyntaxSettings
     from xref.syntax.parsing import ParsedFile
 
 # Raise it whenever the same text would give other facts: indexes are then extracted again.
-EXTRACTOR_VERSION = 3
+EXTRACTOR_VERSION = 2
 
 
-def extract(
-    text: bytes,
-    language: str,
-    path: str,
-    settings: SyntaxSettings,
-    surroundings: Surroundings = NO_SURROUNDINGS,
-) -> FileFacts:
+def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> FileFacts:
     """What the index keeps about a file. Bad source gives fewer facts and a note, never an exception."""
     family = _family(language)
     if family == "c":
-        from xref.languages.cfamily import items
+        from xref.syntax import cfamily
 
-        facts = items.extract(text, language, settings, surroundings)
+        facts = cfamily.extract(text, language, path, settings)
     elif family == "tags":
         from xref.syntax import tags
 
@@ -41,19 +33,13 @@ def extract(
     return facts
 
 
-def parse(
-    text: bytes,
-    language: str,
-    path: str,
-    settings: SyntaxSettings,
-    surroundings: Surroundings = NO_SURROUNDINGS,
-) -> ParsedFile:
+def parse(text: bytes, language: str, path: str, settings: SyntaxSettings) -> ParsedFile:
     """The same facts as `extract`, with the locals and all else that resolving a name in the file takes."""
     family = _family(language)
     if family == "c":
-        from xref.languages.cfamily import items
+        from xref.syntax import cfamily
 
-        parsed = items.parse(text, language, settings, surroundings)
+        parsed = cfamily.parse(text, language, path, settings)
     elif family == "tags":
         from xref.syntax import tags
 
@@ -72,6 +58,7 @@ def _family(language: str) -> str:
 
 
 def _without_grammar(text: bytes, language: str) -> ParsedFile:
+    from xref.facts import FileFacts
     from xref.syntax.lexical import mask
     from xref.syntax.parsing import ParsedFile
     from xref.text import words
