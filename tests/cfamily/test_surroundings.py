@@ -31,6 +31,7 @@ MACROS = """
 #define HANDLER(n) void on_##n(int code)
 #define NAMED(n) void run_##n
 #define EXPORT(f) extern typeof(f) f; static int __entry_##f; static int marker;
+#define DRIVER(d) static int d##_init(void) {} static void *__hook = d##_init;
 #define GROUP(n, ...) union { struct { __VA_ARGS__ }; struct { __VA_ARGS__ } n; }
 #define ONE_OR_TWO(...) PICK(__VA_ARGS__, TWO, ONE, )(__VA_ARGS__)
 #define PICK(a, b, chosen, ...) chosen
@@ -113,15 +114,16 @@ def test_details_of_expanded_names(tmp_path):
 
 
 def test_a_file_that_gains_nothing_is_not_extracted_again(tmp_path):
-    current = indexed(tmp_path, {"m.h": MACROS, "a.c": "int f(void) {}\nEXPORT(f);\n"})
+    current = indexed(tmp_path, {"m.h": MACROS, "a.c": "int f(void) {}\nEXPORT(f);\nDRIVER(d);\n"})
     assert (listing(current, "a.c"), current.file("a.c").surroundings) == ("f", 0)
 
 
 def test_the_included_definition_wins_and_then_the_nearest(tmp_path):
     files = {f"{name}/{name}.h": f"#define MAKE(n) int {name}_##n;" for name in "ab"}
-    files |= {"a/near.c": "MAKE(x)", "a/includes.c": '#include "b/b.h"\nMAKE(x)'}
-    current = indexed(tmp_path, files)
-    assert (listing(current, "a/near.c"), listing(current, "a/includes.c")) == ("a_x", "b_x")
+    files |= {"a/near.c": "MAKE(x)", "c/undecided.c": "MAKE(x)", "a/includes.c": '#include "b/b.h"\nMAKE(x)'}
+    current = indexed(tmp_path, files | {"c/on_path.c": "#include <b/other.h>\nMAKE(x)"})
+    paths = ["a/near.c", "a/includes.c", "c/on_path.c", "c/undecided.c"]
+    assert [listing(current, path) for path in paths] == ["a_x", "b_x", "b_x", ""]
 
 
 def test_a_rule_wins_over_the_macro(tmp_path):
@@ -176,6 +178,9 @@ VERSIONS = {
     "a/use.cpp": ['#include "../m.h"\nGETTER(a)\n', "GETTER(b)\nstruct S { HEAD };\n", "int plain;\n"],
     "a/lex.cpp": [LEXER, LEXER.replace("n,", "k##n,"), "enum class Tok {};\n"],
     "a/tokens.def": [TOKENS, "TOKEN(Comma)\n"],
+    "x/one.h": ["#define TIED(n) int n;\n", "#define TIED(n) long n;\n"],
+    "y/two.h": ["#define TIED(n) int n;\n", "#define TIED(n) long n;\n"],
+    "tied.c": ["TIED(t)\n"],
     "tokens.def": ["TOKEN(Far)\n"],
 }
 

@@ -8,7 +8,7 @@ import re
 
 from msgspec import Struct
 
-from xref.facts import MacroUse, SyntaxSettings
+from xref.facts import Decl, MacroUse, SyntaxSettings
 from xref.languages.cfamily.items.collector import OutOfTime, Scope
 from xref.languages.cfamily.items.expansion import CallReader
 from xref.languages.cfamily.items.openers import effect_of
@@ -45,6 +45,18 @@ def try_macro(use: MacroUse, find: FindMacro, is_c: bool, settings: SyntaxSettin
     effect = effect_of(expanded.expansion.text)
     lists = [inner.name for inner in expanded.inside.invocations.values() if inner.opening >= 0]
     called = frozenset(int(given[1]) for name in lists if (given := _match_stand_in(name)))
-    declares = any(each.decl.name != use.name for each in expanded.declared)
+    declares = any(
+        each.decl.name != use.name and not _is_helper(each.decl, expanded.code.text)
+        for each in expanded.declared
+    )
     nests = effect.closes > 0 or any(name is not None for name in effect.opens)
     return Verdict(declares or nests or bool(called), called)
+
+
+def _is_helper(decl: Decl, code: bytes) -> bool:
+    """Whether this is a static function that the macro makes for its own use, as one that registers does."""
+    name = decl.name.encode()
+    is_static_function = (
+        decl.kind == "function" and "static" in decl.specifiers and "inline" not in decl.specifiers
+    )
+    return is_static_function and not _match_stand_in(decl.name) and code.find(name, decl.end) >= 0
