@@ -106,6 +106,26 @@ def test_a_busy_cluster_is_asked_again(proxy, location, spoil):
     assert open_engine(location).reader().fetch(EVERYTHING) == [b"a", b"b", b"c"]
 
 
+def lost_reply(forward, body):
+    forward(body)
+    return 504, {"error": "gateway timeout"}
+
+
+@pytest.mark.parametrize("spoil", [lost_reply, lambda forward, body: (503, {"error": "not now"})])
+@pytest.mark.parametrize("target", ["lease", "commit", "_bulk", "_aliases"])
+def test_a_passing_failure_is_tried_again_and_an_own_write_is_recognised(proxy, location, target, spoil):
+    fill(location)
+    writer = open_engine(proxy.location).rebuilder("any")
+    proxy.spoilers[location.rpartition("/")[2] if target == "lease" else target] = spoil
+    writer.replace("ab", DOCUMENTS[:2])
+    writer.commit()
+    writer.publish()
+    writer.close()
+    assert not proxy.spoilers
+    assert open_engine(location).reader().fetch(EVERYTHING) == [b"a", b"b"]
+    open_engine(location).writer().close()
+
+
 def test_a_failed_item_fails_the_commit_and_a_later_run_completes(proxy, location):
     proxy.spoilers["_bulk"] = failing_last_item(400)
     with pytest.raises(xref.Unavailable, match="refused a document .some_exception"):

@@ -4,14 +4,16 @@ An alias names the generation that answers. OpenSearch has no commit that spans 
 generation holds one small document that says which of the others count: see `commits`.
 """
 
+import base64
 import os
+from contextlib import suppress
 from typing import Any
 
-from xref.errors import BadInput
+from xref.errors import BadInput, Unavailable
 from xref.store.engine import Reader, Writer
 from xref.store.opensearch.commits import read_commit
 from xref.store.opensearch.connection import Connection
-from xref.store.opensearch.lease import Lease
+from xref.store.opensearch.lease import LOCKS_INDEX, Lease
 from xref.store.opensearch.reader import OpenSearchReader
 from xref.store.opensearch.writer import OpenSearchWriter, create_generation, generations
 
@@ -42,7 +44,7 @@ class OpenSearchEngine:
                     continue
                 if resume and earlier_purpose == purpose:
                     return OpenSearchWriter(self._connection, lease, generation)
-                self._connection.ask("DELETE", f"/{generation}")
+                self._connection.ask("DELETE", f"/{generation}", tolerate=(404,))
             return OpenSearchWriter(self._connection, lease, self._create(purpose))
 
     def check(self) -> list[str]:
@@ -56,6 +58,18 @@ class OpenSearchEngine:
         return [
             f"shard {n} has no working copy" for n in sorted({shard["shard"] for shard in shards} - served)
         ]
+
+    def note(self, name: str) -> bytes:
+        found = self._connection.ask("GET", self._note_address(name), tolerate=(403, 404))
+        return base64.b64decode(found["_source"]["value"]) if found else b""
+
+    def write_note(self, name: str, value: bytes) -> None:
+        with suppress(Unavailable):
+            note = {"value": base64.b64encode(value).decode()}
+            self._connection.ask("PUT", self._note_address(name), note, patient=False)
+
+    def _note_address(self, name: str) -> str:
+        return f"/{LOCKS_INDEX}/_doc/{self._connection.alias}:{name}"
 
     def _published(self) -> str | None:
         alias = self._connection.alias

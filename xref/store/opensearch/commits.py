@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from xref.store.filters import Field
-from xref.store.opensearch.connection import Connection, Json
+from xref.store.opensearch.connection import Connection, Json, sequence_of
 
 _SERIAL_BITS = 32
 _MOST_TERMS = 65_536  # The engine's limit for one `terms` query.
@@ -57,10 +57,6 @@ def visible(commit: Commit, query: Json) -> Json:
     return {"bool": {"filter": [query, committed], "must_not": list(map(documents_of, commit.replaced))}}
 
 
-def sequence_of(reply: Json) -> dict[str, int]:
-    return {"if_seq_no": reply["_seq_no"], "if_primary_term": reply["_primary_term"]}
-
-
 def read_commit(connection: Connection, index: str) -> Commit | None:
     reply = connection.ask("GET", f"/{index}/_doc/commit", tolerate=(404,))
     if reply is None:
@@ -73,12 +69,10 @@ def read_commit(connection: Connection, index: str) -> Commit | None:
         raise connection.failure(f"holds no xref index called {connection.alias}; check --index") from None
 
 
-def write_commit(connection: Connection, commit: Commit) -> Commit:
+def write_commit(connection: Connection, commit: Commit, author: str) -> Commit:
     state = {"number": commit.number, "replaced": msgspec.to_builtins(commit.replaced)}
     condition: Json = commit.sequence or {"op_type": "create"}
-    reply = connection.ask(
-        "PUT", f"/{commit.generation}/_doc/commit", {"state": state}, tolerate=(409,), **condition
-    )
-    if reply is None:
+    sequence = connection.put_if(f"/{commit.generation}/_doc/commit", {"state": state}, condition, author)
+    if sequence is None:
         raise connection.failure("has been written by another indexer meanwhile; run `xref index` again")
-    return msgspec.structs.replace(commit, sequence=sequence_of(reply))
+    return msgspec.structs.replace(commit, sequence=sequence)

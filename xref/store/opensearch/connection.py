@@ -18,6 +18,9 @@ except ImportError:
 Json = dict[str, Any]
 
 TOO_MANY_REQUESTS = 429
+_PASSING_FAILURES = (502, 503, 504)
+_PASSING_SECONDS = 20.0
+_MOST_OWN_CONFLICTS = 5
 _CONNECT_SECONDS, _READ_SECONDS, _WRITE_SECONDS = 1.0, 10.0, 300.0
 _NODE = r"(?:[\w.-]+|\[[0-9a-f:]+\])(?::[0-9]{1,5})?"
 _URL = re.compile(rf"((?i:https?))://({_NODE}(?:,{_NODE})*)/([a-z0-9][a-z0-9_.-]{{0,199}})/?", re.ASCII)
@@ -34,6 +37,10 @@ def pauses(total_seconds: float) -> Iterator[None]:
         time.sleep(pause)
         waited, pause = waited + pause, min(pause * 2, 10.0)
         yield
+
+
+def sequence_of(reply: Json) -> dict[str, int]:
+    return {"if_seq_no": reply["_seq_no"], "if_primary_term": reply["_primary_term"]}
 
 
 class Connection:
@@ -55,7 +62,7 @@ class Connection:
                 hosts,
                 http_auth=(user, password) if user else None,
                 ca_certs=authority,
-                max_retries=len(hosts) - 1,
+                max_retries=max(len(hosts) - 1, 1),
                 retry_on_timeout=True,
                 pool_maxsize=16,
             )
@@ -74,11 +81,13 @@ class Connection:
     ) -> Any:
         """The decoded reply, or None for a status in `tolerate`.
 
-        A busy cluster is asked again. A `patient` request, by default any but GET, may wait for minutes;
-        the others have a user waiting.
+        A busy or briefly failing cluster is asked again, though it may have applied the request, so each
+        must be safe to repeat. A `patient` request, by default any but GET, may wait for minutes; the
+        others have a user waiting.
         """
         patient = method != "GET" if patient is None else patient
         timeout = urllib3.Timeout(connect=_CONNECT_SECONDS, read=_WRITE_SECONDS if patient else _READ_SECONDS)
+        give_up = time.monotonic() + (_PASSING_SECONDS if patient else 0.5)
         for _ in pauses(_WRITE_SECONDS if patient else 1.0):
             try:
                 sent = {**parameters, "request_timeout": timeout}
@@ -86,11 +95,28 @@ class Connection:
             except opensearchpy.TransportError as error:
                 if error.status_code in tolerate:
                     return None
-                if error.status_code != TOO_MANY_REQUESTS:
+                may_pass = error.status_code in _PASSING_FAILURES and time.monotonic() < give_up
+                if error.status_code != TOO_MANY_REQUESTS and not may_pass:
                     raise self._explained(error) from None
             except opensearchpy.SerializationError:
                 raise self.failure("answers like something else; check --index") from None
         raise self.failure("is too busy; try again later")
+
+    def put_if(self, address: str, document: Json, condition: Json, author: str) -> Json | None:
+        """Write a document on a condition, and give the next write's. None if another writer was first.
+
+        A write whose reply was lost makes the condition fail from then on, so `author`, a random name, is
+        kept in the document's `state` to recognise it by.
+        """
+        signed = {**document, "state": {**document.get("state", {}), "author": author}}
+        for _ in range(_MOST_OWN_CONFLICTS):
+            if reply := self.ask("PUT", address, signed, tolerate=(409,), **condition):
+                return sequence_of(reply)
+            held = self.ask("GET", address, tolerate=(404,))
+            if held is None or held["_source"].get("state", {}).get("author") != author:
+                return None
+            condition = sequence_of(held)
+        raise self.failure("keeps losing its replies; check its health and any proxy before it")
 
     def failure(self, what: str) -> Unavailable:
         return Unavailable(f"{self._shown} {what}")

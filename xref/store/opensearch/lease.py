@@ -9,8 +9,7 @@ from collections.abc import Iterator
 
 from xref.errors import Unavailable
 from xref.store.engine import Locked
-from xref.store.opensearch.commits import sequence_of
-from xref.store.opensearch.connection import Connection, Json
+from xref.store.opensearch.connection import Connection, Json, sequence_of
 
 LOCKS_INDEX = "xref-locks"
 _LEASE_SECONDS, _RENEW_SECONDS = 60.0, 10.0
@@ -20,6 +19,7 @@ class Lease:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._address = f"/{LOCKS_INDEX}/_doc/{connection.alias}"
+        self.author = os.urandom(8).hex()
         self._turn = threading.Lock()
         self._released = threading.Event()
         if connection.ask("GET", f"/{LOCKS_INDEX}/_alias", tolerate=(404,)) is None:
@@ -66,10 +66,9 @@ class Lease:
 
     def _write(self) -> bool:
         holder = {"host": socket.gethostname(), "pid": os.getpid(), "until": time.time() + _LEASE_SECONDS}
-        reply = self._connection.ask("PUT", self._address, holder, tolerate=(409,), **self._condition)
-        if reply:
-            self._condition = sequence_of(reply)
-        return reply is not None
+        condition = self._connection.put_if(self._address, holder, self._condition, self.author)
+        self._condition = condition or self._condition
+        return condition is not None
 
     def _keep_renewing(self) -> None:
         while not self._released.wait(_RENEW_SECONDS):

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 
+from xref.errors import Unavailable
 from xref.store.engine import Document, Reader
 from xref.store.filters import Field
 from xref.store.opensearch import commits
@@ -38,7 +39,13 @@ def create_generation(connection: Connection, name: str, purpose: str, layout: J
         "dynamic": "strict",
         "properties": properties,
     }
-    connection.ask("PUT", f"/{name}", {"settings": {**layout, "refresh_interval": -1}, "mappings": mappings})
+    try:
+        connection.ask(
+            "PUT", f"/{name}", {"settings": {**layout, "refresh_interval": -1}, "mappings": mappings}
+        )
+    except Unavailable:
+        if name not in generations(connection):  # Otherwise it was made, and only the reply was lost.
+            raise
 
 
 def generations(connection: Connection) -> dict[str, str]:
@@ -65,7 +72,7 @@ class OpenSearchWriter:
         self._connection, self._lease = connection, lease
         last = commits.read_commit(connection, generation)
         # Writing the control document first stops any earlier writer from committing.
-        self._last = commits.write_commit(connection, last or Commit(generation))
+        self._last = commits.write_commit(connection, last or Commit(generation), lease.author)
         if last:
             self._refresh()
             self._delete({"range": {"serial": {"gte": commits.first_serial(last.number + 1)}}})
@@ -116,7 +123,9 @@ class OpenSearchWriter:
             {"remove_index": {"index": name}} for name in generations(self._connection) if name != generation
         ]
         actions = [{"add": {"index": generation, "alias": self._connection.alias}}, *others]
-        self._connection.ask("POST", "/_aliases", {"actions": actions})
+        if self._connection.ask("POST", "/_aliases", {"actions": actions}, tolerate=(404,)) is None:
+            # A first attempt has removed the others, and its reply was lost.
+            self._connection.ask("POST", "/_aliases", {"actions": actions[:1]})
 
     def close(self) -> None:
         """What is not committed counts for no reader, and the next writer deletes it."""
@@ -130,7 +139,7 @@ class OpenSearchWriter:
 
     def _write(self, number: int, replaced: list[Replaced]) -> None:
         commit = msgspec.structs.replace(self._last, number=number, replaced=replaced)
-        self._last = commits.write_commit(self._connection, commit)
+        self._last = commits.write_commit(self._connection, commit, self._lease.author)
 
     def _send(self, entries: list[bytes]) -> None:
         """A bulk request answers 200 even if some of its items failed."""
