@@ -8,11 +8,14 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from indexer.processes import start_child, stop_child
+from indexer.processes import cause_of_death, start_child, stop_child
 from indexer.tree import PathLike, Request, published
 from xref.errors import XrefError
+from xref.freshness import is_current, note_lag
+from xref.store import is_url, open_engine
 
 _RESTART_SECONDS = 2.0
+_REFUSED = 3  # The status of a child that has already said why it ended.
 
 
 @contextlib.contextmanager
@@ -32,8 +35,11 @@ def keep_current(
     process however that ends.
     """
     tree = Request(root, index, config, folder_projects=projects).resolve()
-    if published(tree.open_engine()) is None:
+    engine = tree.open_engine()
+    if published(engine) is None:
         tree.check_index_is_writable()
+    elif any(p.identity for p in tree.projects) and not (is_url(tree.location) or is_current(engine)):
+        note_lag(engine)  # Questions can come before the child has looked at the tree.
     supervisor = _Supervisor(
         {
             "root": str(tree.root),
@@ -53,6 +59,7 @@ def keep_current(
 class _Supervisor:
     def __init__(self, arguments: dict[str, Any]) -> None:
         self._request = json.dumps(arguments).encode() + b"\n"
+        self._location = arguments["index"]
         self._lock = threading.Lock()
         self._is_stopped = threading.Event()
         self._start()
@@ -74,7 +81,13 @@ class _Supervisor:
 
     def _restart_on_failure(self) -> None:
         pause = _RESTART_SECONDS
-        while self._child.wait() != 0 and not self._is_stopped.wait(pause):
+        while self._child.wait() != 0 and not self._is_stopped.is_set():
+            with contextlib.suppress(XrefError):
+                if self._child.returncode != _REFUSED:
+                    note_lag(
+                        open_engine(self._location), f"the indexer ended ({cause_of_death(self._child)})"
+                    )
+            self._is_stopped.wait(pause)
             pause = min(2 * pause, 300)
             with self._lock:
                 if not self._is_stopped.is_set():
@@ -94,7 +107,9 @@ def main() -> None:
     try:
         run_watcher(**arguments)
     except XrefError as error:
-        sys.exit(f"warning: the index is not being updated: {error}")
+        note_lag(open_engine(arguments["index"]), str(error))
+        print(f"warning: the index is not being updated: {error}", file=sys.stderr, flush=True)
+        os._exit(_REFUSED)
 
 
 def _exit_when_input_ends() -> None:

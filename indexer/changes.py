@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from indexer.tree import NEVER_INDEXED, Tree
+from indexer.tree import Tree
+from xref.selection import NEVER_INDEXED
 
 # Asking git about a path costs time, so more than these are replaced by the folders that hold them.
 MOST_PATHS = 256

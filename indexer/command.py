@@ -14,6 +14,7 @@ from xref.cli.options import config_option, index_option
 
 _EXAMPLES_PER_REASON = 3
 _REASONS_SHOWN = 12
+_FILES_WITHOUT_BAR = 20
 
 
 @click.command("index")
@@ -28,6 +29,11 @@ _REASONS_SHOWN = 12
     help="How many worker processes parse. Default: one for each core.",
 )
 @click.option("--rebuild", is_flag=True, help="Index everything again. The old index answers until then.")
+@click.option(
+    "--forget-settings",
+    is_flag=True,
+    help="Drop the settings that the index remembers, and take the tree's own.",
+)
 @click.option("--watch", is_flag=True, help="Stay, and follow edits.")
 @click.option("--poll", is_flag=True, help="Like --watch, by scanning again and again. For network disks.")
 @click.option(
@@ -42,6 +48,7 @@ def index_command(
     config: str | None,
     jobs: int | None,
     rebuild: bool,
+    forget_settings: bool,
     watch: bool,
     poll: bool,
     projects: bool | None,
@@ -56,7 +63,7 @@ def index_command(
       xref index ~/src/pytorch
     """
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         summary = update_index(
             root,
             index,
@@ -66,6 +73,7 @@ def index_command(
             projects=projects,
             scheduler=scheduler,
             progress=progress,
+            forget_settings=forget_settings,
         )
     for warning in summary.warnings:
         click.echo(f"warning: {for_terminal(warning)}", err=True)
@@ -79,8 +87,8 @@ def index_command(
 
 
 @contextlib.contextmanager
-def _progress_bar() -> Iterator[Progress | None]:
-    """The bar appears with the first report, so that a run with nothing to do does not load it."""
+def progress_bar() -> Iterator[Progress | None]:
+    """The bar appears with the first report of a long run, so that a short one does not load it."""
     if not sys.stderr.isatty():
         yield None
         return
@@ -88,9 +96,10 @@ def _progress_bar() -> Iterator[Progress | None]:
         shown: list[Progress] = []
 
         def report(done: int, total: int) -> None:
-            if not shown:
+            if not shown and total > _FILES_WITHOUT_BAR:
                 shown.append(stack.enter_context(_rich_bar()))
-            shown[0](done, total)
+            if shown:
+                shown[0](done, total)
 
         yield report
 
@@ -117,6 +126,7 @@ def _report(summary: Summary) -> Iterator[str]:
         yield f"Commit messages added: {summary.commits:,}."
     yield from _by_reason("Skipped", summary.skipped)
     yield from _by_reason("Searchable, but only partly understood", summary.partial)
+    yield from _by_reason("Encoding guessed", summary.guessed)
 
 
 def _by_reason(title: str, reasons: dict[str, str]) -> Iterator[str]:

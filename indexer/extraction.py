@@ -12,6 +12,7 @@ from xref.syntax import EXTRACTOR_VERSION, extract
 from xref.syntax.decoding import decode
 
 VERSIONS = (FORMAT_VERSION, EXTRACTOR_VERSION)
+WORKER_LOST = "text only: the parser "
 
 
 class Batch(Struct):
@@ -26,8 +27,8 @@ class Batch(Struct):
 
     @property
     def seconds_allowed(self) -> float:
-        """The parser keeps to its own deadline. This one is for a worker that hangs somewhere else."""
-        return 20 + 4 * self.settings.parse_seconds + 3 * self.size / 2**20
+        """The parser counts its own work. This is for a worker that hangs somewhere else."""
+        return 20 + (3 + 4 * self.settings.parse_seconds) * max(self.size / 2**20, 1)
 
 
 class Extracted(Struct, array_like=True, gc=False, tag=True):

@@ -6,7 +6,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from indexer.extraction import Extracted
+from indexer.extraction import WORKER_LOST, Extracted
 from indexer.sources import Skip, Source
 from xref.store import records
 from xref.store.engine import Document, Writer
@@ -44,6 +44,10 @@ class Ledger:
     def is_current(self, path: str, disk: DiskState) -> bool:
         known = self.files.get(path) or self.skipped.get(path)
         return known is not None and known.disk == disk
+
+    def provisional(self) -> set[str]:
+        """The files that a worker failed on. That may have been the machine's doing, so it is no fact."""
+        return {path for path, record in self.files.items() if record.note.startswith(WORKER_LOST)}
 
     def add(self, extracted: Extracted) -> None:
         self.remove(extracted.path)

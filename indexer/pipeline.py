@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import NamedTuple
 
 from indexer.executors import Executor
-from indexer.extraction import Batch, Outcome, Refused
+from indexer.extraction import WORKER_LOST, Batch, Outcome, Refused
 from indexer.sources import Skip, Source, unsettled
 from indexer.workers import WorkerFailed, decode_outcomes
 from xref.facts import SyntaxSettings
@@ -77,7 +77,7 @@ def _outcomes(future: Future[bytes], attempt: _Attempt, retries: deque[_Attempt]
         if not attempt.is_retry:
             retries.extend(_Attempt(Batch([source], settings), True) for source in sources)
         elif not attempt.batch.text_only:
-            retries.append(_Attempt(Batch(sources, settings, f"text only: the parser {failure}"), True))
+            retries.append(_Attempt(Batch(sources, settings, f"{WORKER_LOST}{failure}"), True))
         else:
             return [Refused(Skip(sources[0].path, f"the worker {failure}", unsettled(sources[0].disk)))]
         return []

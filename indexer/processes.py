@@ -1,6 +1,7 @@
 """Processes: children that never outlive their parent, and memory that goes back to the system."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -42,6 +43,11 @@ def stop_child(child: subprocess.Popen[bytes]) -> None:
             pipe.close()
         except (OSError, ValueError):  # Unsent input has nowhere to go.
             continue
+
+
+def cause_of_death(child: subprocess.Popen[bytes]) -> str:
+    status = child.returncode
+    return (signal.strsignal(-status) or "").lower() if status < 0 else f"status {status}"
 
 
 def give_back_memory() -> None:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from indexer.ignores import IgnoreRules
-from indexer.tree import NEVER_INDEXED, Project, Tree, entries_of
-from xref.history.git import GitFailed, GitTimedOut, find_top, is_work_tree_top
-from xref.selection import PathFilter, printable
+from indexer.tree import Project, Tree, entries_of
+from xref.ignores import IgnoreRules, find_marked
+from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
 from xref.store.records import DiskState
+
+_CREDENTIALS = "may hold credentials; name it in `include` to index it"
 
 
 @dataclass
@@ -25,6 +26,10 @@ class Listing:
     skipped: dict[str, str] = field(default_factory=dict)
     """The reason for each thing that is left out without being opened."""
     warnings: list[str] = field(default_factory=list)
+    closed: set[str] = field(default_factory=set)
+    """The files, and with a final slash the folders, that were seen and that a rule keeps out."""
+    consulted: list[str] = field(default_factory=list)
+    """The places on disk, besides `files`, at which a change can change the listing."""
 
 
 class _Folder(NamedTuple):
@@ -45,7 +50,7 @@ class Scanner:
         self._limits = tree.settings.limits
         self._most_bytes = self._limits.text_bytes
         self._filter = PathFilter(project.selection)
-        self._rules: dict[str, IgnoreRules | None] = {}
+        self._rules: dict[str, IgnoreRules] = {}
         self._listing = Listing()
         self._undecodable: dict[str, DiskState] = {}
 
@@ -62,6 +67,10 @@ class Scanner:
                 routes[folder].add(name)
                 folder += name + "/"
         self._walk(listing, routes)
+
+    def excludes(self, path: str) -> bool:
+        """By its path in the index."""
+        return self._filter.excludes(path.removeprefix(self._prefix))
 
     def _walk(self, listing: Listing, routes: Mapping[str, set[str]]) -> None:
         """Goes a level at a time, so that git is asked once about all that is untracked at that depth."""
@@ -84,17 +93,27 @@ class Scanner:
                     else:
                         untracked[rules][path] = entries[name]
             for rules, asked in untracked.items():
-                ignored = self._ignored_among(rules, asked)
+                ignored = rules.ignored_among(asked)
                 for path, entry in asked.items():
                     self._take(path, entry, None if path in ignored else rules, path in ignored, below)
             level = below
         self._name_undecodable()
+        for rules in self._rules.values():
+            if rules.failure:
+                effect = "so what its ignore files match is left out, tracked or not"
+                listing.warnings.append(
+                    f"git cannot answer in {self._project.folder} ({rules.failure}), {effect}"
+                )
         self._listing = Listing()  # A watcher keeps its scanners, and should not keep the listing.
 
     def _entries(self, folder: str) -> dict[str, os.DirEntry[str]]:
+        self._listing.consulted.append(self._base + folder)
         try:
             with os.scandir(self._base + folder) as found:
-                return {entry.name: entry for entry in found}
+                entries = {entry.name: entry for entry in found}
+            if ".gitignore" in entries:  # It may be ignored itself.
+                self._listing.consulted.append(entries[".gitignore"].path)
+            return entries
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError as error:
@@ -110,15 +129,21 @@ class Scanner:
         below: list[_Folder],
     ) -> None:
         """List a file or put a folder on the next level, unless git or the settings keep it out."""
-        wanted = self._filter
         try:
             if not entry.is_dir(follow_symlinks=False):
-                if (not is_ignored or wanted.includes(path)) and not wanted.excludes(path):
+                is_tracked = rules is not None and path in rules.tracked
+                verdict = self._filter.verdict(path, is_tracked=is_tracked, is_ignored=is_ignored)
+                if verdict is Verdict.OPEN:
                     self._add(path, entry.stat(follow_symlinks=False))
+                    return
+                if verdict is Verdict.CREDENTIALS:
+                    self._skip(path, _CREDENTIALS)
             elif entry.path != self._index_folder:
                 path += "/"
-                if (not is_ignored or wanted.may_include_in(path)) and not wanted.excludes_all_in(path):
+                if self._filter.may_enter(path, is_ignored=is_ignored):
                     below.append(_Folder(path, rules, is_ignored))
+                    return
+            self._listing.closed.add(printable(self._prefix + path))
         except FileNotFoundError:
             pass
         except OSError as error:
@@ -128,6 +153,7 @@ class Scanner:
         if not stat.S_ISREG(status.st_mode):
             self._skip(path, why_not_a_file(self._project.folder / path, self._project.folder))
         elif status.st_size > self._most_bytes:
+            self._listing.consulted.append(self._base + path)
             self._skip(path, f"larger than {self._limits.text_megabytes:g} MB (limits.text_megabytes)")
         else:
             # Programs can set a file's mtime back, but not its ctime.
@@ -148,32 +174,13 @@ class Scanner:
 
     def _with_own_rules(self, folder: _Folder) -> _Folder:
         """The project's folder follows the work tree that it lies in, and a nested repository its own."""
-        place = self._project.folder / folder.path
-        if not (is_work_tree_top(place) if folder.path else find_top(place)):
+        if not find_marked(self._project.folder / folder.path):
             return folder
         if folder.path not in self._rules:
-            try:
-                rules = IgnoreRules(self._project.folder, folder.path)
-                # An ignored folder that is named as the root is wanted all the same.
-                self._rules[folder.path] = None if rules.ignore_everything() else rules
-            except GitFailed as error:
-                self._go_on_without_git(error)
-                return _Folder(folder.path)
+            rules = IgnoreRules(self._project.folder, folder.path, self._project.selection.git_exclude)
+            self._rules[folder.path] = rules
+            self._listing.consulted += map(str, rules.sources())
         return _Folder(folder.path, self._rules[folder.path])
-
-    def _ignored_among(self, rules: IgnoreRules, untracked: Collection[str]) -> Collection[str]:
-        try:
-            return rules.ignored_among(untracked)
-        except GitFailed as error:
-            self._go_on_without_git(error)
-            return untracked  # They may hold secrets.
-
-    def _go_on_without_git(self, error: GitFailed) -> None:
-        if isinstance(error, GitTimedOut):
-            raise error
-        warning = f"git's ignore rules in {self._project.folder} cannot all be applied: {error}"
-        if warning not in self._listing.warnings:
-            self._listing.warnings.append(warning)
 
 
 def list_strays(tree: Tree, listing: Listing) -> None:

@@ -61,9 +61,11 @@ def read_source(file: Path | str, path: str, project: str, listed: DiskState) ->
     return Source(path, project, raw, disk)
 
 
-def _is_too_recent(disk: DiskState) -> bool:
+def tick_ns(file_time: int) -> int:
     """File times advance in ticks, so a second write within the tick of the first would leave no trace."""
-    has_whole_seconds = disk.mtime_ns % _SECOND == 0 and disk.change_mark % _SECOND == 0
-    tick = 2 * _SECOND if has_whole_seconds else _SECOND // 50
-    now = time.time_ns()
+    return _SECOND // 50 if file_time % _SECOND else 2 * _SECOND
+
+
+def _is_too_recent(disk: DiskState) -> bool:
+    tick, now = min(tick_ns(disk.mtime_ns), tick_ns(disk.change_mark)), time.time_ns()
     return abs(now - disk.change_mark) < tick or abs(now - disk.mtime_ns) < tick

@@ -25,6 +25,8 @@ class Summary:
     """The reason, by path, for all that is left out of the index, in this run or an earlier one."""
     partial: dict[str, str] = field(default_factory=dict)
     """The same for files that are searchable but only partly understood."""
+    guessed: dict[str, str] = field(default_factory=dict)
+    """The same for files whose encoding was guessed."""
     warnings: list[str] = field(default_factory=list)
 
     @property

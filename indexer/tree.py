@@ -1,28 +1,31 @@
 """What a run is about: the root, its projects, the settings and the index, checked against each other."""
 
 import os
+import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
 import msgspec
 
+from indexer.memory import Chosen, named_settings, project_selection, remembered_settings
 from xref.errors import BadInput
+from xref.history.git import GitFailed, run_git
 from xref.location import INDEX_FOLDER, find_index
-from xref.selection import PathFilter, printable
-from xref.settings import Settings, load_settings
+from xref.selection import NEVER_INDEXED, PathFilter, printable
+from xref.settings import SETTINGS_FILE, Settings
 from xref.store import is_url, open_engine
 from xref.store.engine import Damaged, Engine, Locked
-from xref.store.records import Meta, Selection
+from xref.store.records import DiskState, Meta, Selection, decoder
 from xref.store.snapshot import Snapshot
 from xref.syntax import EXTRACTOR_VERSION
 
 PathLike = str | os.PathLike[str]
 
-NEVER_INDEXED = frozenset(
-    {".git", ".hg", ".svn", ".bzr", ".jj", ".sl", ".repo", "_darcs", "CVS", INDEX_FOLDER}
-)
+SPARE_META = "meta"
+"""The note that keeps the settings through the rebuild of a damaged index."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,21 @@ class Tree:
     projects: tuple[Project, ...]
     meta: Meta
     """What the index should say about itself, progress aside."""
+    warnings: tuple[str, ...] = ()
+    earlier_origin: tuple[str, bool] = field(default=("", False), compare=False)
+    """Where the index had its settings from when this was resolved."""
+    resolved_ns: int = field(default=0, compare=False)
+
+    @property
+    def settings_files(self) -> list[str]:
+        own = [str(folder / SETTINGS_FILE) for folder in (self.root, *(p.folder for p in self.projects))]
+        return [*own, *filter(None, [self.meta.config])]
 
     def open_engine(self) -> Engine:
+        if not is_url(self.location) and not os.path.lexists(self.location) and _has_stash(self.root):
+            from xref.store.embedded.folder import IndexFolder
+
+            IndexFolder(self.location).step_aside()
         cluster = self.settings.opensearch
         return open_engine(self.location, shards=cluster.shards, replicas=cluster.replicas)
 
@@ -59,6 +75,16 @@ class Tree:
 
     def project_of(self, path: str) -> str:
         return path.partition("/")[0] if self.meta.projects else ""
+
+    def disk_path(self, path: str, disk: DiskState) -> str:
+        name = os.fsdecode(disk.raw_path) if disk.raw_path else path
+        project, _, inside = name.partition("/") if self.meta.projects else ("", "", name)
+        return self.folders[project] + inside
+
+    @cached_property
+    def folders(self) -> dict[str, str]:
+        """Each project's folder, with a final slash."""
+        return {project.name: os.path.join(project.folder, "") for project in self.projects}
 
 
 @dataclass(frozen=True)
@@ -71,6 +97,7 @@ class Request:
     settings: Settings | None = None
     folder_projects: bool | None = None
     rebuild: bool = False
+    forget_settings: bool = False
 
     def resolve(self) -> Tree:
         """Reads the settings and the index's own record. It writes nothing."""
@@ -87,23 +114,34 @@ class Request:
         """The same request with the defaults filled in, so that it means the same if the index is deleted."""
         return replace(self, root=tree.root, index=tree.location, folder_projects=tree.meta.folder_projects)
 
-    def resolve_again(self, tree: Tree) -> Tree:
-        """The tree as it is now. It does not open the index, and is cheap enough to call every second."""
-        return self._resolve_at(tree.root, tree.location, tree.meta)
+    def resolve_again(self, tree: Tree, *, ask_index: bool = False) -> Tree:
+        """The tree as it is now. Without `ask_index` it is cheap enough to call every second."""
+        recorded = self._recorded_meta(tree.location) if ask_index else None
+        is_ours = recorded and _recorded_root(tree.location, recorded) == tree.root
+        return self._resolve_at(tree.root, tree.location, recorded if is_ours else tree.meta)
 
     def _resolve_at(self, root: Path, location: str, recorded: Meta | None) -> Tree:
+        started = time.time_ns()
         if recorded is None:
             _check_folder(root)
-        elif not (self.config or self.settings) and not _identity(root):
-            return _as_recorded(root, location, recorded)
-        tree = self._describe(root, location, recorded)
-        if recorded and not self.rebuild:
-            _check_projects_are_kept(tree, recorded)
-        return tree
+        if recorded and not (self.config or self.settings) and _is_all_absent(root, recorded):
+            tree = _as_recorded(root, location, recorded)
+        else:
+            tree = self._describe(root, location, recorded)
+        return replace(tree, earlier_origin=origin(recorded or Meta()), resolved_ns=started)
 
     def _recorded_meta(self, location: str) -> Meta | None:
-        snapshot = published(open_engine(location), ignore_damage=self.rebuild)
-        return snapshot.meta if snapshot else None
+        engine = open_engine(location)
+        if snapshot := published(engine, ignore_damage=self.rebuild):
+            return snapshot.meta
+        with suppress(Damaged):
+            return decoder(Meta)(engine.note(SPARE_META)) if self.rebuild else None
+        return None
+
+    def _choose_settings(self, root: Path, remembered: Meta, lies_inside: bool) -> Chosen:
+        if self.config or self.settings:
+            return named_settings(root, self.config, self.settings)
+        return remembered_settings(root, remembered, lies_inside=lies_inside)
 
     def _default_root(self, location: str, recorded: Meta | None) -> Path:
         was_named = self.index or os.environ.get("XREF_INDEX")
@@ -121,7 +159,10 @@ class Request:
             raise BadInput(f"{root} is empty, so the index of {other} is left as it is; check the path")
 
     def _describe(self, root: Path, location: str, recorded: Meta | None) -> Tree:
-        settings = self.settings or load_settings(root, self.config)
+        lies_inside = not is_url(location) and Path(location).is_relative_to(root)
+        remembered = Meta() if recorded is None or self.forget_settings else recorded
+        chosen = self._choose_settings(root, remembered, lies_inside)
+        settings, warnings = chosen.settings, [chosen.warning] if chosen.warning else []
         by_folder = self.folder_projects
         if by_folder is None:
             by_folder = recorded is not None and recorded.folder_projects
@@ -133,23 +174,22 @@ class Request:
             raise BadInput(f"{root} has no folders to make projects of; pass --no-projects")
         for name in settings.projects.keys() - (recorded.projects if recorded else ()):
             _check_folder(folders[name], f"the root of project {name}, ")
-        projects = tuple(
-            Project(name, folder, settings.selection(name), _identity(folder))
-            for name, folder in sorted((folders or {"": root}).items())
-        )
-        lies_inside = not is_url(location) and Path(location).is_relative_to(root)
+        projects = []
+        for name, folder in sorted((folders or {"": root}).items()):
+            earlier = remembered.selections.get(name, Selection())
+            selection = project_selection(root, folder, settings.selection(name), earlier, warnings)
+            projects.append(Project(name, folder, selection, _identity(folder)))
         meta = Meta(
             extractor_version=EXTRACTOR_VERSION,
             root=os.path.relpath(root, location) if lies_inside else str(root),
             projects={name: _portable(folder, root) for name, folder in sorted(folders.items())},
             folder_projects=by_folder,
-            config=printable(os.path.abspath(self.config)) if self.config else "",
             syntax=settings.syntax,
             selections={project.name: project.selection for project in projects},
         )
         if printable(location + meta.root) != location + meta.root:
             raise BadInput(f"the path of {printable(str(root))} or of its index is not UTF-8; rename it")
-        return Tree(root, location, settings, projects, meta)
+        return Tree(root, location, settings, tuple(projects), chosen.noted_in(meta), tuple(warnings))
 
 
 def published(engine: Engine, *, ignore_damage: bool = False) -> Snapshot | None:
@@ -170,12 +210,24 @@ def fingerprint(meta: Meta) -> str:
     return sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]
 
 
+def origin(meta: Meta) -> tuple[str, bool]:
+    """Where an index has its settings from."""
+    return meta.config, meta.settings_were_passed
+
+
+def _has_stash(root: Path) -> bool:
+    """If so, `git stash --all` may have taken the index, and `git stash pop` will want to put it back."""
+    with suppress(GitFailed):
+        return bool(run_git(root, "rev-parse", "--verify", "-q", "refs/stash", success=(0, 1)))
+    return False
+
+
+def _is_all_absent(root: Path, recorded: Meta) -> bool:
+    return not any(_identity(root / folder) for folder in (".", *recorded.projects.values()))
+
+
 def _as_recorded(root: Path, location: str, recorded: Meta) -> Tree:
     """With the root gone its settings file is gone too, so the index's copy of the settings holds."""
-    if recorded.config:  # The projects may be all there is, and lie elsewhere.
-        folders = {name: _real(root / folder) for name, folder in recorded.projects.items()}
-        if any(map(_identity, folders.values())):
-            raise _needs_config(recorded)
     projects = tuple(
         Project(name, root / folder, recorded.selections.get(name, Selection()), None)
         for name, folder in (recorded.projects or {"": "."}).items()
@@ -186,17 +238,6 @@ def _as_recorded(root: Path, location: str, recorded: Meta) -> Tree:
     return Tree(root, location, Settings(), projects, meta)
 
 
-def _check_projects_are_kept(tree: Tree, recorded: Meta) -> None:
-    """A forgotten --config must not throw away the projects that it names."""
-    if recorded.config and not tree.meta.config and recorded.projects and not tree.meta.projects:
-        raise _needs_config(recorded)
-
-
-def _needs_config(recorded: Meta) -> BadInput:
-    mend = "pass it with --config, or pass --rebuild to index the root alone"
-    return BadInput(f"the index holds the projects named in {recorded.config}; {mend}")
-
-
 def _top_folders(root: Path, location: str, settings: Settings) -> dict[str, Path]:
     common = PathFilter(settings.selection(""))
     return {
@@ -205,7 +246,7 @@ def _top_folders(root: Path, location: str, settings: Settings) -> dict[str, Pat
         if entry.is_dir(follow_symlinks=False)
         and entry.path != location
         and entry.name == printable(entry.name)
-        and not common.excludes_all_in(entry.name + "/")
+        and common.may_enter(entry.name + "/")
     }
 
 

@@ -1,25 +1,38 @@
 """Brings an index in line with its tree."""
 
-import os
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from hashlib import sha256
-from itertools import filterfalse
 from typing import TYPE_CHECKING
 
+from msgspec.msgpack import encode
 from msgspec.structs import replace
 
 from indexer.ledger import Ledger
-from indexer.scan import Listing, Scanner, list_strays
+from indexer.marks import settled_moment, take_marks
+from indexer.scan import Listing
 from indexer.sources import UNSETTLED, Skip, Source, read_source
 from indexer.summary import Progress, Summary
-from indexer.tree import PathLike, Project, Request, Tree, entries_of, fingerprint, published
-from xref.errors import BadInput, Unavailable
-from xref.selection import PathFilter, printable
+from indexer.survey import StalePaths, Surveyor
+from indexer.tree import (
+    SPARE_META,
+    PathLike,
+    Request,
+    Tree,
+    entries_of,
+    fingerprint,
+    origin,
+    published,
+)
+from xref.errors import Unavailable
+from xref.freshness import clear_lag, note_lag, note_survey
 from xref.settings import Settings
-from xref.store.engine import Damaged
-from xref.store.records import DiskState
+from xref.store import is_url
+from xref.store.engine import Locked, Writer
+from xref.store.records import FORMAT_VERSION, DiskState
+from xref.store.snapshot import Snapshot
+from xref.syntax.decoding import guess_note
 
 if TYPE_CHECKING:
     from indexer.executors import Executor
@@ -27,11 +40,10 @@ if TYPE_CHECKING:
 # The first results come soon. Later commits are rarer, since each leaves a segment to be merged.
 _FIRST_COMMIT_SECONDS = 1.0
 _LONGEST_COMMIT_SECONDS = 15.0
+# An update of so many files takes long enough for answers to have to say that it is under way.
+_MANY_FILES = 100
 _NEVER_OPENED = DiskState(0, 0, UNSETTLED)
 _COMMON_ENDINGS = ("c", "cpp", "cu", "py")
-
-StalePaths = Mapping[str, Collection[str]]
-"""By project, the files and folders to look at again, relative to the project. "" is the whole project."""
 
 
 def update_index(
@@ -45,16 +57,18 @@ def update_index(
     projects: bool | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    forget_settings: bool = False,
 ) -> Summary:
     """Build the index of a tree, or bring it up to date.
 
     `root` and `index` have the defaults of `xref index`. The settings are `settings`, else those in the file
-    `config`, else those in the root's xref.toml. `jobs` counts worker processes: None is one for each core,
-    and 0 extracts in this process. `projects` makes each top-level folder a project; None leaves that as it
-    was. `scheduler` is the address of a Dask cluster to extract on. Expected failures raise `XrefError`.
+    `config`, else those that the index was last given, else those in the root's xref.toml; `forget_settings`
+    drops what the index remembers. `jobs` counts worker processes: None is one for each core, and 0 extracts
+    in this process. `projects` makes each top-level folder a project; None leaves that as it was. `scheduler`
+    is the address of a Dask cluster to extract on. Expected failures raise `XrefError`.
     """
     started = time.monotonic()
-    tree = Request(root, index, config, settings, projects, rebuild).resolve()
+    tree = Request(root, index, config, settings, projects, rebuild, forget_settings).resolve()
     with closing(Updater(tree, jobs=jobs, rebuild=rebuild, scheduler=scheduler)) as updater:
         summary = updater.update(progress=progress)
         summary.commits = updater.update_history(lambda: False)
@@ -67,31 +81,46 @@ class Updater:
     """Holds the write lock from its making until `close`. After a method has raised, only `close` is left."""
 
     def __init__(
-        self, tree: Tree, *, jobs: int | None = None, rebuild: bool = False, scheduler: str | None = None
+        self,
+        tree: Tree,
+        *,
+        jobs: int | None = None,
+        rebuild: bool = False,
+        scheduler: str | None = None,
+        retry_lost: bool = True,
     ) -> None:
+        """`retry_lost` parses once more the files that an earlier run's workers crashed or hung on."""
         self._tree = tree
         self._jobs, self._scheduler = jobs, scheduler
         self._executor: Executor | None = None
         self._engine = tree.open_engine()
-        self._folders = {project.name: os.path.join(project.folder, "") for project in tree.projects}
-        self._scanners = {project.name: Scanner(tree, project) for project in tree.projects}
-        self._is_published = False
+        self._surveyor = Surveyor(tree)
+        self._old: Snapshot | None = None
+        self._is_published = self._holds_closed = False
+        self._warnings: list[str] = []
+        self._writing = ExitStack()
         old = published(self._engine, ignore_damage=rebuild)
         purpose = fingerprint(tree.meta)
         is_rebuild = rebuild or (old is not None and fingerprint(old.meta) != purpose)
-        self._old = old if is_rebuild else None
         if old and not is_rebuild and old.meta.total and not any(p.identity for p in tree.projects):
             mend = "mount it, or delete the index if it is no longer wanted"
             raise Unavailable(f"{tree.root} is empty or missing, so its index is left as it is; {mend}")
+        if old and not rebuild and origin(old.meta) not in (tree.earlier_origin, origin(tree.meta)):
+            raise Locked("another xref has just given the index other settings; run again")
         with ExitStack() as stack:
+            stack.enter_context(self._writing)
             if scheduler:  # A wrong address should be found before anything is written.
                 self._executor = stack.enter_context(closing(self._open_executor()))
-            engine = self._engine
-            self._writer = engine.rebuilder(purpose, resume=not rebuild) if is_rebuild else engine.writer()
-            stack.callback(self._writer.close)
-            self._ledger = Ledger(self._writer)
+            if is_rebuild:
+                if old and self._has_our_paths(old):
+                    with suppress(Unavailable):  # Damage is one reason for a rebuild.
+                        self._withdraw_closed()
+                self._start_rebuild(old, purpose, resume=not rebuild)
+            else:
+                self._write_with(self._engine.writer)
             if self._ledger.meta.root and fingerprint(self._ledger.meta) != purpose:
-                raise Unavailable("another xref has just rebuilt the index with other settings; run again")
+                raise Locked("another xref has just rebuilt the index with other settings; run again")
+            self._to_retry = self._ledger.provisional() if retry_lost else set()
             self._resources = stack.pop_all()
 
     def close(self) -> None:
@@ -99,23 +128,15 @@ class Updater:
 
     def update(self, changes: StalePaths | None = None, progress: Progress | None = None) -> Summary:
         """Look at the whole tree, or only where it has changed, and commit what differs."""
-        summary = Summary(str(self._tree.root), self._engine.location, rebuilt=self._old is not None)
-        listing, gone = self._survey_all() if changes is None else self._survey(changes)
-        summary.warnings = listing.warnings
-        ledger = self._ledger
-        stale = {path: disk for path, disk in listing.files.items() if not ledger.is_current(path, disk)}
-        for path, reason in listing.skipped.items():
-            self._skip(Skip(path, reason, _NEVER_OPENED), summary)
-        for path in gone:
-            self._remove(path, summary)
-        if stale:
-            self._extract(
-                stale, len(listing.files) if changes is None else len(ledger.files), summary, progress
-            )
-        self._commit(len(ledger.files), len(ledger.files), is_complete=True)
-        if not self._is_published:
-            self._writer.publish()
-            self._is_published, self._old = True, None
+        with self._noting_failure():
+            summary = self._update(changes, progress)
+            # Engines only mark a document as deleted, so only a new generation is free of a file's bytes.
+            while self._holds_closed:
+                self._start_rebuild(
+                    self._ledger.snapshot(), f"{fingerprint(self._tree.meta)}-erasing", resume=True
+                )
+                self._update(None, progress)
+        clear_lag(self._engine)
         return summary
 
     def update_history(self, should_stop: Callable[[], bool]) -> int:
@@ -123,13 +144,21 @@ class Updater:
         from indexer.commits import index_commits
 
         folders = {project.name: project.folder for project in self._tree.projects}
-        return index_commits(self._writer, self._ledger.snapshot(), folders, should_stop)
+        with self._noting_failure():
+            added = index_commits(self._writer, self._ledger.snapshot(), folders, should_stop)
+            if self._ledger.meta.lacks_commits and not should_stop():
+                self._ledger.commit(replace(self._ledger.meta, lacks_commits=False))
+        return added
 
     def describe_index(self, summary: Summary) -> None:
         records = self._ledger.files.values()
         summary.files = len(records)
         summary.text_bytes = sum(record.text_size for record in records)
         summary.partial = dict(sorted((record.path, record.note) for record in records if record.note))
+        fallback = self._tree.meta.syntax.fallback_encoding
+        summary.guessed = dict(
+            sorted((r.path, note) for r in records if (note := guess_note(r.encoding, fallback)))
+        )
         summary.skipped = {path: skipped.reason for path, skipped in sorted(self._ledger.skipped.items())}
 
     def stand_by(self) -> None:
@@ -142,56 +171,89 @@ class Updater:
             for _ in extract_all(samples, self._tree.meta.syntax, executor):
                 pass
 
-    # What is there
+    def _update(self, changes: StalePaths | None, progress: Progress | None) -> Summary:
+        summary = Summary(str(self._tree.root), self._engine.location, rebuilt=self._old is not None)
+        started = settled_moment(self._tree) if changes is None else 0
+        ledger, surveyor = self._ledger, self._surveyor
+        listing, gone = surveyor.all(ledger, self._old) if changes is None else surveyor.only(ledger, changes)
+        marks = (
+            take_marks(self._tree, listing, started) if started and not is_url(self._tree.location) else {}
+        )
+        summary.warnings = list(dict.fromkeys([*self._tree.warnings, *listing.warnings]))
+        if changes is None:
+            self._warnings = summary.warnings
+        stale = {
+            path: disk
+            for path, disk in listing.files.items()
+            if not ledger.is_current(path, disk) or path in self._to_retry
+        }
+        self._take_out(listing, gone, summary)
+        if stale:
+            self._extract(
+                stale, len(listing.files) if changes is None else len(ledger.files), summary, progress
+            )
+        self._commit(len(ledger.files), len(ledger.files), is_complete=True)
+        if not self._is_published:
+            self._writer.publish()
+            self._is_published, self._old = True, None
+        if marks and not self._holds_closed:
+            note_survey(self._engine, marks)
+        self._to_retry = set()
+        return summary
 
-    def _survey_all(self) -> tuple[Listing, list[str]]:
-        listing, kept = Listing(), []
-        for project in self._tree.projects:
-            if project.identity and entries_of(project.folder):
-                self._scanners[project.name].scan_all(listing)
-            elif self._keep_absent(project, listing):
-                kept.append(project.prefix)
-                listing.warnings.append(f"{project.folder} is empty or missing; its files stay in the index")
-        if self._tree.meta.folder_projects:
-            list_strays(self._tree, listing)
-        unlisted = filterfalse(listing.files.__contains__, self._ledger.paths())
-        unlisted = filterfalse(listing.skipped.__contains__, unlisted)
-        return listing, [path for path in unlisted if not path.startswith(tuple(kept))]
-
-    def _keep_absent(self, project: Project, listing: Listing) -> bool:
-        """Whether the index has files of a project that is not there. A rebuild takes the stored text."""
-        if self._old is None:
-            return any(path.startswith(project.prefix) for path in self._ledger.files)
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
         try:
-            stored = {path: record.disk for path, record in self._old.catalogue().items()}
-            skipped = {skipped.path: skipped.reason for skipped in self._old.skipped()}
-        except Damaged as error:
-            raise BadInput(
-                f"the old index cannot be converted without {project.folder}; restore it"
-            ) from error
-        excludes, prefix = PathFilter(project.selection).excludes, project.prefix
-        paths = [path for path in stored if path.startswith(prefix) and not excludes(path[len(prefix) :])]
-        listing.files |= {path: stored[path] for path in paths}
-        listing.skipped |= {path: reason for path, reason in skipped.items() if path.startswith(prefix)}
-        return bool(paths)
+            yield
+        except Exception as error:
+            if not isinstance(error, Locked):
+                note_lag(self._engine, str(error) or type(error).__name__)
+            raise
 
-    def _survey(self, changes: StalePaths) -> tuple[Listing, list[str]]:
-        listing, looked_at = Listing(), set()
-        for project in self._tree.projects:
-            paths = changes.get(project.name)
-            if not paths or not entries_of(project.folder):
-                continue
-            if "" in paths:
-                self._scanners[project.name].scan_all(listing)
-                looked_at.add(project.name)
-            else:
-                self._scanners[project.name].scan_only(listing, paths)
-                looked_at.update(printable(project.prefix + path) for path in paths)
-        folders = tuple(path and path + "/" for path in looked_at)
-        known = {path for path in self._ledger.paths() if path.startswith(folders) or path in looked_at}
-        return listing, list(known.difference(listing.files, listing.skipped))
+    # Generations
+
+    def _write_with(self, open_writer: Callable[[], Writer]) -> None:
+        self._writing.close()
+        self._writer = self._writing.enter_context(closing(open_writer()))
+        self._ledger, self._is_published = Ledger(self._writer), False
+        self._holds_closed = self._ledger.meta.holds_closed
+        self._engine.write_note(SPARE_META, encode(self._tree.meta))
+        if not is_url(self._tree.location):
+            note_survey(self._engine, {})
+
+    def _start_rebuild(self, old: Snapshot | None, purpose: str, resume: bool) -> None:
+        self._write_with(lambda: self._engine.rebuilder(purpose, resume=resume))
+        self._old = old
+        note_lag(self._engine)
+
+    def _has_our_paths(self, old: Snapshot) -> bool:
+        ours, theirs = self._tree.meta, old.meta
+        return (theirs.format_version, theirs.root, bool(theirs.projects)) == (
+            FORMAT_VERSION,
+            ours.root,
+            bool(ours.projects),
+        )
+
+    def _withdraw_closed(self) -> None:
+        """The old generation answers until a rebuild ends, so it must follow the new rules at once."""
+        self._write_with(self._engine.writer)
+        ours, theirs = self._tree.meta, self._ledger.meta
+        self._take_out(*self._surveyor.all(self._ledger, None), Summary("", ""))
+        kept = "extractor_version", "syntax", "complete", "done", "total", "lacks_commits"
+        self._ledger.commit(
+            replace(ours, holds_closed=self._holds_closed, **{name: getattr(theirs, name) for name in kept})
+        )
 
     # Making it so
+
+    def _take_out(self, listing: Listing, gone: list[str], summary: Summary) -> None:
+        ledger = self._ledger
+        leaving = (path for path in (*gone, *listing.skipped) if path in ledger.files)
+        self._holds_closed |= any(self._surveyor.is_closed(ledger, listing, path) for path in leaving)
+        for path, reason in listing.skipped.items():
+            self._skip(Skip(path, reason, _NEVER_OPENED), summary)
+        for path in gone:
+            self._remove(path, summary)
 
     def _extract(
         self, stale: dict[str, DiskState], total: int, summary: Summary, progress: Progress | None
@@ -201,8 +263,8 @@ class Updater:
 
         ledger, left = self._ledger, set(stale)
         total = max(total, len(stale))
-        if not ledger.meta.root:
-            self._commit(0, total)
+        if not ledger.meta.root or self._holds_closed or len(stale) >= _MANY_FILES:
+            self._commit(total - len(stale), total)
         interval = _FIRST_COMMIT_SECONDS
         next_commit = time.monotonic() + interval
         sources = self._changed_sources(stale, left, summary)
@@ -235,20 +297,27 @@ class Updater:
                 self._remove(path, summary)
             elif isinstance(found, Skip):
                 self._skip(found, summary)
-            elif (known := self._ledger.files.get(path)) and known.sha256 == sha256(found.raw).hexdigest():
+            elif self._has_facts_of(found):
                 self._ledger.touch(found)
             else:
                 yield found
                 continue
             left.remove(path)
 
+    def _has_facts_of(self, source: Source) -> bool:
+        known = self._ledger.files.get(source.path)
+        return (
+            known is not None
+            and known.sha256 == sha256(source.raw).hexdigest()
+            and source.path not in self._to_retry
+        )
+
     def _read(self, path: str, disk: DiskState, absent: Collection[str]) -> Source | Skip | None:
         project = self._tree.project_of(path)
         if self._old and project in absent:
             return Source(path, project, self._old.original(self._old.catalogue()[path]), disk)
-        on_disk = os.fsdecode(disk.raw_path) or path
-        folder = self._folders[project]
-        found = read_source(folder + (on_disk.partition("/")[2] if project else on_disk), path, project, disk)
+        folder = self._tree.folders[project]
+        found = read_source(self._tree.disk_path(path, disk), path, project, disk)
         if found is None and not entries_of(folder):
             raise Unavailable(f"{folder} went away during the run; run again when it is back")
         return found
@@ -262,8 +331,17 @@ class Updater:
         self._ledger.remove(path)
 
     def _commit(self, done: int, total: int, is_complete: bool = False) -> None:
-        is_complete = is_complete or self._ledger.meta.complete
-        self._ledger.commit(replace(self._tree.meta, done=done, total=total, complete=is_complete))
+        last = self._ledger.meta
+        progress = replace(self._tree.meta, done=done, total=total, complete=is_complete or last.complete)
+        lacks_commits = last.lacks_commits or not last.complete
+        self._ledger.commit(
+            replace(
+                progress,
+                holds_closed=self._holds_closed,
+                lacks_commits=lacks_commits,
+                warnings=self._warnings,
+            )
+        )
 
     def _started_executor(self) -> "Executor":
         if self._executor is None:

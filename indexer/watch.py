@@ -5,7 +5,8 @@ import os
 import threading
 import time
 from collections.abc import Mapping, Set
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 
 from indexer.changes import sort_out
 from indexer.events import EventQueue
@@ -14,7 +15,9 @@ from indexer.summary import Summary, for_terminal
 from indexer.tree import PathLike, Request, Tree
 from indexer.update import Updater
 from xref.errors import XrefError
-from xref.store import is_url
+from xref.freshness import clear_lag, following, note_lag
+from xref.settings import SETTINGS_FILE
+from xref.store import is_url, open_engine
 from xref.store.engine import Locked
 
 TICK_SECONDS = 1.0
@@ -66,6 +69,8 @@ class _Watcher:
         self._request, self._tree, self._stop = request, tree, stop
         self._jobs, self._scheduler = jobs, scheduler
         self._said: set[str] = set()
+        self._engine = open_engine(tree.location)
+        self._has_had_source = False
         self._next_rescan = self._next_history = self._next_check = 0.0
 
     def run(self, watch: bool, poll: bool) -> None:
@@ -73,7 +78,8 @@ class _Watcher:
         while not self._stop.is_set():
             started = time.monotonic()
             try:
-                self._tree = self._reread_tree()
+                self._tree = self._reread_tree(ask_index=True)
+                self._has_had_source |= any(project.identity for project in self._tree.projects)
                 with closing(Updater(self._tree, jobs=self._jobs, scheduler=self._scheduler)) as updater:
                     if not watch:
                         self._report(updater.update())
@@ -85,15 +91,20 @@ class _Watcher:
                 self._stop.wait(TICK_SECONDS)
             except XrefError as error:
                 self._say_once(f"the index is not being updated: {error}")
+                if self._has_had_source:  # An index that is served without its source is not behind it.
+                    with suppress(XrefError):
+                        note_lag(self._engine, str(error))
                 # On a full disk, say, the futile attempts take a small share of the time.
                 self._stop.wait(min(TICK_SECONDS + 4 * (time.monotonic() - started), _LONGEST_PAUSE_SECONDS))
 
     def _follow(self, updater: Updater, poll: bool) -> None:
         """Returns when the round has to start anew."""
-        with ExitStack() as watching:
+        with ExitStack() as watching, ExitStack() as announced:
             # Watching starts before the scan, so that no edit falls between the two.
             queue = None if poll else watching.enter_context(closing(self._open_queue()))
             self._rescan(updater, queue)
+            if not is_url(self._tree.location):
+                announced.enter_context(following(self._tree.location))
             self._next_history = 0.0
             while not self._stop.is_set():
                 if queue and queue.failure:
@@ -101,13 +112,19 @@ class _Watcher:
                     self._say_once(f"cannot watch the whole tree ({queue.failure}), so polling it; {mend}")
                     watching.close()
                     queue, self._next_rescan = None, 0.0
-                if queue:
-                    self._apply(updater, queue.take(TICK_SECONDS / 2))
-                else:
+                if not queue:
                     self._stop.wait(TICK_SECONDS / 2)
-                if self._is_round_over(queue):
+                event_paths = queue.take(TICK_SECONDS / 2) if queue else set()
+                # New settings can come together with the files that they exclude.
+                if self._is_round_over(
+                    queue, at_once=not queue or any(map(self._may_be_settings, event_paths))
+                ):
                     return
+                self._apply(updater, event_paths)
                 self._do_what_is_due(updater, queue)
+
+    def _may_be_settings(self, path: str) -> bool:
+        return path.endswith(SETTINGS_FILE) or path == self._tree.meta.config
 
     def _open_queue(self) -> EventQueue:
         tree = self._tree
@@ -153,22 +170,23 @@ class _Watcher:
         updater.stand_by()
         return has_changed
 
-    def _is_round_over(self, queue: EventQueue | None) -> bool:
-        if time.monotonic() < self._next_check:
+    def _is_round_over(self, queue: EventQueue | None, at_once: bool) -> bool:
+        location = self._tree.location
+        if not is_url(location) and not os.path.isdir(location):
+            return True
+        if time.monotonic() < self._next_check and not at_once:
             return False
         self._next_check = time.monotonic() + TICK_SECONDS
-        location = self._tree.location
-        is_index_gone = not is_url(location) and not os.path.isdir(location)
-        return (
-            is_index_gone or (queue is not None and not queue.is_alive) or self._reread_tree() != self._tree
-        )
+        clear_lag(self._engine)  # A second server, which waits to take over, may have noted one.
+        return (queue is not None and not queue.is_alive) or self._reread_tree() != self._tree
 
-    def _reread_tree(self) -> Tree:
+    def _reread_tree(self, ask_index: bool = False) -> Tree:
         try:
-            return self._request.resolve_again(self._tree)
+            return self._request.resolve_again(self._tree, ask_index=ask_index)
         except XrefError as error:
-            self._say_once(f"keeping the earlier settings: {error}")
-            return self._tree
+            self._say_once(warning := f"keeping the earlier settings: {error}")
+            # With no time of resolving, no scan vouches that a query command has nothing to complain of.
+            return replace(self._tree, warnings=(warning,), resolved_ns=0)
 
     def _report(self, summary: Summary) -> bool:
         for warning in summary.warnings:

@@ -6,7 +6,6 @@ A batch has one child to itself, so a failure costs no other batch.
 import faulthandler
 import gc
 import os
-import signal
 import struct
 import sys
 import threading
@@ -15,11 +14,12 @@ from typing import IO
 import msgspec
 
 from indexer.extraction import Batch, Outcome, extract_batch
-from indexer.processes import start_child, stop_child
+from indexer.processes import cause_of_death, start_child, stop_child
 from xref.errors import Unavailable
 
 _LENGTH = struct.Struct("<Q")
 _START_SECONDS = 120
+_START_ATTEMPTS = 4
 # Memory that a large file made a worker take is not given back to the system, so that worker is replaced.
 _RETIRE_AFTER_BYTES = 4 * 2**20
 _OK, _FAILED = b"+", b"-"
@@ -34,13 +34,15 @@ class WorkerFailed(Exception):
 class _Worker:
     def __init__(self) -> None:
         self.bytes_read = 0
-        try:
-            self._child = start_child(__name__)
-            self.ask(b"", _START_SECONDS)
-        except (OSError, WorkerFailed) as error:
-            raise Unavailable(
-                f"a worker process cannot start ({error}); check xref's installation"
-            ) from error
+        for attempts_left in reversed(range(_START_ATTEMPTS)):
+            try:
+                self._child = start_child(__name__)
+                self.ask(b"", _START_SECONDS)
+                return
+            except (OSError, WorkerFailed) as error:
+                if not attempts_left:
+                    mend = "check the free memory, and xref's installation"
+                    raise Unavailable(f"a worker process cannot start ({error}); {mend}") from error
 
     @property
     def is_alive(self) -> bool:
@@ -57,7 +59,7 @@ class _Worker:
         except (OSError, EOFError, ValueError):
             has_hung = deadline.finished.wait(0.05)
             self.stop()
-            raise WorkerFailed("hung" if has_hung else f"crashed ({self._cause_of_death()})") from None
+            raise WorkerFailed("hung" if has_hung else f"crashed ({cause_of_death(self._child)})") from None
         finally:
             deadline.cancel()
         if status == _FAILED:
@@ -69,10 +71,6 @@ class _Worker:
 
     def stop(self) -> None:
         stop_child(self._child)
-
-    def _cause_of_death(self) -> str:
-        status = self._child.returncode
-        return (signal.strsignal(-status) or "").lower() if status < 0 else f"status {status}"
 
 
 class WorkerPool:

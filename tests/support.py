@@ -64,9 +64,9 @@ def missing(why):
     pytest.skip(why)
 
 
-def run_xref(*arguments, **options):
+def run_xref(*arguments, launcher=(), **options):
     """Run the real command, and give its exit status and output as text."""
-    command = [sys.executable, "-m", "xref", *map(str, arguments)]
+    command = [*launcher, sys.executable, "-m", "xref", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
 
 
@@ -75,3 +75,23 @@ def make_client(index, **options):
     from web.app import create_app
 
     return create_app(index, **options).test_client()
+
+
+def other_user():
+    """Options for `subprocess` that run a program as a user who owns nothing."""
+    if os.geteuid() != 0:
+        missing("only root can run a program as another user")
+    return {"user": 65534, "group": 65534, "extra_groups": [], "cwd": "/"}
+
+
+def run_xref_unprivileged(*arguments, **options):
+    """`run_xref`, held to files' permissions even if the tests run as root."""
+    drop = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    return run_xref(*arguments, launcher=drop, **options)
+
+
+def bytes_below(folder):
+    """All that a folder holds, names included, to search for what must not be there."""
+    return b"\n".join(
+        os.fsencode(path.name) + (path.read_bytes() if path.is_file() else b"") for path in folder.rglob("*")
+    )

@@ -14,6 +14,8 @@ from xref import BadInput, Place
 from xref.model.symbols import Target
 from xref.routes import ALL, METHOD_OF_ROUTE, REQUIRED, TARGET, Argument, Route, route
 
+TRUNCATED_HEADER = "X-Xref-Truncated"
+
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
 

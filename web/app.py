@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from urllib.parse import quote
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -11,6 +12,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from web import api, guard, opengrok, pages
+from web.context import current_index
 from xref import Index, XrefError
 
 MAX_BODY_BYTES = 16 * 2**20
@@ -19,15 +21,24 @@ request_log = logging.getLogger("xref.requests")
 
 
 def create_app(
-    index: Index, *, prefix: str = "", token: str | None = None, allowed_hosts: Collection[str] = ()
+    index: Index,
+    *,
+    prefix: str = "",
+    token: str | None = None,
+    allowed_hosts: Collection[str] = (),
+    owner_only: bool = False,
 ) -> Flask:
-    """The WSGI application. It answers to `localhost`, to bare addresses and to `allowed_hosts`."""
+    """The WSGI application. It answers to `localhost`, to bare addresses and to `allowed_hosts`.
+
+    `owner_only` admits only this process's user and root, and needs `web.workers` to say who asks.
+    """
     app = Flask("web")
     app.extensions["xref"] = index
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.before_request(_start_clock)
     app.after_request(_log_request)
-    guard.install(app, token, allowed_hosts)
+    app.after_request(_mark_incomplete)
+    guard.install(app, token, allowed_hosts, owner_only)
     for blueprint in (api.blueprint, pages.blueprint, opengrok.blueprint):
         app.register_blueprint(blueprint)
     app.register_error_handler(XrefError, lambda error: _failure(str(error), error.status))
@@ -70,6 +81,15 @@ def _http_failure(error: HTTPException) -> ResponseReturnValue:
     }
     status = error.code or 500
     return _failure(messages.get(status) or error.description or error.name, status)
+
+
+def _mark_incomplete(response: Response) -> Response:
+    """For replies with no place for a caveat: raw text, and the shapes of OpenGrok's API."""
+    if g.get("is_admitted") and request.path.startswith(("/api/v1/", "/raw/", "/download/")):
+        with suppress(XrefError):
+            if current_index().summary().caveat:
+                response.headers[api.TRUNCATED_HEADER] = "true"
+    return response
 
 
 def _start_clock() -> None:

@@ -4,11 +4,13 @@ import base64
 import contextlib
 import hmac
 import ipaddress
+import os
 from collections.abc import Collection
 
 from flask import Flask, Response, g, request
 
-from xref import BadInput, Unauthorized
+from web.peers import PEER_USER
+from xref.errors import BadInput, Forbidden, Unauthorized
 
 _POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 _HEADERS = {
@@ -19,15 +21,18 @@ _HEADERS = {
 _OPEN_ENDPOINTS = ("api.health", "opengrok.v1.ping")
 
 
-def install(app: Flask, token: str | None, allowed_hosts: Collection[str]) -> None:
+def install(app: Flask, token: str | None, allowed_hosts: Collection[str], owner_only: bool) -> None:
     """Call before registering blueprints, so that these checks come before any hook of theirs."""
     names = {"localhost", *(name.lower().rstrip(".") for name in allowed_hosts)}
 
     @app.before_request
     def check_request() -> None:
         _check_host(names)
-        if token and request.endpoint not in _OPEN_ENDPOINTS:
-            _check_token(token)
+        if request.endpoint not in _OPEN_ENDPOINTS:
+            if token:
+                _check_token(token)
+            if owner_only:
+                _check_user()
         g.is_admitted = True
 
     @app.after_request
@@ -55,6 +60,14 @@ def _check_host(names: Collection[str]) -> None:
     if not request.host or (host not in names and not _is_address(host)):
         raise BadInput(
             f"this server does not answer to the name {header[:100]!r}; start it with --allow-host"
+        )
+
+
+def _check_user() -> None:
+    find_user = request.environ.get(PEER_USER)
+    if find_user is None or find_user() not in (0, os.geteuid()):
+        raise Forbidden(
+            "this server answers only the user who runs it; to share it, give it a token or --public"
         )
 
 

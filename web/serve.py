@@ -5,32 +5,20 @@ import errno
 import functools
 import ipaddress
 import logging
-import multiprocessing
 import os
 import re
 import socket
-import threading
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from wsgiref.types import WSGIApplication
 
 import click
 
+from web.peers import can_tell_users
 from xref import BadInput
 from xref.cli.options import config_option, index_option
 
 _MOST_WORKERS = 4
-# Threads take turns, so a slow query delays the others in its process but does not hold them up.
-_THREADS_OF_A_WORKER = 16
 _SHORTEST_TOKEN = 8
-# granian applies this in every process. Its own would log to standard output, which is kept for the address.
-_LOGGING = {
-    "formatters": {"timed": {"format": "%(asctime)s %(message)s", "datefmt": "%Y-%m-%d %H:%M:%S"}},
-    "handlers": {"errors": {"class": "logging.StreamHandler", "formatter": "timed"}},
-    "loggers": {"_granian": {"level": "ERROR"}},
-    "root": {"handlers": ["errors"]},
-}
 
 
 @click.command("serve")
@@ -76,15 +64,19 @@ def serve_command(
     """
     address = _resolve(host)
     is_local = ipaddress.ip_address(address).is_loopback
-    _check_access(host, is_local, token, public)
+    _check_access(host, is_local, token, public, allow_host)
     prefix = _checked_prefix(prefix)
-    port = _free_port(address, port)
     names = (host, *allow_host, *(() if is_local else (socket.gethostname(), socket.getfqdn())))
-    with _kept_current(root, index, config, watch, no_index, projects) as location:
+    with (
+        _listen(address, port) as listener,
+        _kept_current(root, index, config, watch, no_index, projects) as location,
+    ):
+        from web.workers import run_workers
+
         shown_host = f"[{host}]" if ":" in host else host
-        load = functools.partial(_load_app, location, prefix, token, names, quiet)
-        workers = workers or min(os.cpu_count() or 1, _MOST_WORKERS)
-        _run(load, address, port, workers, f"http://{shown_host}:{port}{prefix}/")
+        click.echo(f"xref is at http://{shown_host}:{listener.getsockname()[1]}{prefix}/")
+        load = functools.partial(_load_app, location, prefix, token, names, not (token or public), quiet)
+        run_workers(load, listener, workers or min(os.cpu_count() or 1, _MOST_WORKERS))
 
 
 def _kept_current(
@@ -97,7 +89,7 @@ def _kept_current(
 ) -> contextlib.AbstractContextManager[str]:
     from xref.location import find_index, is_url
 
-    location = find_index(root, index)
+    location = find_index(root, index, to_read=no_index)
     if no_index or (is_url(location) and root is None):
         return contextlib.nullcontext(location)
     from indexer.background import keep_current
@@ -115,11 +107,18 @@ def _resolve(host: str) -> str:
     return str(min(found, key=lambda entry: entry[0] != socket.AF_INET)[4][0])
 
 
-def _check_access(host: str, is_local: bool, token: str | None, public: bool) -> None:
+def _check_access(host: str, is_local: bool, token: str | None, public: bool, names: tuple[str, ...]) -> None:
     if token and not (len(token) >= _SHORTEST_TOKEN and re.fullmatch(r"[!-~]+", token)):
         raise BadInput(f"a token needs {_SHORTEST_TOKEN} or more ASCII characters and no spaces")
-    if not (is_local or token or public):
-        raise BadInput(f"--host {host} lets other machines read the tree; set $XREF_TOKEN, or add --public")
+    if token or public:
+        return
+    mend = "set $XREF_TOKEN, or add --public"
+    if not is_local:
+        raise BadInput(f"--host {host} lets other machines read the tree; {mend}")
+    if names:
+        raise BadInput(f"--allow-host is for a proxy, which lets others read the tree; {mend}")
+    if not can_tell_users():
+        raise BadInput(f"this system does not tell which of its users is asking; {mend}")
 
 
 def _checked_prefix(prefix: str) -> str:
@@ -129,12 +128,12 @@ def _checked_prefix(prefix: str) -> str:
     return "".join(f"/{part}" for part in parts)
 
 
-def _free_port(address: str, port: int) -> int:
-    """granian would share a port with another granian and not say so, so try it first."""
+def _listen(address: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in address else socket.AF_INET
-        with socket.create_server((address, port), family=family) as probe:
-            return int(probe.getsockname()[1])
+        return socket.create_server(
+            (address, port), family=family, backlog=1024, dualstack_ipv6=address == "::"
+        )
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise BadInput(f"port {port} is in use; choose another with --port") from None
@@ -142,55 +141,12 @@ def _free_port(address: str, port: int) -> int:
         raise BadInput(f"cannot listen on {address}:{port} ({cause}); check --host and --port") from None
 
 
-def _run(load: Callable[[], Any], address: str, port: int, workers: int, url: str) -> None:
-    from granian import Granian
-    from granian.constants import HTTPModes, Interfaces
-    from granian.log import LogLevels
-
-    # tantivy's threads do not survive a fork.
-    multiprocessing.set_start_method("spawn", force=True)
-    # glibc would keep freed memory for each thread apart, although only one runs at a time.
-    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
-    server = Granian(
-        "xref",
-        address,
-        port,
-        interface=Interfaces.WSGI,
-        http=HTTPModes.http1,
-        workers=workers,
-        blocking_threads=_THREADS_OF_A_WORKER,
-        respawn_failed_workers=True,
-        workers_kill_timeout=3,
-        log_level=LogLevels.error,
-        log_dictconfig=_LOGGING,
-    )
-    threading.Thread(target=_announce, args=(address, port, url), daemon=True).start()
-    server.serve(target_loader=load, wrap_loader=False)
-
-
-def _announce(address: str, port: int, url: str) -> None:
-    """Print the address once it answers, so that a person or script can use it at once."""
-    target = ipaddress.ip_address(address)
-    reachable = {4: "127.0.0.1", 6: "::1"}[target.version] if target.is_unspecified else address
-    while True:
-        with contextlib.suppress(OSError), socket.create_connection((reachable, port), timeout=1):
-            click.echo(f"xref is at {url}")
-            return
-        time.sleep(0.02)
-
-
-def _load_app(location: str, prefix: str, token: str | None, names: tuple[str, ...], quiet: bool) -> Any:
+def _load_app(
+    location: str, prefix: str, token: str | None, names: tuple[str, ...], owner_only: bool, quiet: bool
+) -> WSGIApplication:
     """Runs in each worker."""
     from web.app import create_app, request_log
     from xref import Index
 
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     request_log.setLevel(logging.WARNING if quiet else logging.INFO)
-    return create_app(Index(location), prefix=prefix, token=token, allowed_hosts=names)
-
-
-def _end_with_parent() -> None:
-    """Otherwise a killed server would leave its workers behind, holding the port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    return create_app(Index(location), prefix=prefix, token=token, allowed_hosts=names, owner_only=owner_only)

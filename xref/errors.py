@@ -17,6 +17,12 @@ class Unauthorized(XrefError):
     status = 401
 
 
+class Forbidden(Unauthorized):
+    """The server has no token, and belongs to another user."""
+
+    status = 403
+
+
 class NotFound(XrefError):
     """A path or revision that the index does not hold."""
 

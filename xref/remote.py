@@ -30,7 +30,14 @@ from xref.routes import ALL, route, spelling_of
 
 T = TypeVar("T")
 
-_ERRORS = (errors.BadInput, errors.Unauthorized, errors.NotFound, errors.TooLarge, errors.Unavailable)
+_ERRORS = (
+    errors.BadInput,
+    errors.Unauthorized,
+    errors.Forbidden,
+    errors.NotFound,
+    errors.TooLarge,
+    errors.Unavailable,
+)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _TIMEOUT_SECONDS = EVERYTHING_SECONDS + 30
 

@@ -101,5 +101,7 @@ def _argument(parameter: inspect.Parameter) -> Argument:
 
 
 def _resolved(annotation: Any, method: Any) -> type[Any]:
-    answer: type[Any] = method.__globals__[annotation] if isinstance(annotation, str) else annotation
+    answer: type[Any] = (
+        inspect.unwrap(method).__globals__[annotation] if isinstance(annotation, str) else annotation
+    )
     return answer

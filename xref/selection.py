@@ -1,11 +1,37 @@
-"""Which paths the settings' globs keep out or bring in, and how a path on disk is named in the index."""
+"""What may be read, and how a path on disk is named in the index.
+
+`PathFilter.verdict` decides for the indexer and for history alike. `xref.ignores` tells it what git says.
+"""
 
 import os
 import re
 from collections.abc import Sequence
+from enum import Enum, auto
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from xref.location import INDEX_FOLDER
 from xref.store.records import Selection
+
+NEVER_INDEXED = frozenset(
+    {".git", ".hg", ".svn", ".bzr", ".jj", ".sl", ".repo", "_darcs", "CVS", INDEX_FOLDER}
+)
+
+_CREDENTIAL_NAMES = (
+    r"\.env\.(?!(?:.*\.)?(?:example|sample|template|dist)$).*|\.envrc"
+    r"|.*\.(?:env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup)"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]*)?(?:\.bak|\.old)?"
+    r"|[._]netrc|\.(?:pgpass|pypirc|npmrc|git-credentials|htpasswd|vault-token)|credentials\.(?:json|toml)"
+)
+_CREDENTIAL_FOLDERS = frozenset({".aws", ".gnupg", ".kube", ".ssh"})
+
+
+class Verdict(Enum):
+    OPEN = auto()
+    CLOSED = auto()
+    """By a rule that the user wrote, so it is not even listed."""
+    CREDENTIALS = auto()
+    """Closed by xref's own rule, so it is listed as skipped."""
 
 
 def printable(on_disk: str) -> str:
@@ -40,26 +66,51 @@ class PathFilter:
 
     def __init__(self, selection: Selection) -> None:
         self._include = Globs(selection.include) if selection.include else None
-        self._exclude = Globs(selection.exclude) if selection.exclude else None
+        self._included_names = [glob.strip().rpartition("/")[2] for glob in selection.include]
         self._included_starts = [_fixed_start(glob) for glob in selection.include if glob[:1] != "!"]
-        self._spared_starts = [_fixed_start(glob[1:]) for glob in selection.exclude if glob[:1] == "!"]
+        self._excludes = [
+            (Globs(globs), [_fixed_start(glob[1:]) for glob in globs if glob[:1] == "!"])
+            for globs in (selection.exclude, selection.own_exclude)
+            if globs
+        ]
 
-    def admits(self, path: str) -> bool:
-        """Whether the settings let a file be shown at all."""
-        return not self.excludes(path)
+    def verdict(self, path: str, *, is_tracked: bool, is_ignored: bool) -> Verdict:
+        """Whether a file may be read. What git tracks is meant for all who can clone, whatever its name."""
+        if (is_ignored and not self._includes(path)) or self.excludes(path):
+            return Verdict.CLOSED
+        if is_tracked or not _holds_credentials(path) or self._includes_by_name(path):
+            return Verdict.OPEN
+        return Verdict.CREDENTIALS
+
+    def may_enter(self, folder: str, *, is_ignored: bool = False) -> bool:
+        """False if no file in the folder can be open."""
+        if is_ignored and not _may_reach(self._included_starts, folder):
+            return False
+        return all(_may_reach(spared, folder) for globs, spared in self._excludes if globs.matches(folder))
 
     def excludes(self, path: str) -> bool:
-        return self._exclude is not None and self._exclude.matches(path)
+        """Whether the settings hide even the name."""
+        return bool(self._excludes) and any(globs.matches(path) for globs, _ in self._excludes)
 
-    def includes(self, path: str) -> bool:
-        """Whether the file is wanted although git ignores it."""
+    def _includes(self, path: str) -> bool:
         return self._include is not None and self._include.matches(path)
 
-    def excludes_all_in(self, folder: str) -> bool:
-        return self.excludes(folder) and not _may_reach(self._spared_starts, folder)
+    def _includes_by_name(self, path: str) -> bool:
+        """Whoever includes `build/` or `build/**` has not thought of the keys in it."""
+        name = path.rpartition("/")[2]
+        return self._includes(path) and any(
+            fnmatchcase(name, glob) for glob in self._included_names if glob.strip("*")
+        )
 
-    def may_include_in(self, folder: str) -> bool:
-        return _may_reach(self._included_starts, folder)
+
+def _holds_credentials(path: str) -> bool:
+    *folders, name = path.split("/")
+    return bool(_credential_names().fullmatch(name)) or not _CREDENTIAL_FOLDERS.isdisjoint(folders)
+
+
+@lru_cache(1)
+def _credential_names() -> re.Pattern[str]:
+    return re.compile(_CREDENTIAL_NAMES, re.IGNORECASE | re.DOTALL)
 
 
 def _fixed_start(glob: str) -> str:

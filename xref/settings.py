@@ -7,6 +7,8 @@ the tree and raise the limits only so far. No setting, in any file, concerns the
 import codecs
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,7 +19,7 @@ from xref.errors import BadInput
 from xref.facts import MacroRule, NamespaceRule, PatternRule, SyntaxSettings
 from xref.selection import Globs
 from xref.store.records import Selection
-from xref.syntax.decoding import decode
+from xref.syntax.decoding import decode, guess_note
 
 SETTINGS_FILE = "xref.toml"
 
@@ -82,22 +84,45 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return Selection(self.include + own.include, self.exclude + own.exclude)
 
 
-def load_settings(root: Path, config: str | os.PathLike[str] | None = None) -> Settings:
-    """The settings in `config`, else those in the root's xref.toml, else the defaults."""
+def load_settings(
+    root: Path, config: str | os.PathLike[str] | None = None, *, trust: bool = True
+) -> Settings:
+    """The settings in `config`, else those in the root's xref.toml (never trusted), else the defaults."""
     file = Path(config).expanduser() if config else root / SETTINGS_FILE
     if not config and not os.path.lexists(file):
         return Settings()
-    try:
-        if not config and not _is_inside(file, root):
-            raise ValueError("it is a link out of the tree; name it with --config if you trust it")
-        settings = _convert(_read_table(file))
+    with _faults_of(file):
+        settings = _convert(_read_table(file) if config else _read_own_table(root))
         _check_values(settings)
         settings = _with_absolute_roots(settings, file.absolute().parent)
-        if not config:
-            _check_untrusted(settings, root)
+        if not (config and trust):
+            check_untrusted(settings, root)
+    return settings
+
+
+def load_excludes(folder: Path) -> tuple[str, ...]:
+    """The `exclude` of a project's own xref.toml. Its other keys would bear on all projects."""
+    with _faults_of(folder / SETTINGS_FILE):
+        table = _read_own_table(folder)
+        if unknown := sorted(table.keys() - set(Settings.__struct_fields__)):
+            raise ValueError(_unknown_key("", unknown[0]))
+        settings = _convert({"exclude": table.get("exclude", ())})
+        _check_values(settings)
+    return settings.exclude
+
+
+@contextmanager
+def _faults_of(file: Path) -> Iterator[None]:
+    try:
+        yield
     except (ValueError, BadInput) as error:
         raise BadInput(f"{file}: {error}") from error
-    return settings
+
+
+def _read_own_table(root: Path) -> dict[str, Any]:
+    if not _is_inside(root / SETTINGS_FILE, root):
+        raise ValueError("it is a link out of the tree; name it with --config if you trust it")
+    return _read_table(root / SETTINGS_FILE)
 
 
 def _read_table(file: Path) -> dict[str, Any]:
@@ -108,16 +133,24 @@ def _read_table(file: Path) -> dict[str, Any]:
             raise ValueError("there is no such settings file; check the path")
         if file.stat().st_size > _MEGABYTE:
             raise ValueError("a settings file may have at most 1 MB")
-        decoded = decode(file.read_bytes())
+        raw = file.read_bytes()
     except OSError as error:
         raise ValueError(f"it cannot be read ({error.strerror})") from error
+    decoded = decode(raw)
     if decoded is None:
         raise ValueError("it is not text; save it as UTF-8")
     try:
-        return tomllib.loads(decoded.text.decode())
+        table = tomllib.loads(decoded.text.decode())
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = "; put text with backslashes in 'single quotes'" if "\\" in str(error) else ""
         raise ValueError(f"it is not valid TOML: {error}{hint}") from error
+    # A glob that is read wrongly excludes nothing. Windows' default is the one guess that is safe to make.
+    is_doubtful = guess_note(decoded.encoding, "") and raw.decode(decoded.encoding, "replace") != raw.decode(
+        "cp1252", "replace"
+    )
+    if is_doubtful and not str(table).isascii():
+        raise ValueError(f"its encoding can only be guessed (perhaps {decoded.encoding}); save it as UTF-8")
+    return table
 
 
 def _convert(table: dict[str, Any]) -> Settings:
@@ -226,17 +259,17 @@ def _with_absolute_roots(settings: Settings, base: Path) -> Settings:
     return msgspec.structs.replace(settings, projects=settings.projects | projects)
 
 
-def _check_untrusted(settings: Settings, root: Path) -> None:
+def check_untrusted(settings: Settings, root: Path) -> None:
     mend = "name the file with --config if you trust it"
     for name, project in settings.projects.items():
         folder = root / (project.root or name)
         if not _is_inside(folder, root):
-            raise ValueError(f"projects.{name}.root lies outside the tree; {mend}")
+            raise BadInput(f"projects.{name}.root lies outside the tree; {mend}")
         if any(part in (".git", ".xref") for part in folder.resolve().relative_to(root.resolve()).parts):
-            raise ValueError(f"projects.{name}.root is not a folder of sources; {mend}")
+            raise BadInput(f"projects.{name}.root is not a folder of sources; {mend}")
     for key, most in _UNTRUSTED_LIMITS.items():
         if getattr(settings.limits, key) > most:
-            raise ValueError(f"limits.{key} may be at most {most} in a tree's own settings; {mend}")
+            raise BadInput(f"limits.{key} may be at most {most} in a tree's own settings; {mend}")
 
 
 def _is_inside(path: Path, root: Path) -> bool:

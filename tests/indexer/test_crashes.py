@@ -86,6 +86,23 @@ def test_a_worker_that_crashes_hangs_or_raises_costs_only_that_files_symbols(tmp
     assert (index.search("shared_word").total_files, index.search("def:sound").total_files) == (4, 1)
 
 
+def test_a_file_that_a_worker_was_lost_on_is_parsed_again_by_the_next_run(tmp_path, monkeypatch):
+    root = write_tree(tmp_path / "tree", {"a.c": function("CRASH")})
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            "indexer.workers.start_child", lambda _: processes.start_child("tests.indexer.faulty_worker")
+        )
+        assert update_index(root, jobs=1).partial
+    assert not update_index(root, jobs=0).partial
+    assert xref.Index(root / ".xref").definition("CRASH").definitions
+
+
+def test_a_worker_that_dies_as_it_starts_is_started_again(tmp_path, monkeypatch):
+    modules = iter(["no_such_module", "no_such_module", "indexer.workers"])
+    monkeypatch.setattr("indexer.workers.start_child", lambda _: processes.start_child(next(modules)))
+    assert update_index(write_tree(tmp_path / "tree", functions(2)), jobs=1).added == 2
+
+
 def test_workers_that_cannot_start_are_an_error_and_not_a_tree_of_skipped_files(tmp_path, monkeypatch):
     root = write_tree(tmp_path / "tree", functions(2))
     update_index(root, tmp_path / "index", jobs=0)

@@ -138,7 +138,7 @@ def test_links_pipes_and_large_files_are_listed_as_skipped(tmp_path):
         "out": "symbolic link out of the tree",
         "pipe": "not a regular file",
     }
-    assert update_index(root, tmp_path / "index", jobs=0).added == 1
+    assert update_index(root, tmp_path / "index", jobs=0, settings=Settings()).added == 1
 
 
 def test_what_cannot_be_read_is_listed_and_tried_again(tmp_path, monkeypatch):

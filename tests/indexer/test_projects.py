@@ -82,6 +82,8 @@ def test_a_new_project_must_exist(site):
 def test_a_forgotten_config_loses_no_project(site, files):
     site.update("one", "two")
     write_tree(site.root, files)
-    with pytest.raises(BadInput, match="projects named in .*site.toml"):
+    assert update_index(None, site.index, jobs=0).files == 4
+    site.config.unlink()
+    with pytest.raises(BadInput, match="site.toml, which is gone"):
         update_index(None, site.index, jobs=0)
     assert len(contents(site.index)) == 4

@@ -109,6 +109,19 @@ def test_settings_are_followed_and_wrong_ones_do_no_harm(tree, caplog):
     tree.comes_to_hold("a.c", "xref.toml")
 
 
+def test_checking_out_a_commit_from_before_the_settings_opens_nothing(tree):
+    git(tree.root, "init")
+    for files in {}, {"xref.toml": 'exclude = ["lib/"]', "a.c": function("newer")}:
+        tree.write(files)
+        git(tree.root, "add", ".")
+        git(tree.root, "commit", "-m", "Change")
+    tree.start()
+    tree.comes_to_hold("a.c", "xref.toml")
+    git(tree.root, "checkout", "HEAD~1")
+    eventually(lambda: xref.Index(tree.index).status().warnings)
+    tree.comes_to_hold("a.c")
+
+
 def test_a_new_top_level_folder_becomes_a_project(tree):
     tree.start(projects=True)
     tree.comes_to_hold("lib/b.c")
@@ -178,7 +191,9 @@ def test_a_failed_write_is_made_up_for(tree, monkeypatch, caplog):
         tree.write({"a.c": function("saved")})
         eventually(lambda: "no space" in caplog.text)
         assert contents(tree.index) == FILES
+        assert xref.Index(tree.index).status().lag.failure == "no space"
     tree.comes_to_hold(*FILES)
+    eventually(lambda: xref.Index(tree.index).status().lag is None)
 
 
 def test_it_takes_over_from_another_writer(tree, caplog):

@@ -77,5 +77,5 @@ def main() -> None:
     """Search and navigate large C++ and CUDA trees, without a build.
 
     Start with `xref index` in a tree, then `xref search WORD` or `xref serve`.
-    The exit status is 0 if something was found, 1 if nothing was, and 2 on an error.
+    The exit status is 0 if something was found, 1 if nothing was, and 2 on an error or an incomplete answer.
     """

@@ -4,19 +4,27 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import click
 
 import xref
+from xref.budget import Listener, listening
 from xref.cli.options import config_option, index_option, server_option
 from xref.cli.terminal import Terminal
 from xref.errors import NotFound
 from xref.facade.base import IndexBase
-from xref.location import find_index
+from xref.freshness import is_current
+from xref.location import find_index, is_url
+from xref.model.answer import Answer
+from xref.store import open_engine
 
-EXIT_NOTHING_FOUND = 1
+EXIT_NOTHING_FOUND, EXIT_INCOMPLETE = 1, 2
+
+A = TypeVar("A", bound=Answer)
+T = TypeVar("T")
 
 Questions = TypeVar("Questions", bound=IndexBase)
 """The part of the facade that a command needs. Loading no more than that shortens its start."""
@@ -35,13 +43,26 @@ class Asker(Generic[Questions]):
     ) -> None:
         self.as_json = as_json
         self.out = Terminal(color)
+        self._behind = ""
+        self._folder: str | None = None
         self.local: Questions | None = None
         self.index: Questions | xref.RemoteIndex
         if server:
             self.index = xref.RemoteIndex(server)
         else:
-            self.index = self.local = questions(find_index(None, index))
+            location = find_index(None, index, to_read=True)
+            self.index = self.local = questions(location)
+            # An index on OpenSearch is shared, and this machine's checkout need not be the one that it holds.
+            self._folder = None if is_url(location) else location
         self.shown = functools.cache(self._shown)
+
+    def may_be_behind(self) -> bool:
+        return self._folder is not None and not is_current(open_engine(self._folder))
+
+    def catch_up(self, index: str | None) -> None:
+        if self._folder and self.may_be_behind():
+            # By name, because the library does not depend on the write side.
+            self._behind = import_module("indexer.catchup").catch_up(open_engine(self._folder), index)
 
     def _shown(self, path: str) -> str:
         """A path of the index, spelled so that it opens from the working folder."""
@@ -77,15 +98,41 @@ class Asker(Generic[Questions]):
             raise click.BadParameter(f"{given!r} is neither a number nor `all`.", param_hint="--limit")
         return None if given == "all" else int(given)
 
-    def finish(self, answer: object, found: Sequence[object], show: Callable[[], None]) -> None:
-        """Print the answer as JSON or by `show`, and exit with the status that says if anything was found."""
+    def answer(
+        self,
+        ask: Callable[[], A],
+        items_of: Callable[[A], Sequence[T]],
+        show_item: Callable[[T], None],
+        show_rest: Callable[[A, int], None] = lambda answer, shown: None,
+    ) -> None:
+        """Ask, print, and exit with the status that says whether the answer is whole and holds anything.
+
+        Items are printed as they are found. `show_rest` follows them, and is told how many they were.
+        """
+        shown = 0
+
+        def take(item: T) -> None:
+            nonlocal shown
+            shown += 1
+            show_item(item)
+            sys.stdout.flush()
+
+        with listening(Listener(take=None if self.as_json else take)):
+            answer = ask()
+        if self._behind not in answer.caveat:
+            answer = answer.with_caveat(f"the index may be behind the tree: {self._behind}")
         if self.as_json:
             self.write_json(answer)
         else:
-            show()
-        if getattr(answer, "truncated", False):
-            self.out.remark("xref: the answer was cut short by a time limit; narrow the question")
-        if not found:
+            for item in items_of(answer):
+                take(item)
+            show_rest(answer, shown)
+        if answer.truncated:
+            self.out.remark(
+                f"xref: the answer may be incomplete: {answer.caveat or 'the server cut it short'}"
+            )
+            sys.exit(EXIT_INCOMPLETE)
+        if not (shown or items_of(answer) or getattr(answer, "commits", None)):
             sys.exit(EXIT_NOTHING_FOUND)
 
     def write_json(self, answer: object) -> None:
@@ -98,23 +145,39 @@ class Asker(Generic[Questions]):
 
 
 def query_command(
-    name: str, questions: type[IndexBase], **settings: Any
+    name: str, questions: type[IndexBase], updates: bool = True, **settings: Any
 ) -> Callable[[Callable[..., None]], click.Command]:
     """Makes a command of a function whose first argument is an `Asker`."""
 
     def decorate(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
         def run(
-            index: str | None, config: str | None, server: str | None, as_json: bool, color: str, **rest: Any
+            index: str | None,
+            config: str | None,
+            server: str | None,
+            as_json: bool,
+            color: str,
+            no_update: bool,
+            **rest: Any,
         ) -> None:
             if config:  # Questions use the settings stored in the index, but a wrong file should not pass.
                 from xref.settings import load_settings
 
                 load_settings(Path.cwd(), config)
-            function(Asker(questions, index, server, as_json, color), **rest)
+            asker = Asker(questions, index, server, as_json, color)
+            if updates and not no_update:
+                asker.catch_up(index)
+            function(asker, **rest)
 
         command: click.Command = click.command(name, **settings)(run)
-        for option in (_json_option, _color_option, index_option, server_option, config_option):
+        for option in (
+            _json_option,
+            _no_update_option,
+            _color_option,
+            index_option,
+            server_option,
+            config_option,
+        ):
             option(command)
         return command
 
@@ -123,6 +186,9 @@ def query_command(
 
 _json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print the object that the HTTP API gives."
+)
+_no_update_option = click.option(
+    "--no-update", is_flag=True, help="Answer from the index as it is, without first taking in what changed."
 )
 _color_option = click.option(
     "--color",

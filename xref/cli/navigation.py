@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import click
@@ -11,10 +12,11 @@ from xref.cli.completion import complete_query
 from xref.cli.terminal import KIND, NOTE, PATH, scope_label
 from xref.errors import BadInput
 from xref.facade.navigation import NavigationQuestions
-from xref.model.symbols import Call, Launch, Listing, Place, Reference, Symbol, Target
+from xref.model.symbols import Call, Includer, Launch, Listing, Place, Reference, Symbol, Target, Twin
 from xref.selection import printable
 
 T = TypeVar("T")
+L = TypeVar("L", bound=Listing)
 Navigating = Asker[NavigationQuestions]
 
 _PAGE = 100
@@ -55,18 +57,19 @@ def _parse_target(asker: Navigating, text: str) -> Target:
     return Place(asker.index_path(place[1]), int(place[2]), int(place[3]))
 
 
-def _finish(
-    asker: Navigating, answer: Listing, items: Sequence[T], line_of: Callable[[Navigating, T], str]
+def _list(
+    asker: Navigating,
+    ask: Callable[[], L],
+    items_of: Callable[[L], Sequence[T]],
+    line_of: Callable[[Navigating, T], str],
 ) -> None:
-    def show() -> None:
-        for item in items:
-            asker.out.write(line_of(asker, item))
+    def show_rest(answer: L, shown: int) -> None:
         if answer.more:
             asker.out.remark("There are more; --limit all shows them.")
-        elif not items and asker.out.is_interactive:
+        elif not (shown or answer.truncated) and asker.out.is_interactive:
             asker.out.remark("Nothing found.")
 
-    asker.finish(answer, items, show)
+    asker.answer(ask, items_of, lambda item: asker.out.write(line_of(asker, item)), show_rest)
 
 
 def _line(
@@ -98,11 +101,19 @@ def _call_line(asker: Navigating, call: Call) -> str:
     return _line(asker, call, f"{'  ' * (call.depth - 1)}{call.caller} -> {call.callee}", "")
 
 
+def _includer_line(asker: Navigating, includer: Includer) -> str:
+    return asker.out.place(asker.shown(includer.path), includer.line)
+
+
+def _twin_line(asker: Navigating, twin: Twin) -> str:
+    absent = "" if twin.exists else asker.out.paint("  (not in the tree)", NOTE)
+    return asker.out.paint(asker.shown(twin.path), PATH) + absent
+
+
 @_target_command("def")
 def definition_command(asker: Navigating, target: Target, **options: Any) -> None:
     """Show where a name is defined, best first."""
-    answer = asker.index.definition(target, **options)
-    _finish(asker, answer, answer.definitions, _symbol_line)
+    _list(asker, lambda: asker.index.definition(target, **options), attrgetter("definitions"), _symbol_line)
 
 
 @_target_command("refs")
@@ -112,16 +123,14 @@ def definition_command(asker: Navigating, target: Target, **options: Any) -> Non
 @click.option("--within", metavar="PATH", help="Keep to one file or folder.")
 def references_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the uses of a symbol, each with its role and function."""
-    answer = asker.index.references(target, **options)
-    _finish(asker, answer, answer.references, _reference_line)
+    _list(asker, lambda: asker.index.references(target, **options), attrgetter("references"), _reference_line)
 
 
 @_target_command("callers")
 @_depth_option
 def callers_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the calls of a function."""
-    answer = asker.index.callers(target, **options)
-    _finish(asker, answer, answer.calls, _call_line)
+    _list(asker, lambda: asker.index.callers(target, **options), attrgetter("calls"), _call_line)
 
 
 @_target_command("callees")
@@ -129,29 +138,30 @@ def callers_command(asker: Navigating, target: Target, **options: Any) -> None:
 @click.option("--to-kernel", is_flag=True, help="Keep only the chains of calls that end in a kernel launch.")
 def callees_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the calls that a function makes."""
-    answer = asker.index.callees(target, **options)
-    _finish(asker, answer, answer.calls, _call_line)
+    _list(asker, lambda: asker.index.callees(target, **options), attrgetter("calls"), _call_line)
 
 
 @_target_command("impls")
 def implementations_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List subclasses, overrides, or the functions stored in a field."""
-    answer = asker.index.implementations(target, **options)
-    _finish(asker, answer, answer.implementations, _symbol_line)
+    _list(
+        asker,
+        lambda: asker.index.implementations(target, **options),
+        attrgetter("implementations"),
+        _symbol_line,
+    )
 
 
 @_target_command("bases")
 def bases_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the base classes of a class."""
-    answer = asker.index.bases(target, **options)
-    _finish(asker, answer, answer.bases, _symbol_line)
+    _list(asker, lambda: asker.index.bases(target, **options), attrgetter("bases"), _symbol_line)
 
 
 @_target_command("launches")
 def launches_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the launches of a GPU kernel, each with its configuration."""
-    answer = asker.index.launches(target, **options)
-    _finish(asker, answer, answer.launches, _reference_line)
+    _list(asker, lambda: asker.index.launches(target, **options), attrgetter("launches"), _reference_line)
 
 
 @query_command("outline", NavigationQuestions)
@@ -159,8 +169,12 @@ def launches_command(asker: Navigating, target: Target, **options: Any) -> None:
 @click.option("--locals", "with_locals", is_flag=True, help="List locals and arguments too.")
 def outline_command(asker: Navigating, path: str, with_locals: bool) -> None:
     """List the symbols of a file."""
-    answer = asker.index.outline(asker.index_path(path), locals=with_locals)
-    _finish(asker, answer, answer.symbols, _symbol_line)
+    _list(
+        asker,
+        lambda: asker.index.outline(asker.index_path(path), locals=with_locals),
+        attrgetter("symbols"),
+        _symbol_line,
+    )
 
 
 @query_command("includers", NavigationQuestions)
@@ -169,9 +183,12 @@ def outline_command(asker: Navigating, path: str, with_locals: bool) -> None:
 @offset_option
 def includers_command(asker: Navigating, path: str, limit: str | None, offset: int) -> None:
     """List the #include lines that name a file."""
-    answer = asker.index.includers(asker.index_path(path), limit=asker.limit(limit, _PAGE), offset=offset)
-    _finish(
-        asker, answer, answer.includers, lambda _, item: asker.out.place(asker.shown(item.path), item.line)
+    most = asker.limit(limit, _PAGE)
+    _list(
+        asker,
+        lambda: asker.index.includers(asker.index_path(path), limit=most, offset=offset),
+        attrgetter("includers"),
+        _includer_line,
     )
 
 
@@ -179,11 +196,4 @@ def includers_command(asker: Navigating, path: str, limit: str | None, offset: i
 @_path_argument
 def twin_command(asker: Navigating, path: str) -> None:
     """Show the HIP counterpart of a CUDA file, or the reverse."""
-    answer, out = asker.index.twin(asker.index_path(path)), asker.out
-
-    def show() -> None:
-        for twin in answer.twins:
-            absent = "" if twin.exists else out.paint("  (not in the tree)", NOTE)
-            out.write(out.paint(asker.shown(twin.path), PATH) + absent)
-
-    asker.finish(answer, answer.twins, show)
+    _list(asker, lambda: asker.index.twin(asker.index_path(path)), attrgetter("twins"), _twin_line)

@@ -1,7 +1,10 @@
 """`xref search`, and its two forms of output."""
 
+import functools
+
 import click
 
+from xref.budget import listener
 from xref.cli.asking import Asker, limit_option, offset_option, query_command
 from xref.cli.completion import complete_query
 from xref.cli.terminal import KIND, MATCH, NOTE, NUMBER, PATH, Terminal, scope_label
@@ -65,10 +68,11 @@ def search_command(
     """
     is_page = asker.out.is_interactive and not asker.as_json
     wants_all_lines = all_lines or not (is_page or asker.as_json or names_only)
-    result = asker.index.search(
+    most_files = asker.limit(limit, _FILES_ON_A_PAGE)
+    search = functools.partial(
+        asker.index.search,
         " ".join(part[1:] if part[:1] == " " and _is_negation(part[1:]) else part for part in query),
-        limit=asker.limit(limit, _FILES_ON_A_PAGE),
-        offset=offset,
+        limit=most_files,
         lines=None if wants_all_lines else _HITS_OF_A_FILE,
         context=context,
         sort=sort,
@@ -77,18 +81,27 @@ def search_command(
         fold_copies=is_page and not names_only,
     )
 
-    def show() -> None:
-        for file in result.files:
-            if names_only:
-                asker.out.write(asker.out.paint(asker.shown(file.path), PATH))
-            elif is_page:
-                _show_group(asker, file)
-            else:
-                _show_for_pipe(asker, file)
-        if is_page:
-            _show_summary(asker, result, offset)
+    def ask() -> SearchResult:
+        at, result = offset, search(offset=offset)
+        # A server sends a whole list in parts of bounded size.
+        while most_files is None and result.more and result.files and (take := listener().take):
+            for file in result.files:
+                take(file)
+            at += len(result.files)
+            result = search(offset=at)
+        return result
 
-    asker.finish(result, result.files or result.commits, show)
+    def show_file(file: FileHits) -> None:
+        if names_only:
+            asker.out.write(asker.out.paint(asker.shown(file.path), PATH))
+        else:
+            (_show_group if is_page else _show_for_pipe)(asker, file)
+
+    def show_rest(result: SearchResult, shown: int) -> None:
+        if is_page:
+            _show_summary(asker, result, offset, shown)
+
+    asker.answer(ask, lambda result: result.files, show_file, show_rest)
 
 
 def _in_order(file: FileHits) -> list[Hit | ContextLine]:
@@ -147,7 +160,7 @@ def _labels(out: Terminal, hit: Hit) -> str:
     return "".join(f"  {out.paint(text, style)}" for text, style in labels if text)
 
 
-def _show_summary(asker: Asker[SearchQuestions], result: SearchResult, offset: int) -> None:
+def _show_summary(asker: Asker[SearchQuestions], result: SearchResult, offset: int, files: int) -> None:
     out = asker.out
     for commit in result.commits:
         subject = commit.message.partition("\n")[0]
@@ -159,7 +172,7 @@ def _show_summary(asker: Asker[SearchQuestions], result: SearchResult, offset: i
         out.write(f"{out.paint('Named so:', NOTE)} {out.paint(asker.shown(path), PATH)}")
     total = f"{'' if result.total_is_exact else 'about '}{result.total_files:,}"
     if result.more:
-        shown = f"Files {offset + 1} to {offset + len(result.files)} of {total} (--limit all shows the rest)"
+        shown = f"Files {offset + 1} to {offset + files} of {total} (--limit all shows the rest)"
     else:
         shown = f"{total} {'file' if result.total_files == 1 else 'files'}"
     out.write(out.paint(f"{shown}. Read as: {result.read_as}", NOTE))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import click
 
@@ -14,13 +15,15 @@ from xref.model.files import Problem, Status
 _PROBLEMS_SHOWN = 20
 
 
-@query_command("status", FileQuestions)
+@query_command("status", FileQuestions, updates=False)
 @click.option("--all", "show_all", is_flag=True, help="List every skipped file, as in a pipe.")
 def status_command(asker: Asker[FileQuestions], show_all: bool) -> None:
     """Show what is indexed, and what was skipped or only partly understood."""
     status = asker.index.status()
     if asker.local and not status.ready:
         asker.local.folder()  # Raises the error that says why, if there is no usable index at all.
+    if not status.caveat and asker.may_be_behind():
+        status = replace(status, caveat="the tree may have changed; the next query takes that in")
     if asker.as_json:
         asker.write_json(status)
         return
@@ -29,16 +32,15 @@ def status_command(asker: Asker[FileQuestions], show_all: bool) -> None:
         *_summary(status, str(asker.local.root) if asker.local else status.name),
         *_problems("Skipped", status.skipped, most),
         *_problems("Searchable as text, but symbols may be missing", status.partial, most),
+        *_problems("Encoding guessed", status.guessed, most),
     ):
         asker.out.write(asker.out.paint(line))
 
 
 def _summary(status: Status, root: str) -> Iterator[str]:
-    state = "ready" if status.ready else "the first index is not complete"
-    if status.progress:
-        state += f"; {status.progress.done:,} of {status.progress.total:,} files of a run are done"
     yield f"Root:       {root}"
-    yield f"State:      {state}"
+    yield f"State:      {status.caveat or 'ready'}"
+    yield from (f"Warning:    {warning}" for warning in status.warnings)
     yield f"Files:      {status.files:,} ({status.lines:,} lines, {status.text_bytes / 1e6:,.1f} MB)"
     yield f"Languages:  {', '.join(f'{name} {count:,}' for name, count in status.languages.items())}"
     if status.projects:

@@ -19,6 +19,7 @@ from xref.location import find_index
 
 if TYPE_CHECKING:
     from xref.facade.index import Index
+    from xref.model.files import Status
     from xref.remote import RemoteIndex
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -60,7 +61,7 @@ class Backend:
 
         root = self.root or self._root_for(folder)
         if self.no_index:
-            writer = nullcontext(find_index(root, self.index))
+            writer = nullcontext(find_index(root, self.index, to_read=True))
         else:
             # By name, because the library does not depend on the write side.
             keep_current = import_module("indexer.background").keep_current
@@ -94,18 +95,19 @@ class Connection:
     def __init__(self, index: Index | RemoteIndex, patience: float) -> None:
         self.index = index
         self._impatient_at = time.monotonic() + patience
-        self._was_ready = False
         self._is_being_built = patience > 0
 
-    def is_ready(self) -> bool:
-        self._was_ready = self._was_ready or self.index.status().ready
-        return self._was_ready
+    def state(self) -> Status:
+        """A local index has a quicker way to tell."""
+        return getattr(self.index, "summary", self.index.status)()
 
     def wait(self) -> None:
-        """Give a first index some time. After that, answers come from the part that is done."""
+        """Give the first update some time. After that, answers come from the part that is done."""
         if not self._is_being_built:
             return
-        while not self.is_ready() and time.monotonic() < self._impatient_at:
+        while (state := self.state()).caveat and time.monotonic() < self._impatient_at:
+            if state.lag and state.lag.failure:
+                break
             time.sleep(0.05)
-        if not self.is_ready() and not self.index.status().files:
-            raise Unavailable("the first index is still being built; ask again shortly")
+        if not state.ready and not self.index.status().files:
+            raise Unavailable(f"{state.caveat}; ask again shortly")

@@ -15,7 +15,8 @@ from pydantic import Field
 from xref.editors.backend import Connection
 from xref.errors import BadInput, XrefError
 from xref.facade.index import Index
-from xref.model.search import FileHits, Scope
+from xref.model.answer import Answer
+from xref.model.search import FileHits, Scope, SearchResult
 from xref.model.symbols import Calls, Definition, Listing, Place, Symbol, Target
 
 MOST_CHARACTERS = 12_000
@@ -69,8 +70,7 @@ class Tools:
             _cut(f"commit {one.revision[:10]}: {' '.join(one.message.split())}") for one in result.commits[:5]
         ]
         head += [_cut(f"try {other.query} ({other.reason})") for other in result.alternatives[:3]]
-        listing = Listing(more=result.more, truncated=result.truncated)
-        return _page([_file_hits(file) for file in result.files], listing, offset, head)
+        return _page([_file_hits(file) for file in result.files], result, offset, head)
 
     def definition(self, target: TargetText, limit: Limit = 10, offset: Offset = 0) -> str:
         """Where a name is defined and declared, best first, with signature, doc comment and line range."""
@@ -140,13 +140,15 @@ class Tools:
         following = first_line + len(rows)
         if following <= min(last_line or excerpt.total_lines, excerpt.total_lines):
             rows.append(f"(the file has {excerpt.total_lines} lines; go on with first_line={following})")
-        return "\n".join(rows) or "(the file is empty)"
+        return _with_caveat("\n".join(rows) or "(the file is empty)", excerpt)
 
     def find_files(self, query: str, limit: Limit = 20) -> str:
         """The paths that hold the query's letters in order, the closest match first."""
-        return _page(
-            [_cut(path, 1000) for path in self._index.find_files(query, limit=limit).paths], Listing(), 0
-        )
+        answer = self._index.find_files(query, limit=limit)
+        rows = _fitting([_cut(path, 1000) for path in answer.paths])
+        if answer.more or len(rows) < len(answer.paths):
+            rows.append("(more: give more letters, or a higher limit)")
+        return _with_caveat("\n".join(rows) or "nothing found", answer)
 
     def _path(self, written: str) -> str:
         """Agents copy paths from their other tools, which give absolute ones or start with `./`."""
@@ -190,24 +192,25 @@ def _served(tool: Callable[..., str], connection: Connection) -> Callable[..., s
     def call(**arguments: Any) -> str:
         try:
             connection.wait()
-            is_whole = connection.is_ready()
-            return tool(**arguments) + (
-                "" if is_whole else "\n(the index is still being built; more may follow)"
-            )
+            return tool(**arguments)
         except XrefError as error:
             raise ToolError(_cut(str(error), 1000)) from None
 
     return call
 
 
-def _page(items: Sequence[str], listing: Listing, offset: int, head: Sequence[str] = ()) -> str:
+def _page(
+    items: Sequence[str], listing: Listing | SearchResult, offset: int, head: Sequence[str] = ()
+) -> str:
     shown = _fitting(items, MOST_CHARACTERS - sum(map(len, head)))
     rows = [*head, *shown]
     if listing.more or len(shown) < len(items):
         rows.append(f"(more: go on with offset={offset + len(shown)})")
-    if listing.truncated:
-        rows.append("(cut short by the time limit; ask more narrowly)")
-    return "\n".join(rows) or "nothing found"
+    return _with_caveat("\n".join(rows) or "nothing found", listing)
+
+
+def _with_caveat(text: str, answer: Answer) -> str:
+    return f"{text}\n(this may be incomplete: {_cut(answer.caveat, 1000)})" if answer.truncated else text
 
 
 def _fitting(items: Sequence[str], room: int = MOST_CHARACTERS) -> list[str]:

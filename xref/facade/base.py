@@ -1,13 +1,43 @@
 """What all of the facade's questions share: the engine, and the snapshot to answer from."""
 
+import functools
 import os
+from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
 
-from xref.errors import BadInput, Unavailable
+from xref.errors import BadInput, NotFound, Unavailable
+from xref.freshness import caveat_of, read_lag
+from xref.model.answer import Answer
 from xref.selection import printable
 from xref.store import open_engine
 from xref.store.records import FORMAT_VERSION, Meta
 from xref.store.snapshot import Snapshot
+
+P = ParamSpec("P")
+A = TypeVar("A", bound=Answer)
+Asked = TypeVar("Asked", bound="IndexBase")
+
+_answering: ContextVar[tuple["IndexBase", Snapshot] | None] = ContextVar("answering", default=None)
+
+
+def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate[Asked, P], A]:
+    """Holds one snapshot for a method of the facade, and adds to its answer what is amiss with that."""
+
+    @functools.wraps(method)
+    def ask(index: Asked, /, *arguments: P.args, **options: P.kwargs) -> A:
+        lag = read_lag(index._engine)  # First, because the indexer clears it after it has committed.
+        snapshot = index._snapshot()
+        caveat, token = caveat_of(snapshot.meta, lag), _answering.set((index, snapshot))
+        try:
+            return method(index, *arguments, **options).with_caveat(caveat)
+        except NotFound as error:
+            raise NotFound(f"{error}; but {caveat}") if caveat else error from None
+        finally:
+            _answering.reset(token)
+
+    return ask
 
 
 class IndexBase:
@@ -50,6 +80,8 @@ class IndexBase:
 
     def _snapshot(self) -> Snapshot:
         """The newest commit. A question takes it once, and so sees whole commits."""
+        if (held := _answering.get()) and held[0] is self:
+            return held[1]
         snapshot = self._find_snapshot()
         if snapshot is None:
             raise Unavailable(f"there is no index at {self._engine.location}; run `xref index` in the tree")

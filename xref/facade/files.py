@@ -2,14 +2,17 @@
 
 import dataclasses
 from collections import Counter
+from typing import Any
 
 from xref.errors import BadInput, Unavailable
-from xref.facade.base import IndexBase, check_paging
+from xref.facade.base import IndexBase, check_paging, question
+from xref.freshness import caveat_of, read_lag
 from xref.model.files import (
     ConditionalLines,
     Excerpt,
     FileInfo,
     Folder,
+    Lag,
     Paths,
     Problem,
     Progress,
@@ -17,12 +20,13 @@ from xref.model.files import (
 )
 from xref.store.engine import Damaged
 from xref.store.filters import Field
-from xref.store.records import FORMAT_VERSION, Chunk
+from xref.store.records import FORMAT_VERSION, Chunk, Meta
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 
 
 class FileQuestions(IndexBase):
+    @question
     def file(self, path: str) -> FileInfo:
         """What is known of one file, and which other files hold the same bytes."""
         snapshot = self._snapshot()
@@ -41,6 +45,7 @@ class FileQuestions(IndexBase):
             note=record.note,
         )
 
+    @question
     def read(self, path: str, *, first_line: int = 1, last_line: int | None = None) -> Excerpt:
         """A range of lines, both ends included, and the `#if` conditions in force there."""
         snapshot = self._snapshot()
@@ -61,30 +66,33 @@ class FileQuestions(IndexBase):
         snapshot = self._snapshot()
         return snapshot.original(snapshot.file(path))
 
+    @question
     def folder(self, path: str = "") -> Folder:
         """What a folder holds: subfolders first, then files, each by name."""
         from xref.store.folders import list_folder
 
         return list_folder(self._snapshot(), path.strip("/"))
 
+    @question
     def find_files(self, query: str, *, limit: int | None = 50) -> Paths:
         """The paths that hold the query's letters in order, the closest match first."""
         from xref.store.finder import find_paths
 
         check_paging(limit, 0)
-        return Paths(find_paths(self._snapshot(), query)[:limit])
+        found = find_paths(self._snapshot(), query)
+        return Paths(found[:limit], more=limit is not None and len(found) > limit)
 
     def status(self) -> Status:
         """The state of the index. It answers before and while the first index is built."""
-        snapshot = self._find_snapshot()
-        summary = self._summary_of(snapshot)
+        lag, snapshot = read_lag(self._engine), self._find_snapshot()
+        summary = self._summary_of(lag, snapshot)
         if snapshot is None or summary.format_version != FORMAT_VERSION:
             return summary
-        return snapshot.memo("status", lambda: _with_counts(summary, snapshot))
+        return dataclasses.replace(summary, **snapshot.memo("status", lambda: _counts(snapshot)))
 
     def summary(self) -> Status:
         """`status` without its counts and lists, which take a pass over all files after each commit."""
-        return self._summary_of(self._find_snapshot())
+        return self._summary_of(read_lag(self._engine), self._find_snapshot())
 
     def is_readable(self) -> bool:
         """Whether questions can be answered now, if only from part of the tree."""
@@ -101,9 +109,9 @@ class FileQuestions(IndexBase):
         except Damaged as error:
             return [error.cause]
 
-    def _summary_of(self, snapshot: Snapshot | None) -> Status:
+    def _summary_of(self, lag: Lag | None, snapshot: Snapshot | None) -> Status:
         if snapshot is None:
-            return Status(ready=False)
+            return Status(ready=False, lag=lag, caveat=caveat_of(Meta(), lag))
         meta = snapshot.meta
         return Status(
             ready=meta.complete and meta.format_version == FORMAT_VERSION,
@@ -112,13 +120,22 @@ class FileQuestions(IndexBase):
             projects=sorted(meta.projects),
             updated=meta.updated or None,
             format_version=meta.format_version,
+            lag=lag,
+            caveat=caveat_of(meta, lag),
+            warnings=meta.warnings,
         )
 
 
-def _with_counts(summary: Status, snapshot: Snapshot) -> Status:
-    records = snapshot.catalogue().values()
-    return dataclasses.replace(
-        summary,
+def _counts(snapshot: Snapshot) -> dict[str, Any]:
+    from xref.syntax.decoding import guess_note
+
+    records, fallback = snapshot.catalogue().values(), snapshot.meta.syntax.fallback_encoding
+    return dict(
+        guessed=[
+            Problem(record.path, note)
+            for record in records
+            if (note := guess_note(record.encoding, fallback))
+        ],
         files=len(records),
         skipped=[Problem(skipped.path, skipped.reason) for skipped in snapshot.skipped()],
         partial=[Problem(record.path, record.note) for record in records if record.note],

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from xref.budget import Budget
+from xref.budget import Budget, listener
 from xref.errors import BadInput
-from xref.facade.base import IndexBase, check_paging
+from xref.facade.base import IndexBase, check_paging, question
+from xref.model.answer import Answer
 from xref.model.symbols import (
     Bases,
     Calls,
@@ -36,6 +38,7 @@ class NavigationQuestions(IndexBase):
     """A target is a `Place`, or a name such as `resize` or `Tensor::resize`. `prefer` is a folder that wins
     ties, such as `arch/x86`. A place that holds no name gives an empty answer."""
 
+    @question
     def outline(
         self,
         path: str,
@@ -52,6 +55,7 @@ class NavigationQuestions(IndexBase):
         found = symbols_of_file(navigator.workspace, path, locals, text)
         return Outline(page.symbols(navigator, found), **page.flags)
 
+    @question
     def symbols(self, query: str, *, limit: int | None = 100, offset: int = 0) -> Outline:
         """Symbols by name, best first: the name itself, then in any case, then names that start with it."""
         from xref.navigate.listing import symbols_named
@@ -59,6 +63,7 @@ class NavigationQuestions(IndexBase):
         navigator, page = self._navigator(), _Pager(limit, offset)
         return Outline(page.symbols(navigator, symbols_named(navigator.workspace, query)), **page.flags)
 
+    @question
     def definition(
         self, target: Target, *, prefer: str | None = None, limit: int | None = 100, offset: int = 0
     ) -> Definitions:
@@ -71,9 +76,10 @@ class NavigationQuestions(IndexBase):
 
         navigator, page = self._navigator(prefer), _Pager(limit, offset)
         presenter = Presenter(navigator.workspace)
-        found = page.cut(destinations(navigator, target))
-        return Definitions([presenter.definition(*destination) for destination in found], **page.flags)
+        found = page.cut(destinations(navigator, target), lambda place: presenter.definition(*place))
+        return Definitions(found, **page.flags)
 
+    @question
     def references(
         self,
         target: Target,
@@ -95,6 +101,7 @@ class NavigationQuestions(IndexBase):
         uses = finder.uses(subject, (within or "").strip("/"), [role] if role else ROLES) if subject else ()
         return References(page.cut(use.reference() for use in uses), **page.flags)
 
+    @question
     def callers(
         self,
         target: Target,
@@ -112,6 +119,7 @@ class NavigationQuestions(IndexBase):
         subject, finder = navigator.subject(target), CallFinder(navigator, page.budget)
         return Calls(page.cut(finder.callers(subject, depth) if subject else ()), **page.flags)
 
+    @question
     def callees(
         self,
         target: Target,
@@ -134,6 +142,7 @@ class NavigationQuestions(IndexBase):
         walk = finder.chains_to_kernels if to_kernel else finder.callees
         return Calls(page.cut(walk(subject, depth) if subject else ()), **page.flags)
 
+    @question
     def implementations(
         self, target: Target, *, prefer: str | None = None, limit: int | None = 100, offset: int = 0
     ) -> Implementations:
@@ -146,6 +155,7 @@ class NavigationQuestions(IndexBase):
         found = Hierarchy(navigator, page.budget).implementations(subject) if subject else ()
         return Implementations(page.symbols(navigator, found), **page.flags)
 
+    @question
     def bases(
         self, target: Target, *, prefer: str | None = None, limit: int | None = 100, offset: int = 0
     ) -> Bases:
@@ -157,6 +167,7 @@ class NavigationQuestions(IndexBase):
         found = Hierarchy(navigator, page.budget).bases(subject) if subject else ()
         return Bases(page.symbols(navigator, found), **page.flags)
 
+    @question
     def launches(
         self, target: Target, *, prefer: str | None = None, limit: int | None = 100, offset: int = 0
     ) -> Launches:
@@ -169,12 +180,14 @@ class NavigationQuestions(IndexBase):
             page.cut(launches_of(navigator, page.budget, subject) if subject else ()), **page.flags
         )
 
+    @question
     def includers(self, path: str, *, limit: int | None = 100, offset: int = 0) -> Includers:
         """The `#include` lines that mean a file."""
         navigator, page = self._navigator(), _Pager(limit, offset)
         navigator.workspace.snapshot.file(path)
         return Includers(page.cut(navigator.includes.includers(path)), **page.flags)
 
+    @question
     def twin(self, path: str, *, limit: int | None = 100, offset: int = 0) -> Twins:
         """The HIP file that hipify makes of a CUDA file, or the CUDA file that a HIP file was made of."""
         from xref.navigate.twins import find_twins
@@ -201,24 +214,24 @@ class _Pager:
         self._more = False
 
     @property
-    def flags(self) -> dict[str, bool]:
-        return {"more": self._more, "truncated": self.budget.ran_out}
+    def flags(self) -> dict[str, Any]:
+        return {"more": self._more, **asdict(Answer().with_caveat(self.budget.caveat))}
 
-    def cut(self, items: Iterable[T]) -> list[T]:
-        page: list[T] = []
+    def cut(self, items: Iterable[T], present: Callable[[T], Any] = lambda item: item) -> list[Any]:
+        page: list[Any] = []
+        take = listener().take or page.append
         for position, item in enumerate(items):
-            if len(page) == self._limit:
+            if position - self._offset == self._limit:
                 self._more = True
                 break
             if position >= self._offset:
-                page.append(item)
+                take(present(item))
         return page
 
     def symbols(self, navigator: Navigator, found: Iterable[Located]) -> list[Symbol]:
         from xref.navigate.present import Presenter
 
-        presenter = Presenter(navigator.workspace)
-        return [presenter.symbol(located) for located in self.cut(found)]
+        return self.cut(found, Presenter(navigator.workspace).symbol)
 
 
 def _check_depth(depth: int) -> None:

@@ -1,7 +1,7 @@
 """The questions of search. The query language is described in docs/queries.md."""
 
 from xref.errors import BadInput
-from xref.facade.base import IndexBase, check_paging
+from xref.facade.base import IndexBase, check_paging, question
 from xref.model.search import Facets, SearchResult, Suggestions
 from xref.query import parser
 from xref.query.tree import Node
@@ -11,6 +11,7 @@ MAX_CONTEXT = 1000
 
 
 class SearchQuestions(IndexBase):
+    @question
     def search(
         self,
         query: str | Node,
@@ -46,6 +47,7 @@ class SearchQuestions(IndexBase):
         paging, display = Paging(limit, offset, sort, fold_copies), Display(lines, context, whole_function)
         return search(self._snapshot(), node, within, paging, display)
 
+    @question
     def facets(self, query: str | Node, *, literal: bool = False, within: str | None = None) -> Facets:
         """How the files that match spread over languages, and over the folders where their paths part."""
         from xref.query.facets import facets
@@ -53,6 +55,7 @@ class SearchQuestions(IndexBase):
         node = _as_tree(query, literal)
         return facets(self._snapshot(), node, within)
 
+    @question
     def suggest(self, query: str, *, limit: int | None = 10) -> Suggestions:
         """Completions of the query's last term: symbols, paths, filter names and filter values."""
         from xref.query.suggest import suggest

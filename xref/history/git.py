@@ -14,10 +14,12 @@ from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 
+from xref.budget import check_wanted
 from xref.errors import TooLarge, Unavailable
 
 DEFAULT_SECONDS = 30.0
 _PIECE_BYTES = 64 * 1024
+_UNREAD_IGNORE_FILE = re.compile(r"unable to access '.*(?:\.gitignore|info/exclude)': Permission denied")
 
 _CONFIG_OVERRIDES = (
     "core.fsmonitor=",
@@ -79,6 +81,22 @@ def find_top(folder: Path) -> Path | None:
     return next((place for place in (folder, *folder.parents) if is_work_tree_top(place)), None)
 
 
+def git_folders(top: Path) -> tuple[str, str]:
+    """A work tree's own git folder, and the one that it shares with the other work trees."""
+    own = os.path.join(top, ".git")
+    if not os.path.isdir(own):
+        own = os.path.join(top, read_git_file(str(top), ".git").removeprefix("gitdir: ") or ".git")
+    return own, os.path.join(own, read_git_file(own, "commondir"))
+
+
+def read_git_file(folder: str, name: str) -> str:
+    try:
+        with open(os.path.join(folder, name), "rb") as file:
+            return os.fsdecode(file.read(1 << 20)).strip()
+    except (OSError, ValueError):
+        return ""
+
+
 def run_git(
     folder: Path,
     *arguments: str,
@@ -121,9 +139,12 @@ def stream_git(
         except (OSError, ValueError) as error:
             raise GitFailed(f"git cannot be started ({error}); check that it is installed") from error
         yield from _output(process, arguments[0], seconds)
+        errors.seek(0)
+        said = errors.read().decode(errors="replace").strip()
+        if unread := _UNREAD_IGNORE_FILE.search(said):  # Git only warns, and then ignores less.
+            raise GitFailed(f"git is {unread[0]}")
         if process.returncode not in success:
-            errors.seek(0)
-            complaint = errors.read()[-4096:].decode(errors="replace").strip().rpartition("\n")[2]
+            complaint = said[-4096:].rpartition("\n")[2]
             if "promisor remote" in complaint:
                 raise ObjectMissing("this partial clone lacks the old contents; fetch them with git first")
             raise GitFailed(f"git {arguments[0]} failed: {complaint or f'status {process.returncode}'}")
@@ -143,6 +164,7 @@ def _output(process: subprocess.Popen[bytes], name: str, seconds: float) -> Gene
         try:
             assert process.stdout is not None
             while piece := os.read(process.stdout.fileno(), _PIECE_BYTES):
+                check_wanted()
                 yield piece
             process.wait()
         finally:

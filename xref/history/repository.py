@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from xref.errors import BadInput, NotFound, TooLarge
-from xref.history.git import GitFailed, run_git
+from xref.history.git import GitFailed, git_folders, read_git_file, run_git
 
 MAX_BLOB_BYTES = 64 * 1024 * 1024
 _MAX_REVISION_CHARS = 256
+_TIPS_AT_ONCE = 2000
 _HASH = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 # No leading dash, colon or brace: so never an option, a path, a message search or a reflog entry.
 _REVISION = re.compile(r"\w[\w./+@-]*(?:[~^][0-9]{0,6})*")
@@ -27,10 +28,10 @@ class Repository:
 
     def head(self) -> str | None:
         """The commit that is checked out, or None before the first. It seldom has to run git."""
-        own, shared = self._git_folders()
-        target = _read(own, "HEAD")
+        own, shared = git_folders(self.top)
+        target = read_git_file(own, "HEAD")
         if target.startswith("ref: refs/"):
-            target = _read(shared, target.removeprefix("ref: ")) or target
+            target = read_git_file(shared, target.removeprefix("ref: ")) or target
         if _HASH.fullmatch(target):
             return target
         lists = ((shared, "packed-refs"), (shared, "reftable/tables.list"), (own, "reftable/tables.list"))
@@ -46,7 +47,7 @@ class Repository:
 
     def shallow_boundary(self) -> str:
         """Where a shallow clone's history ends. It moves when more is fetched, though the head stays."""
-        return _read(self._git_folders()[1], "shallow")
+        return read_git_file(git_folders(self.top)[1], "shallow")
 
     def tracks(self, path: str) -> bool:
         """Whether the head has this file, or any file in this folder."""
@@ -63,9 +64,13 @@ class Repository:
         return output.decode().strip() or None
 
     def resolve(self, revision: str | None) -> str:
-        """The full hash of a revision that came from a user. None stands for the head."""
+        """The full hash of a revision that came from a user. None stands for the head.
+
+        Only what the head, a branch or a tag reaches is found. A stash can hold ignored files, and a
+        commit that was dropped is often one that should never have been made.
+        """
         found = self.head() if revision is None else self.find_commit(revision)
-        if found is None:
+        if found is None or not (found == self.head() or self._is_reached(found)):
             raise NotFound(f"the repository has no commit {revision or 'yet'}; pick one from the history")
         return found
 
@@ -88,6 +93,11 @@ class Repository:
             raise TooLarge(f"{path} has more than {MAX_BLOB_BYTES >> 20} MB in {commit[:8]}; use git itself")
         return run_git(self.top, "cat-file", "blob", blob[0])
 
+    def _is_reached(self, commit: str) -> bool:
+        head = filter(None, [self.head()])
+        tips = run_git(self.top, "rev-list", "--no-walk", "--branches", "--remotes", "--tags", *head, "--")
+        return _is_ancestor(self.top, commit, tips.decode())
+
     def _tracked_paths(self) -> list[bytes]:
         head = self.head()
         if head is None:
@@ -103,17 +113,21 @@ class Repository:
             self._tracked = head, paths
         return paths
 
-    def _git_folders(self) -> tuple[str, str]:
-        """The work tree's own git folder, and the one that it shares with the other work trees."""
-        own = os.path.join(self.top, ".git")
-        if not os.path.isdir(own):
-            own = os.path.join(self.top, _read(str(self.top), ".git").removeprefix("gitdir: "))
-        return own, os.path.join(own, _read(own, "commondir"))
-
 
 @functools.lru_cache(maxsize=2048)
 def repository_at(top: Path) -> Repository:
     return Repository(top)
+
+
+@functools.lru_cache(maxsize=128)
+def _is_ancestor(top: Path, commit: str, tips: str) -> bool:
+    """`rev-list COMMIT --not TIPS` would be shorter, but it errs where commits' dates are out of order."""
+    hashes = tips.split()
+    groups = (hashes[at : at + _TIPS_AT_ONCE] for at in range(0, len(hashes), _TIPS_AT_ONCE))
+    return any(
+        commit.encode() in run_git(top, "merge-base", "--all", commit, *group, success=(0, 1))
+        for group in groups
+    )
 
 
 def _holds(paths: list[bytes], name: bytes) -> bool:
@@ -123,14 +137,6 @@ def _holds(paths: list[bytes], name: bytes) -> bool:
     folder = name + b"/" if name else b""
     at = bisect_left(paths, folder)
     return at < len(paths) and paths[at].startswith(folder)
-
-
-def _read(folder: str, name: str) -> str:
-    try:
-        with open(os.path.join(folder, name), "rb") as file:
-            return os.fsdecode(file.read(1 << 20)).strip()
-    except (OSError, ValueError):
-        return ""
 
 
 def _change_mark(folder: str, name: str) -> tuple[int, int, int] | None:

@@ -94,7 +94,7 @@ def _check_later_names(place: Place) -> None:
     if head is None or place.tree.is_indexed(place.path):
         return
     last = place.mount.index_path(_last_name(place.repository, head, place.inside))
-    if last and not place.tree.admits(last):
+    if last and not place.tree.is_open(last):
         raise NotFound(f"{place.path} has since moved to an excluded path, so its text is not shown")
 
 

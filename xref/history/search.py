@@ -45,6 +45,12 @@ def find_commits(
     return hits, _present_paths(snapshot, touched) if touched else set()
 
 
+def history_caveat(snapshot: Snapshot) -> str:
+    states = map(stored.decode_repository, snapshot.reader.fetch(of_kind(stored.REPOSITORY)))
+    is_partial = snapshot.meta.lacks_commits or any(state.frontier for state in states)
+    return "not all commit messages are indexed yet; `xref index` adds the rest" if is_partial else ""
+
+
 def commit_words(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
     if not word_pattern().fullmatch(prefix):
         return []  # The field also holds terms that are no words.

@@ -14,7 +14,8 @@ from pathlib import Path
 from xref.errors import BadInput, NotFound
 from xref.history.mounts import Mount, all_mounts, below, join, nested_mount, root_mount
 from xref.history.repository import Repository
-from xref.selection import PathFilter, printable
+from xref.ignores import IgnoreRules
+from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
 from xref.store import records
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
@@ -30,7 +31,7 @@ class VersionedTree:
     def __init__(self, snapshot: Snapshot, root: Path) -> None:
         self._snapshot = snapshot
         self._folders = {name: root / at for name, at in snapshot.meta.projects.items()} or {"": root}
-        self._filters: dict[str, PathFilter] = {}
+        self._filter_of = functools.cache(lambda project: PathFilter(self._selection(project)))
         self._mount_of = functools.lru_cache(_CACHED_FOLDERS)(self._find_mount)
 
     def is_tracked(self, path: str) -> bool:
@@ -58,28 +59,41 @@ class VersionedTree:
         path = _tidy(path)
         is_file = self.is_indexed(path)
         is_folder = not is_file and (not path or path in self._folders or self._has_folder(path))
-        if not (is_file or is_folder or (self.admits(path) and self.admits(f"{path}/"))):
+        if not (is_file or is_folder or (self.admits(f"{path}/") and self.is_open(path))):
             raise _hidden(path)
         return Place(self, path, *self._locate(path), is_folder)
 
     def admits(self, path: str) -> bool:
-        """Whether the settings would let a file of this path into the index."""
+        """Whether a path may be named, as among the files that a commit changed."""
         project, rest = self._split(path)
-        if project not in self._folders:
+        is_source = project in self._folders and NEVER_INDEXED.isdisjoint(path.split("/"))
+        return is_source and not self._filter_of(project).excludes(rest)
+
+    def is_open(self, path: str) -> bool:
+        """Whether today's rules would let the indexer read a file of this path, were it on disk."""
+        if self.is_indexed(path):
+            return True
+        if not self.admits(path):
             return False
-        if project not in self._filters:
-            self._filters[project] = PathFilter(
-                self._snapshot.meta.selections.get(project, records.Selection())
-            )
-        return self._filters[project].admits(rest)
+        project, rest = self._split(path)
+        inside = below(project, self._locate(path)[0].folder)
+        rules = IgnoreRules(
+            self._folders[project], f"{inside}/" if inside else "", self._selection(project).git_exclude
+        )
+        is_tracked = rest in rules.tracked
+        is_ignored = not is_tracked and bool(rules.ignored_among([rest]))
+        return (
+            self._filter_of(project).verdict(rest, is_tracked=is_tracked, is_ignored=is_ignored)
+            is Verdict.OPEN
+        )
 
     def check_readable(self, path: str) -> None:
-        """Refuse a file that the indexer passes over, such as one once committed and now ignored."""
+        """Refuse a closed file, and one on disk that the indexer has not reached or may not open."""
         if self.is_indexed(path):
             return
-        project, rest = self._split(path)
-        if not self.admits(path):
+        if not self.is_open(path):
             raise _hidden(path)
+        project, rest = self._split(path)
         on_disk = self._folders[project] / rest
         is_only_skipped = self._snapshot.skipped(has(Field.OWNER, path)) and os.access(on_disk, os.R_OK)
         if os.path.isfile(on_disk) and not is_only_skipped:
@@ -94,6 +108,9 @@ class VersionedTree:
 
         decoded = decode(content, self._snapshot.meta.syntax.fallback_encoding)
         return decoded.text if decoded else None
+
+    def _selection(self, project: str) -> records.Selection:
+        return self._snapshot.meta.selections.get(project, records.Selection())
 
     def _split(self, path: str) -> tuple[str, str]:
         project = self._snapshot.project_of(path)
@@ -162,4 +179,6 @@ def _tidy(path: str) -> str:
 
 
 def _hidden(path: str) -> NotFound:
-    return NotFound(f"{path} is not in the index, so its history is not shown; check the settings' `exclude`")
+    return NotFound(
+        f"{path} is not in the index, so its history is not shown; see `exclude` and git's ignore files"
+    )

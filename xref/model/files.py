@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from xref.model.answer import Answer
+
 
 @dataclass(frozen=True, slots=True)
-class FileInfo:
+class FileInfo(Answer):
     path: str
     language: str
     size: int
@@ -27,7 +29,7 @@ class ConditionalLines:
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class Excerpt(Answer):
     """A range of a file's lines, as the index holds them."""
 
     path: str
@@ -53,14 +55,16 @@ class FolderEntry:
 
 
 @dataclass(frozen=True, slots=True)
-class Folder:
+class Folder(Answer):
     path: str
     entries: list[FolderEntry]
 
 
 @dataclass(frozen=True, slots=True)
-class Paths:
+class Paths(Answer):
     paths: list[str]
+    more: bool = False
+    """A higher `limit` gives further paths."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +77,16 @@ class Problem:
 class Progress:
     done: int
     total: int
+
+
+@dataclass(frozen=True, slots=True)
+class Lag:
+    """The index is known to be behind its tree."""
+
+    since: float
+    """Seconds since the epoch."""
+    failure: str = ""
+    """Why updates fail. Empty if one is merely under way."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,3 +106,10 @@ class Status:
     lines: int = 0
     updated: float | None = None
     format_version: int = 0
+    guessed: list[Problem] = field(default_factory=list)
+    """Files that are not UTF-8, and whose encoding was guessed."""
+    lag: Lag | None = None
+    caveat: str = ""
+    """Why every answer is `truncated` now, if so."""
+    warnings: list[str] = field(default_factory=list)
+    """What the indexer works around, such as a settings file that is gone."""

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from xref.model.answer import Answer
+
 
 @dataclass(frozen=True, slots=True)
 class Scope:
@@ -71,10 +73,8 @@ class NamedPlace:
 
 
 @dataclass(frozen=True, slots=True)
-class SearchResult:
+class SearchResult(Answer):
     total_files: int
-    total_is_exact: bool
-    truncated: bool
     read_as: str
     named_files: list[str]
     commits: list[CommitHit]
@@ -87,7 +87,7 @@ class SearchResult:
 
 
 @dataclass(frozen=True, slots=True)
-class Facets:
+class Facets(Answer):
     """How the files that may match a query spread over languages and folders, largest first."""
 
     languages: list[tuple[str, int]]
@@ -106,5 +106,5 @@ class Suggestion:
 
 
 @dataclass(frozen=True, slots=True)
-class Suggestions:
+class Suggestions(Answer):
     suggestions: list[Suggestion]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from xref.model.answer import Answer
 from xref.model.search import Scope
 
 
@@ -81,13 +82,11 @@ class Twin:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Listing:
+class Listing(Answer):
     """One page of a list."""
 
     more: bool = False
     """A higher `offset` gives further items."""
-    truncated: bool = False
-    """The answer was cut short by a limit of time or size."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from xref.budget import Budget
 from xref.errors import BadInput
 from xref.model.search import Alternative
 from xref.query import tree
@@ -84,7 +85,7 @@ def _replacements(snapshot: Snapshot, part: tree.Node) -> Iterator[Offer]:
 
 def _finds(plan: Plan, node: tree.Node) -> bool:
     try:
-        trial = Plan(plan.snapshot, node, plan.within, _SECONDS_A_TRIAL)
+        trial = Plan(plan.snapshot, node, plan.within, Budget(_SECONDS_A_TRIAL))
     except BadInput:
         return False
     possible, certain = trial.root.narrow(None)

@@ -3,7 +3,7 @@
 from collections import Counter
 from os.path import commonprefix
 
-from xref.budget import PAGE_SECONDS
+from xref.budget import PAGE_SECONDS, Budget
 from xref.model.search import Facets
 from xref.query import tree
 from xref.query.keys import records_of
@@ -16,7 +16,7 @@ _FEW_IN_DOUBT = 200
 
 
 def facets(snapshot: Snapshot, node: tree.Node, within: str | None) -> Facets:
-    plan = Plan(snapshot, node, within, PAGE_SECONDS)
+    plan = Plan(snapshot, node, within, Budget(PAGE_SECONDS))
     possible, certain = plan.root.narrow(None)
     is_exact = len(possible) - len(certain) <= _FEW_IN_DOUBT
     if is_exact:
@@ -24,7 +24,9 @@ def facets(snapshot: Snapshot, node: tree.Node, within: str | None) -> Facets:
     records = records_of(snapshot, possible)
     languages = Counter(record.language for record in records)
     folders = _where_paths_part([record.path for record in records])
-    return Facets(_largest(languages), _largest(folders), is_exact and not plan.ran_out)
+    return Facets(
+        _largest(languages), _largest(folders), is_exact and not plan.caveat, total_is_exact=is_exact
+    ).with_caveat(plan.caveat)
 
 
 def _where_paths_part(paths: list[str]) -> Counter[str]:

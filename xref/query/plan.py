@@ -35,14 +35,15 @@ Verdict = tuple[int, Match | None]
 class Plan:
     """One query on one snapshot. It serves one request."""
 
-    def __init__(self, snapshot: Snapshot, node: tree.Node, within: str | None, seconds: float) -> None:
+    def __init__(self, snapshot: Snapshot, node: tree.Node, within: str | None, budget: Budget) -> None:
         self.snapshot, self.node = snapshot, node
-        self.budget = Budget(seconds)
-        self.look_ahead = Budget(seconds / 2)
+        self.budget = budget
+        self.look_ahead = Budget(budget.seconds / 2)
         """For what comes before the first result, so that time is left to show some."""
         self.within = within if within and within.strip("/") else None
         self.case_sensitive = any(leaf == tree.Case(True) for leaf in tree.leaves(node))
         self.commits: list[CommitHit] = []
+        self._history_caveat = ""
         self.terms: dict[tree.Node, terms.Term] = {}
         self.verdicts: dict[int, bool] = {}
         """Whether each file that has been read so far matched."""
@@ -53,8 +54,9 @@ class Plan:
             self.root = AllClauses(snapshot, [file_filters.within_clause(snapshot, self.within), self.root])
 
     @property
-    def ran_out(self) -> bool:
-        return self.budget.ran_out or self.look_ahead.ran_out
+    def caveat(self) -> str:
+        """Why matches may be missing, if so."""
+        return self.budget.caveat or self.look_ahead.caveat or self._history_caveat
 
     def compile(self, node: tree.Node, filters: tuple[tree.Node, ...] = (), negated: bool = False) -> Clause:
         """`filters` are the hit filters of the groups around the node."""
@@ -72,6 +74,9 @@ class Plan:
             case tree.FileFilter():
                 return file_filters.file_clause(snapshot, node, self.case_sensitive)
             case tree.History():
+                from xref.history.search import history_caveat
+
+                self._history_caveat = history_caveat(snapshot)
                 clause, commits = file_filters.history_clause(snapshot, node, self.look_ahead)
                 self.commits += [] if negated else [each for each in commits if each not in self.commits]
                 return clause

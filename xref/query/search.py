@@ -1,12 +1,13 @@
 """Runs one search: narrow, rank, then read files in that order until the page is full."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
 
-from xref import budget
+from xref.budget import Budget, listener
 from xref.model.search import FileHits, SearchResult
 from xref.query import offers, ranking, tree
 from xref.query.alternatives import alternatives
@@ -21,7 +22,7 @@ from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 
 MOST_LINES = 1_000_000
-"""An answer ends with the file that brings it to so many lines, which bounds its memory."""
+"""Unless it is streamed, an answer ends with the file that brings it to so many lines, to bound memory."""
 
 # With no more files than this left in doubt after the page, they are read too, for an exact total.
 _FEW_IN_DOUBT = 16
@@ -39,28 +40,25 @@ class Paging(NamedTuple):
 def search(
     snapshot: Snapshot, node: tree.Node, within: str | None, paging: Paging, display: Display
 ) -> SearchResult:
-    plan = Plan(
-        snapshot, node, within, budget.EVERYTHING_SECONDS if paging.limit is None else budget.PAGE_SECONDS
-    )
+    plan = Plan(snapshot, node, within, Budget.for_limit(paging.limit))
     plan.root.narrow(None)
     files: list[FileHits] = []
     page = _Page(plan, paging, display)
     with suppress(OutOfTime):
-        page.fill(files)
-    truncated = plan.ran_out or page.is_cut
+        page.fill(listener().take or files.append, math.inf if listener().take else MOST_LINES)
+    caveat = f"an answer holds at most {MOST_LINES:,} lines" if page.is_cut else plan.caveat
     total, is_exact = _total(plan)
     return SearchResult(
         total_files=total,
         total_is_exact=is_exact,
-        truncated=truncated,
         read_as=tree.to_text(node),
         named_files=offers.named_files(plan),
         commits=plan.commits,
         files=files,
         more=page.more,
         places=offers.places(plan),
-        alternatives=[] if paging.offset or truncated else alternatives(plan, total),
-    )
+        alternatives=[] if paging.offset or caveat else alternatives(plan, total),
+    ).with_caveat(caveat)
 
 
 class _Page:
@@ -71,22 +69,23 @@ class _Page:
         self.more = False
         self.is_cut = False
 
-    def fill(self, files: list[FileHits]) -> None:
-        limit, lines = self._paging.limit, 0
+    def fill(self, take: Callable[[FileHits], None], most_lines: float) -> None:
+        limit, files, lines = self._paging.limit, 0, 0
         matches, to_skip = self._matches()
         for match in matches:
             if match.file.record.key in self._folded:
                 continue
-            if len(files) == limit or lines >= MOST_LINES:
-                self.more, self.is_cut = True, len(files) != limit
+            if files == limit or lines >= most_lines:
+                self.more, self.is_cut = True, files != limit
                 return
             copies = self._fold_copies(match) if self._paging.fold_copies else []
             if to_skip:
                 to_skip -= 1
                 continue
             grades = self._closeness.grades(match)
-            files.append(file_hits(self._plan.snapshot, match, grades, self._display, copies))
-            lines += len(files[-1].hits) + len(files[-1].context)
+            found = file_hits(self._plan.snapshot, match, grades, self._display, copies)
+            take(found)
+            files, lines = files + 1, lines + len(found.hits) + len(found.context)
 
     def _matches(self) -> tuple[Iterator[Match], int]:
         """The matches in order, and how many of them still lie before the page."""

@@ -95,3 +95,9 @@ class Engine(Protocol):
 
     def check(self) -> list[str]:
         """What is damaged."""
+
+    def note(self, name: str) -> bytes:
+        """A value that is kept beside the commits. Empty if there is none."""
+
+    def write_note(self, name: str, value: bytes) -> None:
+        """It needs no lock. It does nothing where it cannot write, since it often reports just that."""

@@ -74,6 +74,10 @@ class Selection(Struct, frozen=True):
 
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    own_exclude: tuple[str, ...] = ()
+    """From a project's own settings file. They stand apart, so that a `!` there takes back none of ours."""
+    git_exclude: tuple[str, ...] = ()
+    """The lines of the repository's info/exclude, for when its git folder cannot be reached."""
 
 
 class Meta(Struct):
@@ -92,6 +96,16 @@ class Meta(Struct):
     """Each top-level folder is a project."""
     config: str = ""
     """The settings file, if one was named."""
+    settings: bytes = b""
+    """The settings of the last run, encoded. Empty if it had none."""
+    settings_were_passed: bool = False
+    """They came as an object, and so from no file."""
+    seal: int = 0
+    """The root's inode when settings were last named. An index that came with a tree cannot know it."""
+    holds_closed: bool = False
+    """Files were taken out that may no longer be read, and the engine may still have their bytes."""
+    lacks_commits: bool = False
+    warnings: list[str] = []
     complete: bool = False
     """A run has reached its end."""
     done: int = 0

@@ -47,9 +47,11 @@ def decode(raw: bytes, fallback_encoding: str = "") -> Decoded | None:
     return Decoded(text, encoding, newline, restorable)
 
 
-def is_guessed(encoding: str, fallback_encoding: str) -> bool:
-    """Whether `decode` can have come to this encoding only by a guess."""
-    return not encoding.startswith("utf-") and encoding != codecs.lookup(fallback_encoding or "utf-8").name
+def guess_note(encoding: str, fallback_encoding: str) -> str:
+    """What to tell the user about a file that `decode` found to be in this encoding, if that was a guess."""
+    if encoding.startswith("utf-") or encoding == codecs.lookup(fallback_encoding or "utf-8").name:
+        return ""
+    return f"read as {encoding}; if that is wrong, set fallback_encoding"
 
 
 def restore(text: bytes, encoding: str, newline: str) -> bytes:

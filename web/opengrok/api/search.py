@@ -5,7 +5,7 @@ from html import escape
 
 from flask import Response, request
 
-from web.api import json_response
+from web.api import TRUNCATED_HEADER, json_response
 from web.context import current_index, number
 from web.opengrok import fields
 from web.opengrok.api.files import ctags_kind
@@ -46,7 +46,7 @@ def search() -> Response:
         }
     )
     if found.truncated:  # The shape has no place for it.
-        response.headers["X-Xref-Truncated"] = "true"
+        response.headers[TRUNCATED_HEADER] = "true"
     return response
 
 

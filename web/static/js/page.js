@@ -52,6 +52,7 @@ for (const holder of document.querySelectorAll("[data-load]")) {
 async function followFirstIndex(page) {
   const status = await ask("status", {});
   if (status?.ready) return location.reload();
+  if (status?.lag?.failure && !page.querySelector(".error")) return location.reload();
   if (status?.progress) {
     const { done, total } = status.progress;
     Object.assign(page.querySelector("progress"), { max: total, value: done });

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from typing import ParamSpec, TypeVar
 
 from lsprotocol import types
 from lsprotocol.types import SymbolKind
@@ -10,9 +11,13 @@ from lsprotocol.types import SymbolKind
 from xref.editors.lsp.documents import Document, Documents
 from xref.facade.index import Index
 from xref.facts import FUNCTION_KINDS, TYPE_KINDS
+from xref.model.answer import Answer
 from xref.model.symbols import Call, Definition, Listing, Place, Symbol
 from xref.remote import RemoteIndex
 from xref.syntax.languages import LANGUAGES, detect
+
+P = ParamSpec("P")
+A = TypeVar("A", bound=Answer)
 
 MOST_REFERENCES = 2000
 MOST_RELATIVES = 500
@@ -77,13 +82,13 @@ class Answers:
         return [self._location(symbol) for symbol in declared or _best(found)]
 
     def implementation(self, params: types.ImplementationParams) -> list[types.Location]:
-        answer = self._index.implementations(self._place(params), limit=MOST_RELATIVES)
+        answer = self._ask(self._index.implementations, self._place(params), limit=MOST_RELATIVES)
         self._warn_if_cut(answer, "implementations")
         return [self._location(symbol) for symbol in answer.implementations]
 
     def references(self, params: types.ReferenceParams) -> list[types.Location]:
         """The protocol cannot say how sure a reference is, so the sure ones come first."""
-        answer = self._index.references(self._place(params), limit=MOST_REFERENCES)
+        answer = self._ask(self._index.references, self._place(params), limit=MOST_REFERENCES)
         self._warn_if_cut(answer, "references")
         left_out = () if params.context.include_declaration else ("definition", "declaration")
         locations = []
@@ -101,7 +106,9 @@ class Answers:
                 document.name_range(found.line, found.column),
                 _HIGHLIGHTS.get(found.role, types.DocumentHighlightKind.Read),
             )
-            for found in self._index.references(place, within=place.path, limit=MOST_REFERENCES).references
+            for found in self._ask(
+                self._index.references, place, within=place.path, limit=MOST_REFERENCES
+            ).references
         ]
 
     def hover(self, params: types.HoverParams) -> types.Hover | None:
@@ -130,14 +137,14 @@ class Answers:
         self, params: types.DocumentSymbolParams
     ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
         document = self._documents.at_uri(params.text_document.uri)
-        symbols = self._index.outline(document.path, text=document.unsaved_text()).symbols
+        symbols = self._ask(self._index.outline, document.path, text=document.unsaved_text()).symbols
         support = self._client.document_symbol
         if support and support.hierarchical_document_symbol_support:
             return _nested(document, symbols)
         return [self._information(symbol) for symbol in symbols]
 
     def workspace_symbols(self, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
-        symbols = self._index.symbols(params.query).symbols if params.query.strip() else []
+        symbols = self._ask(self._index.symbols, params.query).symbols if params.query.strip() else []
         return [self._information(symbol) for symbol in symbols]
 
     # Call hierarchy
@@ -157,7 +164,7 @@ class Answers:
     def incoming_calls(
         self, params: types.CallHierarchyIncomingCallsParams
     ) -> list[types.CallHierarchyIncomingCall]:
-        answer = self._index.callers(self._place_of(params.item), limit=MOST_RELATIVES)
+        answer = self._ask(self._index.callers, self._place_of(params.item), limit=MOST_RELATIVES)
         self._warn_if_cut(answer, "calls")
         outline = cache(self._outline)
         by_caller: dict[Symbol | str, list[Call]] = {}
@@ -177,7 +184,7 @@ class Answers:
         self, params: types.CallHierarchyOutgoingCallsParams
     ) -> list[types.CallHierarchyOutgoingCall]:
         place = self._place_of(params.item)
-        answer = self._index.callees(place, limit=MOST_RELATIVES)
+        answer = self._ask(self._index.callees, place, limit=MOST_RELATIVES)
         self._warn_if_cut(answer, "calls")
         by_callee: dict[str, list[Call]] = {}
         for call in answer.calls:
@@ -189,10 +196,12 @@ class Answers:
         ]
 
     def _callee_item(self, call: Call, text: str | None) -> types.CallHierarchyItem:
-        found = self._index.definition(Place(call.path, call.line, call.column, text), limit=1).definitions
+        found = self._ask(
+            self._index.definition, Place(call.path, call.line, call.column, text), limit=1
+        ).definitions
         if found and call.callee not in (found[0].qualified_name, found[0].name):
-            found = self._index.definition(
-                call.callee, limit=1
+            found = self._ask(
+                self._index.definition, call.callee, limit=1
             ).definitions  # It is registered for that name.
         if found:
             return self._call_item(found[0])
@@ -214,7 +223,9 @@ class Answers:
 
     def _outline(self, path: str) -> list[Symbol]:
         document = self._documents.at_path(path)
-        return self._index.outline(path, text=document.unsaved_text() if document.was_sent else None).symbols
+        return self._ask(
+            self._index.outline, path, text=document.unsaved_text() if document.was_sent else None
+        ).symbols
 
     # Type hierarchy
 
@@ -224,12 +235,12 @@ class Answers:
 
     def supertypes(self, params: types.TypeHierarchySupertypesParams) -> list[types.TypeHierarchyItem]:
         """The facade gives all ancestors. The direct ones are those that the type's head names."""
-        found = self._index.bases(self._place_of(params.item), limit=MOST_RELATIVES).bases
+        found = self._ask(self._index.bases, self._place_of(params.item), limit=MOST_RELATIVES).bases
         direct = [one for one in found if _mentions(params.item.detail or "", one.name)]
         return [self._type_item(symbol) for symbol in direct or found]
 
     def subtypes(self, params: types.TypeHierarchySubtypesParams) -> list[types.TypeHierarchyItem]:
-        answer = self._index.implementations(self._place_of(params.item), limit=MOST_RELATIVES)
+        answer = self._ask(self._index.implementations, self._place_of(params.item), limit=MOST_RELATIVES)
         self._warn_if_cut(answer, "subtypes")
         found, name = answer.implementations, re.split(r"::|\.", params.item.name)[-1]
         direct = [one for one in found if _mentions(one.signature, name)]
@@ -247,7 +258,7 @@ class Answers:
         return self._documents.at_uri(item.uri).place(item.selection_range.start)
 
     def _candidates(self, params: Cursor) -> list[Definition]:
-        return self._index.definition(self._place(params), limit=_MOST_CANDIDATES).definitions
+        return self._ask(self._index.definition, self._place(params), limit=_MOST_CANDIDATES).definitions
 
     def _location(self, symbol: Symbol) -> types.Location:
         document = self._documents.at_path(symbol.path)
@@ -272,8 +283,15 @@ class Answers:
             name,
         )
 
+    def _ask(self, question: Callable[P, A], *arguments: P.args, **options: P.kwargs) -> A:
+        """The protocol has no place for a caveat, so it goes to the user as a message."""
+        answer = question(*arguments, **options)
+        if answer.truncated:
+            self._warn(f"the answer may be incomplete: {answer.caveat}")
+        return answer
+
     def _warn_if_cut(self, answer: Listing, what: str) -> None:
-        if answer.more or answer.truncated:
+        if answer.more:
             self._warn(f"there are more {what} than those shown; the command line lists them all")
 
 

@@ -78,6 +78,8 @@ class RemoteCheckout:
         if path not in self._copied or not copy.exists():
             text = "".join(f"{line}\n" for line in self._index.read(path).lines)
             try:
+                self._copies.mkdir(parents=True, exist_ok=True)
+                self._copies.chmod(0o700)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.unlink(missing_ok=True)
                 copy.write_bytes(text.encode())

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import math
 import sys
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from importlib.metadata import version
@@ -38,6 +40,9 @@ _ROUTES: dict[str, Answer] = {
     types.TYPE_HIERARCHY_SUPERTYPES: Answers.supertypes,
     types.TYPE_HIERARCHY_SUBTYPES: Answers.subtypes,
 }
+# Editors ask these on every move of the cursor.
+_UNPROMPTED = (Answers.highlights, Answers.hover, Answers.document_symbols, Answers.workspace_symbols)
+_REPEAT_SECONDS = 60.0
 _PROGRESS_TOKEN = "xref/indexing"
 _PROGRESS_SECONDS = 0.5
 
@@ -46,6 +51,7 @@ class Server:
     def __init__(self, backend: Backend, maps: dict[str, Path]) -> None:
         self._backend = backend
         self._maps = maps
+        self._warned_at = -math.inf
         self._resources = ExitStack()
         self._session: tuple[Connection, Checkout] | None = None
         # Whole texts, because pygls applies partial changes by a different idea of a line than editors have.
@@ -97,8 +103,8 @@ class Server:
                 raise JsonRpcException(
                     f"xref: {error}", code=types.LSPErrorCodes.RequestFailed.value
                 ) from None
-            for warning in warnings:
-                self._tell(types.MessageType.Warning, warning)
+            for warning in dict.fromkeys(warnings):
+                self._warn(warning, is_unprompted=answer in _UNPROMPTED)
             return result
 
         return handle
@@ -114,7 +120,7 @@ class Server:
 
     async def _show_progress(self, connection: Connection) -> None:
         window = self._lsp.client_capabilities.window
-        if await asyncio.to_thread(connection.is_ready) or self._backend.no_index:
+        if (await asyncio.to_thread(connection.state)).ready or self._backend.no_index:
             return
         if not window or not window.work_done_progress:
             self._tell(types.MessageType.Log, "indexing; answers are incomplete until that is done")
@@ -123,7 +129,7 @@ class Server:
         await progress.create_async(_PROGRESS_TOKEN)
         progress.begin(_PROGRESS_TOKEN, types.WorkDoneProgressBegin("Indexing", percentage=0))
         try:
-            while not (status := await asyncio.to_thread(connection.index.status)).ready:
+            while not (status := await asyncio.to_thread(connection.state)).ready:
                 if status.progress:
                     done, total = status.progress.done, status.progress.total
                     report = types.WorkDoneProgressReport(
@@ -133,6 +139,11 @@ class Server:
                 await asyncio.sleep(_PROGRESS_SECONDS)
         finally:
             progress.end(_PROGRESS_TOKEN, types.WorkDoneProgressEnd())
+
+    def _warn(self, warning: str, is_unprompted: bool) -> None:
+        if not is_unprompted or time.monotonic() > self._warned_at + _REPEAT_SECONDS:
+            self._warned_at = time.monotonic()
+            self._tell(types.MessageType.Warning, warning)
 
     def _tell(self, severity: types.MessageType, message: str) -> None:
         self._lsp.window_show_message(types.ShowMessageParams(severity, f"xref: {message}"))

@@ -1,11 +1,13 @@
 """The default store: tantivy, in a folder of this machine."""
 
+import os
 import threading
 import zlib
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xref.store.embedded.folder import IndexFolder
-from xref.store.embedded.reader import TantivyReader, open_generation, reading
+from xref.store.embedded.reader import TantivyReader, open_generation, read_without_writing, reading
 from xref.store.engine import Damaged, Reader, Writer
 
 if TYPE_CHECKING:
@@ -16,12 +18,12 @@ class EmbeddedEngine:
     def __init__(self, location: str) -> None:
         self._folder = IndexFolder(location)
         self._lock = threading.Lock()
-        self._open: tuple[str, tantivy.Index] | None = None
+        self._open: tuple[Path, tantivy.Index] | None = None
         self._reader: Reader | None = None
 
     @property
     def location(self) -> str:
-        return str(self._folder.path)
+        return str(self._folder.location)
 
     def reader(self) -> Reader | None:
         # tantivy's own reloading lags by half a second. Two small reads tell at once what is current.
@@ -45,12 +47,18 @@ class EmbeddedEngine:
         with self._lock:
             if self._reader is None or self._reader.version != version:
                 with reading:
-                    if self._open and self._open[0] == generation:
-                        self._open[1].reload()
-                    else:
-                        self._open = generation, open_generation(path)
-                    self._reader = TantivyReader(self._open[1], version)
+                    self._reader = self._read_anew(path, version)
             return self._reader
+
+    def _read_anew(self, generation: Path, version: str) -> Reader:
+        if self._open and self._open[0] == generation:
+            self._open[1].reload()
+        else:
+            self._folder.close_to_others()
+            if not os.access(generation, os.W_OK):
+                return read_without_writing(generation, version)
+            self._open = generation, open_generation(generation)
+        return TantivyReader(self._open[1], version)
 
     def writer(self) -> Writer:
         from xref.store.embedded.writer import TantivyWriter
@@ -69,3 +77,9 @@ class EmbeddedEngine:
 
         generation = self._folder.published()
         return find_damage(self._folder.path / generation) if generation else []
+
+    def note(self, name: str) -> bytes:
+        return self._folder.note(name)
+
+    def write_note(self, name: str, value: bytes) -> None:
+        self._folder.write_note(name, value)

@@ -33,7 +33,7 @@ class _Reading:
             return
         cause = " ".join(str(error).split())[:200]
         if "PermissionDenied" in cause or "ReadOnlyFilesystem" in cause:
-            message = "the index folder is read-only, but readers take a lock in it; run xref as its owner"
+            message = "some of the index's files are closed to this user; run xref as its owner"
             raise Unavailable(message) from error
         raise Damaged(cause) from error
 
@@ -45,6 +45,17 @@ def open_generation(path: Path) -> tantivy.Index:
     index = tantivy.Index.open(str(path))
     index.config_reader(reload_policy="manual")
     return index
+
+
+def read_without_writing(generation: Path, version: str) -> "TantivyReader":
+    """tantivy takes a lock in the folder that it opens, so it gets one of links. It maps them at once."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as links:
+        for file in generation.iterdir():
+            if file.suffix != ".lock":
+                Path(links, file.name).symlink_to(file)
+        return TantivyReader(open_generation(Path(links)), version)
 
 
 def compile_filter(schema: tantivy.Schema, where: Filter) -> Query:

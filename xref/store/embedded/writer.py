@@ -57,6 +57,7 @@ class TantivyWriter:
             with self._writing():
                 folder.claim()
                 self._take_lock()
+                folder.remove_put_back()
                 self._generation = choose_generation(_create)
             with reading:
                 self._index = open_generation(folder.path / self._generation)
@@ -111,7 +112,7 @@ class TantivyWriter:
         try:
             self._lock.acquire(blocking=False)
         except filelock.Timeout:
-            message = f"another xref is writing to {self._folder.path}; wait for it, or stop it"
+            message = f"another xref is writing to {self._folder.location}; wait for it, or stop it"
             raise Locked(message) from None
 
     def _started(self) -> tantivy.IndexWriter:
@@ -132,5 +133,5 @@ class TantivyWriter:
             if isinstance(error, OSError) or is_engine_failure(error):
                 cause = error.strerror if isinstance(error, OSError) else " ".join(str(error).split())
                 mend = "check the free space and permissions there, or give --index another folder"
-                raise Unavailable(f"cannot write to {self._folder.path} ({cause}); {mend}") from error
+                raise Unavailable(f"cannot write to {self._folder.location} ({cause}); {mend}") from error
             raise

@@ -1,0 +1,59 @@
+"""Takes in what has changed before a query command asks, where no watcher does."""
+
+import os
+import time
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from indexer.command import progress_bar
+from indexer.summary import for_terminal
+from indexer.tree import Request, published
+from indexer.update import Updater
+from xref.errors import XrefError
+from xref.freshness import is_current
+from xref.location import INDEX_FOLDER
+from xref.store.engine import Engine, Locked
+
+_WAIT_SECONDS = 5.0
+_HISTORY_SECONDS = 2.0
+
+
+def catch_up(engine: Engine, index: str | None) -> str:
+    """Why the index could not be updated, or nothing. `index` is as the user gave it."""
+    give_up = time.monotonic() + _WAIT_SECONDS
+    while not is_current(engine):
+        try:
+            return _update(engine, index)
+        except Locked:  # Most likely by another query, for a moment.
+            if time.monotonic() > give_up:
+                return "another xref is still updating it"
+            time.sleep(0.1)
+        except XrefError as error:
+            return str(error)
+    return ""
+
+
+def _update(engine: Engine, index: str | None) -> str:
+    snapshot = published(engine)
+    if snapshot is None and not (
+        Path(engine.location).name == INDEX_FOLDER and engine.reader() and not index
+    ):
+        return ""  # There is no index, or nothing tells of which tree.
+    if snapshot and not os.path.exists(os.path.join(engine.location, snapshot.meta.root)):
+        return ""  # An index answers without its source.
+    if hasattr(os, "geteuid") and os.stat(engine.location).st_uid != os.geteuid():
+        return "only its owner updates it"  # Files that root wrote would lock the owner out.
+    if not os.access(engine.location, os.W_OK):
+        return f"{engine.location} cannot be written"
+    tree = Request(None, index).resolve()
+    if not any(project.identity for project in tree.projects):
+        return ""
+    with closing(Updater(tree, retry_lost=False)) as updater, progress_bar() as progress:
+        warnings = updater.update(progress=progress).warnings
+        enough = time.monotonic() + _HISTORY_SECONDS
+        updater.update_history(lambda: time.monotonic() > enough)
+    for warning in warnings:
+        click.echo(f"warning: {for_terminal(warning)}", err=True)
+    return ""

@@ -1,0 +1,142 @@
+"""Whether an index is in line with its tree. The indexer leaves the evidence, and readers weigh it.
+
+Every query command asks, so this module imports little.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+import msgspec
+from msgspec import Struct
+
+from xref.model.files import Lag
+from xref.store.embedded.folder import IndexFolder
+from xref.store.engine import Engine
+from xref.store.records import FORMAT_VERSION, Meta
+from xref.syntax import EXTRACTOR_VERSION
+
+_LAG, _SURVEY = "lag", "survey"
+_LAG_BYTES = 4096  # Always as long, so that there is room for it when the disk is full.
+_WATCHER_LOCK = "watcher.lock"
+ABSENT = 0
+
+
+def caveat_of(meta: Meta, lag: Lag | None) -> str:
+    """Why answers from an index may be incomplete or out of date. Empty if there is no known reason."""
+    progress = f" ({meta.done:,} of {meta.total:,} files)" if meta.done < meta.total else ""
+    if lag and lag.failure:
+        since = time.strftime("%Y-%m-%d %H:%M:%S %Z", time.localtime(lag.since))
+        return f"the index is behind{progress}, because updates have failed since {since}: {lag.failure}"
+    if not meta.complete:
+        return f"the first index is not complete yet{progress}"
+    return f"the index is behind until an update has ended{progress}" if progress or lag else ""
+
+
+def read_lag(engine: Engine) -> Lag | None:
+    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+        lag: Lag | None = _decode_lag(engine.note(_LAG))
+        return lag
+    return None
+
+
+def note_lag(engine: Engine, failure: str = "") -> None:
+    """Record that the index is behind. A failure stands, with the time of the first, until `clear_lag`."""
+    earlier = read_lag(engine)
+    if failure or not earlier:
+        since = earlier.since if earlier and earlier.failure else time.time()
+        _write_lag(engine, Lag(since, failure.encode(errors="replace").decode()[:600]))
+
+
+def clear_lag(engine: Engine) -> None:
+    if engine.note(_LAG).strip() != b"null":
+        _write_lag(engine, None)
+
+
+def _write_lag(engine: Engine, lag: Lag | None) -> None:
+    engine.write_note(_LAG, msgspec.json.encode(lag).ljust(_LAG_BYTES))
+
+
+_decode_lag = msgspec.json.Decoder(Lag | None).decode
+
+
+class _Survey(Struct, array_like=True):
+    """Every place on disk that the last whole scan depended on. A folder's times change with its entries,
+    so the tree can be found unchanged without listing a folder, asking git or opening the index."""
+
+    made_for: tuple[bytes, int, int]
+    places: bytes
+    marks: list[int]
+
+
+def mark_of(size: int, mtime_ns: int, ctime_ns: int) -> int:
+    return hash((size, mtime_ns, ctime_ns))
+
+
+def note_survey(engine: Engine, marks: dict[str, int]) -> None:
+    """With no marks, nothing is vouched for."""
+    survey = _Survey(_made_for(engine), os.fsencode("\0".join(marks)), list(marks.values()))
+    encoded = msgspec.msgpack.encode(survey) if marks else b""
+    if engine.note(_SURVEY) != encoded:
+        engine.write_note(_SURVEY, encoded)
+
+
+def is_current(engine: Engine) -> bool:
+    """Whether an index in a folder needs no update from the asker."""
+    return is_followed(engine.location) or _is_unchanged(engine)
+
+
+def _is_unchanged(engine: Engine) -> bool:
+    """True only if an update would find nothing to do."""
+    try:
+        survey = msgspec.msgpack.decode(engine.note(_SURVEY), type=_Survey)
+    except msgspec.DecodeError:
+        return False
+    places = survey.places.split(b"\0")
+    if survey.made_for != _made_for(engine) or len(places) != len(survey.marks):
+        return False
+    for place, mark in zip(places, survey.marks, strict=True):
+        try:
+            status = os.stat(place)
+        except OSError:
+            if mark != ABSENT:
+                return False
+        else:
+            if mark != mark_of(status.st_size, status.st_mtime_ns, status.st_ctime_ns):
+                return False
+    return True
+
+
+def _made_for(engine: Engine) -> tuple[bytes, int, int]:
+    """An index that was copied with its tree must not vouch for the copy."""
+    return os.fsencode(engine.location), FORMAT_VERSION, EXTRACTOR_VERSION
+
+
+@contextmanager
+def following(location: str) -> Iterator[None]:
+    """A watcher holds this from the end of its first scan. The system lets go when the process ends."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                lock = os.open(
+                    IndexFolder(location).path / _WATCHER_LOCK, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600
+                )
+                stack.callback(os.close, lock)
+                fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def is_followed(location: str) -> bool:
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            with open(IndexFolder(location).path / _WATCHER_LOCK, "rb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return False

@@ -1,0 +1,20 @@
+"""What every answer says about itself."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    truncated: bool = False
+    """The answer may be incomplete or out of date. Asking for one page of a list does not make it so."""
+    caveat: str = ""
+    """Why, if it is `truncated`."""
+    total_is_exact: bool = True
+    """False if a total is an estimate, and always if the answer is `truncated`."""
+
+    def with_caveat(self, caveat: str) -> Self:
+        if caveat in self.caveat:
+            return self
+        both = f"{self.caveat}; and {caveat}" if self.caveat else caveat
+        return replace(self, truncated=True, caveat=both, total_is_exact=False)
