@@ -59,7 +59,7 @@ class Server:
 
 @contextlib.contextmanager
 def serving(root: Path | None, index: Path | str, *flags: str) -> Iterator[Server]:
-    """Run `xref serve` on a free port, and wait until its index is ready."""
+    """Run `xref serve` on a free port, and wait until its index is up to date."""
     command = [XREF, "serve", *([str(root)] if root else []), "--index", str(index), "--port", "0", "--quiet"]
     started = time.perf_counter()
     with subprocess.Popen([*command, *flags], stdout=subprocess.PIPE, text=True) as process:
@@ -71,7 +71,9 @@ def serving(root: Path | None, index: Path | str, *flags: str) -> Iterator[Serve
             client = Client(announcement[-1])
             client.fetch("/api/search", q="main")
             server = Server(announcement[-1].rstrip("/"), process.pid, time.perf_counter() - started)
-            while not client.get("status")["ready"]:
+            while (state := client.get("status"))["caveat"]:
+                if state["lag"] and state["lag"]["failure"]:
+                    raise RuntimeError(state["caveat"])
                 time.sleep(0.2)
             yield server
         finally:

@@ -195,12 +195,12 @@ def measure_load(server: Server, mix: Mix, duration: float = 10.0) -> None:
 
 
 def measure_serving(root: Path, index: Path, mix: Mix, scratch: Path, may_write: bool) -> None:
-    search = partial(run, XREF, "search", mix.rare_word, "--index", index)
-    command, scan = side_by_side(search, partial(ripgrep, root, "-w", mix.rare_word), rounds=15)
-    _timed_row("`xref search RARE_WORD`, whole process", command, "ripgrep", scan)
     with serving(root, index) as server:
         _row("Server's first answer", _shown(server.seconds_to_answer))
         _wait_until_idle(server)
+        search = partial(run, XREF, "search", mix.rare_word, "--index", index)
+        command, scan = side_by_side(search, partial(ripgrep, root, "-w", mix.rare_word), rounds=15)
+        _timed_row("`xref search RARE_WORD`, whole process", command, "ripgrep", scan)
         client = Client(server.url)
         measure_searches(root, client, mix, scratch)
         measure_navigation(root, index, client, mix)

@@ -3,17 +3,15 @@
 import os
 import time
 from contextlib import closing
-from pathlib import Path
 
 import click
 
 from indexer.command import progress_bar
 from indexer.summary import for_terminal
-from indexer.tree import Request, published
+from indexer.tree import SPARE_META, Request, published
 from indexer.update import Updater
 from xref.errors import XrefError
 from xref.freshness import is_current
-from xref.location import INDEX_FOLDER
 from xref.store.engine import Engine, Locked
 
 _WAIT_SECONDS = 5.0
@@ -37,10 +35,8 @@ def catch_up(engine: Engine, index: str | None) -> str:
 
 def _update(engine: Engine, index: str | None) -> str:
     snapshot = published(engine)
-    if snapshot is None and not (
-        Path(engine.location).name == INDEX_FOLDER and engine.reader() and not index
-    ):
-        return ""  # There is no index, or nothing tells of which tree.
+    if snapshot is None and not engine.note(SPARE_META):
+        return ""  # There is no index, and the question will say so.
     if snapshot and not os.path.exists(os.path.join(engine.location, snapshot.meta.root)):
         return ""  # An index answers without its source.
     if hasattr(os, "geteuid") and os.stat(engine.location).st_uid != os.geteuid():

@@ -8,6 +8,7 @@ from indexer.scan import Listing
 from indexer.sources import tick_ns
 from indexer.tree import Tree
 from xref.freshness import ABSENT, mark_of
+from xref.store import is_url
 
 _LONGEST_WAIT_SECONDS = 0.03
 
@@ -22,8 +23,10 @@ def settled_moment(tree: Tree) -> int:
 
 
 def take_marks(tree: Tree, listing: Listing, scan_started: int) -> dict[str, int]:
-    """By place on disk. Empty if something may have changed after it was read."""
+    """By place on disk. Empty if something may have changed after it was read, or if no query would look."""
     files = listing.files
+    if is_url(tree.location):
+        return {}
     if files and not _is_settled(max(disk.change_mark for disk in files.values()), scan_started):
         return {}
     marks = {}

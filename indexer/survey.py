@@ -62,7 +62,9 @@ class Surveyor:
         if project not in self._scanners:
             return os.path.isdir(self._tree.root / ledger.meta.projects.get(project, project))
         folders = (path[: at + 1] for at, char in enumerate(path) if char == "/")
-        return self._is_excluded(path) or not listing.closed.isdisjoint((path, *folders))
+        was_passed_over = not listing.closed.isdisjoint((path, *folders))
+        on_disk = self._tree.disk_path(path, ledger.files[path].disk)
+        return self._is_excluded(path) or (was_passed_over and os.path.lexists(on_disk))
 
     def _keep_absent(self, project: Project, listing: Listing, ledger: Ledger, old: Snapshot | None) -> bool:
         """Whether the index has files of a project that is not there. A rebuild takes the stored text."""

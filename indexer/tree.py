@@ -25,7 +25,7 @@ from xref.syntax import EXTRACTOR_VERSION
 PathLike = str | os.PathLike[str]
 
 SPARE_META = "meta"
-"""The note that keeps the settings through the rebuild of a damaged index."""
+"""The note that keeps root and settings where no commit does: before the first, and through damage."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,11 @@ class Tree:
         return [*own, *filter(None, [self.meta.config])]
 
     def open_engine(self) -> Engine:
-        if not is_url(self.location) and not os.path.lexists(self.location) and _has_stash(self.root):
+        if (
+            not is_url(self.location)
+            and not os.path.lexists(self.location)
+            and _is_stashed(Path(self.location))
+        ):
             from xref.store.embedded.folder import IndexFolder
 
             IndexFolder(self.location).step_aside()
@@ -135,7 +139,7 @@ class Request:
         if snapshot := published(engine, ignore_damage=self.rebuild):
             return snapshot.meta
         with suppress(Damaged):
-            return decoder(Meta)(engine.note(SPARE_META)) if self.rebuild else None
+            return decoder(Meta)(engine.note(SPARE_META))
         return None
 
     def _choose_settings(self, root: Path, remembered: Meta, lies_inside: bool) -> Chosen:
@@ -215,10 +219,12 @@ def origin(meta: Meta) -> tuple[str, bool]:
     return meta.config, meta.settings_were_passed
 
 
-def _has_stash(root: Path) -> bool:
-    """If so, `git stash --all` may have taken the index, and `git stash pop` will want to put it back."""
+def _is_stashed(folder: Path) -> bool:
+    """Whether `git stash --all` has taken it, so that `git stash pop` will want to put it back."""
     with suppress(GitFailed):
-        return bool(run_git(root, "rev-parse", "--verify", "-q", "refs/stash", success=(0, 1)))
+        stashes = run_git(folder.parent, "rev-list", "--walk-reflogs", "refs/stash", "--").decode().split()
+        untracked = os.fsencode("".join(f"{stash}^3:./{folder.name}\n" for stash in stashes))
+        return b" tree " in run_git(folder.parent, "cat-file", "--batch-check", stdin=untracked)
     return False
 
 

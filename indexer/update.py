@@ -28,7 +28,6 @@ from indexer.tree import (
 from xref.errors import Unavailable
 from xref.freshness import clear_lag, note_lag, note_survey
 from xref.settings import Settings
-from xref.store import is_url
 from xref.store.engine import Locked, Writer
 from xref.store.records import FORMAT_VERSION, DiskState
 from xref.store.snapshot import Snapshot
@@ -176,9 +175,7 @@ class Updater:
         started = settled_moment(self._tree) if changes is None else 0
         ledger, surveyor = self._ledger, self._surveyor
         listing, gone = surveyor.all(ledger, self._old) if changes is None else surveyor.only(ledger, changes)
-        marks = (
-            take_marks(self._tree, listing, started) if started and not is_url(self._tree.location) else {}
-        )
+        marks = take_marks(self._tree, listing, started) if changes is None else None
         summary.warnings = list(dict.fromkeys([*self._tree.warnings, *listing.warnings]))
         if changes is None:
             self._warnings = summary.warnings
@@ -196,8 +193,8 @@ class Updater:
         if not self._is_published:
             self._writer.publish()
             self._is_published, self._old = True, None
-        if marks and not self._holds_closed:
-            note_survey(self._engine, marks)
+        if marks is not None:
+            note_survey(self._engine, {} if self._holds_closed else marks)
         self._to_retry = set()
         return summary
 
@@ -218,8 +215,7 @@ class Updater:
         self._ledger, self._is_published = Ledger(self._writer), False
         self._holds_closed = self._ledger.meta.holds_closed
         self._engine.write_note(SPARE_META, encode(self._tree.meta))
-        if not is_url(self._tree.location):
-            note_survey(self._engine, {})
+        note_survey(self._engine, {})
 
     def _start_rebuild(self, old: Snapshot | None, purpose: str, resume: bool) -> None:
         self._write_with(lambda: self._engine.rebuilder(purpose, resume=resume))

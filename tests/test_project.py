@@ -13,7 +13,7 @@ from xref.cli import main
 from xref.routes import METHOD_OF_ROUTE
 
 PROJECT = Path(__file__).parent.parent
-DOCS = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+DOCS = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
 
 def test_every_command_has_help_and_is_documented():

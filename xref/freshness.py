@@ -85,7 +85,7 @@ def note_survey(engine: Engine, marks: dict[str, int]) -> None:
 
 def is_current(engine: Engine) -> bool:
     """Whether an index in a folder needs no update from the asker."""
-    return is_followed(engine.location) or _is_unchanged(engine)
+    return is_followed(engine.location) or (read_lag(engine) is None and _is_unchanged(engine))
 
 
 def _is_unchanged(engine: Engine) -> bool:

@@ -213,3 +213,11 @@ def test_every_position_encoding(tmp_path, encoding, character):
     document = Document(make_index(tmp_path, {"a.c": text}), "a.c", "file:///a.c", text, encoding)
     assert document.place(Position(0, character)).column == 10
     assert document.name_range(1, 10, "a").start.character == character
+
+
+def test_an_answer_from_an_index_that_is_behind_comes_with_a_warning(tmp_path):
+    make_index(tmp_path, {"a.c": "int a; int b = a;"})
+    note_lag(open_engine(str(tmp_path / "index")), "no space")
+    with start_editor(tmp_path / "tree", "--index", tmp_path / "index", "--no-index") as editor:
+        assert editor.ask("definition", "a.c", "a;")
+        assert "no space" in editor.messages[-1]["message"]

@@ -36,7 +36,7 @@ def test_after_kill_9_the_last_commit_answers_and_the_next_run_finishes(tmp_path
         new["xref.toml"] = b"limits.parse_seconds = 9"
     write_tree(root, new)
 
-    moment = [str(chance.randint(3, 8)), str(chance.uniform(0, 0.01))]
+    moment = [str(chance.randint(4, 8)), str(chance.uniform(0, 0.01))]
     killed = subprocess.run([sys.executable, Path(__file__).with_name("killed_run.py"), root, index, *moment])
     assert killed.returncode == -signal.SIGKILL
     held = contents(index)

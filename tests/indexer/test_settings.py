@@ -115,7 +115,7 @@ def test_a_trees_settings_file_must_be_a_file_in_the_tree(tmp_path):
 )
 def test_globs(globs, excluded, kept):
     wanted = PathFilter(Selection(exclude=tuple(globs)))
-    assert [path for path in excluded + kept if wanted.admits(path)] == kept
+    assert [path for path in excluded + kept if not wanted.excludes(path)] == kept
 
 
 def test_the_example_is_valid_with_every_line_switched_on(tmp_path):

@@ -229,6 +229,7 @@ def test_an_indexer_that_dies_is_told(root, monkeypatch):
         (child,) = set(psutil.Process().children()) - others
         child.kill()
         eventually(lambda: "the indexer ended (killed)" in xref.Index(".xref").status().caveat)
+    assert invoke("def", "first").exit_code == 0
 
 
 @pytest.mark.parametrize("command", [["search", "/shared_w/"], ["refs", "shared_word"], ["callers", "first"]])

@@ -67,6 +67,12 @@ def test_the_settings_outlast_damage_to_the_index(root, tmp_path):
     assert update(root, rebuild=True) == {"a.c"}
 
 
+def test_the_settings_outlast_a_first_run_that_ends_before_its_first_commit(root, tmp_path):
+    config = write_tree(tmp_path, {"site.toml": EXCLUDE}) / "site.toml"
+    Updater(Request(root, config=config).resolve()).close()
+    assert run_xref("search", "-l", "int", cwd=root).stdout == "a.c\n"
+
+
 def test_a_run_that_was_planned_before_settings_were_named_does_not_undo_them(root, tmp_path):
     update(root)
     planned = Request(root).resolve()
