@@ -5,6 +5,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from enum import Enum, auto
 from fnmatch import fnmatchcase
@@ -39,6 +40,11 @@ def printable(on_disk: str) -> str:
     return on_disk if on_disk.isascii() else os.fsencode(on_disk).decode(errors="backslashreplace")
 
 
+def _composed(text: str) -> str:
+    """macOS spells an accent apart from its letter, and keyboards as one character."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
 class Globs:
     """Patterns in the syntax of .gitignore. The last that matches decides. A folder's path ends in `/`."""
 
@@ -48,13 +54,13 @@ class Globs:
 
         try:
             # RE2 takes linear time, whatever an untrusted settings file holds.
-            self._spec = PathSpec.from_lines("gitignore", patterns, backend="re2")
+            self._spec = PathSpec.from_lines("gitignore", map(_composed, patterns), backend="re2")
         except Exception as error:  # pathspec, re and re2 each have their own.
             raise ValueError(error) from error
         self._matches_folder = lru_cache(1024)(self.matches)
 
     def matches(self, path: str) -> bool:
-        verdict = self._spec.check_file(printable(path)).include
+        verdict = self._spec.check_file(_composed(printable(path))).include
         if verdict is not None:
             return verdict
         folder = path[: path.rfind("/", 0, -1) + 1]

@@ -12,6 +12,8 @@ from tests.support import make_index, run_xref, write_tree
 from xref import RemoteIndex, Unavailable
 from xref.editors.lsp.checkout import RemoteCheckout
 from xref.editors.lsp.documents import Document
+from xref.freshness import note_lag
+from xref.store import open_engine
 
 
 @pytest.fixture(scope="module", params=["local", "remote"])

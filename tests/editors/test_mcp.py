@@ -3,7 +3,7 @@ import re
 import sys
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from tests.editors.tree import FILES
 from tests.support import make_index, write_tree
@@ -44,7 +44,9 @@ def test_the_sdk_client_lists_and_calls_every_tool(request, tmp_path, through_se
     root = write_tree(tmp_path / "tree", {f"engine/{path}": text for path, text in FILES.items()})
     flags = ["--server", request.getfixturevalue("team_server")] if through_server else []
     server = StdioServerParameters(command=sys.executable, args=["-m", "xref", "mcp", *flags], cwd=root)
-    tools, results = converse(server, [(name, arguments) for name, (arguments, _) in CALLS.items()])
+    tools, results = converse(
+        stdio_client(server), [(name, arguments) for name, (arguments, _) in CALLS.items()]
+    )
     assert [tool.name for tool in tools] == list(CALLS)
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
     for (_, line), result in zip(CALLS.values(), results, strict=True):

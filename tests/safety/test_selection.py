@@ -260,6 +260,12 @@ def test_during_a_rebuild_the_old_index_follows_the_new_rules(root):
         updater.close()
 
 
+@pytest.mark.parametrize(("glob", "folder"), [("cle\u0301s", "cl\xe9s"), ("cl\xe9s", "cle\u0301s")])
+def test_a_glob_matches_however_its_accents_are_spelled(tmp_path, glob, folder):
+    root = write_tree(tmp_path / "tree", {"xref.toml": f'exclude = ["{glob}/"]', f"{folder}/a.c": SECRET})
+    assert update(root) == {"xref.toml"}
+
+
 def test_globs_are_not_left_to_a_guess_of_their_encoding(root):
     write_tree(root, {"xref.toml": 'exclude = ["секреты/"]'.encode("cp1251")})
     with pytest.raises(xref.BadInput, match="save it as UTF-8"):
