@@ -75,6 +75,11 @@ def test_damaged_files(check):
         check(damaged(rng.choice(sources()), rng), rng)
 
 
+def test_an_unfinished_using_before_a_long_comment():
+    text = b"using /*" + b" " * 3900 + b"*/ {}\nint after;"
+    assert extract(text * 20, "cpp", "a", SyntaxSettings()).decls[-1].name == "after"
+
+
 def test_macros_that_expand_without_end_cost_only_their_own_names():
     doubling = "".join(f"#define M{n}(x) M{n + 1}(x) M{n + 1}(x)\n" for n in range(40))
     facts = extract((doubling + "M0(a);\n" * 50 + "int after;").encode(), "cpp", "a", SyntaxSettings())

@@ -13,8 +13,10 @@ from xref.languages.cfamily.items.sharing import read_declarator
 _STAND_IN = b"int "
 
 _match_using = re.compile(
-    rb"using\s+(?:(namespace|enum)\s+|typename\s+)?((?:[^;={}]|(?<=operator)=++|(?<=operator[^\w\s])=)+?)\s*(?:\[\[[^;={}]*)?(?:(?<!operator)=([^;]++))?;"
-    rb"|namespace\s+(" + WORD + rb")\s*=([^;{}]*);"
+    rb"using\s++(?:(namespace|enum)\s++|typename\s++)?"
+    rb"((?:\s*+[^\s;={}]|(?<=operator)\s*+=++|(?<=operator[^\w\s])=)+?)"
+    rb"(?:\s*+\[\[[^;={}]*+)?(?:(?<!operator)\s*+=([^;]++))?\s*+;"
+    rb"|namespace\s++(" + WORD + rb")\s*+=([^;{}]*+);"
 ).match
 _search_last_name = re.compile(rb"(?:operator\b.*|" + WORD + rb")(?=(?:\.\.\.)?\Z)").search
 _match_word = re.compile(WORD).match
