@@ -231,3 +231,11 @@ def test_a_run_that_dies_after_any_commit_is_taken_up(tmp_path, monkeypatch):
 
 def test_workers_are_given_the_surroundings(tmp_path):
     assert listing(indexed(tmp_path, {"m.h": MACROS, "a.cpp": "GETTER(a)"}, jobs=1), "a.cpp") == "get_a"
+
+
+def test_a_cluster_is_given_the_surroundings(tmp_path):
+    from tests.indexer.test_cluster import local_cluster
+
+    with local_cluster(1) as dask:
+        current = indexed(tmp_path, {"m.h": MACROS, "a.cpp": "GETTER(a)"}, scheduler=dask.scheduler_address)
+    assert listing(current, "a.cpp") == "get_a"

@@ -4,6 +4,9 @@ from xref.facts import TYPE_KINDS, Decl, Qualifier
 
 _MOST_CANDIDATES = 24
 _MOST_QUALIFIERS = 200
+_MOST_USINGS = 400
+_MOST_NESTED = 4
+"""Namespaces already in use, in which a further `using namespace` may name one."""
 SCOPE_KINDS = TYPE_KINDS | {"namespace"}
 
 
@@ -20,7 +23,7 @@ class Homes:
         self.asked: dict[Qualifier, None] = {}
         """What only other files can tell."""
         self._answers = dict(answers)
-        self._used: list[tuple[str, str, str]] = []
+        self._used: dict[tuple[str, str, str], None] = {}
         """Where a `using` stands, the name that it brings in or `*`, and a namespace that it may mean."""
         self._declared: set[tuple[str, str]] = set()
         self._counted = 0
@@ -42,9 +45,10 @@ class Homes:
         else:
             parts = using.container.split("::") if using.container else []
             starts = ["::".join(parts[:count]) for count in range(len(parts), -1, -1)]
-            starts += [meant for _, name, meant in self._used[:_MOST_CANDIDATES] if name == "*"][:4]
-        if len(self._used) < _MOST_QUALIFIERS * _MOST_CANDIDATES:
-            self._used += [(using.container, using.name, _joined(each, named.lstrip(":"))) for each in starts]
+            starts += [meant for _, name, meant in self._used if name == "*"][:_MOST_NESTED]
+        if len(self._used) < _MOST_USINGS:
+            for start in starts:
+                self._used[using.container, using.name, _joined(start, named.lstrip(":"))] = None
 
     def of(self, container: str, qualifier: str, decls: list[Decl]) -> str:
         """The scope in which a qualifier starts that is written in `container`, after `decls`."""

@@ -61,7 +61,7 @@ class MacroPass:
         for decl in found.decls:
             if "(" in decl.type:
                 self._reveal_type(decl)
-        inclusions = tuple(self._inclusions(directives))[:_MOST_INCLUSIONS]
+        inclusions = tuple(self._inclusions(directives))
         needs = Needs(tuple(self._uses), tuple(sorted(own_calls)), tuple(found.homes.asked), inclusions)
         return needs if needs != Needs() else None, SPENT_NOTE * self._expander.is_spent
 
@@ -115,9 +115,13 @@ class MacroPass:
         """The `#include` lines that stand where declarations may, right after macros are defined."""
         if not directives.macros:
             return
+        tried = 0
         for include in directives.includes:
             at = self._found.line_start(include.line)
             lent = self._defined_for(at, directives)
+            tried += bool(lent)
+            if tried > _MOST_INCLUSIONS:
+                return
             place = self._place_at(at) if lent else None
             if place is not None:
                 kind, scope, name = place
@@ -146,7 +150,6 @@ class MacroPass:
         return list(lent.values())
 
     def _place_at(self, at: int) -> tuple[str, Scope, str] | None:
-        self._found.check_time()
         for start, end, scope, name in self._found.enums:
             if start < at < end:
                 return "enum", scope, name

@@ -35,12 +35,14 @@ SQUARES = _nested(rb"\[", rb"\]", 3, rb"[^\[\]]++")
 # But where a closing bracket is set off by a space too, as in `enable_if < A<T>::value, int > = 0`, that is
 # a style of layout.
 _SPACED_CLOSER = rb"[^;{}]{0,600}?[\w>)*&] >(?: ?(?:::|[>,*&(]|= ?\w++\s*+[>,])|\s++\w++\s*+[(=]|\n)"
+# Taken as brackets, a long chain of comparisons soon nests too deep, and is not scanned again from each.
+_LONG_CHAIN = rb"(?:[^;{}<]{0,80}+<\s){6}"
 ANGLES = rb"(?!<[<=])" + _nested(
     rb"<",
     rb">",
     10,
     rb"[^<>(){};]++",
-    rb"<[<=]|(?<=-)>|(?<=\s)(?:<(?!" + _SPACED_CLOSER + rb")|>=)(?=\s)|\{[^{};]*+\}",
+    rb"<[<=]|(?<=-)>|(?<=\s)(?:<(?!" + _LONG_CHAIN + b"|" + _SPACED_CLOSER + rb")|>=)(?=\s)|\{[^{};]*+\}",
     _nested(rb"\(", rb"\)", 4, rb"[^()]++"),
 )
 

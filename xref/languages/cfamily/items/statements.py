@@ -278,6 +278,7 @@ class StatementScanner:
             if restart and head.count(b"(", 0, restart.start() - at) == head.count(
                 b")", 0, restart.start() - at
             ):
+                self._found.check_time(stop - restart.start())  # The rest is scanned once more.
                 stop, mark = restart.start(), b"\n"
                 head = self._text[at:stop].rstrip()
         if mark in b"{:;" and (end := self._types.read(at, stop, statement, scope)):
