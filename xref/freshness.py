@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import msgspec
 from msgspec import Struct
 
-from xref.model.files import Lag
+from xref.model.answer import Lag
 from xref.store.embedded.folder import IndexFolder
 from xref.store.engine import Engine
 from xref.store.records import FORMAT_VERSION, Meta

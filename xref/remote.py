@@ -12,7 +12,8 @@ import msgspec
 from xref import errors
 from xref.budget import EVERYTHING_SECONDS
 from xref.model.files import Excerpt, FileInfo, Folder, Paths, Status
-from xref.model.search import Facets, SearchResult, Suggestions
+from xref.model.hints import Facets, Suggestions
+from xref.model.search import SearchResult
 from xref.model.symbols import (
     Bases,
     Calls,

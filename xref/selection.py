@@ -5,7 +5,6 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Sequence
 from enum import Enum, auto
 from fnmatch import fnmatchcase
@@ -42,7 +41,11 @@ def printable(on_disk: str) -> str:
 
 def _composed(text: str) -> str:
     """macOS spells an accent apart from its letter, and keyboards as one character."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFC", text)
 
 
 class Globs:

@@ -4,13 +4,14 @@ import click
 
 from xref.cli.asking import Asker
 from xref.errors import XrefError
-from xref.facade.search import SearchQuestions
 
 
 def complete_query(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     """Symbols, paths and filters from the index, for a query's term or a target's name."""
+    from xref.facade.hints import HintQuestions
+
     try:
-        index = Asker(SearchQuestions, ctx.params.get("index"), ctx.params.get("server")).index
+        index = Asker(HintQuestions, ctx.params.get("index"), ctx.params.get("server")).index
         found = index.suggest(incomplete, limit=50).suggestions if incomplete else []
     except XrefError:
         return []

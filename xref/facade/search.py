@@ -2,7 +2,7 @@
 
 from xref.errors import BadInput
 from xref.facade.base import IndexBase, check_paging, question
-from xref.model.search import Facets, SearchResult, Suggestions
+from xref.model.search import SearchResult
 from xref.query import parser
 from xref.query.tree import Node
 
@@ -43,28 +43,12 @@ class SearchQuestions(IndexBase):
             raise BadInput(f"context must be from 0 to {MAX_CONTEXT}, not {context}")
         if sort not in SORT_ORDERS:
             raise BadInput(f"sort must be one of {', '.join(SORT_ORDERS)}, not {sort!r}")
-        node = _as_tree(query, literal)
+        node = as_tree(query, literal)
         paging, display = Paging(limit, offset, sort, fold_copies), Display(lines, context, whole_function)
         return search(self._snapshot(), node, within, paging, display)
 
-    @question
-    def facets(self, query: str | Node, *, literal: bool = False, within: str | None = None) -> Facets:
-        """How the files that match spread over languages, and over the folders where their paths part."""
-        from xref.query.facets import facets
 
-        node = _as_tree(query, literal)
-        return facets(self._snapshot(), node, within)
-
-    @question
-    def suggest(self, query: str, *, limit: int | None = 10) -> Suggestions:
-        """Completions of the query's last term: symbols, paths, filter names and filter values."""
-        from xref.query.suggest import suggest
-
-        check_paging(limit, 0)
-        return suggest(self._snapshot(), query, limit)
-
-
-def _as_tree(query: str | Node, literal: bool) -> Node:
+def as_tree(query: str | Node, literal: bool) -> Node:
     if isinstance(query, str):
         return parser.parse(query, literal=literal)
     parser.check_size(query)

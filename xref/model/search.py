@@ -17,12 +17,16 @@ class Scope:
 
 @dataclass(frozen=True, slots=True)
 class ContextLine:
+    """A line near a hit."""
+
     line: int
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A line that matches."""
+
     line: int
     text: str
     spans: list[tuple[int, int]]
@@ -38,6 +42,8 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class FileHits:
+    """A file that matches."""
+
     path: str
     language: str
     total_hits: int
@@ -51,6 +57,8 @@ class FileHits:
 
 @dataclass(frozen=True, slots=True)
 class CommitHit:
+    """A commit whose message matches."""
+
     revision: str
     author: str
     date: str
@@ -68,12 +76,16 @@ class Alternative:
 
 @dataclass(frozen=True, slots=True)
 class NamedPlace:
+    """A line that the query itself points at."""
+
     path: str
     line: int
 
 
 @dataclass(frozen=True, slots=True)
 class SearchResult(Answer):
+    """One page of the files that match."""
+
     total_files: int
     read_as: str
     named_files: list[str]
@@ -84,27 +96,3 @@ class SearchResult(Answer):
     places: list[NamedPlace] = field(default_factory=list)
     """The lines that a query such as `norm.cu:45` points at."""
     alternatives: list[Alternative] = field(default_factory=list)
-
-
-@dataclass(frozen=True, slots=True)
-class Facets(Answer):
-    """How the files that may match a query spread over languages and folders, largest first."""
-
-    languages: list[tuple[str, int]]
-    folders: list[tuple[str, int]]
-    is_exact: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Suggestion:
-    text: str
-    """The completed term."""
-    kind: str
-    """A symbol's kind, `path` or `filter`."""
-    query: str
-    """The whole query with its last term completed."""
-
-
-@dataclass(frozen=True, slots=True)
-class Suggestions(Answer):
-    suggestions: list[Suggestion]

@@ -4,7 +4,7 @@ from collections import Counter
 from os.path import commonprefix
 
 from xref.budget import PAGE_SECONDS, Budget
-from xref.model.search import Facets
+from xref.model.hints import Facets
 from xref.query import tree
 from xref.query.keys import records_of
 from xref.query.plan import Plan

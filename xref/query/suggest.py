@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from xref.errors import TooLarge
-from xref.model.search import Suggestion, Suggestions
+from xref.model.hints import Suggestion, Suggestions
 from xref.query import parser, tree, values
 from xref.query.names import NamePattern, name_parts
 from xref.store.filters import AllOf, Field
