@@ -75,6 +75,13 @@ class _Task(WSGITask):
 class _Channel(HTTPChannel):
     task_class = _Task
 
+    def writable(self) -> bool:
+        """While a thread sends its reply, waitress's loop would spin, and keep that thread from running."""
+        if not self.outbuf_lock.acquire(blocking=False):
+            return False
+        self.outbuf_lock.release()
+        return bool(super().writable())
+
     @cached_property
     def peer_user(self) -> int | None:
         """Once for a connection, because it takes a millisecond or more."""
