@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from xref import syntax
 from xref.errors import TooLarge
+from xref.facts import FUNCTION_KINDS, TYPE_KINDS
 from xref.navigate.cache import BoundedCache
 from xref.navigate.source import Source
-from xref.store.filters import Field
+from xref.store.filters import AllOf, Field
 from xref.store.grams import has_text
 from xref.store.records import Chunk, FileRecord, Located
-from xref.store.snapshot import Snapshot
+from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
 from xref.syntax.languages import LANGUAGES, detect
 
@@ -25,6 +26,7 @@ _CACHED_TEXT_BYTES = 6 * 2**20  # A parsed file takes about ten times its text.
 _CACHED_DECLS = 60_000
 _CACHED_KEYS = 500_000
 _NAMESPACE_BLOCKS = 24
+_LONG_TABLE_BYTES, _LONG_TABLE_BLOCKS = 2 * 2**20, 50
 _WINDOW_LINES = 300
 
 # Keyed by content, so that a commit which changes one file does not cost the others their parse.
@@ -104,7 +106,18 @@ class Workspace:
         return b"".join(chunk.text for chunk in chunks)[start - base : end - base]
 
     def _is_huge(self, record: FileRecord) -> bool:
-        return record.text_size > self.snapshot.meta.syntax.parse_bytes
+        """Past the parse limit, or a long table of macros, each part of which can be read alone."""
+        if record.text_size > self.snapshot.meta.syntax.parse_bytes:
+            return True
+
+        def blocks_with(*kinds: str) -> int:
+            return self.snapshot.reader.count(AllOf((key_in([record.key]), has(Field.SYMBOL_KIND, *kinds))))
+
+        return (
+            record.text_size > _LONG_TABLE_BYTES
+            and blocks_with("macro") > _LONG_TABLE_BLOCKS
+            and not blocks_with("namespace", *FUNCTION_KINDS, *TYPE_KINDS)
+        )
 
     def _whole(self, record: FileRecord) -> Source:
         def read() -> Source:
