@@ -61,7 +61,9 @@ def extract_batch(batch: Batch) -> list[Outcome]:
     all_facts = [_facts(source, decoded.text, language, batch) for language, source, decoded in texts]
     for (language, source, decoded), facts in zip(texts, all_facts, strict=True):
         path = source.path
-        documents = file_documents(path, source.project, source.raw, decoded, language, facts, source.disk)
+        documents = file_documents(
+            path, source.project, source.raw, decoded, language, facts, source.disk, source.surroundings
+        )
         outcomes.append(Extracted(path, documents))
     return outcomes
 
@@ -69,4 +71,4 @@ def extract_batch(batch: Batch) -> list[Outcome]:
 def _facts(source: Source, text: bytes, language: str, batch: Batch) -> FileFacts:
     if batch.text_only:
         return FileFacts(note=batch.text_only)
-    return extract(text, language, source.path, batch.settings)
+    return extract(text, language, source.path, batch.settings, source.surroundings)

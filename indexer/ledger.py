@@ -12,6 +12,10 @@ from xref.store import records
 from xref.store.engine import Document, Writer
 from xref.store.records import DiskState, FileRecord, Meta, SkippedFile
 from xref.store.snapshot import Snapshot
+from xref.syntax.languages import C_FAMILY
+
+EVERY_FILE = ""
+_MOST_UNSETTLED = 2000
 
 _decode_record = records.decoder(FileRecord)
 
@@ -28,6 +32,7 @@ class Ledger:
         self._is_snapshot_stale = False
         self._snapshot = Snapshot(writer.reader())
         self.meta = self._snapshot.meta
+        self.unsettled = set(self.meta.unsettled)
         self.files = dict(self._snapshot.catalogue())
         self.skipped = {skipped.path: skipped for skipped in self._snapshot.skipped()}
 
@@ -52,7 +57,20 @@ class Ledger:
     def add(self, extracted: Extracted) -> None:
         self.remove(extracted.path)
         self.files[extracted.path] = _decode_record(extracted.documents[-1].payload)
+        self._unsettle(self.files[extracted.path])
         self._documents += extracted.documents
+
+    def replace_kind(self, kind: str, documents: list[Document]) -> None:
+        """Write these documents in the place of their owners' others of that kind."""
+        if documents:
+            self._writer.replace([document.owner for document in documents], documents, kind=kind)
+            self._has_changes = True
+
+    def _unsettle(self, record: FileRecord) -> None:
+        if record.language in C_FAMILY and EVERY_FILE not in self.unsettled:
+            self.unsettled.add(record.path)
+            if len(self.unsettled) > _MOST_UNSETTLED:
+                self.unsettled = {EVERY_FILE}
 
     def skip(self, skip: Skip) -> None:
         skipped = SkippedFile(skip.path, skip.reason, skip.disk)
@@ -72,7 +90,8 @@ class Ledger:
             self._touched.append(record_document(self.files[source.path], source.project))
 
     def remove(self, path: str) -> None:
-        self.files.pop(path, None)
+        if record := self.files.pop(path, None):
+            self._unsettle(record)
         self.skipped.pop(path, None)
         # Also for a path that is not known: an engine without atomic commits may hold a part of it.
         self._owners.add(path)
@@ -89,6 +108,7 @@ class Ledger:
     def commit(self, meta: Meta) -> None:
         """Publish the changes and the index's own record together. If nothing differs, nothing is written."""
         self.flush()
+        meta = replace(meta, unsettled=tuple(sorted(self.unsettled)))
         if self._has_changes or replace(meta, updated=self.meta.updated) != self.meta:
             from xref.store.documents import meta_documents
 

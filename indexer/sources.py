@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from xref.facts import NO_SURROUNDINGS, Surroundings
 from xref.store.records import DiskState
 from xref.syntax.decoding import SNIFF_BYTES, is_binary
 
@@ -25,6 +26,7 @@ class Source(Struct, array_like=True, gc=False):
     project: str
     raw: bytes
     disk: DiskState
+    surroundings: Surroundings = NO_SURROUNDINGS
 
 
 class Skip(Struct, array_like=True, gc=False):

@@ -190,6 +190,10 @@ class Updater:
                 stale, len(listing.files) if changes is None else len(ledger.files), summary, progress
             )
         self._commit(len(ledger.files), len(ledger.files), is_complete=True)
+        if ledger.unsettled:  # Search is ready by now.
+            from indexer.macros import settle
+
+            settle(ledger, self._started_executor)
         if not self._is_published:
             self._writer.publish()
             self._is_published, self._old = True, None

@@ -73,7 +73,7 @@ def imports():
         ("indexer", ("indexer/", "web/serve.py")),
         ("tantivy", ("xref/store/embedded/",)),
         ("opensearchpy", ("xref/store/opensearch/",)),
-        ("tree_sitter", ("xref/syntax/",)),
+        ("tree_sitter", ("xref/syntax/", "xref/languages/")),
         ("xref.store", ("xref/", "indexer/")),
     ],
 )

@@ -23,9 +23,9 @@ def parsed(monkeypatch):
     """The paths that were extracted."""
     paths, real_extract = [], extraction.extract
 
-    def extract(text, language, path, settings):
+    def extract(text, language, path, *rest):
         paths.append(path)
-        return real_extract(text, language, path, settings)
+        return real_extract(text, language, path, *rest)
 
     monkeypatch.setattr(extraction, "extract", extract)
     return paths

@@ -196,7 +196,9 @@ class CallFinder:
             for one in found
         )
 
-    def _called(self, source: Source, name: str, offset: int, implied: Binding | None) -> Iterator[tuple[str, list[Located], bool]]:
+    def _called(
+        self, source: Source, name: str, offset: int, implied: Binding | None
+    ) -> Iterator[tuple[str, list[Located], bool]]:
         """Name, definitions and certainty of what an offset calls, and of what is registered for it."""
         binding = implied or self._navigator.bind(source, offset, offset + len(name.encode()))
         found = binding.found

@@ -38,13 +38,23 @@ class IndexCatalog:
         self.namespace = functools.cache(workspace.namespace)
         self.macros = functools.cache(self._macros_named)
 
-    def declared(self, name: str, containers: Collection[str] | None = None, major: bool = False) -> list[Located]:
+    def declared(
+        self, name: str, containers: Collection[str] | None = None, major: bool = False
+    ) -> list[Located]:
         key = name, None if containers is None else frozenset(containers), major
         if key not in self._declared:
             if self.is_rare(name) and (containers is not None or major):
-                found = [one for one in self.declared(name) if containers is None or one.decl.container in containers]
+                found = [
+                    one
+                    for one in self.declared(name)
+                    if containers is None or one.decl.container in containers
+                ]
             else:
-                found = [one for one in self._workspace.symbols(name, key[1], major) if family_of(one.language) == "c"]
+                found = [
+                    one
+                    for one in self._workspace.symbols(name, key[1], major)
+                    if family_of(one.language) == "c"
+                ]
             self._declared[key] = found
         return self._declared[key]
 
@@ -84,7 +94,9 @@ class IndexCatalog:
         return self._workspace.directives(path)
 
     def module_of(self, path: str) -> str:
-        found = self._snapshot.symbols_where(AllOf((has(Field.OWNER, path), has(Field.SYMBOL_KIND, "module"))))
+        found = self._snapshot.symbols_where(
+            AllOf((has(Field.OWNER, path), has(Field.SYMBOL_KIND, "module")))
+        )
         return next((one.decl.name.partition(":")[0] for one in found if one.decl.kind == "module"), "")
 
     def _macros_named(self, name: str) -> list[Located]:
@@ -97,7 +109,9 @@ class IndexCatalog:
         site, decl = site_of(located), located.decl
         if site not in self._macros:
             is_short = decl.end - decl.offset <= _LONGEST_MACRO
-            self._macros[site] = read_macro(self._workspace.excerpt(located, decl.offset, decl.end)) if is_short else None
+            self._macros[site] = (
+                read_macro(self._workspace.excerpt(located, decl.offset, decl.end)) if is_short else None
+            )
         return self._macros[site]
 
     def source_of(self, located: Located) -> Source:
@@ -105,8 +119,14 @@ class IndexCatalog:
 
     def spelling(self, name: str, origin: str) -> Iterator[tuple[str, Callable[[], Source]]]:
         keys = self._snapshot.keys(has(Field.CODE, name))[:_MOST_SPELLING]
-        records = [one for one in self._snapshot.files(key_in(keys)) if family_of(one.language) == "c"] if keys else []
-        for record in sorted(records, key=lambda one: (one.path != origin, -shared_folders(origin, one.path))):
+        records = (
+            [one for one in self._snapshot.files(key_in(keys)) if family_of(one.language) == "c"]
+            if keys
+            else []
+        )
+        for record in sorted(
+            records, key=lambda one: (one.path != origin, -shared_folders(origin, one.path))
+        ):
             yield record.path, functools.partial(self._workspace.source, record.path)
 
     def link(self, origin: str, symbol: Sequence[Located]) -> Binding:

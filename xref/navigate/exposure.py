@@ -12,8 +12,6 @@ from xref.store.terms import has
 PUBLIC, ORDINARY, PRIVATE = range(3)
 
 
-
-
 def include_owner(path: str) -> str | None:
     """The folder whose `include` folder holds a path. "" is the root."""
     owner, found, _ = f"/{path}/".rpartition("/include/")

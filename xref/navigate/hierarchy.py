@@ -90,17 +90,27 @@ class Hierarchy:
 
     def _positional_slots(self, subject: Subject) -> Iterator[Subject]:
         """The fields that braced lists fill with a function by position, as in `{ my_read, my_write }`."""
-        functions = [one for one in subject.binding.found if one.decl.kind == "function" and family_of(one.language) == "c"]
+        functions = [
+            one
+            for one in subject.binding.found
+            if one.decl.kind == "function" and family_of(one.language) == "c"
+        ]
         if not functions:
             return
         name, sites = subject.name.encode(), set(map(site_of, functions))
         listed = re.compile(rb"[{,]\s*+&?%b\s*+[,}]" % re.escape(name))
         is_private = all("internal" in one.decl.specifiers and not is_header(one.path) for one in functions)
-        keys = [one.key for one in functions] if is_private else self._workspace.snapshot.keys(has(Field.CODE, subject.name))
+        keys = (
+            [one.key for one in functions]
+            if is_private
+            else self._workspace.snapshot.keys(has(Field.CODE, subject.name))
+        )
         for source in self._sources(keys, subject.name, listed):
             for offset in source.occurrences(subject.name):
                 if field := self._navigator.cfamily.slot_of(source, offset):
-                    if not sites.isdisjoint(map(site_of, self._navigator.bind(source, offset, offset + len(name)).found)):
+                    if not sites.isdisjoint(
+                        map(site_of, self._navigator.bind(source, offset, offset + len(name)).found)
+                    ):
                         yield self._navigator.subject_of(field)
 
     def _placed_in(self, field: Located) -> Iterator[Located]:
@@ -108,9 +118,17 @@ class Hierarchy:
         owners = self._holders(field)
         names = "|".join(map(re.escape, sorted(owners))).encode()
         positional = re.compile(rb"(?:%b)\s+\w+[^=;{()]*=\s*\{[\s{]*[^\s.{]" % names)
-        for source in self._sources(self._workspace.snapshot.keys(has(Field.CODE, *owners)), min(owners), positional):
-            tables = (decl for decl in source.facts.decls if decl.kind == "variable" and last_name(decl.type) in owners)
-            for word in (word for decl in tables for word in NAME.finditer(source.masked, decl.offset, decl.end)):
+        for source in self._sources(
+            self._workspace.snapshot.keys(has(Field.CODE, *owners)), min(owners), positional
+        ):
+            tables = (
+                decl
+                for decl in source.facts.decls
+                if decl.kind == "variable" and last_name(decl.type) in owners
+            )
+            for word in (
+                word for decl in tables for word in NAME.finditer(source.masked, decl.offset, decl.end)
+            ):
                 slot = self._navigator.cfamily.slot_of(source, word.start())
                 if slot is not None and site_of(slot) == site_of(field):
                     found = self._navigator.bind(source, *word.span()).found
@@ -137,7 +155,11 @@ class Hierarchy:
         if decl.template_params and not decl.pattern:
             for one in self._workspace.symbols(decl.name, [decl.container]):
                 is_special = one.decl.pattern or "specialization" in one.decl.specifiers
-                if is_special and one.decl.role == "definition" and len(one.decl.params or ()) == len(decl.params or ()):
+                if (
+                    is_special
+                    and one.decl.role == "definition"
+                    and len(one.decl.params or ()) == len(decl.params or ())
+                ):
                     yield one
 
     def _implementations(self, subject: Subject) -> Iterator[Located]:
@@ -203,8 +225,14 @@ class Hierarchy:
             and one.decl.role == "definition"
             and family_of(one.language) == family_of(method.language)
         ]
-        around = [one for one in found if one.path == method.path and one.decl.start <= method.decl.offset < one.decl.end]
-        alike = [one for one in found if shown_name(one) == (method.decl.shown_container or method.decl.container)]
+        around = [
+            one
+            for one in found
+            if one.path == method.path and one.decl.start <= method.decl.offset < one.decl.end
+        ]
+        alike = [
+            one for one in found if shown_name(one) == (method.decl.shown_container or method.decl.container)
+        ]
         return nearest_first(self._workspace, method.path, around or alike or found)[:1]
 
     def _same_method_in(self, owner: Located, method: Located) -> list[Located]:
@@ -219,7 +247,13 @@ class Hierarchy:
         if not is_c or "internal" in owner.decl.specifiers:
             found = [one for one in found if one.path == owner.path]
         if is_c:
-            own = (one for one in found if (one.decl.shown_container or container) == shown_name(owner) or not one.decl.shown_container and not owner.decl.pattern)
+            own = (
+                one
+                for one in found
+                if (one.decl.shown_container or container) == shown_name(owner)
+                or not one.decl.shown_container
+                and not owner.decl.pattern
+            )
             found = [one for one in own if self._navigator.cfamily.take_the_same(one, method)]
         alike = [one for one in found if one.decl.params == method.decl.params]
         overloaded = len({one.decl.params for one in found}) > 1

@@ -283,7 +283,9 @@ def _operator_at(source: Source, offset: int) -> tuple[int, int] | None:
         for decl in source.decls_at(start):
             end = start + len(decl.name.encode())
             # In `operator Half()` the type is a name of its own.
-            last = start + len("operator") if re.match(r"operator (?!new|delete|co_await)", decl.name) else end
+            last = (
+                start + len("operator") if re.match(r"operator (?!new|delete|co_await)", decl.name) else end
+            )
             if decl.is_symbol and decl.name.startswith(("operator", "~")) and offset < last:
                 return start, end
         written = _SPELLED_SPECIAL.match(source.masked, start) if family_of(source.language) == "c" else None

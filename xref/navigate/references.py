@@ -71,7 +71,9 @@ def role_of(navigator: Navigator, source: Source, name: str, offset: int) -> str
             return decl.role
     if any(local.decl.offset == offset for local in source.locals_by_name.get(name, ())):
         return "definition"
-    if any(decl.start <= offset < decl.end and last_name(decl.target) == name for decl in source.registrations):
+    if any(
+        decl.start <= offset < decl.end and last_name(decl.target) == name for decl in source.registrations
+    ):
         return "register"
     if offset in source.launches:
         return "launch"
@@ -115,10 +117,17 @@ class UseFinder:
         sites = set(map(site_of, functions))
         overridden = list(self._hierarchy.overridden(subject)) if subject.binding.certain else []
         also = set(map(site_of, overridden))
-        for source, offset, binding in unspelled_uses(self._navigator, self._budget, functions + overridden, within):
+        for source, offset, binding in unspelled_uses(
+            self._navigator, self._budget, functions + overridden, within
+        ):
             meant = set(map(site_of, binding.found))
             if not meant.isdisjoint(sites):
-                yield Use(source, offset, "call", binding.certain and (subject.binding.certain or not subject.language))
+                yield Use(
+                    source,
+                    offset,
+                    "call",
+                    binding.certain and (subject.binding.certain or not subject.language),
+                )
             elif not meant.isdisjoint(also):
                 yield Use(source, offset, "call", False)
 
@@ -166,7 +175,9 @@ class UseFinder:
             if not subject.language:  # Asked by name, the subject is all the symbols of that name.
                 return binding.certain or (bool(subject.qualifier) and meant <= sites)
             return (binding.certain or _names_template(binding, sites)) and subject.binding.certain
-        specialisations = (site_of(one) for one in binding.runners_up if one.decl.pattern and one.decl.kind in TYPE_KINDS)
+        specialisations = (
+            site_of(one) for one in binding.runners_up if one.decl.pattern and one.decl.kind in TYPE_KINDS
+        )
         if not meant.isdisjoint(also) or not sites.isdisjoint(specialisations):
             return False
         if not sites or (not subject.language and not subject.qualifier and not meant):
@@ -269,7 +280,9 @@ def _languages_to_search(subject: Subject) -> list[list[str]]:
 def _names_template(binding: Binding, sites: set[Site]) -> bool:
     """Whichever specialisation a use means, it is sure to name their template."""
     general = [one for one in binding.found if not one.decl.pattern]
-    is_family = all(one.decl.kind in TYPE_KINDS for one in binding.found) and len(general) < len(binding.found)
+    is_family = all(one.decl.kind in TYPE_KINDS for one in binding.found) and len(general) < len(
+        binding.found
+    )
     return is_family and bool(general) and sites.issuperset(map(site_of, general))
 
 

@@ -15,7 +15,7 @@ from xref.languages.binding import Binding, is_header, qualified_name
 from xref.languages.cfamily.meaning.symbols import is_constructor
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.cfamily.trees.words import KEYWORDS
-from xref.languages.source import NAME, Source
+from xref.languages.source import Source
 from xref.navigate.navigator import Navigator
 from xref.navigate.nearness import is_under
 from xref.navigate.workspace import family_of
@@ -58,7 +58,11 @@ class _Leads:
                 self.types.add(decl.name)
             elif self.is_made and decl.kind == "field" and self._mentioned(decl.type):
                 self.members.add((decl.name, owner))
-            elif any(map(self._mentioned, decl.params or ()) if self.is_made else map(self._mentioned, (decl.type, *decl.bases))):
+            elif any(
+                map(self._mentioned, decl.params or ())
+                if self.is_made
+                else map(self._mentioned, (decl.type, *decl.bases))
+            ):
                 self.names.add(decl.name)
         self.names |= self.types
 
@@ -88,8 +92,14 @@ def unspelled_uses(
     snapshot, buffer = workspace.snapshot, workspace.buffer
     leads = _leads(navigator, budget, functions)
     spelled = [has(Field.CODE, *sorted(names)) for names in (leads.types, leads.names) if names]
-    paired = [AllOf((has(Field.CODE, member), has(Field.CODE, owner))) for member, owner in sorted(leads.members) if owner]
-    keys = [one.key for one in functions] + [key for where in (*spelled, *paired) for key in snapshot.keys(where)]
+    paired = [
+        AllOf((has(Field.CODE, member), has(Field.CODE, owner)))
+        for member, owner in sorted(leads.members)
+        if owner
+    ]
+    keys = [one.key for one in functions] + [
+        key for where in (*spelled, *paired) for key in snapshot.keys(where)
+    ]
     symbol = b"delete" if name[0] == "~" else name.removeprefix("operator").strip('" ').encode()[:1]
     token = None if leads.is_made else re.compile(re.escape(symbol))
     saved = (
@@ -114,7 +124,9 @@ def _in_file(
     spots += [one.offset for one in members if one.container.rpartition("::")[2] in leads.types]
     units, read_to, seen = units_of(source), -1, set()
     for spot in sorted(spots):
-        if spot < read_to or any(decl.role == "declaration" or decl.kind in TYPE_KINDS for decl in source.decls_at(spot)):
+        if spot < read_to or any(
+            decl.role == "declaration" or decl.kind in TYPE_KINDS for decl in source.decls_at(spot)
+        ):
             continue
         if budget.spent():
             return
@@ -134,9 +146,16 @@ def _leads(navigator: Navigator, budget: Budget, functions: Sequence[Located]) -
         if decl.kind == "method":
             types.add(decl.container.rpartition("::")[2])
         else:
-            named = set(map(_head, decl.params or ())) - {one.name for one in decl.template_params} - KEYWORDS - {""}
+            named = (
+                set(map(_head, decl.params or ()))
+                - {one.name for one in decl.template_params}
+                - KEYWORDS
+                - {""}
+            )
             types |= {word for word in named if workspace.symbols(word, major=True)} or named
-    leads = _Leads(name, types | ({name.removeprefix('operator""')} if name.startswith('operator""') else set()))
+    leads = _Leads(
+        name, types | ({name.removeprefix('operator""')} if name.startswith('operator""') else set())
+    )
     searched: set[str] = set()
     while (waiting := leads.types - searched) and not budget.spent():
         searched |= waiting

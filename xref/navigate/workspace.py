@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
-from xref import syntax
+from xref import surroundings, syntax
 from xref.errors import TooLarge
 from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.languages.source import Source
@@ -72,7 +72,8 @@ class Workspace:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         record = self.snapshot.find_file(path)
         language = record.language if record else detect(path, text, self.snapshot.meta.syntax.languages)
-        self.buffer = Source(path, record.key if record else 0, language, self._parse(text, language, path))
+        parsed = surroundings.parse_unsaved(self.snapshot, text, language, path)
+        self.buffer = Source(path, record.key if record else 0, language, parsed)
         return self.buffer
 
     def source(self, path: str, line: int = 1) -> Source:
@@ -125,11 +126,12 @@ class Workspace:
 
     def _whole(self, record: FileRecord) -> Source:
         def read() -> Source:
-            parsed = self._parse(self.snapshot.text(record.key), record.language, record.path)
+            parsed = surroundings.parse_saved(self.snapshot, record)
             return Source(record.path, record.key, record.language, parsed)
 
         settings = self.snapshot.memo("syntax settings", lambda: repr(self.snapshot.meta.syntax))
-        return _sources.get((record.path, record.key, record.sha256, record.language, settings), read)
+        content = record.sha256, record.surroundings
+        return _sources.get((record.path, record.key, content, record.language, settings), read)
 
     def _window(self, record: FileRecord, chunks: list[Chunk]) -> Source:
         parsed = self._parse(b"".join(chunk.text for chunk in chunks), record.language, record.path)

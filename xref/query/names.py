@@ -22,6 +22,8 @@ def name_parts(qualified: str) -> list[str]:
         elif depth == 0 and (char == "." or qualified.startswith("::", at)):
             parts.append("")
             at += char == ":"
+        elif depth and qualified.startswith(("<<", "<=", ">=", "->", " < ", " > "), at):
+            at += 1  # An operator among template arguments.
         elif char in "<>":
             depth = max(depth + (1 if char == "<" else -1), 0)
         elif depth == 0:

@@ -9,8 +9,16 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Raw
 
-from xref.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS, Decl, FileFacts
-from xref.store import records
+from xref.facts import (
+    FUNCTION_KINDS,
+    NO_SURROUNDINGS,
+    SYMBOL_ROLES,
+    TYPE_KINDS,
+    Decl,
+    FileFacts,
+    Surroundings,
+)
+from xref.store import needs, records
 from xref.store.compression import compress
 from xref.store.engine import Document
 from xref.store.filters import Field
@@ -40,7 +48,14 @@ def skipped_documents(path: str, reason: str, disk: DiskState) -> list[Document]
 
 
 def file_documents(
-    path: str, project: str, raw: bytes, decoded: Decoded, language: str, facts: FileFacts, disk: DiskState
+    path: str,
+    project: str,
+    raw: bytes,
+    decoded: Decoded,
+    language: str,
+    facts: FileFacts,
+    disk: DiskState,
+    surroundings: Surroundings = NO_SURROUNDINGS,
 ) -> list[Document]:
     """All of a file's documents, its own record last."""
     text = decoded.text
@@ -60,6 +75,7 @@ def file_documents(
         has_original=not decoded.restorable,
         generated=facts.generated,
         note=facts.note,
+        surroundings=needs.stamp_of(surroundings),
     )
     for first in range(0, len(facts.decls), _DECLS_PER_BLOCK):
         documents.append(_symbols_document(record, text, facts.decls[first : first + _DECLS_PER_BLOCK]))
@@ -67,6 +83,8 @@ def file_documents(
         names = {include.target.replace("\\", "/").rpartition("/")[2] for include in facts.includes}
         terms = {Field.INCLUDED: joined(Field.INCLUDED, names)}
         documents.append(Document(records.INCLUDES, path, key, _encode((path, facts.includes)), terms))
+    if facts.needs:
+        documents.append(needs.document_of(needs.entry_of(path, key, language, facts)))
     if record.has_original:
         documents.append(Document(records.ORIGINAL, path, key, compress(raw)))
     return [*documents, _words_document(record, text, facts), record_document(record, project)]
@@ -150,7 +168,7 @@ def _symbols_document(record: FileRecord, text: bytes, decls: list[Decl]) -> Doc
         by_name.setdefault(decl.name, []).append(decl)
     major = {decl.name for decl in decls if decl.kind in _MAJOR_KINDS and decl.role == "definition"}
     related = {base for decl in decls for base in decl.bases}
-    related.update(decl.type for decl in decls if decl.role in ("assign", "register"))
+    related.update(decl.target for decl in decls if decl.role in ("assign", "register"))
     kinds = {decl.kind for decl in decls}
     if not all([text.startswith(decl.name.encode(), decl.offset) for decl in decls]):
         kinds.add(records.COMPOSED)

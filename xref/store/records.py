@@ -13,7 +13,7 @@ from xref.store.engine import Damaged
 
 T = TypeVar("T")
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # Kinds of document.
 META = "meta"
@@ -111,6 +111,8 @@ class Meta(Struct):
     done: int = 0
     total: int = 0
     updated: float = 0.0
+    unsettled: tuple[str, ...] = ()
+    """The C-family files that have changed since the indexer's second pass last ended; "" stands for all."""
 
 
 class DiskState(Struct, array_like=True, frozen=True, gc=False):
@@ -138,6 +140,8 @@ class FileRecord(Struct, array_like=True, frozen=True, gc=False):
     has_original: bool
     generated: bool
     note: str
+    surroundings: int = 0
+    """A hash of what other files added to its facts; 0 if they added nothing."""
 
 
 class SkippedFile(Struct, array_like=True, frozen=True, gc=False):
@@ -190,5 +194,3 @@ class SymbolBlock(Struct, array_like=True, gc=False):
     key: int
     language: str
     decls: dict[str, Raw]
-
-

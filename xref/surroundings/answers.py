@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from xref.facts import Inclusion, Qualifier, Surroundings
+from xref.facts import Inclusion, Located, Qualifier, Surroundings
 from xref.languages.cfamily.items.homes import SCOPE_KINDS
 from xref.store import needs
 from xref.store.filters import Field
 from xref.store.needs import Entry, file_name
-from xref.store.records import FileRecord, Located
+from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
 from xref.surroundings.definitions import MacroDefinitions

@@ -1,28 +1,36 @@
 """From one file's text to its facts.
 
-Facts depend only on the text, its language, its path and the settings. The extractors are imported on first
-use, so that importing this package, or its lexical modules, does not load tree-sitter.
+Facts depend only on the text, its language, its path, the settings and its surroundings, which hold
+what other files add. The extractors are imported on first use,
+so that importing this package, or its lexical modules, does not load tree-sitter.
 """
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from xref.facts import NO_SURROUNDINGS, FileFacts, Surroundings, SyntaxSettings
+
 if TYPE_CHECKING:
-    from xref.facts import FileFacts, SyntaxSettings
     from xref.syntax.parsing import ParsedFile
 
 # Raise it whenever the same text would give other facts: indexes are then extracted again.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 
 
-def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> FileFacts:
+def extract(
+    text: bytes,
+    language: str,
+    path: str,
+    settings: SyntaxSettings,
+    surroundings: Surroundings = NO_SURROUNDINGS,
+) -> FileFacts:
     """What the index keeps about a file. Bad source gives fewer facts and a note, never an exception."""
     family = _family(language)
     if family == "c":
-        from xref.syntax import cfamily
+        from xref.languages.cfamily import items
 
-        facts = cfamily.extract(text, language, path, settings)
+        facts = items.extract(text, language, settings, surroundings)
     elif family == "tags":
         from xref.syntax import tags
 
@@ -33,13 +41,19 @@ def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> 
     return facts
 
 
-def parse(text: bytes, language: str, path: str, settings: SyntaxSettings) -> ParsedFile:
+def parse(
+    text: bytes,
+    language: str,
+    path: str,
+    settings: SyntaxSettings,
+    surroundings: Surroundings = NO_SURROUNDINGS,
+) -> ParsedFile:
     """The same facts as `extract`, with the locals and all else that resolving a name in the file takes."""
     family = _family(language)
     if family == "c":
-        from xref.syntax import cfamily
+        from xref.languages.cfamily import items
 
-        parsed = cfamily.parse(text, language, path, settings)
+        parsed = items.parse(text, language, settings, surroundings)
     elif family == "tags":
         from xref.syntax import tags
 
@@ -58,7 +72,6 @@ def _family(language: str) -> str:
 
 
 def _without_grammar(text: bytes, language: str) -> ParsedFile:
-    from xref.facts import FileFacts
     from xref.syntax.lexical import mask
     from xref.syntax.parsing import ParsedFile
     from xref.text import words

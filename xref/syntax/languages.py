@@ -107,6 +107,7 @@ _BY_INTERPRETER = {word: row.name for row in _TABLE for word in row.interpreters
 _BY_ALIAS = {word: row.name for row in _TABLE for word in (row.title.lower(), *row.aliases.split())}
 
 # `config.h.in` is written in the language of `config.h`.
+C_FAMILY = frozenset(name for name, language in LANGUAGES.items() if language.family == "c")
 _TEMPLATE_EXTENSIONS = frozenset({"in", "tmpl", "template"})
 # Fragments that are C when they hold a directive, and may be anything otherwise.
 _FRAGMENT_EXTENSIONS = frozenset({"", "inc", "def"})
@@ -119,6 +120,8 @@ _CPP_SIGNS = (
     rb"|(?:enum )?class[ \t]++\w[\w \t]*+\s*+[:{;<]|(?:public|private|protected):|(?:static )?constexpr\b"
     rb"|virtual[ \t]++[\w~]|#[ \t]*+include[ \t]*+<[a-z_]++>)"
 )
+# A list of macro calls, which an including file gives their meaning.
+_LIST_OF_CALLS = rb"(?:\s|//[^\n]*+|/\*(?s:.*?)\*/|(?!))*+[A-Z][A-Z0-9_]*+ ?\([^\n]*(?:\)|,)"
 _C_SIGNS = (
     rb"(?m)^#[ \t]*+(?:include[ \t]*+[<\"]\S++[ \t]*+$|pragma \w"
     rb"|ifndef \w++\n#[ \t]*+define |define [A-Z_]{2})"
@@ -152,7 +155,7 @@ def detect(path: str, text: bytes, overrides: Mapping[str, str]) -> str:
         _BY_EXTENSION.get(extension)
         or _script_language(text)
         or _BY_FILE_NAME.get(stem.lower())  # Makefile.debug, Kconfig.x86
-        or (_fragment_language(text) if extension in _FRAGMENT_EXTENSIONS else "text")
+        or (_fragment_language(text, bool(extension)) if extension in _FRAGMENT_EXTENSIONS else "text")
     )
 
 
@@ -192,11 +195,13 @@ def _header_language(text: bytes) -> str:
     return "c"
 
 
-def _fragment_language(text: bytes) -> str:
+def _fragment_language(text: bytes, has_extension: bool) -> str:
     """Standard library headers have no extension; they carry an editor's mode line, or directives."""
     if b"-*- c++ -*-" in text[:200].lower():
         return "cpp"
     head = text[:_SNIFFED_BYTES]
+    if has_extension and re.match(_LIST_OF_CALLS, head):
+        return _header_language(text)
     # A README may quote an #include, but does not open with a comment or a directive.
     if head.lstrip().startswith((b"/*", b"//", b"#")) and re.search(_C_SIGNS, head):
         return _header_language(text)

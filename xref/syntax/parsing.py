@@ -29,6 +29,9 @@ class ParsedFile:
     """Locals, arguments and template parameters, in file order."""
     tree: Tree | None = None
     """None if the file was not parsed. Slice `text` by a node's offsets: `node.text` is slow."""
+    views: list[bytes] = field(default_factory=list)
+    """For the C family, the code as it was cut: masked, and without directives. The main view comes first,
+    and then those that show the other arms of a split `#if`. There is none past a limit."""
 
 
 class Allowance:

@@ -60,16 +60,25 @@ def candidates_in(found: Found, skips_first: bool = False) -> list[Candidate]:
 class Calls(Part):
     def arguments(self, given: Sequence[Node], frame: Frame) -> list[Lazy]:
         type_of = self.session.expressions.value_of
-        return [REST if isinstance(one, nodes.Expansion) else Lazy(functools.partial(type_of, one, frame)) for one in given]
+        return [
+            REST if isinstance(one, nodes.Expansion) else Lazy(functools.partial(type_of, one, frame))
+            for one in given
+        ]
 
     def site(self, call: Call, word: Word | None, frame: Frame) -> CallSite:
-        explicit = self.session.templates.arguments(word.arguments, frame) if word and word.arguments is not None else None
+        explicit = (
+            self.session.templates.arguments(word.arguments, frame)
+            if word and word.arguments is not None
+            else None
+        )
         if isinstance(call.callee, nodes.Member):
             receiver = self.session.operators.receiver(call.callee, frame)
         else:
             receiver = self.session.expressions.own_object(frame)
         function = frame.function
-        is_plain = function is not None and not any(word[:1] == "_" or word.isupper() for word in function.specifiers)
+        is_plain = function is not None and not any(
+            word[:1] == "_" or word.isupper() for word in function.specifiers
+        )
         on_device = False if is_plain else runs_on_device(function) if function else None
         return CallSite(self.arguments(call.arguments, frame), explicit, receiver, on_device)
 
@@ -80,7 +89,11 @@ class Calls(Part):
         if word is None:
             return None
         found = self.session.names.found(word, frame)
-        if found is not None and found.decls and not any(one.decl.kind in FUNCTION_KINDS for one in found.decls):
+        if (
+            found is not None
+            and found.decls
+            and not any(one.decl.kind in FUNCTION_KINDS for one in found.decls)
+        ):
             return None
         name = call.callee
         is_free = isinstance(name, Name) and len(name.words) == 1 and not name.rooted and not frame.is_c
@@ -91,24 +104,49 @@ class Calls(Part):
         if found is not None and found.body is not None:
             candidates = candidates_in(found)
         else:
-            candidates = self.free_candidates(word.text, found, site.arguments if is_free else (), frame, call.offset)
+            candidates = self.free_candidates(
+                word.text, found, site.arguments if is_free else (), frame, call.offset
+            )
         if not candidates:
             return None
         # Where the lookup led outside the tree, that function competes with those that arguments bring.
-        is_foreign = found is not None and found.is_outside or word.text in standard.FUNCTION_NAMES and not (found and found.body)
-        chosen = self.session.overloads.choose(candidates, site, verify=is_foreign and is_free or found is None)
+        is_foreign = (
+            found is not None
+            and found.is_outside
+            or word.text in standard.FUNCTION_NAMES
+            and not (found and found.body)
+        )
+        chosen = self.session.overloads.choose(
+            candidates, site, verify=is_foreign and is_free or found is None
+        )
         if (found is None or found.is_outside) and chosen.is_viable is False:
             return None
-        sure = (found is None or found.sure) and not (is_free and is_foreign and chosen.is_viable is None and self._is_unsettled(chosen, frame, found))
-        if is_free and is_foreign and chosen.ranked[0].function.decl.template_params and word.text not in ("move", "forward"):
+        sure = (found is None or found.sure) and not (
+            is_free and is_foreign and chosen.is_viable is None and self._is_unsettled(chosen, frame, found)
+        )
+        if (
+            is_free
+            and is_foreign
+            and chosen.ranked[0].function.decl.template_params
+            and word.text not in ("move", "forward")
+        ):
             # For numbers the compiler has plain functions of that name, which would beat a template.
-            sure = sure and (any(given and given.core.decl for given in (lazy.get() for lazy in site.arguments)) or chosen.ranked[0].function.decl.container == frame.namespace)
-        return Resolution(self._seen_first(chosen, frame), site, sure, found.rivals if found and found.decls else ())
+            sure = sure and (
+                any(given and given.core.decl for given in (lazy.get() for lazy in site.arguments))
+                or chosen.ranked[0].function.decl.container == frame.namespace
+            )
+        return Resolution(
+            self._seen_first(chosen, frame), site, sure, found.rivals if found and found.decls else ()
+        )
 
     def _is_unsettled(self, chosen: Chosen, frame: Frame, found: Found | None) -> bool:
-        return found is None or found.is_outside or not self.catalog.reached(frame.path, chosen.ranked[0].symbol)
+        return (
+            found is None or found.is_outside or not self.catalog.reached(frame.path, chosen.ranked[0].symbol)
+        )
 
-    def free_candidates(self, text: str, found: Found | None, arguments: Sequence[Lazy], frame: Frame, offset: int) -> list[Candidate]:
+    def free_candidates(
+        self, text: str, found: Found | None, arguments: Sequence[Lazy], frame: Frame, offset: int
+    ) -> list[Candidate]:
         """The functions that a lookup found, and those that belong with the types of the arguments."""
         decls = [one for one in found.decls if one.decl.kind in FUNCTION_KINDS] if found else []
         friends: list[Candidate] = []
@@ -145,7 +183,11 @@ class Calls(Part):
                 return
             yield core
             if position < direct:
-                cores += [base.core for base in self.session.classes.lineage(core) if base] if core.kind == Kind.CLASS else []
+                cores += (
+                    [base.core for base in self.session.classes.lineage(core) if base]
+                    if core.kind == Kind.CLASS
+                    else []
+                )
                 cores += [core.outer.core] if core.outer else []
                 cores += [given.core for lazy in (core.arguments or ())[:4] if (given := lazy.get())]
 
@@ -160,7 +202,11 @@ class Calls(Part):
         if len({one.function.path for one in ranked}) < 2 or ranked[0].body is not None:
             return chosen
         seen = [one for one in ranked if self.catalog.reached(frame.path, one.symbol)]
-        return chosen._replace(ranked=seen, beaten=[*(one for one in ranked if one not in seen), *chosen.beaten]) if seen else chosen
+        return (
+            chosen._replace(ranked=seen, beaten=[*(one for one in ranked if one not in seen), *chosen.beaten])
+            if seen
+            else chosen
+        )
 
     # Results
 
@@ -175,9 +221,15 @@ class Calls(Part):
         elif word is not None and (found is None or found.is_outside):
             site = self.site(call, word, frame)
             if found is not None and found.owner is not None:
-                const = site.receiver is not None and site.receiver.const and isinstance(call.callee, nodes.Member)
+                const = (
+                    site.receiver is not None
+                    and site.receiver.const
+                    and isinstance(call.callee, nodes.Member)
+                )
                 return standard.method_result(found.owner.with_const(const), word.text)
-            is_standard = found.outside_name.startswith("std::") if found else word.text in standard.FUNCTION_NAMES
+            is_standard = (
+                found.outside_name.startswith("std::") if found else word.text in standard.FUNCTION_NAMES
+            )
             if is_standard and not isinstance(call.callee, nodes.Member):
                 if result := standard.function_result(word.text, site.explicit or (), site.arguments):
                     return result
@@ -201,13 +253,19 @@ class Calls(Part):
     @once
     def of_object(self, call: Call, frame: Frame) -> Resolution | None:
         """The `operator()` that a call of an object runs."""
-        callee = None if self.resolution(call, frame) else self.session.expressions.type_of(call.callee, frame)
+        callee = (
+            None if self.resolution(call, frame) else self.session.expressions.type_of(call.callee, frame)
+        )
         if callee is None or callee.category == NAMED:
             return None
         return self.method(callee, "operator()", self.arguments(call.arguments, frame))
 
     def method(self, receiver: Type, name: str, arguments: Sequence[Lazy] = ()) -> Resolution | None:
-        found = self.session.classes.member_of(receiver, name, Wanted.MEMBER) if receiver.is_object_of(Kind.CLASS) else None
+        found = (
+            self.session.classes.member_of(receiver, name, Wanted.MEMBER)
+            if receiver.is_object_of(Kind.CLASS)
+            else None
+        )
         if found is None or not (candidates := candidates_in(found)):
             return None
         site = CallSite(arguments, None, receiver)
@@ -220,16 +278,24 @@ class Calls(Part):
             return None
         # Which overload it is does not matter if they all give the same.
         others = (self._returned_by(one, resolution.site) for one in ranked[1:])
-        agree = len(ranked) < 12 and all(self.session.templates.same(result.decayed(), one and one.decayed()) for one in others)
+        agree = len(ranked) < 12 and all(
+            self.session.templates.same(result.decayed(), one and one.decayed()) for one in others
+        )
         return result.as_result().provided(agree and resolution.sure and not resolution.rivals)
 
     def _returned_by(self, candidate: Candidate, site: CallSite) -> Type | None:
         function = candidate.function
         decl = function.decl
         outer = self.session.frames.around(function, candidate.body)
-        written = type_tree(decl.type or (decl.name.removeprefix("operator ") if not is_constructor(decl) else "void"))
-        needs_code = isinstance(nodes.bare(written), nodes.Auto) or (decl.type.startswith("decltype") and bool(decl.params))
-        is_dependent = decl.template_params and (needs_code or nodes.mentions(written, [one.name for one in decl.template_params]))
+        written = type_tree(
+            decl.type or (decl.name.removeprefix("operator ") if not is_constructor(decl) else "void")
+        )
+        needs_code = isinstance(nodes.bare(written), nodes.Auto) or (
+            decl.type.startswith("decltype") and bool(decl.params)
+        )
+        is_dependent = decl.template_params and (
+            needs_code or nodes.mentions(written, [one.name for one in decl.template_params])
+        )
         frame = self.session.overloads.try_out(candidate, site) if is_dependent else outer
         if not needs_code:
             result = self.session.expressions.type_of(written, frame)
@@ -248,7 +314,10 @@ class Calls(Part):
         values = [self.session.expressions.value_of(one, frame) for one in function.returned[:3]]
         value = deduced(written or nodes.Auto(), next(filter(None, values), None))
         # Under `if constexpr`, each `return` may give another type.
-        agree = all(self.session.templates.same(value and value.decayed(), one and one.decayed()) for one in values[1:])
+        agree = all(
+            self.session.templates.same(value and value.decayed(), one and one.decayed())
+            for one in values[1:]
+        )
         return value and value.provided(agree or function.is_lambda)
 
 
@@ -259,4 +328,7 @@ def _is_hidden_friend(located: Located) -> bool:
 def _is_declared_before(candidate: Candidate, frame: Frame, offset: int) -> bool:
     """False for an overload that is declared only further down, or only in other source files."""
     in_template = frame.source is None or any(one.parameters or one.body for one in frame.outwards())
-    return any((in_template or one.decl.offset < offset) if one.path == frame.path else is_header(one.path) for one in candidate.symbol)
+    return any(
+        (in_template or one.decl.offset < offset) if one.path == frame.path else is_header(one.path)
+        for one in candidate.symbol
+    )

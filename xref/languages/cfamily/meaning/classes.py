@@ -25,7 +25,9 @@ class Classes(Part):
         super().__init__(session)
         self._plain: dict[tuple[Site, Body | None], Core] = {}
 
-    def type_named(self, found: Sequence[Located], outer: Body | None, given: list[Lazy] | None, frame: Frame) -> Type:
+    def type_named(
+        self, found: Sequence[Located], outer: Body | None, given: list[Lazy] | None, frame: Frame
+    ) -> Type:
         """The class or enum that some declarations of one name declare."""
         if outer is not None or not any(map(is_definition, found)) or all(one.decl.pattern for one in found):
             needs_more = found[0].decl.template_params or not any(map(is_definition, found))
@@ -34,7 +36,9 @@ class Classes(Part):
         linked = self.link(primaries, frame)
         decl = linked.found[0]
         members = self.catalog.inside(decl).values() if "anonymous" in decl.decl.specifiers else ()
-        is_enum = decl.decl.kind == "enum" or any(named[0].decl.type == decl.decl.name and named[0].decl.kind == "enumerator" for named in members)
+        is_enum = decl.decl.kind == "enum" or any(
+            named[0].decl.type == decl.decl.name and named[0].decl.kind == "enumerator" for named in members
+        )
         kind = Kind.ENUM if is_enum else Kind.CLASS
         if given is not None and (decl.decl.template_params or decl.decl.pattern):
             return Type(Core(kind, qualified_name(decl), given, decl, found, outer), sure=linked.certain)
@@ -49,12 +53,18 @@ class Classes(Part):
         origin = self.session.origin.path
         is_own = any(one.path == origin and is_definition(one) for one in symbol)
         linked = self.catalog.link(frame.path, symbol)
-        return self.catalog.link(origin, symbol) if not linked.certain and (is_own or is_header(frame.path)) else linked
+        return (
+            self.catalog.link(origin, symbol)
+            if not linked.certain and (is_own or is_header(frame.path))
+            else linked
+        )
 
     def family_of(self, one: Located) -> list[Located]:
         """A class's definitions and specialisations, wherever they are written."""
         decl = one.decl
-        declared = self.catalog.declared(decl.name, [decl.container], major=not decl.template_params and not decl.pattern)
+        declared = self.catalog.declared(
+            decl.name, [decl.container], major=not decl.template_params and not decl.pattern
+        )
         family = [other for other in declared if is_tag(other.decl) and other.decl.is_symbol]
         family = [other for other in family if other.decl.shown_container == decl.shown_container]
         origin = self.session.origin.path
@@ -104,7 +114,9 @@ class Classes(Part):
         bodies = self.bodies(core)
         if len(bodies) != 1 or not bodies[0].sure or not is_definition(bodies[0].home):
             return False
-        return all(base is not None and base.sure and base.core.kind == Kind.CLASS for base in self.lineage(core))
+        return all(
+            base is not None and base.sure and base.core.kind == Kind.CLASS for base in self.lineage(core)
+        )
 
     def member_of(self, owner: Type, name: str, wanted: int) -> Found | None:
         """A member of a type. None if the type has none such, or is not known well enough to tell."""
@@ -142,7 +154,9 @@ class Classes(Part):
                 if not allowed:
                     return None
                 body.members[key] = None
-                body.members[key] = self._own(body, name, wanted) or self._inherited(body, name, wanted, in_any_base)
+                body.members[key] = self._own(body, name, wanted) or self._inherited(
+                    body, name, wanted, in_any_base
+                )
         return body.members[key]
 
     def written_in(self, body: Body, name: str) -> list[Located]:
@@ -158,7 +172,9 @@ class Classes(Part):
         home = body.home
         written = [one for one in self.written_in(body, name) if "friend" not in one.decl.specifiers]
         usable = [one for one in written if one.decl.is_symbol and accepts(wanted, one.decl)]
-        aliases = (one for one in written if one.decl.role == "alias" and not self.inherits_constructors(one, body))
+        aliases = (
+            one for one in written if one.decl.role == "alias" and not self.inherits_constructors(one, body)
+        )
         brought = [self.session.lookup.follow(alias, body.frame) for alias in aliases]
         if not usable and not brought:
             if name == home.decl.name and wanted != Wanted.MEMBER and is_tag(home.decl):
@@ -217,7 +233,11 @@ class Classes(Part):
         first = symbol[0]
         decl = first.decl
         if is_tag(decl):
-            return list(symbol) if any(map(is_definition, symbol)) else distinct([*symbol, *self.family_of(first)])
+            return (
+                list(symbol)
+                if any(map(is_definition, symbol))
+                else distinct([*symbol, *self.family_of(first)])
+            )
         is_apart = decl.kind in FUNCTION_KINDS or "static" in decl.specifiers
         if body is None or not is_apart or (decl.kind != "field" and all(map(is_definition, symbol))):
             return list(symbol)

@@ -25,7 +25,9 @@ class Constants(Part):
             return found.local.kind == "local"
         if found.is_outside:
             return name.words[-1].text == "value" or name.words[-1].text.endswith("_v")
-        return bool(found.decls) and not any(is_type(one.decl) or one.decl.kind == "macro" for one in found.decls)
+        return bool(found.decls) and not any(
+            is_type(one.decl) or one.decl.kind == "macro" for one in found.decls
+        )
 
     @once
     def value_of(self, node: Node, frame: Frame) -> Type | None:
@@ -45,19 +47,30 @@ class Constants(Part):
             return self.value_of(node.operand, frame)
         if isinstance(node, nodes.Construct) and len(node.arguments) == 1:
             return self.value_of(node.arguments[0], frame)
-        if isinstance(node, nodes.Call) and isinstance(node.callee, nodes.Builtin) and len(node.arguments) == 1:
+        if (
+            isinstance(node, nodes.Call)
+            and isinstance(node.callee, nodes.Builtin)
+            and len(node.arguments) == 1
+        ):
             return self.value_of(node.arguments[0], frame)
         return self._size(node.operand, frame) if isinstance(node, nodes.Sizeof) else None
 
     def number(self, node: Node, frame: Frame) -> int | None:
         value = self.value_of(node, frame)
         is_usable = value is not None and (value.sure or self.session.guess is not None)
-        return value.core.value if value and is_usable and value.core.kind == Kind.VALUE and isinstance(value.core.value, int) else None
+        return (
+            value.core.value
+            if value and is_usable and value.core.kind == Kind.VALUE and isinstance(value.core.value, int)
+            else None
+        )
 
     def _operation(self, node: nodes.Operation, frame: Frame) -> Type | None:
         if node.symbol in ("==", "!=") and len(node.operands) == 2:
             same = self.session.templates.same(*(self.value_of(one, frame) for one in node.operands))
-            is_settled = all((one := self.value_of(operand, frame)) and one.core.kind != Kind.VARIABLE for operand in node.operands)
+            is_settled = all(
+                (one := self.value_of(operand, frame)) and one.core.kind != Kind.VARIABLE
+                for operand in node.operands
+            )
             return None if same is None or not is_settled else constant(int(same == (node.symbol == "==")))
         result = apply_operator(node.symbol, [self.number(one, frame) for one in node.operands])
         return None if result is None or abs(result) > _LARGEST else constant(int(result))
@@ -65,16 +78,26 @@ class Constants(Part):
     def _size(self, operand: Node, frame: Frame) -> Type | None:
         if isinstance(operand, nodes.Expansion):
             given = self.session.templates.arguments([operand], frame)
-            is_open = REST in given or any((one := lazy.get()) and one.core.kind == Kind.REST for lazy in given)
+            is_open = REST in given or any(
+                (one := lazy.get()) and one.core.kind == Kind.REST for lazy in given
+            )
             return None if is_open else constant(len(given))
         measured = self.session.expressions.type_of(operand, frame)
-        size = standard.SIZES.get(measured.core.name) if measured and measured.is_object_of(Kind.BUILTIN) else None
+        size = (
+            standard.SIZES.get(measured.core.name)
+            if measured and measured.is_object_of(Kind.BUILTIN)
+            else None
+        )
         return constant(size) if size else None
 
     def _named(self, name: Name, found: Found, frame: Frame) -> Type | None:
         word, templates = name.words[-1], self.session.templates
         if found.parameter is not None:
-            return found.parameter.get() if word.arguments is None else self.session.expressions.type_of(name, frame)
+            return (
+                found.parameter.get()
+                if word.arguments is None
+                else self.session.expressions.type_of(name, frame)
+            )
         if found.local is not None:
             written = found.local.type
             is_constant = isinstance(written, nodes.Derived) and written.const and found.local.kind == "local"

@@ -49,7 +49,11 @@ def compare(one: Rank, other: Rank) -> int | None:
 def binding_of(parameter: Type, given: Type) -> int | None:
     """-1 where a reference cannot bind."""
     if parameter.pointers:
-        return -1 if given.pointers and given.const and not parameter.const else int(parameter.const and not given.const)
+        return (
+            -1
+            if given.pointers and given.const and not parameter.const
+            else int(parameter.const and not given.const)
+        )
     if parameter.reference == "&&":
         return 0 if given.category == RVALUE and not given.const else -1
     if not parameter.reference:
@@ -61,14 +65,20 @@ def binding_of(parameter: Type, given: Type) -> int | None:
 
 class Conversions(Part):
     def rank(self, parameter: Type | None, given: Type | None, by_user: bool = True) -> Rank:
-        if parameter is None or given is None or given.core.kind in (Kind.INVALID, Kind.REST, Kind.VALUE, Kind.PACK):
+        if (
+            parameter is None
+            or given is None
+            or given.core.kind in (Kind.INVALID, Kind.REST, Kind.VALUE, Kind.PACK)
+        ):
             return UNKNOWN
         if given.core.kind == Kind.BRACES:
             return self._braces(parameter, given.core)
         standard_rank = self._standard(parameter, given)
         if standard_rank.least < NEVER:
             binding = binding_of(parameter, given)
-            is_converted = standard_rank.least > EXACT and given.core.kind != Kind.CLASS and not given.pointers
+            is_converted = (
+                standard_rank.least > EXACT and given.core.kind != Kind.CLASS and not given.pointers
+            )
             if binding == -1 and not (is_converted and parameter.reference == "&&"):
                 return MISFIT if standard_rank.most < NEVER else Rank(standard_rank.least, NEVER)
             if is_converted and parameter.reference == "&" and not parameter.const and not parameter.pointers:
@@ -77,7 +87,12 @@ class Conversions(Part):
         if not by_user:
             return MISFIT
         rank = min(self._constructed(parameter, given), self._converted(parameter, given))
-        if parameter.reference == "&" and not parameter.const and not parameter.pointers and rank.least < NEVER:
+        if (
+            parameter.reference == "&"
+            and not parameter.const
+            and not parameter.pointers
+            and rank.least < NEVER
+        ):
             return self._converted(parameter, given)
         return rank._replace(binding=2 * (parameter.reference == "&") if parameter.reference else None)
 
@@ -91,16 +106,34 @@ class Conversions(Part):
                 return Rank(EXACT, NEVER)
         if Kind.PARAMETER in (ours.kind, theirs.kind):
             is_apart = given.pointers and parameter.is_object_of(Kind.CLASS, Kind.ENUM)
-            is_apart = is_apart or (parameter.pointers and given.is_object_of(Kind.CLASS, Kind.ENUM, Kind.BUILTIN) and theirs.name != "nullptr")
+            is_apart = is_apart or (
+                parameter.pointers
+                and given.is_object_of(Kind.CLASS, Kind.ENUM, Kind.BUILTIN)
+                and theirs.name != "nullptr"
+            )
             return MISFIT if is_apart else UNKNOWN
         if theirs.name == "nullptr" and theirs.kind == Kind.BUILTIN:
-            return exactly(CONVERSION) if parameter.pointers else exactly(EXACT) if ours.last_name == "nullptr_t" else self._if_foreign(parameter)
+            return (
+                exactly(CONVERSION)
+                if parameter.pointers
+                else exactly(EXACT)
+                if ours.last_name == "nullptr_t"
+                else self._if_foreign(parameter)
+            )
         if theirs.kind == Kind.FUNCTION or ours.kind == Kind.FUNCTION:
-            return Rank(EXACT, NEVER) if theirs.kind == ours.kind else max(Rank(CONVERSION, NEVER), self._if_foreign(parameter, given))
+            return (
+                Rank(EXACT, NEVER)
+                if theirs.kind == ours.kind
+                else max(Rank(CONVERSION, NEVER), self._if_foreign(parameter, given))
+            )
         if parameter.pointers or given.pointers:
             return self._pointer(parameter, given)
         if ours.kind == Kind.BUILTIN and theirs.kind in (Kind.BUILTIN, Kind.ENUM):
-            if theirs.decl is not None and "scoped" in theirs.decl.decl.specifiers or "void" in (ours.name, theirs.name):
+            if (
+                theirs.decl is not None
+                and "scoped" in theirs.decl.decl.specifiers
+                or "void" in (ours.name, theirs.name)
+            ):
                 return MISFIT
             is_small = theirs.kind == Kind.ENUM or theirs.name in _PROMOTED
             is_promoted = (ours.name == "int" and is_small) or (ours.name, theirs.name) == ("double", "float")
@@ -126,12 +159,20 @@ class Conversions(Part):
 
     def _to_base(self, base: Core, derived: Core) -> Rank:
         if derived.kind == Kind.OUTSIDE:
-            is_stream = all(one.last_name.endswith("stream") for one in (base, derived)) and base.kind == Kind.OUTSIDE
+            is_stream = (
+                all(one.last_name.endswith("stream") for one in (base, derived)) and base.kind == Kind.OUTSIDE
+            )
             is_foreign_class = base.kind == Kind.CLASS and not standard.is_class(derived)
-            return exactly(CONVERSION) if is_stream else Rank(CONVERSION, NEVER) if is_foreign_class else MISFIT
+            return (
+                exactly(CONVERSION) if is_stream else Rank(CONVERSION, NEVER) if is_foreign_class else MISFIT
+            )
         if derived.kind != Kind.CLASS or base.kind not in (Kind.CLASS, Kind.OUTSIDE):
             return MISFIT
-        best = MISFIT if derived.decl and is_definition(derived.decl) or derived.arguments is not None else Rank(CONVERSION, NEVER)
+        best = (
+            MISFIT
+            if derived.decl and is_definition(derived.decl) or derived.arguments is not None
+            else Rank(CONVERSION, NEVER)
+        )
         for steps, ancestor in enumerate(self.session.classes.lineage(derived)):
             same = self.session.templates.same(Type(base), ancestor and Type(ancestor.core))
             if same:
@@ -147,10 +188,22 @@ class Conversions(Part):
             ranks = [self.rank(parameter.core.argument(0), item.get()) for item in items[:8]]
             return max(ranks, default=exactly(EXACT))._replace(binding=None)
         if parameter.pointers or parameter.core.kind in (Kind.BUILTIN, Kind.ENUM):
-            return Rank(EXACT, NEVER) if parameter.reference else MISFIT if len(items) > 1 else self.rank(parameter, items[0].get()) if items else exactly(EXACT)
+            return (
+                Rank(EXACT, NEVER)
+                if parameter.reference
+                else MISFIT
+                if len(items) > 1
+                else self.rank(parameter, items[0].get())
+                if items
+                else exactly(EXACT)
+            )
         if parameter.core.kind == Kind.CLASS and not self.session.initializers.may_take(parameter, items):
             return MISFIT
-        return Rank(USER, USER if parameter.core.kind == Kind.CLASS else NEVER, 2 * (parameter.reference == "&") if parameter.reference else None)
+        return Rank(
+            USER,
+            USER if parameter.core.kind == Kind.CLASS else NEVER,
+            2 * (parameter.reference == "&") if parameter.reference else None,
+        )
 
     def _constructed(self, parameter: Type, given: Type) -> Rank:
         """Through a constructor of the parameter's class."""
@@ -160,32 +213,65 @@ class Conversions(Part):
             fits = standard.converts(parameter.core, given)
             if fits is None and parameter.core.last_name == "optional":
                 inner = self.rank(parameter.core.argument(0), given)
-                fits = False if inner.least == NEVER and given.core.kind != Kind.OUTSIDE else inner.most < NEVER or None
+                fits = (
+                    False
+                    if inner.least == NEVER and given.core.kind != Kind.OUTSIDE
+                    else inner.most < NEVER or None
+                )
             return exactly(USER) if fits else MISFIT if fits is False else PERHAPS_BY_USER
         if parameter.core.kind != Kind.CLASS:
             return MISFIT
         with self.session as allowed:
-            choice = self.session.initializers.constructor(parameter, [known(given)], implicit=True) if allowed else None
-        if choice is None or not self.session.classes.bodies(parameter.core) or not is_definition(self.session.classes.bodies(parameter.core)[0].home):
+            choice = (
+                self.session.initializers.constructor(parameter, [known(given)], implicit=True)
+                if allowed
+                else None
+            )
+        if (
+            choice is None
+            or not self.session.classes.bodies(parameter.core)
+            or not is_definition(self.session.classes.bodies(parameter.core)[0].home)
+        ):
             return PERHAPS_BY_USER
         return exactly(USER) if choice.is_viable else MISFIT if choice.is_viable is False else PERHAPS_BY_USER
 
     def _converted(self, parameter: Type, given: Type) -> Rank:
         """Through a conversion function of the argument's class."""
         if not given.is_object_of(Kind.CLASS):
-            return PERHAPS_BY_USER if given.is_object_of(Kind.OUTSIDE) and standard.may_convert_itself(given.core) else MISFIT
+            return (
+                PERHAPS_BY_USER
+                if given.is_object_of(Kind.OUTSIDE) and standard.may_convert_itself(given.core)
+                else MISFIT
+            )
         best = MISFIT
         for body, function in self._conversion_functions(given.core):
             if "explicit" not in function.decl.specifiers:
-                result = self.session.expressions.type_of(type_tree(function.decl.name.removeprefix("operator ")), body.frame)
-                rank = UNKNOWN if function.decl.template_params else self.rank(parameter, result and result.as_result(), by_user=False)
+                result = self.session.expressions.type_of(
+                    type_tree(function.decl.name.removeprefix("operator ")), body.frame
+                )
+                rank = (
+                    UNKNOWN
+                    if function.decl.template_params
+                    else self.rank(parameter, result and result.as_result(), by_user=False)
+                )
                 cost = USER + rank.least * _STEP
-                best = min(best, MISFIT if rank.least == NEVER else exactly(cost) if rank.most < NEVER else PERHAPS_BY_USER, key=sum_of)
+                best = min(
+                    best,
+                    MISFIT
+                    if rank.least == NEVER
+                    else exactly(cost)
+                    if rank.most < NEVER
+                    else PERHAPS_BY_USER,
+                    key=sum_of,
+                )
         return best
 
     def _conversion_functions(self, core: Core) -> list[tuple[Body, Located]]:
         classes = self.session.classes
-        cores = [core, *(base.core for base in classes.lineage(core) if base and base.core.kind == Kind.CLASS)]
+        cores = [
+            core,
+            *(base.core for base in classes.lineage(core) if base and base.core.kind == Kind.CLASS),
+        ]
         return [
             (body, function)
             for one in cores
@@ -209,9 +295,17 @@ class Conversions(Part):
         keeps_const = pattern.pointers > 0 or bool(pattern.reference) or given.pointers > 0
         const = given.const and keeps_const and not (pattern.const and pattern.pointers == given.pointers)
         wanted = Type(pattern.core, pattern.pointers)
-        offered = Type(given.core, given.pointers, const and deduction.owns(pattern.core), "&" * (forwards and given.category == LVALUE), sure=given.sure)
+        offered = Type(
+            given.core,
+            given.pointers,
+            const and deduction.owns(pattern.core),
+            "&" * (forwards and given.category == LVALUE),
+            sure=given.sure,
+        )
         effective = Type(given.core, given.pointers, pattern.const or offered.const, pattern.reference)
-        binding = 0 if forwards else None if is_bare and not pattern.reference else binding_of(effective, given)
+        binding = (
+            0 if forwards else None if is_bare and not pattern.reference else binding_of(effective, given)
+        )
         if is_bare and given.pointers:
             binding = None
         before = dict(deduction.bound)
@@ -219,7 +313,10 @@ class Conversions(Part):
         if fits is False and given.core.kind == Kind.CLASS and not deduction.owns(pattern.core):
             for base in self.session.classes.lineage(given.core):
                 deduction.bound = dict(before)
-                fits, cost = templates.unify(wanted, base and Type(base.core, given.pointers), deduction), CONVERSION
+                fits, cost = (
+                    templates.unify(wanted, base and Type(base.core, given.pointers), deduction),
+                    CONVERSION,
+                )
                 if fits is not False:
                     break
         if fits is False or binding == -1:

@@ -13,7 +13,7 @@ from xref.languages.cfamily.meaning.calls import call_of
 from xref.languages.cfamily.meaning.resolver import Resolver
 from xref.languages.cfamily.meaning.session import Session
 from xref.languages.cfamily.meaning.symbols import is_definition, is_tag
-from xref.languages.cfamily.meaning.types import NAMED, REST, Core, Frame, Kind, Lazy, Type, known
+from xref.languages.cfamily.meaning.types import REST, Core, Frame, Kind, Lazy, Type, known
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
 from xref.languages.cfamily.trees.nodes import Name, Node, Word
@@ -96,7 +96,12 @@ def _type_of_word(session: Session, word: Word, frame: Frame) -> Type | None:
     name = word.parent
     if call := call_of(word):
         return session.expressions.type_of(call, frame)
-    if isinstance(name, Name) and word is name.words[-1] and isinstance(name.parent, nodes.Member) and name.parent.name is name:
+    if (
+        isinstance(name, Name)
+        and word is name.words[-1]
+        and isinstance(name.parent, nodes.Member)
+        and name.parent.name is name
+    ):
         return session.expressions.type_of(name.parent, frame)
     return session.names.type_found(session.names.found(word, frame), word, frame)
 
@@ -123,8 +128,14 @@ def _steps(session: Session, word: Word, frame: Frame, depth: int = 0) -> Iterat
         yield from _local_steps(session, found.local, frame, depth + 1)
     elif call is not None and (resolution := session.calls.resolution(call, frame)):
         best = resolution.chosen.ranked[0]
-        yield from _item_steps(session, best.function, session.overloads.try_out(best, resolution.site), depth + 1)
-    elif found is not None and found.decls and not any(is_tag(one.decl) or one.decl.kind == "macro" for one in found.decls):
+        yield from _item_steps(
+            session, best.function, session.overloads.try_out(best, resolution.site), depth + 1
+        )
+    elif (
+        found is not None
+        and found.decls
+        and not any(is_tag(one.decl) or one.decl.kind == "macro" for one in found.decls)
+    ):
         item = session.classes.link(found.decls, frame).found[0]
         given = session.templates.arguments(word.arguments or (), frame)
         outer = session.frames.around(item, found.body)
@@ -144,7 +155,11 @@ def _local_steps(session: Session, local: nodes.Local, frame: Frame, depth: int 
         yield Step(marked.decl.type, source.locate(marked.decl))
     if local.type is None or not isinstance(nodes.bare(local.type), nodes.Auto):
         yield from _further(session, local.type, frame, depth)
-    elif isinstance(local.value, nodes.Construct) and len(local.value.arguments) == 1 and local.position is None:
+    elif (
+        isinstance(local.value, nodes.Construct)
+        and len(local.value.arguments) == 1
+        and local.position is None
+    ):
         value = local.value.arguments[0]
         yield from _further(session, value.callee if isinstance(value, nodes.Call) else value, frame, depth)
 
@@ -157,7 +172,11 @@ def _further(session: Session, written: Node | None, frame: Frame, depth: int) -
 def expansion_at(resolver: Resolver, source: Source, start: int, end: int) -> tuple[int, Expansion] | None:
     """Where the use of a macro ends, and what it expands to. None if the name is no macro there."""
     found = resolver.bind(source, start, end).found
-    if not found or found[0].decl.kind != "macro" or any(decl.kind == "macro" for decl in source.decls_at(start)):
+    if (
+        not found
+        or found[0].decl.kind != "macro"
+        or any(decl.kind == "macro" for decl in source.decls_at(start))
+    ):
         return None
     if found[0].decl.params is not None:
         opening = skip_space(source.masked, end)
@@ -166,14 +185,22 @@ def expansion_at(resolver: Resolver, source: Source, start: int, end: int) -> tu
         if closed is None:
             return None
         end = opening + closed
-    return end, resolver.session(source).preprocessor.expand(source.text[start:end], source.path, start, found[0])
+    return end, resolver.session(source).preprocessor.expand(
+        source.text[start:end], source.path, start, found[0]
+    )
 
 
-def specialisations_at(resolver: Resolver, source: Source, start: int, end: int) -> set[tuple[str, int]] | None:
+def specialisations_at(
+    resolver: Resolver, source: Source, start: int, end: int
+) -> set[tuple[str, int]] | None:
     """Path and offset of the definitions that the arguments at a place may choose; None without arguments."""
     session, unit = resolver.session(source), units_of(source).at(start)
     word = word_at(source, unit, start, end)
-    meant = _type_of_word(session, word, session.frames.of_unit(source, unit)) if word.arguments is not None else None
+    meant = (
+        _type_of_word(session, word, session.frames.of_unit(source, unit))
+        if word.arguments is not None
+        else None
+    )
     if meant is None or meant.core.kind != Kind.CLASS or source.decls_at(start):
         return None
     return {(body.home.path, body.home.decl.offset) for body in session.classes.bodies(meant.core)}
@@ -181,23 +208,44 @@ def specialisations_at(resolver: Resolver, source: Source, start: int, end: int)
 
 def specialisations_named(resolver: Resolver, written: str, namesakes: Sequence[Located]) -> Binding | None:
     """What `Mma<Shape<16>, 32>` or `Op<T, 1>::run` means. The list of arguments may stop early."""
-    exact = [one for one in namesakes if f"::{_squeezed(shown_name(one))}".endswith(f"::{_squeezed(written)}")]
+    exact = [
+        one for one in namesakes if f"::{_squeezed(shown_name(one))}".endswith(f"::{_squeezed(written)}")
+    ]
     if exact:
         return Binding(exact, len(set(map(shown_name, exact))) == 1 and sum(map(is_definition, exact)) <= 1)
     name = type_tree(written.removesuffix("()"))
-    word = next((one for one in reversed(name.words) if one.arguments is not None), None) if isinstance(name, Name) else None
+    word = (
+        next((one for one in reversed(name.words) if one.arguments is not None), None)
+        if isinstance(name, Name)
+        else None
+    )
     if not isinstance(name, Name) or word is None or word.arguments is None:
         return None
     is_member = word is not name.words[-1]
     wanted = {one.decl.container if is_member else qualified_name(one) for one in namesakes}
-    classes = [one for one in resolver.catalog.declared(word.text) if is_tag(one.decl) and qualified_name(one) in wanted]
+    classes = [
+        one
+        for one in resolver.catalog.declared(word.text)
+        if is_tag(one.decl) and qualified_name(one) in wanted
+    ]
     primaries = {qualified_name(one): one for one in reversed(classes) if not one.decl.pattern}
-    homes = [home for one in list(primaries.values())[:_MOST_FAMILIES] for home in _chosen(resolver, one, word.arguments)]
+    homes = [
+        home
+        for one in list(primaries.values())[:_MOST_FAMILIES]
+        for home in _chosen(resolver, one, word.arguments)
+    ]
     if is_member:
-        found = [one for home in homes for one in namesakes if (one.decl.shown_container or one.decl.container) == shown_name(home)]
+        found = [
+            one
+            for home in homes
+            for one in namesakes
+            if (one.decl.shown_container or one.decl.container) == shown_name(home)
+        ]
     else:
         found = homes
-    return Binding(distinct(found), len(homes) == 1 and sum(map(is_definition, found)) <= 1) if found else None
+    return (
+        Binding(distinct(found), len(homes) == 1 and sum(map(is_definition, found)) <= 1) if found else None
+    )
 
 
 def _chosen(resolver: Resolver, primary: Located, arguments: list[Node]) -> list[Located]:
@@ -205,7 +253,10 @@ def _chosen(resolver: Resolver, primary: Located, arguments: list[Node]) -> list
     owner, family = session.frames.owner_of(primary), session.classes.family_of(primary)
     given: list[Lazy] = session.templates.arguments(arguments, session.frames.around(primary, owner))
     # A name that no scope of the template holds is a placeholder, or lies in another namespace.
-    given = [lazy if (one := lazy.get()) is None or one.sure else known(Type(one.core, one.pointers, one.const)) for lazy in given]
+    given = [
+        lazy if (one := lazy.get()) is None or one.sure else known(Type(one.core, one.pointers, one.const))
+        for lazy in given
+    ]
     is_partial = len(given) < len(primary.decl.template_params)
     fitting = session.templates.choose(primary, family, owner, [*given, REST] if is_partial else given)
     return [one.home for one in fitting]

@@ -34,7 +34,11 @@ class Expressions(Part):
     def value_of(self, node: Node, frame: Frame) -> Type | None:
         """The type of an expression; None for a node that names a type."""
         meant = self.type_of(node, frame)
-        return meant if meant is not None and meant.category != NAMED and meant.core.kind != Kind.INVALID else None
+        return (
+            meant
+            if meant is not None and meant.category != NAMED and meant.core.kind != Kind.INVALID
+            else None
+        )
 
     @once
     def type_of(self, node: Node, frame: Frame) -> Type | None:
@@ -85,7 +89,9 @@ class Expressions(Part):
         if isinstance(node, nodes.Function):
             return _function(functools.partial(session.calls.deduced_result, node, frame), RVALUE)
         if isinstance(node, nodes.Braces):
-            return Type(Core(Kind.BRACES, arguments=session.calls.arguments(node.items, frame)), category=RVALUE)
+            return Type(
+                Core(Kind.BRACES, arguments=session.calls.arguments(node.items, frame)), category=RVALUE
+            )
         if isinstance(node, nodes.Record):
             return self._record(node, frame)
         return SIZE.as_value(RVALUE) if isinstance(node, nodes.Sizeof) else None
@@ -117,7 +123,9 @@ class Expressions(Part):
         chosen = (classes or telling)[0]
         agree = all(one.core.name == chosen.core.name for one in classes or telling)
         is_arithmetic = chosen.is_object_of(Kind.BUILTIN) and len(known) == len(options)
-        return (builtin("int").as_value(RVALUE) if chosen is _ZERO else chosen).provided(agree or is_arithmetic)
+        return (builtin("int").as_value(RVALUE) if chosen is _ZERO else chosen).provided(
+            agree or is_arithmetic
+        )
 
     def _record(self, record: nodes.Record, frame: Frame) -> Type | None:
         source = frame.source
@@ -125,12 +133,20 @@ class Expressions(Part):
             return None
         named = [decl for decl in source.decls_at(record.name_offset or -1) if is_tag(decl)]
         if not named:  # The first name after an anonymous type is the container of its members.
-            inside = [decl for decl in source.facts.decls if record.start < decl.offset < record.end and decl.is_symbol]
+            inside = [
+                decl
+                for decl in source.facts.decls
+                if record.start < decl.offset < record.end and decl.is_symbol
+            ]
             if not inside or inside[0].kind == "enumerator":
                 return None
             container, _, name = min((decl.container for decl in inside), key=len).rpartition("::")
-            home = replace(inside[0], name=name, kind="struct", container=container, type="", specifiers=(), params=None)
-            named = [replace(home, offset=record.start, start=record.start, end=record.end, role="definition")]
+            home = replace(
+                inside[0], name=name, kind="struct", container=container, type="", specifiers=(), params=None
+            )
+            named = [
+                replace(home, offset=record.start, start=record.start, end=record.end, role="definition")
+            ]
         return Type(self.session.frames.own_body(source.locate(named[0]), frame).core)
 
 

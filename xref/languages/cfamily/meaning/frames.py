@@ -40,8 +40,12 @@ class Frames(Part):
         levels = list(frame.outwards())
         parameters = {name: lazy for level in reversed(levels) for name, lazy in level.parameters.items()}
         if body is None:
-            return Frame(frame.path, frame.is_c, item.decl.container.rpartition("::")[0], parameters=parameters)
-        holder = next((level for level in levels if level.body is body), None) or next(level for level in levels if level.body)
+            return Frame(
+                frame.path, frame.is_c, item.decl.container.rpartition("::")[0], parameters=parameters
+            )
+        holder = next((level for level in levels if level.body is body), None) or next(
+            level for level in levels if level.body
+        )
         return (holder.outer or holder).nested(frame.path, parameters)
 
     def of_unit(self, source: Source, unit: Unit) -> Frame:
@@ -90,7 +94,9 @@ class Frames(Part):
         outer, _, name = decl.container.rpartition("::")
         found = self.catalog.declared(name, [outer], major=True) if name else []
         found = [one for one in found if is_type(one.decl) and is_definition(one)]
-        homes = [one for one in found if one.path == member.path and one.decl.start <= decl.offset < one.decl.end]
+        homes = [
+            one for one in found if one.path == member.path and one.decl.start <= decl.offset < one.decl.end
+        ]
         found = [one for one in found if is_tag(one.decl)]
         if not homes and found:
             shown = decl.shown_container
@@ -113,14 +119,19 @@ class Frames(Part):
         site, decl = site_of(home), home.decl
         if site not in self._own_bodies:
             frame = outer.nested(home.path, self.open_parameters(home))
-            core = Core(Kind.ENUM if decl.kind == "enum" else Kind.CLASS, qualified_name(home), None, home, [home])
+            core = Core(
+                Kind.ENUM if decl.kind == "enum" else Kind.CLASS, qualified_name(home), None, home, [home]
+            )
             body = self._own_bodies[site] = frame.body = Body(core, home, frame)
             core.outer, core.bodies = outer.body, [body]
             if decl.template_params or decl.pattern:
                 core.family = self.session.classes.family_of(home)
                 core.decl = next((one for one in core.family if not one.decl.pattern), home)
                 given = [frame.parameters.get(one.name) or known(None) for one in decl.template_params]
-                given = [REST if one.is_pack else lazy for one, lazy in zip(decl.template_params, given, strict=True)]
+                given = [
+                    REST if one.is_pack else lazy
+                    for one, lazy in zip(decl.template_params, given, strict=True)
+                ]
                 if decl.pattern:
                     given = self.session.templates.arguments(arguments_tree(decl.pattern), frame)
                 core.arguments = given

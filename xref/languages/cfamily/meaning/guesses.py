@@ -70,7 +70,11 @@ class Guesser:
         for arguments in islice(self._passed(template), _USES_PER_PARAMETER):
             yield arguments[parameter.name].get() if parameter.name in arguments else None
         if parameter.type == "typename" and len(name := parameter.name.strip("_")) > 2:
-            named = [one for one in self._catalog.declared(name, major=True) if is_tag(one.decl) and is_definition(one)]
+            named = [
+                one
+                for one in self._catalog.declared(name, major=True)
+                if is_tag(one.decl) and is_definition(one)
+            ]
             for one in sorted(named, key=lambda one: self._catalog.distance(template.path, one))[:1]:
                 yield Type(session.frames.own_body(one, session.frames.around(one, None)).core)
 
@@ -109,7 +113,9 @@ class Guesser:
             for at in uses[:_USES_PER_FILE]:
                 unit = units_of(source).at(at)
                 word = None if unit.is_macro or self.session.is_exhausted else unit.tree.words.get(at)
-                if word and (arguments := self._given_at(template, word, self.session.frames.of_unit(source, unit))):
+                if word and (
+                    arguments := self._given_at(template, word, self.session.frames.of_unit(source, unit))
+                ):
                     yield arguments
 
     def _given_at(self, template: Located, word: Word, frame: Frame) -> Arguments | None:
@@ -118,15 +124,23 @@ class Guesser:
             call = call_of(word)
             resolution = session.calls.resolution(call, frame) if call else None
             for candidate in resolution.chosen.ranked if resolution else ():
-                if resolution and site in map(site_of, session.classes.with_definitions(candidate.symbol, candidate.body)):
+                if resolution and site in map(
+                    site_of, session.classes.with_definitions(candidate.symbol, candidate.body)
+                ):
                     return session.overloads.try_out(candidate, resolution.site).parameters
             return None
         found = session.names.found(word, frame)
-        if found is None or word.arguments is None or not any(one.decl.container == template.decl.container for one in found.decls):
+        if (
+            found is None
+            or word.arguments is None
+            or not any(one.decl.container == template.decl.container for one in found.decls)
+        ):
             return None
         if template.decl.kind == "typedef":
             given = session.templates.arguments(word.arguments, frame)
-            return session.templates.bound_frame(template, session.frames.around(template, found.body), given).parameters
+            return session.templates.bound_frame(
+                template, session.frames.around(template, found.body), given
+            ).parameters
         meant = session.names.type_found(found, word, frame)
         bodies = session.classes.bodies(meant.core) if meant else []
         return next((body.frame.parameters for body in bodies if site_of(body.home) == site), None)
@@ -135,7 +149,9 @@ class Guesser:
 _UNTELLING = (Kind.PARAMETER, Kind.INVALID, Kind.REST)
 
 
-def likeliest_owners(catalog: Catalog, source: Source, offset: int, found: Sequence[Located]) -> list[list[Located]]:
+def likeliest_owners(
+    catalog: Catalog, source: Source, offset: int, found: Sequence[Located]
+) -> list[list[Located]]:
     """Namesakes, grouped by the class or namespace that holds them, the likeliest group first."""
     groups: dict[tuple[str, str], list[Located]] = {}
     for one in found:

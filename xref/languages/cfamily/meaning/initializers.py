@@ -42,13 +42,21 @@ class Initializers(Part):
 
     def _constructors(self, body: Body) -> list[Candidate]:
         classes = self.session.classes
-        own = [one for one in classes.written_in(body, body.home.decl.name) if is_constructor(one.decl) and one.decl.is_symbol]
+        own = [
+            one
+            for one in classes.written_in(body, body.home.decl.name)
+            if is_constructor(one.decl) and one.decl.is_symbol
+        ]
         candidates = [Candidate(symbol, body) for symbol in symbols_among(own)]
         hidden = set(map(signature_of, own))
         for alias, *_ in self.catalog.inside(body.home).values():
             if alias.decl.role == "alias" and classes.inherits_constructors(alias, body):
                 target = type_tree(alias.decl.target)
-                base = self.session.names.scope_of(target.words[-2], body.frame) if isinstance(target, nodes.Name) else None
+                base = (
+                    self.session.names.scope_of(target.words[-2], body.frame)
+                    if isinstance(target, nodes.Name)
+                    else None
+                )
                 with self.session as allowed:
                     bodies = classes.bodies(base.core)[:1] if allowed and isinstance(base, Type) else []
                     inherited = [one for each in bodies for one in self.constructors(each)]
@@ -60,21 +68,45 @@ class Initializers(Part):
         bodies = self.session.classes.bodies(made.core) if made.is_object_of(Kind.CLASS) else []
         if not bodies:
             return None
-        candidates = [one for one in self.constructors(bodies[0]) if not implicit or "explicit" not in one.function.decl.specifiers]
-        return self.session.overloads.choose(candidates, CallSite(arguments, by_user=not implicit), implicit or len(arguments) == 1)
+        candidates = [
+            one
+            for one in self.constructors(bodies[0])
+            if not implicit or "explicit" not in one.function.decl.specifiers
+        ]
+        return self.session.overloads.choose(
+            candidates, CallSite(arguments, by_user=not implicit), implicit or len(arguments) == 1
+        )
 
     def may_run(self, made: Type | None, name: str) -> bool:
         """Whether a type has a constructor of this name; of any, if that is empty."""
         bodies = self.session.classes.bodies(made.core)[:1] if made and made.is_object_of(Kind.CLASS) else []
-        return any(name in ("", body.home.decl.name) or name in self.catalog.inside(body.home) for body in bodies)
+        return any(
+            name in ("", body.home.decl.name) or name in self.catalog.inside(body.home) for body in bodies
+        )
 
     def may_take(self, made: Type, items: Sequence[Lazy]) -> bool:
         """Whether a class could be made of a braced list of this length."""
-        candidates = [one for body in self.session.classes.bodies(made.core)[:1] for one in self.constructors(body)]
-        takes_list = any("initializer_list" in text for one in candidates for text in one.function.decl.params or ())
-        return not candidates or takes_list or len(items) == 1 or any(takes(one.symbol, items) for one in candidates)
+        candidates = [
+            one for body in self.session.classes.bodies(made.core)[:1] for one in self.constructors(body)
+        ]
+        takes_list = any(
+            "initializer_list" in text for one in candidates for text in one.function.decl.params or ()
+        )
+        return (
+            not candidates
+            or takes_list
+            or len(items) == 1
+            or any(takes(one.symbol, items) for one in candidates)
+        )
 
-    def construction(self, made: Type | None, given: Sequence[Node], braces: Braces | None, frame: Frame, implicit: bool = False) -> Resolution | None:
+    def construction(
+        self,
+        made: Type | None,
+        given: Sequence[Node],
+        braces: Braces | None,
+        frame: Frame,
+        implicit: bool = False,
+    ) -> Resolution | None:
         """The constructor that makes an object. None where the compiler supplies it, or none runs."""
         if made is None or not made.is_object_of(Kind.CLASS) or frame.is_c:
             return None
@@ -84,28 +116,54 @@ class Initializers(Part):
             return None  # The braces themselves are the construction.
         arguments = self.session.calls.arguments(given, frame)
         only = arguments[0].get() if len(arguments) == 1 else None
-        is_copy = only is not None and not only.pointers and self.session.conversions.rank(Type(made.core), only, by_user=False).most < USER
-        if is_copy and only is not None and (made.reference or (only.category == RVALUE and only.core.name == made.core.name and not _is_moved(given[0]))):
+        is_copy = (
+            only is not None
+            and not only.pointers
+            and self.session.conversions.rank(Type(made.core), only, by_user=False).most < USER
+        )
+        if (
+            is_copy
+            and only is not None
+            and (
+                made.reference
+                or (only.category == RVALUE and only.core.name == made.core.name and not _is_moved(given[0]))
+            )
+        ):
             return None
         if implicit and len(arguments) == 1 and only is None:
             return None
-        chosen = self._from_list(made, braces, frame) or self.constructor(made, arguments, implicit and not is_copy)
+        chosen = self._from_list(made, braces, frame) or self.constructor(
+            made, arguments, implicit and not is_copy
+        )
         if chosen is None or not chosen.ranked or chosen.is_viable is False:
             return None
         if is_copy and not all(rank.most < USER for rank in chosen.ranked[0].ranks):
             return None
         bodies = self.session.classes.bodies(made.core)
-        may_be_copy = len(arguments) == 1 and not chosen.is_viable and (only is None or only.core.kind == Kind.PARAMETER)
+        may_be_copy = (
+            len(arguments) == 1
+            and not chosen.is_viable
+            and (only is None or only.core.kind == Kind.PARAMETER)
+        )
         sure = made.sure and bodies[0].sure and not may_be_copy and (only is None or only.sure)
-        rivals = [one.function for body in bodies[1:] for one in self.constructors(body) if takes(one.symbol, arguments)]
+        rivals = [
+            one.function
+            for body in bodies[1:]
+            for one in self.constructors(body)
+            if takes(one.symbol, arguments)
+        ]
         return Resolution(chosen, CallSite(arguments), sure, rivals)
 
     def _from_list(self, made: Type, braces: Braces | None, frame: Frame) -> Chosen | None:
         """A constructor that takes an `initializer_list` goes before all others."""
         if braces is None or not braces.items:
             return None
-        candidates = [one for body in self.session.classes.bodies(made.core)[:1] for one in self.constructors(body)]
-        lists = [one for one in candidates if "initializer_list" in "".join((one.function.decl.params or ())[:1])]
+        candidates = [
+            one for body in self.session.classes.bodies(made.core)[:1] for one in self.constructors(body)
+        ]
+        lists = [
+            one for one in candidates if "initializer_list" in "".join((one.function.decl.params or ())[:1])
+        ]
         whole = CallSite([known(self.session.expressions.type_of(braces, frame))])
         chosen = self.session.overloads.choose(lists, whole, verify=True) if lists else None
         return chosen if chosen and chosen.is_viable is not False else None
@@ -116,7 +174,11 @@ class Initializers(Part):
         if made is None or (made.category != NAMED and construct.form != "initializer"):
             return None
         if construct.form == "initializer":
-            found = self.session.names.found(construct.type.words[-1], frame) if isinstance(construct.type, nodes.Name) else None
+            found = (
+                self.session.names.found(construct.type.words[-1], frame)
+                if isinstance(construct.type, nodes.Name)
+                else None
+            )
             is_reference = bool(found and found.decls and found.decls[0].decl.type.endswith("&"))
             return Type(made.core, made.pointers, made.const, "&" * is_reference, NAMED, made.sure)
         return self.with_deduced_arguments(made, construct.arguments, frame)
@@ -124,10 +186,17 @@ class Initializers(Part):
     def with_deduced_arguments(self, made: Type, given: Sequence[Node], frame: Frame) -> Type:
         """A class template that is named without arguments takes them from its constructor's."""
         core = made.core
-        if core.decl is None or core.arguments is not None or not core.decl.decl.template_params or made.pointers:
+        if (
+            core.decl is None
+            or core.arguments is not None
+            or not core.decl.decl.template_params
+            or made.pointers
+        ):
             return made
         parameters, home = core.decl.decl.template_params, core.decl
-        variables = self.session.templates.variables(parameters, home.path, self.session.frames.around(home, core.outer))
+        variables = self.session.templates.variables(
+            parameters, home.path, self.session.frames.around(home, core.outer)
+        )
         arguments = self.session.calls.arguments(given, frame)
         deduction = Deduction(variables)
         own = [one for one in self.catalog.inside(home).get(home.decl.name, ()) if is_constructor(one.decl)]
@@ -135,31 +204,64 @@ class Initializers(Part):
             for text, lazy in zip(constructor.decl.params or (), arguments, strict=False):
                 if pattern := self.session.expressions.type_of(type_tree(text), variables):
                     self.session.conversions.deduce(pattern, lazy.get(), deduction)
-        bound = [deduction.bound.get(one.name) or known(None) for one in parameters if one.name in deduction.bound or not one.default]
-        return Type(Core(core.kind, core.name, bound, home, core.family, core.outer), 0, made.const, made.reference, sure=made.sure)
+        bound = [
+            deduction.bound.get(one.name) or known(None)
+            for one in parameters
+            if one.name in deduction.bound or not one.default
+        ]
+        return Type(
+            Core(core.kind, core.name, bound, home, core.family, core.outer),
+            0,
+            made.const,
+            made.reference,
+            sure=made.sure,
+        )
 
     def of_call(self, call: Call, frame: Frame) -> Resolution | None:
         """The constructor that `Box(1)`, `make_unique<Box>(1)` or `boxes.emplace_back(1)` runs."""
         word = nodes.last_word(call.callee)
         found = self.session.names.found(word, frame) if word else None
-        if word is not None and word.text in standard.MAKERS and word.arguments and not (found and found.local):
-            return self.construction(self.session.expressions.type_of(word.arguments[0], frame), call.arguments, None, frame)
+        if (
+            word is not None
+            and word.text in standard.MAKERS
+            and word.arguments
+            and not (found and found.local)
+        ):
+            return self.construction(
+                self.session.expressions.type_of(word.arguments[0], frame), call.arguments, None, frame
+            )
         if word is not None and found is not None and found.owner is not None:
             return self.construction(standard.emplaced(found.owner, word.text), call.arguments, None, frame)
         if word is None or self.session.calls.resolution(call, frame):
             return None
         callee = self.session.expressions.type_of(call.callee, frame)
         is_type = callee is not None and callee.category == NAMED
-        return self.construction(self.session.expressions.type_of(call, frame), call.arguments, None, frame) if is_type else None
+        return (
+            self.construction(self.session.expressions.type_of(call, frame), call.arguments, None, frame)
+            if is_type
+            else None
+        )
 
-    def conversions_in(self, resolution: Resolution, given: Sequence[Node], frame: Frame, name: str) -> Iterator[tuple[Node, Resolution]]:
+    def conversions_in(
+        self, resolution: Resolution, given: Sequence[Node], frame: Frame, name: str
+    ) -> Iterator[tuple[Node, Resolution]]:
         """The constructors that turn arguments into what the parameters are."""
         best = resolution.chosen.ranked[0]
         function = best.function
-        home = self.session.overloads.try_out(best, resolution.site) if function.decl.template_params else self.session.frames.around(function, best.body)
+        home = (
+            self.session.overloads.try_out(best, resolution.site)
+            if function.decl.template_params
+            else self.session.frames.around(function, best.body)
+        )
         for argument, text in zip(given[best.skips_first :], function.decl.params or (), strict=False):
-            wanted = None if text.endswith(("*", "...")) else self.session.expressions.type_of(type_tree(text), home)
-            if self.may_run(wanted, name) and (made := self.construction(wanted, [argument], None, frame, implicit=True)):
+            wanted = (
+                None
+                if text.endswith(("*", "..."))
+                else self.session.expressions.type_of(type_tree(text), home)
+            )
+            if self.may_run(wanted, name) and (
+                made := self.construction(wanted, [argument], None, frame, implicit=True)
+            ):
                 yield argument, made._replace(sure=made.sure and resolution.is_sure)
 
     # Braced lists
@@ -172,13 +274,19 @@ class Initializers(Part):
             made = self.made_by(holder, frame)
             if node is holder.braces or holder.form == "copy":
                 return made
-            return self._parameter(self.construction(made, holder.arguments, None, frame), holder.arguments, node)
+            return self._parameter(
+                self.construction(made, holder.arguments, None, frame), holder.arguments, node
+            )
         if isinstance(holder, Call):
             word = nodes.last_word(holder.callee)
             found = session.names.found(word, frame) if word else None
             if word is not None and found is not None and found.owner is not None:
                 return standard.inserted(found.owner, word.text)
-            resolution = session.calls.resolution(holder, frame) or self.of_call(holder, frame) or session.calls.of_object(holder, frame)
+            resolution = (
+                session.calls.resolution(holder, frame)
+                or self.of_call(holder, frame)
+                or session.calls.of_object(holder, frame)
+            )
             return self._parameter(resolution, holder.arguments, node)
         if isinstance(holder, nodes.Operation) and holder.symbol == "=":
             return session.expressions.value_of(holder.operands[0], frame)
@@ -193,7 +301,9 @@ class Initializers(Part):
             is_record = whole.core.last_name in ("pair", "tuple")
             return whole.core.argument(position) if is_record else standard.element_of(whole)
         if resolution := self.construction(whole, holder.items, holder, frame):
-            is_list = len(resolution.site.arguments) and "initializer_list" in "".join(resolution.chosen.ranked[0].function.decl.params or ())
+            is_list = len(resolution.site.arguments) and "initializer_list" in "".join(
+                resolution.chosen.ranked[0].function.decl.params or ()
+            )
             wanted = self._parameter(resolution, [node] if is_list else holder.items, node)
             return wanted.core.argument(0) if wanted and is_list else wanted
         field = self.slot(node, frame)
@@ -234,7 +344,11 @@ class Initializers(Part):
     def part_of(self, whole: Type, position: int) -> Type | None:
         """What a structured binding names."""
         if whole.core.kind == Kind.OUTSIDE or whole.pointers:
-            part = whole.pointing(-1) if whole.pointers else whole.core.argument(0 if whole.core.last_name == "array" else position)
+            part = (
+                whole.pointing(-1)
+                if whole.pointers
+                else whole.core.argument(0 if whole.core.last_name == "array" else position)
+            )
         else:
             field = self._field_at(whole, position)
             part = field and field.body and self.session.names.item_type(field.decls[0], field.body)

@@ -70,7 +70,9 @@ class Lookup(Part):
         source = self.session.origin
         named = source.decls_by_name.get(name, ()) if source.path == path else ()
         container = nested_name(function.container, function.name)
-        inside = (one for one in named if one.container == container and function.start < one.offset < function.end)
+        inside = (
+            one for one in named if one.container == container and function.start < one.offset < function.end
+        )
         return [source.locate(one) for one in inside if one.is_symbol and accepts(wanted, one)]
 
     def _outside_classes(
@@ -88,7 +90,9 @@ class Lookup(Part):
             for holder in () if frame.is_c else namespaces:
                 extra = [*used, *self._closure(used, frame.path)] if holder == namespaces[0] else []
                 for target in (*extra, *self.nominated(holder, frame.path, in_headers)):
-                    common = next(one for one in outwards(holder) if f"{target}::".startswith(one and f"{one}::"))
+                    common = next(
+                        one for one in outwards(holder) if f"{target}::".startswith(one and f"{one}::")
+                    )
                     levels[common].append(target)
             groups = list(levels.values())
             found = self._among(name, groups, frame, wanted, may_be_namespace)
@@ -195,25 +199,33 @@ class Lookup(Part):
             return None
         names = self.session.names
         if "::operator" in alias.decl.target:
-            return names.within(names.scope_of(target.words[-1], frame), alias.decl.name, frame, Wanted.ANYTHING)
+            return names.within(
+                names.scope_of(target.words[-1], frame), alias.decl.name, frame, Wanted.ANYTHING
+            )
         if alias.decl.kind == "namespace":
             scope = names.scope_of(target.words[-1], frame)
             return Found(namespace=scope) if isinstance(scope, str) else None
         return names.found(target.words[-1], frame)
 
-    def qualified(self, namespace: str, name: str, frame: Frame, wanted: int, may_be_namespace: bool) -> Found | None:
+    def qualified(
+        self, namespace: str, name: str, frame: Frame, wanted: int, may_be_namespace: bool
+    ) -> Found | None:
         """A name in a namespace or, failing that, in those that its directives name."""
         key = name, frame.path, f"{namespace}::", wanted, may_be_namespace, ()
         if key not in self._found:
             self._found[key] = None
             found = self._among(name, [[namespace]], frame, wanted, may_be_namespace)
-            is_foreign = namespace.partition("::")[0] == "std" or not (namespace and self.catalog.namespace(namespace))
+            is_foreign = namespace.partition("::")[0] == "std" or not (
+                namespace and self.catalog.namespace(namespace)
+            )
             if found is None and not (namespace and is_foreign):
                 nominated = self.nominated(namespace, frame.path, True)
                 found = self._among(name, [nominated], frame, wanted, may_be_namespace) if nominated else None
             elif found is None:
                 found = Found(outside_name=nested_name(namespace, name))
-            elif namespace == "std" and all(one.decl.pattern or one.decl.kind in FUNCTION_KINDS for one in found.decls):
+            elif namespace == "std" and all(
+                one.decl.pattern or one.decl.kind in FUNCTION_KINDS for one in found.decls
+            ):
                 found = Found(outside_name=f"std::{name}", rivals=found.decls)  # The tree only adds to it.
             self._found[key] = found
         return self._found[key]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from xref.facts import FUNCTION_KINDS, Decl, Located
+from xref.facts import FUNCTION_KINDS, Located
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import is_definition, is_tag, is_type
@@ -52,7 +52,12 @@ class Names(Part):
             found = self.within(receiver, word.text, frame, Wanted.MEMBER if is_last else wanted)
             if is_last or (found and found.decls):
                 return found
-        elif isinstance(holder, nodes.Construct) and holder.form == "initializer" and holder.type is name and is_last:
+        elif (
+            isinstance(holder, nodes.Construct)
+            and holder.form == "initializer"
+            and holder.type is name
+            and is_last
+        ):
             own = frame.own_class
             if found := own and self.session.classes.member(own, word.text, Wanted.ANYTHING, True):
                 return found if found.decls else self.unqualified(name, word, frame, Wanted.SCOPE, False)
@@ -70,17 +75,24 @@ class Names(Part):
             return None
         return self.session.classes.member_of(scope, text, wanted)
 
-    def unqualified(self, name: Name, word: Word, frame: Frame, wanted: int, may_be_namespace: bool) -> Found | None:
+    def unqualified(
+        self, name: Name, word: Word, frame: Frame, wanted: int, may_be_namespace: bool
+    ) -> Found | None:
         text = word.text
         at = name.at if name.scope is not None else frame.offset
         local = self._local(name, text, at, frame) if frame.source is not None else None
-        if local is not None and (wanted == Wanted.ANYTHING or local.kind not in ("local", "argument") or not local.type):
+        if local is not None and (
+            wanted == Wanted.ANYTHING or local.kind not in ("local", "argument") or not local.type
+        ):
             if local.kind == "alias" and isinstance(local.type, Name):
                 target = local.type.words[-1]
                 scope = self.scope_of(target, frame) if may_be_namespace else None
                 return Found(namespace=scope) if isinstance(scope, str) else self.found(target, frame)
             if wanted != Wanted.TAG or local.kind != "typedef":
-                return Found(local=local, parameter=frame.parameter(text) if local.kind == "template_parameter" else None)
+                return Found(
+                    local=local,
+                    parameter=frame.parameter(text) if local.kind == "template_parameter" else None,
+                )
         for brought in self._brought_in(name.scope, at, frame):
             if isinstance(brought, Type) and (enumerator := self.within(brought, text, frame, wanted)):
                 return enumerator
@@ -142,7 +154,11 @@ class Names(Part):
             return self.scope_of(expanded.words[-1], frame) if isinstance(expanded, Name) else None
         meant = self.type_found(found, word, frame)
         if meant is not None and meant.core.kind == Kind.OUTSIDE and meant.core.arguments is None:
-            return meant.core.name if not (found and found.decls) and not self._may_be_class(meant.core.name) else meant
+            return (
+                meant.core.name
+                if not (found and found.decls) and not self._may_be_class(meant.core.name)
+                else meant
+            )
         return meant
 
     def _may_be_class(self, name: str) -> bool:
@@ -178,12 +194,21 @@ class Names(Part):
 
     def _undeclared(self, word: Word, given: list[Lazy] | None, frame: Frame) -> Type | None:
         name = word.parent
-        if not isinstance(name, Name) or name.base is not None or isinstance(name.parent, nodes.Member) and name.parent.name is name:
+        if (
+            not isinstance(name, Name)
+            or name.base is not None
+            or isinstance(name.parent, nodes.Member)
+            and name.parent.name is name
+        ):
             return None
-        before = self.scope_of(name.words[name.words.index(word) - 1], frame) if word is not name.words[0] else ""
+        before = (
+            self.scope_of(name.words[name.words.index(word) - 1], frame) if word is not name.words[0] else ""
+        )
         if isinstance(before, Type):
             is_missing = before.core.kind in (Kind.BUILTIN, Kind.INVALID) or before.pointers > 0
-            is_missing = is_missing or (before.core.kind == Kind.CLASS and self.session.classes.is_wholly_known(before.core))
+            is_missing = is_missing or (
+                before.core.kind == Kind.CLASS and self.session.classes.is_wholly_known(before.core)
+            )
             return INVALID if is_missing and before.sure else None
         if before is None:
             return None
@@ -202,7 +227,9 @@ class Names(Part):
         """A type that no scope is known to hold, where the tree has just one of its name."""
         if text in standard.TYPE_NAMES:
             return []
-        types = [one for one in self.catalog.declared(text, major=True) if is_type(one.decl) and is_definition(one)]
+        types = [
+            one for one in self.catalog.declared(text, major=True) if is_type(one.decl) and is_definition(one)
+        ]
         types = [one for one in types if is_tagged or self.session.lookup.sees(one, frame)]
         containers = {one.decl.container for one in types}
         if len(containers) != 1:
@@ -210,8 +237,14 @@ class Names(Part):
         container = containers.pop()
         return types if not container or self.catalog.namespace(container) else []
 
-    def _applied(self, bound: Type | None, given: list[Lazy] | None, local: Local | None, frame: Frame) -> Type | None:
-        if local is not None and local.type is not None and nodes.plain_name(local.type) not in ("typename", "template"):
+    def _applied(
+        self, bound: Type | None, given: list[Lazy] | None, local: Local | None, frame: Frame
+    ) -> Type | None:
+        if (
+            local is not None
+            and local.type is not None
+            and nodes.plain_name(local.type) not in ("typename", "template")
+        ):
             if not isinstance(local.type, nodes.Unread):
                 declared = self.session.expressions.type_of(local.type, frame)
                 return declared and declared.as_value(RVALUE)
@@ -219,14 +252,26 @@ class Names(Part):
             return bound
         core = bound.core
         if core.kind in (Kind.CLASS, Kind.OUTSIDE):
-            return Type(Core(core.kind, core.name, given, core.decl, core.family, core.outer), sure=bound.sure)
-        return Type(Core(Kind.VARIABLE, core.name, given, value=core.value)) if core.kind == Kind.VARIABLE else None
+            return Type(
+                Core(core.kind, core.name, given, core.decl, core.family, core.outer), sure=bound.sure
+            )
+        return (
+            Type(Core(Kind.VARIABLE, core.name, given, value=core.value))
+            if core.kind == Kind.VARIABLE
+            else None
+        )
 
-    def declared_type(self, found: Found, given: list[Lazy] | None, frame: Frame, is_tagged: bool = False) -> Type | None:
+    def declared_type(
+        self, found: Found, given: list[Lazy] | None, frame: Frame, is_tagged: bool = False
+    ) -> Type | None:
         decls, body = found.decls, found.body
         if body is not None and decls[0] is body.home:  # A class's own name.
             core = body.core
-            return Type(core if given is None else Core(core.kind, core.name, given, core.decl, core.family, core.outer))
+            return Type(
+                core
+                if given is None
+                else Core(core.kind, core.name, given, core.decl, core.family, core.outer)
+            )
         tags = [one for one in decls if is_tag(one.decl)]
         others = [one for one in decls if not is_tag(one.decl)]
         if tags and (is_tagged or given is not None or all(is_type(one.decl) for one in others)):
@@ -259,8 +304,13 @@ class Names(Part):
             return None
         else:
             meant = self._written_type(item, frame)
-        if decl.kind in FUNCTION_KINDS or (decl.kind == "typedef" and decl.params is not None and "(" not in decl.type):
-            return Type(Core(Kind.FUNCTION, arguments=[Lazy(None, meant)]), category=NAMED if decl.kind == "typedef" else LVALUE)
+        if decl.kind in FUNCTION_KINDS or (
+            decl.kind == "typedef" and decl.params is not None and "(" not in decl.type
+        ):
+            return Type(
+                Core(Kind.FUNCTION, arguments=[Lazy(None, meant)]),
+                category=NAMED if decl.kind == "typedef" else LVALUE,
+            )
         return meant if meant is None or decl.kind == "typedef" else meant.as_value(LVALUE)
 
     def _written_type(self, item: Located, frame: Frame) -> Type | None:
@@ -313,7 +363,13 @@ def _is_not_yet_declared(found: Found, word: Word, at: int, frame: Frame) -> boo
     """In `using Ref = Ref<T>;` the second `Ref` is that of an outer scope."""
     item = found.decls[0]
     decl, function = item.decl, frame.function
-    if found.body and frame.source and function and "qualified" in function.specifiers and at < function.offset:
+    if (
+        found.body
+        and frame.source
+        and function
+        and "qualified" in function.specifiers
+        and at < function.offset
+    ):
         return item is not found.body.home  # What a method returns is read before its class is known.
     if decl.kind != "typedef" or any(is_tag(one.decl) for one in found.decls):
         return False
@@ -325,7 +381,11 @@ def deduced(written: nodes.Node, value: Type | None) -> Type | None:
     """What `auto` with its qualifiers and marks comes to."""
     const = is_reference = False
     while isinstance(written, nodes.Derived):
-        const, is_reference, written = const or written.const, is_reference or bool(written.reference), written.base
+        const, is_reference, written = (
+            const or written.const,
+            is_reference or bool(written.reference),
+            written.base,
+        )
     if value is None or value.core.kind == Kind.BRACES:
         return None
     const = const or (value.const and (is_reference or value.pointers > 0))

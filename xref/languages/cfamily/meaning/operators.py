@@ -24,7 +24,17 @@ _TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
 _ONLY_MEMBERS = frozenset({"=", "[]"})
 REWRITTEN = {"!=": "==", "<": "<=>", ">": "<=>", "<=": "<=>", ">=": "<=>"}
 """The operator that stands in for one which a class does not declare."""
-_ARITHMETIC = ("int", "unsigned", "long", "long long", "unsigned long", "unsigned long long", "float", "double", "long double")
+_ARITHMETIC = (
+    "int",
+    "unsigned",
+    "long",
+    "long long",
+    "unsigned long",
+    "unsigned long long",
+    "float",
+    "double",
+    "long double",
+)
 _MOST_ARROWS = 4
 
 
@@ -43,22 +53,35 @@ class Operators(Part):
         if symbol.startswith('""'):
             return self._among(symbol, operands, operation, frame, verify=False)
         given = [first] if symbol in _ONLY_MEMBERS else [lazy.get() for lazy in operands]
-        if not any(one is not None and one.is_object_of(Kind.CLASS, Kind.ENUM, Kind.OUTSIDE) for one in given):
+        if not any(
+            one is not None and one.is_object_of(Kind.CLASS, Kind.ENUM, Kind.OUTSIDE) for one in given
+        ):
             return None
         found = self._among(symbol, operands, operation, frame)
         if found is None and symbol in REWRITTEN:
             found = self._among(REWRITTEN[symbol], operands, operation, frame)
         return found
 
-    def _among(self, symbol: str, operands: list[Lazy], operation: Operation, frame: Frame, verify: bool = True) -> Resolution | None:
+    def _among(
+        self, symbol: str, operands: list[Lazy], operation: Operation, frame: Frame, verify: bool = True
+    ) -> Resolution | None:
         name = f"operator {symbol}" if symbol[0].isalpha() else f"operator{symbol}"
         first = operands[0].get()
-        member = self.session.classes.member_of(first, name, Wanted.MEMBER) if first and first.is_object_of(Kind.CLASS) else None
+        member = (
+            self.session.classes.member_of(first, name, Wanted.MEMBER)
+            if first and first.is_object_of(Kind.CLASS)
+            else None
+        )
         candidates = candidates_in(member, skips_first=True) if member else []
         if symbol not in _ONLY_MEMBERS:
             outside_classes = frame.nested(frame.path, {})
             outside_classes.outer = None
-            found = self.session.lookup.unqualified(name, outside_classes, Wanted.ANYTHING, self.session.names.used_in(operation.scope, operation.offset, frame))
+            found = self.session.lookup.unqualified(
+                name,
+                outside_classes,
+                Wanted.ANYTHING,
+                self.session.names.used_in(operation.scope, operation.offset, frame),
+            )
             candidates += self.session.calls.free_candidates(name, found, operands, frame, operation.offset)
         site = CallSite(operands)
         chosen = self.session.overloads.choose(candidates, site, verify) if candidates else None
@@ -71,9 +94,18 @@ class Operators(Part):
         has_rival = not any(is_ours) or (symbol == "=" and self._is_copied(given))
         is_exact = all(rank.most < USER for rank in best.ranks)
         if verify and has_rival and not (is_exact if symbol != "=" else self._takes_own_class(best, given)):
-            is_likely = symbol != "=" and all(rank.least < USER for rank in best.ranks) and any(rank.most == 0 for rank in best.ranks[1:])
+            is_likely = (
+                symbol != "="
+                and all(rank.least < USER for rank in best.ranks)
+                and any(rank.most == 0 for rank in best.ranks[1:])
+            )
             return Resolution(chosen, site, False) if is_likely else None
-        is_settled = chosen.is_viable or not verify or (best.skips_first and symbol != "=") or (all(given) and any(is_ours))
+        is_settled = (
+            chosen.is_viable
+            or not verify
+            or (best.skips_first and symbol != "=")
+            or (all(given) and any(is_ours))
+        )
         sure = bool(is_settled) and (member is None or member.sure) and all(one.sure for one in given if one)
         return Resolution(chosen, site, sure, member.rivals if member else ())
 
@@ -91,7 +123,9 @@ class Operators(Part):
             return BOOL.as_value(RVALUE) if symbol in REWRITTEN else self.session.calls.returned(resolution)
         if symbol in _TESTS:
             return BOOL.as_value(RVALUE)
-        first = self.session.expressions.value_of(operation.operands[0], frame) if operation.operands else None
+        first = (
+            self.session.expressions.value_of(operation.operands[0], frame) if operation.operands else None
+        )
         is_unary = len(operation.operands) == 1
         if first is None:
             return None
@@ -106,7 +140,11 @@ class Operators(Part):
             return first
         if symbol in ("<<", ">>") and not first.is_object_of(Kind.BUILTIN, Kind.ENUM):
             return first.provided(first.core.kind == Kind.OUTSIDE)
-        second = first if is_unary or symbol in ("<<", ">>") else self.session.expressions.value_of(operation.operands[-1], frame)
+        second = (
+            first
+            if is_unary or symbol in ("<<", ">>")
+            else self.session.expressions.value_of(operation.operands[-1], frame)
+        )
         return _arithmetic(symbol, first, second)
 
     def _pointee(self, pointer: Type, is_subscript: bool) -> Type | None:
@@ -122,7 +160,11 @@ class Operators(Part):
         """The type itself if it is from outside the tree, or else such a base of it."""
         if meant.core.kind != Kind.CLASS:
             return meant if meant.core.kind == Kind.OUTSIDE else None
-        bases = (base for base in self.session.classes.lineage(meant.core) if base and base.core.kind == Kind.OUTSIDE)
+        bases = (
+            base
+            for base in self.session.classes.lineage(meant.core)
+            if base and base.core.kind == Kind.OUTSIDE
+        )
         return next((base.with_const(meant.const) for base in bases), None)
 
     @once
@@ -164,13 +206,27 @@ def _arithmetic(symbol: str, first: Type, second: Type | None) -> Type | None:
     if first.pointers and (second is None or not second.is_object_of(Kind.OUTSIDE)):
         if second is None and first.core.name == "char" and first.const:
             return None  # It may be joined to a string.
-        return INT.as_value(RVALUE) if second and second.pointers and symbol == "-" and second is not first else first.as_value(RVALUE)
+        return (
+            INT.as_value(RVALUE)
+            if second and second.pointers and symbol == "-" and second is not first
+            else first.as_value(RVALUE)
+        )
     for one in (first, second):
-        if one is not None and ((one.pointers and not first.pointers) or (one.core.kind == Kind.OUTSIDE and standard.keeps_type_in_sums(one.core))):
+        if one is not None and (
+            (one.pointers and not first.pointers)
+            or (one.core.kind == Kind.OUTSIDE and standard.keeps_type_in_sums(one.core))
+        ):
             is_distance = symbol == "-" and second is not None and first.core.name == second.core.name
             if not (one.pointers and first.core.kind == Kind.OUTSIDE):
                 return INT.as_value(RVALUE) if is_distance else one.with_const(False).as_value(RVALUE)
     if second is None or not all(one.is_object_of(Kind.BUILTIN, Kind.ENUM) for one in (first, second)):
         return None
-    widest = max((first, second), key=lambda one: _ARITHMETIC.index(one.core.name) if one.core.name in _ARITHMETIC else -1)
-    return Type(widest.core if widest.core.name in _ARITHMETIC and widest.core.value is None else INT.core, category=RVALUE, sure=first.sure and second.sure)
+    widest = max(
+        (first, second),
+        key=lambda one: _ARITHMETIC.index(one.core.name) if one.core.name in _ARITHMETIC else -1,
+    )
+    return Type(
+        widest.core if widest.core.name in _ARITHMETIC and widest.core.value is None else INT.core,
+        category=RVALUE,
+        sure=first.sure and second.sure,
+    )

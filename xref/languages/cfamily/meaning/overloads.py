@@ -129,14 +129,20 @@ class Overloads(Part):
         receiver = call.arguments[0].get() if candidate.skips_first else call.receiver
         ranks = candidate.ranks = [_receiver_rank(decl, receiver)] if candidate.skips_first else []
         explicit = call.explicit or ()
-        open_parameters = [one for n, one in enumerate(decl.template_params) if n >= len(explicit) or one.is_pack]
+        open_parameters = [
+            one for n, one in enumerate(decl.template_params) if n >= len(explicit) or one.is_pack
+        ]
         deduction = Deduction(None)
         if decl.template_params:
             given = templates.bound_frame(function, frame, explicit, candidate.symbol).parameters
-            deduction = Deduction(templates.variables(open_parameters, function.path, frame.nested(function.path, given)))
+            deduction = Deduction(
+                templates.variables(open_parameters, function.path, frame.nested(function.path, given))
+            )
             frame = candidate.frame = frame.nested(function.path, {})
             for one in decl.template_params:
-                is_open = one in open_parameters and not (one.is_pack and len(explicit) >= len(decl.template_params))
+                is_open = one in open_parameters and not (
+                    one.is_pack and len(explicit) >= len(decl.template_params)
+                )
                 lazy = functools.partial(self._deduced, function, one.name, deduction, frame, given[one.name])
                 frame.parameters[one.name] = Lazy(lazy) if is_open else given[one.name]
         names = {one.name for one in open_parameters}
@@ -147,24 +153,46 @@ class Overloads(Part):
             ranks.append(rank or UNKNOWN)
         for slot, position, lazy_argument in waiting if MISFIT not in ranks else ():
             wanted = self.parameter_type(candidate, position)
-            is_invalid = wanted is not None and wanted.core.kind == Kind.INVALID and bool(decl.template_params)
-            ranks[slot] = MISFIT if is_invalid else self.session.conversions.rank(wanted, lazy_argument.get(), call.by_user)
+            is_invalid = (
+                wanted is not None and wanted.core.kind == Kind.INVALID and bool(decl.template_params)
+            )
+            ranks[slot] = (
+                MISFIT
+                if is_invalid
+                else self.session.conversions.rank(wanted, lazy_argument.get(), call.by_user)
+            )
             if ranks[slot] is MISFIT:
                 break
-        ranks += [] if candidate.skips_first or candidate.body is None or call.receiver is None else [_receiver_rank(decl, receiver)]
-        if names and MISFIT not in ranks and not self._is_complete(candidate, open_parameters, arguments, explicit):
+        ranks += (
+            []
+            if candidate.skips_first or candidate.body is None or call.receiver is None
+            else [_receiver_rank(decl, receiver)]
+        )
+        if (
+            names
+            and MISFIT not in ranks
+            and not self._is_complete(candidate, open_parameters, arguments, explicit)
+        ):
             ranks.append(MISFIT)
         if decl.template_params and MISFIT not in ranks:
             self._check_constraints(candidate, explicit, frame)
         return frame
 
-    def _deduced(self, function: Located, name: str, deduction: Deduction, frame: Frame, unbound: Lazy) -> Type | None:
+    def _deduced(
+        self, function: Located, name: str, deduction: Deduction, frame: Frame, unbound: Lazy
+    ) -> Type | None:
         if name in deduction.bound:
             return deduction.bound[name].get()
         parameter = next(one for one in function.decl.template_params if one.name == name)
-        return self.session.templates.argument(type_tree(parameter.default), frame) if parameter.default else unbound.get()
+        return (
+            self.session.templates.argument(type_tree(parameter.default), frame)
+            if parameter.default
+            else unbound.get()
+        )
 
-    def _first_pass(self, decl: Decl, position: int, arguments: Sequence[Lazy], names: set[str], deduction: Deduction) -> Rank | None:
+    def _first_pass(
+        self, decl: Decl, position: int, arguments: Sequence[Lazy], names: set[str], deduction: Deduction
+    ) -> Rank | None:
         """None where the parameter's type is to be read once deduction is over."""
         params = decl.params or ()
         text = params[min(position, len(params) - 1)] if params else "..."
@@ -176,7 +204,10 @@ class Overloads(Part):
         if isinstance(tree, nodes.Expansion):
             if (pack := nodes.plain_name(nodes.bare(tree.pattern))) not in names:
                 return UNKNOWN
-            each = [Lazy(functools.partial(_decayed, one)) if one is not REST else one for one in arguments[position:]]
+            each = [
+                Lazy(functools.partial(_decayed, one)) if one is not REST else one
+                for one in arguments[position:]
+            ]
             deduction.bound.setdefault(pack or "", known(Type(Core(Kind.PACK, arguments=each))))
             return exactly(EXACT)
         if deduction.frame is None or not names or not nodes.mentions(tree, names):
@@ -192,19 +223,29 @@ class Overloads(Part):
             return None
         return self.session.expressions.type_of(type_tree(params[position]), candidate.frame)
 
-    def _is_complete(self, candidate: Candidate, parameters: list, arguments: Sequence[Lazy], explicit: Sequence[Lazy]) -> bool:  # type: ignore[type-arg]
+    def _is_complete(
+        self, candidate: Candidate, parameters: list, arguments: Sequence[Lazy], explicit: Sequence[Lazy]
+    ) -> bool:  # type: ignore[type-arg]
         """False where some template parameter is neither given, nor has a default, nor could be deduced."""
         trees = [type_tree(text) for text in candidate.function.decl.params or () if text != "..."]
-        defaults = {n for one in candidate.symbol for n, each in enumerate(one.decl.template_params) if each.default}
+        defaults = {
+            n for one in candidate.symbol for n, each in enumerate(one.decl.template_params) if each.default
+        }
         all_parameters = candidate.function.decl.template_params
         needed = (one for one in parameters if not one.is_pack and all_parameters.index(one) not in defaults)
-        return REST in explicit or all(any(nodes.mentions(tree, [one.name]) for tree in trees) for one in needed)
+        return REST in explicit or all(
+            any(nodes.mentions(tree, [one.name]) for tree in trees) for one in needed
+        )
 
     def _check_constraints(self, candidate: Candidate, explicit: Sequence[Lazy], frame: Frame) -> None:
         decl = candidate.function.decl
         for parameter, lazy in zip(decl.template_params, explicit, strict=False):
             given = lazy.get()
-            if given is not None and given.core.kind in (Kind.VALUE, Kind.CLASS, Kind.BUILTIN) and not parameter.is_pack:
+            if (
+                given is not None
+                and given.core.kind in (Kind.VALUE, Kind.CLASS, Kind.BUILTIN)
+                and not parameter.is_pack
+            ):
                 if (given.core.kind == Kind.VALUE) == (parameter.type in ("typename", "template")):
                     candidate.ranks.append(MISFIT)
         for text in constraints_of(decl):
@@ -227,7 +268,11 @@ class Overloads(Part):
         if is_better:
             return True
         ours_decl, theirs_decl = one.function.decl, other.function.decl
-        if call.on_device is not None and runs_on_device(theirs_decl) is (not call.on_device) and runs_on_device(ours_decl) is not runs_on_device(theirs_decl):
+        if (
+            call.on_device is not None
+            and runs_on_device(theirs_decl) is (not call.on_device)
+            and runs_on_device(ours_decl) is not runs_on_device(theirs_decl)
+        ):
             return True
         if not theirs_decl.template_params:
             return False
@@ -236,15 +281,21 @@ class Overloads(Part):
     def _takes_alike(self, one: Candidate, other: Candidate, position: int) -> bool:
         """An argument of unknown type fits two parameters of one type equally well."""
         ours, theirs = (self.parameter_type(each, position - each.skips_first) for each in (one, other))
-        texts = [(each.function.decl.params or ())[position - each.skips_first :][:1] for each in (one, other)]
+        texts = [
+            (each.function.decl.params or ())[position - each.skips_first :][:1] for each in (one, other)
+        ]
         if position < one.skips_first or position < other.skips_first:
             return False
-        return (texts[0] == texts[1] and one.body is other.body) or bool(self.session.templates.same(ours, theirs))
+        return (texts[0] == texts[1] and one.body is other.body) or bool(
+            self.session.templates.same(ours, theirs)
+        )
 
     def _is_more_special(self, one: Candidate, other: Candidate, count: int) -> bool:
         ours, theirs = self._patterns(one, count), self._patterns(other, count)
         covers = self.session.templates.covers
-        has_pack = [any(text.endswith("...") for text in each.function.decl.params or ()) for each in (one, other)]
+        has_pack = [
+            any(text.endswith("...") for text in each.function.decl.params or ()) for each in (one, other)
+        ]
         shared = min(len(ours[1]), len(theirs[1]))
         ours, theirs = (ours[0], ours[1][:shared]), (theirs[0], theirs[1][:shared])
         if one.skips_first != other.skips_first or not covers(theirs, ours[1]):

@@ -17,7 +17,9 @@ from xref.languages.cfamily.trees.nodes import Local, Name, Node, Word
 from xref.languages.cfamily.trees.parsing import Reading
 
 _MOST_STATEMENTS = 16
-_find_looser_than_shift = re.compile(PARENS + rb"|::|->|(;|\belse\b|[=&|?:]|\b(?:if|while|for)\s*" + PARENS + rb")").finditer
+_find_looser_than_shift = re.compile(
+    PARENS + rb"|::|->|(;|\belse\b|[=&|?:]|\b(?:if|while|for)\s*" + PARENS + rb")"
+).finditer
 
 
 def _last_operand(code: bytes) -> bytes:
@@ -26,16 +28,25 @@ def _last_operand(code: bytes) -> bytes:
 
 
 class Preprocessor(Part):
-    def macro_meant(self, text: str, frame: Frame, rival: Found | None, at: int | None, is_called: bool) -> Found | None:
+    def macro_meant(
+        self, text: str, frame: Frame, rival: Found | None, at: int | None, is_called: bool
+    ) -> Found | None:
         """The macro that a name means, if the preprocessor gets to it before the compiler does."""
         source = frame.source
-        is_static = rival is not None and frame.is_c and bool(rival.decls) and "static" in rival.decls[0].decl.specifiers
+        is_static = (
+            rival is not None
+            and frame.is_c
+            and bool(rival.decls)
+            and "static" in rival.decls[0].decl.specifiers
+        )
         if rival is not None and (rival.body or is_static or (source is None and rival.decls)):
             own = source.decls_by_name.get(text, ()) if source else ()
             macros = [source.locate(one) for one in own if one.kind == "macro"] if source else []
         else:
             macros = self.catalog.macros(text)
-        macros = [one for one in macros if (is_called or one.decl.params is None) and is_visible(one, frame.path)]
+        macros = [
+            one for one in macros if (is_called or one.decl.params is None) and is_visible(one, frame.path)
+        ]
         if macros and rival is not None:
             earlier = [one for one in macros if one.path != frame.path or one.decl.end < (at or 0)]
             earlier = [one for one in earlier if not self._expands_to_itself(one)]
@@ -67,7 +78,9 @@ class Preprocessor(Part):
                 macros = [one for one in self.catalog.macros(name) if is_visible(one, path)]
                 # A lower-case macro of some far header is more likely a namesake than meant.
                 macros = macros if name.isupper() or self.catalog.reached(path, macros) else []
-                found[name] = self.catalog.macro(self.in_force(macros, path, offset).found[0]) if macros else None
+                found[name] = (
+                    self.catalog.macro(self.in_force(macros, path, offset).found[0]) if macros else None
+                )
             return found[name]
 
         return expand(code, find)
@@ -84,9 +97,15 @@ class Preprocessor(Part):
         key = self, word
         if key not in frame.memo and isinstance(name, Name):
             code = self._code_of(name, word, frame)
-            is_stuck = code.lstrip().startswith(word.text.encode() + b"(") or code.strip() == word.text.encode()
+            is_stuck = (
+                code.lstrip().startswith(word.text.encode() + b"(") or code.strip() == word.text.encode()
+            )
             use = name.parent if isinstance(name.parent, nodes.Call) and name.parent.callee is name else name
-            is_streamed = isinstance(use.parent, nodes.Operation) and use.parent.symbol == "<<" and use.parent.operands[0] is use
+            is_streamed = (
+                isinstance(use.parent, nodes.Operation)
+                and use.parent.symbol == "<<"
+                and use.parent.operands[0] is use
+            )
             code = _last_operand(code) if is_streamed else code
             frame.memo[key] = None if is_stuck else tree_in(code, name.scope, name.at, frame.is_c)
         tree: Node | None = frame.memo.get(key)
@@ -97,11 +116,19 @@ class Preprocessor(Part):
         scopes = name.scope.outwards() if name.scope is not None and frame.source is not None else ()
         uses = [use for scope in scopes for use in reversed(scope.bare_calls)]
         callees = (use.callee if isinstance(use, nodes.Call) else use for use in uses)
-        earlier = [one for one in callees if isinstance(one, Name) and one.at < name.at and not one.words[0].text.islower()]
+        earlier = [
+            one
+            for one in callees
+            if isinstance(one, Name) and one.at < name.at and not one.words[0].text.islower()
+        ]
         for callee in earlier[:_MOST_STATEMENTS]:
             if (declared := self._locals_of(callee, frame)) and name.words[0].text in declared:
                 call, word = callee.parent, name.words[0].text
-                named = (one for one in call.arguments if nodes.plain_name(one) == word) if isinstance(call, nodes.Call) else ()
+                named = (
+                    (one for one in call.arguments if nodes.plain_name(one) == word)
+                    if isinstance(call, nodes.Call)
+                    else ()
+                )
                 return declared[word], next((one.at for one in named if isinstance(one, Name)), callee.at)
         return None
 

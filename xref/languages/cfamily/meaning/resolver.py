@@ -13,7 +13,7 @@ from xref.languages.cfamily.meaning.guesses import Guesser, likeliest_owners
 from xref.languages.cfamily.meaning.lookup import accepts
 from xref.languages.cfamily.meaning.overloads import Candidate, takes
 from xref.languages.cfamily.meaning.session import Session
-from xref.languages.cfamily.meaning.symbols import is_definition, symbols_among
+from xref.languages.cfamily.meaning.symbols import symbols_among
 from xref.languages.cfamily.meaning.targets import definitions_first
 from xref.languages.cfamily.meaning.types import Found, Frame, Kind, Wanted
 from xref.languages.cfamily.meaning.unspelled import Action, may_run
@@ -50,8 +50,12 @@ class Resolver:
     def bind(self, source: Source, start: int, end: int) -> Binding:
         session = self.session(source)
         name = source.text[start:end].decode(errors="replace")
-        if declared := [decl for decl in source.decls_at(start) if decl.is_symbol and _is_declared_here(decl, name)]:
-            return session.targets.declared_by(source, next((one for one in declared if one.name == name), declared[0]))
+        if declared := [
+            decl for decl in source.decls_at(start) if decl.is_symbol and _is_declared_here(decl, name)
+        ]:
+            return session.targets.declared_by(
+                source, next((one for one in declared if one.name == name), declared[0])
+            )
         unit = units_of(source).at(start)
         if (special := self._outside_code(session, unit, name, start)) is not None:
             return special
@@ -76,17 +80,25 @@ class Resolver:
             if not unit.is_macro or _search_macro_test(source.masked, max(start - 40, 0), start):
                 frame = session.frames.of_unit(source, unit)
                 found = None if marked else session.preprocessor.macro_meant(name, frame, None, start, True)
-                if found or not (marked or unit.is_macro or b"pragma" in source.masked[slice(*source.line_bounds(start))]):
-                    return session.preprocessor.in_force(found.decls, source.path, start) if found else UNKNOWN
+                if found or not (
+                    marked or unit.is_macro or b"pragma" in source.masked[slice(*source.line_bounds(start))]
+                ):
+                    return (
+                        session.preprocessor.in_force(found.decls, source.path, start) if found else UNKNOWN
+                    )
         is_keyword = name in (C_KEYWORDS if source.language == "c" else KEYWORDS)
         return OUTSIDE if is_keyword and not marked else None
 
     def _of_local(self, source: Source, local: Local, offset: int | None = None) -> Binding:
         offset = local.offset if offset is None else offset
         own = [decl for decl in source.decls_at(offset) if decl.is_symbol and decl.name == local.name]
-        own = own or [one.decl for one in source.locals_by_name.get(local.name, ()) if one.decl.offset == offset]
+        own = own or [
+            one.decl for one in source.locals_by_name.get(local.name, ()) if one.decl.offset == offset
+        ]
         if own or offset >= 0:
-            start, end = (local.start, local.end) if offset == local.offset else (offset, offset + len(local.name))
+            start, end = (
+                (local.start, local.end) if offset == local.offset else (offset, offset + len(local.name))
+            )
             decl = own[0] if own else source.declaration(local.name, local.kind, offset, start, end)
             return Binding([source.locate(decl)], True)
         return OUTSIDE
@@ -94,7 +106,11 @@ class Resolver:
     def _bind_word(self, session: Session, word: Word, unit: Unit, frame: Frame) -> Binding:
         source = session.origin
         if isinstance(word.parent, nodes.Label):
-            labels = [one for one in unit.tree.words.values() if isinstance(one.parent, nodes.Label) and one.parent.is_target]
+            labels = [
+                one
+                for one in unit.tree.words.values()
+                if isinstance(one.parent, nodes.Label) and one.parent.is_target
+            ]
             spots = [one.offset for one in labels if one.text == word.text]
             decls = [source.declaration(word.text, "label", at, at, at + len(word.text)) for at in spots]
             return Binding(list(map(source.locate, decls)), True)
@@ -117,7 +133,9 @@ class Resolver:
             return session.targets.of_lookup(found, word, frame)
         if found is not None and not found.decls and _is_surely_outside(found):
             return OUTSIDE._replace(runners_up=found.rivals)
-        if isinstance(word.parent, Name) and (local := session.preprocessor.declared_by_macro(word.parent, frame)):
+        if isinstance(word.parent, Name) and (
+            local := session.preprocessor.declared_by_macro(word.parent, frame)
+        ):
             return self._of_local(source, *local)
         if member := self._member_named_in_macro(session, word, frame, is_last_resort=True):
             return session.targets.of_lookup(member, word, frame)
@@ -125,7 +143,9 @@ class Resolver:
             return session.targets.of_lookup(found, word, frame)
         return self._by_name_alone(session, word, frame)
 
-    def _member_named_in_macro(self, session: Session, word: Word, frame: Frame, is_last_resort: bool) -> Found | None:
+    def _member_named_in_macro(
+        self, session: Session, word: Word, frame: Frame, is_last_resort: bool
+    ) -> Found | None:
         """In `container_of(p, struct a, b)` and its kin, a bare name is a member of an earlier argument."""
         name = word.parent
         if not isinstance(name, Name) or word is not name.words[0]:
@@ -134,7 +154,11 @@ class Resolver:
         while isinstance(argument.parent, nodes.Member) and argument.parent.object is argument:
             argument = argument.parent
         call = argument.parent
-        if isinstance(call, nodes.Call) and call.callee is name and isinstance(wrapper := call.parent, nodes.Call):
+        if (
+            isinstance(call, nodes.Call)
+            and call.callee is name
+            and isinstance(wrapper := call.parent, nodes.Call)
+        ):
             if nodes.plain_name(wrapper.callee) not in _QT_MEMBER_MACROS:
                 return None
             argument, call, is_last_resort = wrapper, wrapper.parent, True
@@ -154,7 +178,9 @@ class Resolver:
     def _by_name_alone(self, session: Session, word: Word, frame: Frame) -> Binding:
         """No scope is known to hold the name, so its namesakes are offered."""
         source, name = session.origin, word.parent
-        is_member = not isinstance(name, Name) or (isinstance(name.parent, nodes.Member) and name.parent.name is name and word is name.words[-1])
+        is_member = not isinstance(name, Name) or (
+            isinstance(name.parent, nodes.Member) and name.parent.name is name and word is name.words[-1]
+        )
         call = call_of(word)
         found = session.targets.namesakes(word.text, source.path, True if is_member else None)
         if isinstance(name, Name) and not is_member:
@@ -163,11 +189,19 @@ class Resolver:
             found = [one for one in found if one.decl.kind == "field"] or found
         if call is not None:
             arguments = session.calls.arguments(call.arguments, frame)
-            owners = {one.decl.container for one in found if one.decl.kind not in FUNCTION_KINDS or takes([one], arguments)}
+            owners = {
+                one.decl.container
+                for one in found
+                if one.decl.kind not in FUNCTION_KINDS or takes([one], arguments)
+            }
             found = [one for one in found if one.decl.container in owners] or found
         if not found:
             macro = session.preprocessor.macro_meant(word.text, frame, None, word.offset, True)
-            return session.targets.of_lookup(macro, word, frame)._replace(certain=is_member) if macro else UNKNOWN
+            return (
+                session.targets.of_lookup(macro, word, frame)._replace(certain=is_member)
+                if macro
+                else UNKNOWN
+            )
         if len(found) > _MOST_RANKED and not session.ranks_guesses:
             return Binding(found, False)
         first, *others = likeliest_owners(self.catalog, source, word.offset, found)
@@ -179,23 +213,45 @@ class Resolver:
             symbols = [one.symbol for one in session.overloads.choose(candidates, site).ranked]
         best = self.catalog.link(source.path, symbols[0])
         # A source file may be included, and `struct a` declares its type wherever that is defined.
-        is_only = not others and len(symbols) == 1 and not is_member and not first[0].decl.container and best.certain
-        is_seen = is_only and ((isinstance(name, Name) and name.tagged) or bool(self.catalog.reached(source.path, first)))
+        is_only = (
+            not others
+            and len(symbols) == 1
+            and not is_member
+            and not first[0].decl.container
+            and best.certain
+        )
+        is_seen = is_only and (
+            (isinstance(name, Name) and name.tagged) or bool(self.catalog.reached(source.path, first))
+        )
         if is_seen and isinstance(name, Name) and len(name.words) == 1:
             return best
         rest = definitions_first([*best.found[1:], *(one for same in others for one in same), *first])
         return Binding(distinct([best.found[0], *rest]), False)
 
-    def _fitting_its_place(self, session: Session, name: Name, word: Word, frame: Frame, found: list[Located]) -> list[Located]:
-        wanted = Wanted.SCOPE if word is not name.words[-1] or name.is_type else Wanted.TAG if name.tagged else Wanted.ANYTHING
+    def _fitting_its_place(
+        self, session: Session, name: Name, word: Word, frame: Frame, found: list[Located]
+    ) -> list[Located]:
+        wanted = (
+            Wanted.SCOPE
+            if word is not name.words[-1] or name.is_type
+            else Wanted.TAG
+            if name.tagged
+            else Wanted.ANYTHING
+        )
         found = [one for one in found if accepts(wanted, one.decl)]
-        before = session.names.scope_of(name.words[name.words.index(word) - 1], frame) if word is not name.words[0] else ""
+        before = (
+            session.names.scope_of(name.words[name.words.index(word) - 1], frame)
+            if word is not name.words[0]
+            else ""
+        )
         if not isinstance(before, str) or name.base is not None:
             return [one for one in found if one.decl.container and one.decl.kind != "function"]
         free = [one for one in found if one.decl.kind not in ("field", "method")]
         is_qualified = bool(before) or name.rooted
         if is_qualified or frame.is_c:
-            return [one for one in free if before or not name.rooted or not one.decl.container] or ([] if is_qualified or call_of(word) else found)
+            return [one for one in free if before or not name.rooted or not one.decl.container] or (
+                [] if is_qualified or call_of(word) else found
+            )
         return free if free and not frame.in_macro and not frame.own_class else found
 
     # What a jump adds
@@ -223,7 +279,9 @@ class Resolver:
 
     # Uses that spell no name
 
-    def implied(self, source: Source, unit: Unit, name: str = "", leads: Collection[str] = ()) -> Iterator[tuple[int, Binding]]:
+    def implied(
+        self, source: Source, unit: Unit, name: str = "", leads: Collection[str] = ()
+    ) -> Iterator[tuple[int, Binding]]:
         """The functions that a unit runs without naming them: all, or those that may be called `name`."""
         for action in unit.tree.actions:
             if not name or may_run(action, name, leads):
@@ -232,7 +290,11 @@ class Resolver:
     def implied_at(self, source: Source, offset: int) -> Binding | None:
         unit = units_of(source).at(offset)
         for action in reversed(unit.tree.actions):
-            width = len(action.symbol.lstrip('"')) if isinstance(action, nodes.Operation) and action.symbol != "[]" else 1 + isinstance(action, nodes.Member)
+            width = (
+                len(action.symbol.lstrip('"'))
+                if isinstance(action, nodes.Operation) and action.symbol != "[]"
+                else 1 + isinstance(action, nodes.Member)
+            )
             spots = [action.offset]
             if isinstance(action, nodes.Construct):
                 spots += [action.braces.offset] if action.braces else []
@@ -244,11 +306,20 @@ class Resolver:
                         return binding
         return None
 
-    def _run_by(self, source: Source, unit: Unit, action: Action, name: str = "") -> list[tuple[int, Binding]]:
+    def _run_by(
+        self, source: Source, unit: Unit, action: Action, name: str = ""
+    ) -> list[tuple[int, Binding]]:
         session = self.session(source)
         frame = session.frames.of_unit(source, unit)
-        found = [(at, session.targets.of_call(resolution)) for at, resolution in session.unspelled.run_by(action, frame, name)]
-        return [(at, binding._replace(certain=False)) for at, binding in found] if session.is_exhausted else found
+        found = [
+            (at, session.targets.of_call(resolution))
+            for at, resolution in session.unspelled.run_by(action, frame, name)
+        ]
+        return (
+            [(at, binding._replace(certain=False)) for at, binding in found]
+            if session.is_exhausted
+            else found
+        )
 
     # What else navigation asks
 
@@ -260,7 +331,9 @@ class Resolver:
         if call_of(word):
             return True
         holder = word.parent and word.parent.parent
-        while isinstance(holder, nodes.Member | nodes.Choice | nodes.Operation) and not (isinstance(holder, nodes.Operation) and holder.symbol != "*"):
+        while isinstance(holder, nodes.Member | nodes.Choice | nodes.Operation) and not (
+            isinstance(holder, nodes.Operation) and holder.symbol != "*"
+        ):
             if isinstance(holder.parent, nodes.Call) and holder.parent.callee is holder:
                 return None if not isinstance(holder, nodes.Choice) else True
             holder = holder.parent
@@ -289,8 +362,16 @@ class Resolver:
         session = self.session(self._session.origin if self._session else self.catalog.source_of(one))
         frames = [session.frames.around(each, session.frames.owner_of(each)) for each in (one, other)]
         for texts in zip(ours, theirs, strict=True):
-            types = [session.expressions.type_of(type_tree(text), frame) for text, frame in zip(texts, frames, strict=True)]
-            if session.templates.same(*(each and (each if each.reference else each.decayed()) for each in types)) is False:
+            types = [
+                session.expressions.type_of(type_tree(text), frame)
+                for text, frame in zip(texts, frames, strict=True)
+            ]
+            if (
+                session.templates.same(
+                    *(each and (each if each.reference else each.decayed()) for each in types)
+                )
+                is False
+            ):
                 return False
         return True
 
@@ -315,4 +396,7 @@ def _is_surely_outside(found: Found) -> bool:
 
 def _is_undeclared_variable(found: Found, source: Source) -> bool:
     """Whether all that was found are other source files' variables, which no header lets this file see."""
-    return all(one.decl.kind == "variable" and one.path != source.path and not is_header(one.path) for one in found.decls)
+    return all(
+        one.decl.kind == "variable" and one.path != source.path and not is_header(one.path)
+        for one in found.decls
+    )

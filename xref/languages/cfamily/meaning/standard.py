@@ -29,7 +29,6 @@ class Relations(Protocol):
     def derives(self, derived: Type | None, base: Type | None) -> bool | None: ...
 
 
-
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
@@ -98,7 +97,13 @@ def converts(target: Core, given: Type) -> bool | None:
         is_text = given.pointers == 1 and theirs.name == "char"
         return is_text or (name == "string_view" and theirs.last_name == "string" and not given.pointers)
     if name == "function":
-        return True if theirs.kind == Kind.FUNCTION else None if given.is_object_of(Kind.CLASS, Kind.OUTSIDE) or theirs.name == "nullptr" else False
+        return (
+            True
+            if theirs.kind == Kind.FUNCTION
+            else None
+            if given.is_object_of(Kind.CLASS, Kind.OUTSIDE) or theirs.name == "nullptr"
+            else False
+        )
     if name.endswith("_ptr"):
         return theirs.name == "nullptr" or (None if theirs.last_name.endswith("_ptr") else False)
     return None if theirs.last_name == name or name in ("atomic", "complex") else False
@@ -118,7 +123,13 @@ def named_type(name: str, given: list[Lazy] | None, relations: Relations) -> Typ
     core = Core(Kind.OUTSIDE, name, given)
     if last == "void_t":
         parts = [lazy.get() for lazy in given]
-        return INVALID if any(one and one.core.kind == Kind.INVALID for one in parts) else builtin("void") if all(parts) else None
+        return (
+            INVALID
+            if any(one and one.core.kind == Kind.INVALID for one in parts)
+            else builtin("void")
+            if all(parts)
+            else None
+        )
     if last == "bool_constant":
         return outside("std::integral_constant", BOOL, core.argument(0))
     if last.endswith("_t") and last[:-2] in _TRANSFORMS:
@@ -160,7 +171,11 @@ def _test(name: str, subject: Type | None) -> bool | None:
 
 def _truth(trait: Core) -> bool | None:
     test = trait.argument(0)
-    return bool(test.core.value) if test and test.sure and isinstance(test.core.value, int) and test.core.kind == Kind.VALUE else None
+    return (
+        bool(test.core.value)
+        if test and test.sure and isinstance(test.core.value, int) and test.core.kind == Kind.VALUE
+        else None
+    )
 
 
 def _conditional(trait: Core) -> Type | None:
@@ -242,7 +257,9 @@ def subscripted(container: Type) -> Type | None:
 
 def pointee_of(pointer: Type) -> Type | None:
     """What `*` and `->` give for a smart pointer, an optional or an iterator."""
-    return _like(pointer if "optional" in pointer.core.name else pointer.with_const(False), pointer.core.argument(0))
+    return _like(
+        pointer if "optional" in pointer.core.name else pointer.with_const(False), pointer.core.argument(0)
+    )
 
 
 def emplaced(container: Type, method: str) -> Type | None:
@@ -284,7 +301,9 @@ def _method_result(owner: Type, name: str) -> Type | None:
         return outside("std::pair", outside(_ITERATOR, element_of(owner)), BOOL)
     if name in ("lock", "shared_from_this"):
         return Type(Core(Kind.OUTSIDE, "std::shared_ptr", core.arguments))
-    if name in _GIVE_ELEMENT or (name == "get" and core.last_name in ("reference_wrapper", "future", "shared_future")):
+    if name in _GIVE_ELEMENT or (
+        name == "get" and core.last_name in ("reference_wrapper", "future", "shared_future")
+    ):
         return element_of(owner)
     element = (element_of(owner) if name == "data" else pointee_of(owner)) if name in _GIVE_POINTER else None
     return element and element.pointing(not (element.pointers and core.last_name == "unique_ptr"))
@@ -297,7 +316,9 @@ def function_result(name: str, explicit: Sequence[Lazy], arguments: Sequence[Laz
         return kept and kept.as_value(RVALUE if name == "move" else kept.category or LVALUE)
     if name in MAKERS or name in _CAST_POINTER:
         holder = "unique_ptr" if "unique" in name else "optional" if "optional" in name else "shared_ptr"
-        return Type(Core(Kind.OUTSIDE, f"std::{holder}", [explicit[0] if explicit else first]), category=RVALUE)
+        return Type(
+            Core(Kind.OUTSIDE, f"std::{holder}", [explicit[0] if explicit else first]), category=RVALUE
+        )
     if name in ("make_pair", "make_tuple"):
         parts = [(given := lazy.get()) and given.decayed() for lazy in arguments]
         return outside(f"std::{name.removeprefix('make_')}", *parts).as_value(RVALUE)
@@ -306,7 +327,11 @@ def function_result(name: str, explicit: Sequence[Lazy], arguments: Sequence[Laz
         if held is not None and held.core.kind == Kind.VALUE:
             position = held.core.value
             is_array = whole is not None and whole.core.last_name == "array"
-            held = whole.core.argument(0 if is_array else position) if whole and isinstance(position, int) else None
+            held = (
+                whole.core.argument(0 if is_array else position)
+                if whole and isinstance(position, int)
+                else None
+            )
         return held and (held.as_result() if name == "declval" else held.pointing(name == "get_if", LVALUE))
     if name in _GIVE_ITERATOR and (container := first.get()):
         return container if container.pointers else outside(_ITERATOR, element_of(container)).as_value(RVALUE)

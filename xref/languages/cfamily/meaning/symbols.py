@@ -110,7 +110,10 @@ def symbols_among(found: Iterable[Located]) -> list[Symbol]:
 
 def runs_on_device(decl: Decl) -> bool | None:
     """None unless the declaration plainly names one side."""
-    device, host = "__device__" in decl.specifiers or "__global__" in decl.specifiers, "__host__" in decl.specifiers
+    device, host = (
+        "__device__" in decl.specifiers or "__global__" in decl.specifiers,
+        "__host__" in decl.specifiers,
+    )
     return device if device != host else None
 
 

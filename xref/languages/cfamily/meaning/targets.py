@@ -37,7 +37,11 @@ def _head(symbol: Symbol) -> Located:
 class Targets(Part):
     def linked(self, symbol: Sequence[Located], body: Body | None) -> Binding:
         whole = self.session.classes.with_definitions(symbol, body)
-        whole = [one for one in whole if not one.decl.pattern] or whole if is_tag(symbol[0].decl) and not symbol[0].decl.pattern else whole
+        whole = (
+            [one for one in whole if not one.decl.pattern] or whole
+            if is_tag(symbol[0].decl) and not symbol[0].decl.pattern
+            else whole
+        )
         return Binding(whole, True) if len(whole) == 1 else self.catalog.link(self.session.origin.path, whole)
 
     def of_call(self, resolution: Resolution) -> Binding:
@@ -63,10 +67,23 @@ class Targets(Part):
         if not decl.template_params and not in_template:
             return []
         family = self.catalog.declared(decl.name, [decl.container])
-        alike = (one for one in family if one.decl.is_symbol and len(one.decl.params or ()) == len(decl.params or ()))
-        special = definitions_first([one for one in alike if is_special(one.decl) and one.decl.kind in FUNCTION_KINDS])
-        special = [one for one in special if self.session.lookup.sees(one, self.session.frames.around(function.function, body))]
-        return [(one, self._fits(one, function, site) if n < _MOST_LINKED else None) for n, one in enumerate(special)]
+        alike = (
+            one
+            for one in family
+            if one.decl.is_symbol and len(one.decl.params or ()) == len(decl.params or ())
+        )
+        special = definitions_first(
+            [one for one in alike if is_special(one.decl) and one.decl.kind in FUNCTION_KINDS]
+        )
+        special = [
+            one
+            for one in special
+            if self.session.lookup.sees(one, self.session.frames.around(function.function, body))
+        ]
+        return [
+            (one, self._fits(one, function, site) if n < _MOST_LINKED else None)
+            for n, one in enumerate(special)
+        ]
 
     def _fits(self, special: Located, template: Candidate, site: CallSite) -> bool | None:
         session, general, body = self.session, template.function.decl, template.body
@@ -75,13 +92,18 @@ class Targets(Part):
         written = session.templates.arguments(arguments_tree(decl.pattern), own) if decl.pattern else []
         given = [frame.parameters[each.name] for each in general.template_params][: len(written)]
         if len(written) < len(general.template_params):
-            for ours, theirs in zip((decl.type, *(decl.params or ())), (general.type, *(general.params or ())), strict=True):
+            for ours, theirs in zip(
+                (decl.type, *(decl.params or ())), (general.type, *(general.params or ())), strict=True
+            ):
                 written.append(known(session.expressions.type_of(type_tree(ours), own)))
                 given.append(known(session.expressions.type_of(type_tree(theirs), frame)))
         if body is not None and decl.shown_container and not body.home.decl.pattern:
             owner = last_word(type_tree(decl.shown_container))
             pattern = session.templates.arguments(owner.arguments or (), own) if owner else []
-            written, given = written + pattern, given + list(session.templates.all_arguments(body.core))[: len(pattern)]
+            written, given = (
+                written + pattern,
+                given + list(session.templates.all_arguments(body.core))[: len(pattern)],
+            )
         return session.templates.unify_lists(written, given, Deduction(None)) if written else None
 
     def of_lookup(self, found: Found, word: Word, frame: Frame) -> Binding:
@@ -89,8 +111,12 @@ class Targets(Part):
         decls = found.decls
         if decls[0].decl.kind == "macro":
             return self.session.preprocessor.in_force(decls, frame.path, word.offset)
-        symbols = [(symbol, part.body) for part in (found, *found.more) for symbol in symbols_among(part.decls)]
-        symbols = [one for one in symbols if not one[0][0].decl.pattern and not is_special(one[0][0].decl)] or symbols
+        symbols = [
+            (symbol, part.body) for part in (found, *found.more) for symbol in symbols_among(part.decls)
+        ]
+        symbols = [
+            one for one in symbols if not one[0][0].decl.pattern and not is_special(one[0][0].decl)
+        ] or symbols
         # Anything else hides a struct of its name.
         symbols = [one for one in symbols if not is_tag(one[0][0].decl)] or symbols
         if word.arguments is not None:
@@ -98,13 +124,21 @@ class Targets(Part):
         bindings = [self.linked(*one) for one in symbols[:_MOST_LINKED]]
         binding = bindings[0]
         if len(symbols) > 1 or found.rivals:
-            rest = [*binding.found[1:], *(one for other in bindings[1:] for one in other.found), *found.rivals]
+            rest = [
+                *binding.found[1:],
+                *(one for other in bindings[1:] for one in other.found),
+                *found.rivals,
+            ]
             return Binding(distinct([binding.found[0], *definitions_first(rest)]), False)
         if word.arguments is not None and is_tag(binding.found[0].decl):
             binding = self._with_specialisation(binding, found, word, frame)
         first = binding.found[0].decl
         # `using dim3 = ::dim3;` only repeats a name, and the compiler may as well mean the original.
-        is_echo = first.kind == "typedef" and first.type == f"::{first.name}" and not frame.namespace.startswith(first.container)
+        is_echo = (
+            first.kind == "typedef"
+            and first.type == f"::{first.name}"
+            and not frame.namespace.startswith(first.container)
+        )
         return binding._replace(certain=binding.certain and found.sure and not is_echo)
 
     def _with_specialisation(self, primary: Binding, found: Found, word: Word, frame: Frame) -> Binding:
@@ -113,7 +147,11 @@ class Targets(Part):
         if meant is None or meant.core.kind != Kind.CLASS or meant.core.decl is None:
             return primary
         general = self.linked([meant.core.decl], None) if primary.found[0].decl.pattern else primary
-        bodies = self.session.classes.bodies(meant.core) if any(one.decl.pattern for one in meant.core.family) else []
+        bodies = (
+            self.session.classes.bodies(meant.core)
+            if any(one.decl.pattern for one in meant.core.family)
+            else []
+        )
         special = [body.home for body in bodies if body.home.decl.pattern]
         if special and bodies[0].sure:
             return Binding(distinct([*special, *general.found]), general.certain)
@@ -137,14 +175,18 @@ class Targets(Part):
         """The symbol that a declaration declares."""
         own = source.locate(decl)
         if (others := self._repeats(source, own)) is not None:
-            return Binding(distinct([*(one for one in others if one.decl.kind != decl.kind), own, *others]), True)
+            return Binding(
+                distinct([*(one for one in others if one.decl.kind != decl.kind), own, *others]), True
+            )
         if source.language == "c" and "static" in decl.specifiers and decl.role == "definition":
             found = list(map(source.locate, source.decls_by_name[decl.name]))
         elif is_tag(decl):
             found = self.session.classes.family_of(own)
         else:
             found = self.catalog.declared(decl.name, [decl.container])
-        found = [one for one in found if one.decl.is_symbol and (is_tag(decl) or is_visible(one, source.path))]
+        found = [
+            one for one in found if one.decl.is_symbol and (is_tag(decl) or is_visible(one, source.path))
+        ]
         if decl.kind in ("method", "field") and (owner := self.session.frames.owner_of(own)):
             written = {site_of(one) for one in self.session.classes.written_in(owner, decl.name)}
             found = [one for one in found if "qualified" in one.decl.specifiers or site_of(one) in written]
@@ -170,6 +212,10 @@ class Targets(Part):
 
     def namesakes(self, name: str, path: str, members: bool | None) -> list[Located]:
         """Whatever has a name and may be seen from a file: members, or all else, or with None both."""
-        found = [one for one in self.catalog.declared(name) if one.decl.is_symbol and not is_constructor(one.decl)]
-        found = [one for one in found if one.decl.kind != "macro" and (is_visible(one, path) or is_header(path))]
+        found = [
+            one for one in self.catalog.declared(name) if one.decl.is_symbol and not is_constructor(one.decl)
+        ]
+        found = [
+            one for one in found if one.decl.kind != "macro" and (is_visible(one, path) or is_header(path))
+        ]
         return [one for one in found if members is None or (one.decl.kind in ("field", "method")) == members]

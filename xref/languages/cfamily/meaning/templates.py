@@ -69,7 +69,9 @@ class Templates(Part):
             bound = frame.parameter(name) if name else None
             if not isinstance(tree, nodes.Expansion):
                 is_direct = bound is not None and frame.source is None
-                found.append(bound if bound and is_direct else Lazy(functools.partial(self.argument, tree, frame)))
+                found.append(
+                    bound if bound and is_direct else Lazy(functools.partial(self.argument, tree, frame))
+                )
             elif (pack := bound and bound.get()) and pack.core.kind == Kind.PACK:
                 found += pack.core.arguments or ()
             elif pack and pack.core.kind == Kind.VARIABLE:
@@ -88,12 +90,16 @@ class Templates(Part):
                     return meant
         return self.session.constants.value_of(tree, frame)
 
-    def bound_frame(self, template: Located, outer: Frame, given: Sequence[Lazy], family: Sequence[Located] = ()) -> Frame:
+    def bound_frame(
+        self, template: Located, outer: Frame, given: Sequence[Lazy], family: Sequence[Located] = ()
+    ) -> Frame:
         frame = outer.nested(template.path, {})
         self._bind(template, frame, given, family)
         return frame
 
-    def _bind(self, template: Located, frame: Frame, given: Sequence[Lazy], family: Sequence[Located]) -> list[Lazy]:
+    def _bind(
+        self, template: Located, frame: Frame, given: Sequence[Lazy], family: Sequence[Located]
+    ) -> list[Lazy]:
         """Gives a frame a template's parameters, and returns the arguments with their defaults."""
         completed: list[Lazy] = []
         is_open = REST in given
@@ -120,7 +126,10 @@ class Templates(Part):
         for one in (template, *family):
             parameters = one.decl.template_params
             if not one.decl.pattern and position < len(parameters) and parameters[position].default:
-                names = {parameter.name: lazy for parameter, lazy in zip(parameters[:position], earlier, strict=False)}
+                names = {
+                    parameter.name: lazy
+                    for parameter, lazy in zip(parameters[:position], earlier, strict=False)
+                }
                 outer = frame.outer or frame
                 return self.argument(type_tree(parameters[position].default), outer.nested(one.path, names))
         return None
@@ -136,7 +145,9 @@ class Templates(Part):
     def variables(self, parameters: Sequence[TemplateParameter], path: str, outer: Frame) -> Frame:
         frame = outer.nested(path, {})
         for parameter in parameters:
-            frame.parameters[parameter.name] = known(Type(Core(Kind.VARIABLE, parameter.name, value=id(frame))))
+            frame.parameters[parameter.name] = known(
+                Type(Core(Kind.VARIABLE, parameter.name, value=id(frame)))
+            )
         return frame
 
     # Comparing
@@ -167,8 +178,14 @@ class Templates(Part):
             return False if deduction.is_ordering else None
         with self.session as allowed:
             fits = self._unify_cores(pattern.core, given.core, deduction) if allowed else None
-        if (pattern.pointers, pattern.const, pattern.reference) != (given.pointers, given.const, given.reference):
-            is_open = given.core is not pattern.core and any(_may_be_anything(one.core) for one in (pattern, given))
+        if (pattern.pointers, pattern.const, pattern.reference) != (
+            given.pointers,
+            given.const,
+            given.reference,
+        ):
+            is_open = given.core is not pattern.core and any(
+                _may_be_anything(one.core) for one in (pattern, given)
+            )
             fits = both(fits, None) if is_open and not deduction.is_ordering else False
         return fits if pattern.sure and given.sure or self.session.guess else None
 
@@ -178,12 +195,21 @@ class Templates(Part):
             if given is None:
                 return None
             lacks = given.pointers < pattern.pointers or (pattern.const and not given.const)
-            if lacks or (pattern.reference and pattern.reference != given.reference) or (pattern.const and given.pointers > pattern.pointers):
+            if (
+                lacks
+                or (pattern.reference and pattern.reference != given.reference)
+                or (pattern.const and given.pointers > pattern.pointers)
+            ):
                 return None if _may_be_anything(given.core) and not deduction.is_ordering else False
             if given.reference and not pattern.reference:
                 return False
             deduction.matched += 1
-            given = Type(given.core, given.pointers - pattern.pointers, given.const and not pattern.const, sure=given.sure)
+            given = Type(
+                given.core,
+                given.pointers - pattern.pointers,
+                given.const and not pattern.const,
+                sure=given.sure,
+            )
         return both(fits, self.bind(pattern.core.name, known(given), deduction))
 
     def bind(self, name: str, given: Lazy, deduction: Deduction) -> bool | None:
@@ -225,7 +251,9 @@ class Templates(Part):
             ours, theirs = ours[:shared], theirs[:shared]
         return self.unify_lists(ours, theirs, deduction)
 
-    def unify_lists(self, patterns: Sequence[Lazy], given: Sequence[Lazy], deduction: Deduction) -> bool | None:
+    def unify_lists(
+        self, patterns: Sequence[Lazy], given: Sequence[Lazy], deduction: Deduction
+    ) -> bool | None:
         fits: bool | None = True
         for position, lazy in enumerate(patterns):
             if position < len(given) and lazy is given[position] and lazy is not REST:
@@ -234,19 +262,33 @@ class Templates(Part):
             if pattern is not None and pattern.core.kind == Kind.REST:
                 if (pack := pattern.core.argument(0)) is None or not deduction.owns(pack.core):
                     return both(fits, None)
-                deduction.bound.setdefault(pack.core.name, known(Type(Core(Kind.PACK, arguments=given[position:]))))
+                deduction.bound.setdefault(
+                    pack.core.name, known(Type(Core(Kind.PACK, arguments=given[position:])))
+                )
                 return fits
             if position >= len(given):
                 return False
             if given[position] is REST:
                 return both(fits, None)
             is_bare = pattern is not None and not (pattern.pointers or pattern.const or pattern.reference)
-            if pattern is not None and is_bare and deduction.owns(pattern.core) and pattern.core.arguments is None:
+            if (
+                pattern is not None
+                and is_bare
+                and deduction.owns(pattern.core)
+                and pattern.core.arguments is None
+            ):
                 fits = both(fits, self.bind(pattern.core.name, given[position], deduction))
             else:
                 other = given[position].get()
                 is_rest = other is not None and other.core.kind == Kind.REST
-                fits = both(fits, self.unify(pattern, other, deduction) if not is_rest else False if deduction.is_ordering else None)
+                fits = both(
+                    fits,
+                    self.unify(pattern, other, deduction)
+                    if not is_rest
+                    else False
+                    if deduction.is_ordering
+                    else None,
+                )
             if fits is False:
                 return False
         left = given[len(patterns) :]
@@ -261,18 +303,29 @@ class Templates(Part):
         sure = len(fitting) == 1
         return [self.session.classes.body(core, one.home, one.frame, sure) for one in fitting]
 
-    def choose(self, primary: Located, family: Sequence[Located], owner: Body | None, given: Sequence[Lazy]) -> list[Fit]:
+    def choose(
+        self, primary: Located, family: Sequence[Located], owner: Body | None, given: Sequence[Lazy]
+    ) -> list[Fit]:
         outer = self.session.frames.around(primary, owner)
         fits = [self.fit(one, primary, family, owner, given) for one in self.specialisations(primary, family)]
-        fitting = sorted((one for one in fits if one.fits is not False), key=lambda one: (not one.fits, -one.matched))
+        fitting = sorted(
+            (one for one in fits if one.fits is not False), key=lambda one: (not one.fits, -one.matched)
+        )
         if 1 < len(fitting):
             winners = [one for one in fitting[:_MOST_ORDERED] if one.fits]
             fitting = [
                 one
                 for one in fitting
-                if not any(other is not one and self._is_more_special(other.home, one.home, primary, family, owner) for other in winners)
+                if not any(
+                    other is not one and self._is_more_special(other.home, one.home, primary, family, owner)
+                    for other in winners
+                )
             ]
-        if not any(one.fits for one in fitting) and not primary.decl.pattern and (is_definition(primary) or not fitting):
+        if (
+            not any(one.fits for one in fitting)
+            and not primary.decl.pattern
+            and (is_definition(primary) or not fitting)
+        ):
             general = Fit(primary, self.bound_frame(primary, outer, given, family), True, 0)
             # Where nothing speaks for a specialisation, the general case is the likeliest.
             ahead = [one for one in fitting if one.matched]
@@ -284,10 +337,14 @@ class Templates(Part):
         if key not in self._specialisations:
             symbols = symbols_among(one for one in family if one.decl.pattern)
             origin = self.session.origin.path
-            self._specialisations[key] = [one[0] if len(one) == 1 else self.catalog.link(origin, one).found[0] for one in symbols]
+            self._specialisations[key] = [
+                one[0] if len(one) == 1 else self.catalog.link(origin, one).found[0] for one in symbols
+            ]
         return self._specialisations[key]
 
-    def _pattern(self, home: Located, primary: Located, family: Sequence[Located], owner: Body | None) -> tuple[Frame, list[Lazy]]:
+    def _pattern(
+        self, home: Located, primary: Located, family: Sequence[Located], owner: Body | None
+    ) -> tuple[Frame, list[Lazy]]:
         outer = self.session.frames.around(home, owner)
         key = site_of(home), outer
         if key not in self._patterns:
@@ -295,13 +352,26 @@ class Templates(Part):
             self._patterns[key] = frame, self._written_pattern(home, primary, family, frame)
         return self._patterns[key]
 
-    def _written_pattern(self, home: Located, primary: Located, family: Sequence[Located], frame: Frame) -> list[Lazy]:
+    def _written_pattern(
+        self, home: Located, primary: Located, family: Sequence[Located], frame: Frame
+    ) -> list[Lazy]:
         written = self.arguments(arguments_tree(home.decl.pattern), frame)
-        if primary.decl.pattern or len(written) >= len(primary.decl.template_params) or "..." in home.decl.pattern:
+        if (
+            primary.decl.pattern
+            or len(written) >= len(primary.decl.template_params)
+            or "..." in home.decl.pattern
+        ):
             return written
         return self._bind(primary, (frame.outer or frame).nested(primary.path, {}), written, family)
 
-    def fit(self, home: Located, primary: Located, family: Sequence[Located], owner: Body | None, given: Sequence[Lazy]) -> Fit:
+    def fit(
+        self,
+        home: Located,
+        primary: Located,
+        family: Sequence[Located],
+        owner: Body | None,
+        given: Sequence[Lazy],
+    ) -> Fit:
         variables, pattern = self._pattern(home, primary, family, owner)
         deduction = Deduction(variables)
         fits = self.unify_lists(pattern, given, deduction)
@@ -314,7 +384,9 @@ class Templates(Part):
             fits = both(fits, self.unify_lists(written, given, Deduction(None)))
         return Fit(home, outer.nested(home.path, bound), fits, deduction.matched)
 
-    def _is_more_special(self, one: Located, other: Located, primary: Located, family: Sequence[Located], owner: Body | None) -> bool:
+    def _is_more_special(
+        self, one: Located, other: Located, primary: Located, family: Sequence[Located], owner: Body | None
+    ) -> bool:
         ours, theirs = (self._pattern(home, primary, family, owner) for home in (one, other))
         return self.covers(theirs, ours[1]) and not self.covers(ours, theirs[1])
 
@@ -325,12 +397,18 @@ class Templates(Part):
 
 def _may_be_anything(core: Core) -> bool:
     """A name from outside the tree may be a typedef, unless it is a class of the standard library."""
-    return core.kind in (*_UNSETTLED, Kind.VARIABLE) or (core.kind == Kind.OUTSIDE and not core.name.startswith("std::"))
+    return core.kind in (*_UNSETTLED, Kind.VARIABLE) or (
+        core.kind == Kind.OUTSIDE and not core.name.startswith("std::")
+    )
 
 
 def _is_same_name(one: Core, other: Core) -> bool:
     if one.kind == Kind.OUTSIDE:
         return one.last_name == other.last_name
-    if one.decl is not None and other.decl is not None and one.decl.decl.shown_container != other.decl.decl.shown_container:
+    if (
+        one.decl is not None
+        and other.decl is not None
+        and one.decl.decl.shown_container != other.decl.decl.shown_container
+    ):
         return False
     return one.name == other.name

@@ -24,10 +24,16 @@ def may_run(action: Action, name: str, leads: Collection[str]) -> bool:
         return symbol == "()" if isinstance(action, Call) else symbol == "->" and isinstance(action, Member)
     if isinstance(action, Call):
         word = nodes.last_word(action.callee)
-        return word is not None and (word.text in leads or word.text in standard.MAKERS or word.text.startswith(("emplace", "push_")))
+        return word is not None and (
+            word.text in leads or word.text in standard.MAKERS or word.text.startswith(("emplace", "push_"))
+        )
     if isinstance(action, Construct):
         written = nodes.bare(action.type)
-        return written.words[-1].text in leads if isinstance(written, nodes.Name) else not isinstance(written, nodes.Builtin)
+        return (
+            written.words[-1].text in leads
+            if isinstance(written, nodes.Name)
+            else not isinstance(written, nodes.Builtin)
+        )
     return isinstance(action, Braces)
 
 
@@ -53,7 +59,11 @@ class Unspelled(Part):
             if action.form == "copy" and not initializers.may_run(made, name):
                 return
             is_reference = made is not None and made.reference and action.form != "copy"
-            resolution = None if is_reference else initializers.construction(made, given, action.braces, frame, action.form == "copy")
+            resolution = (
+                None
+                if is_reference
+                else initializers.construction(made, given, action.braces, frame, action.form == "copy")
+            )
         elif isinstance(action.parent, Construct) and action.parent.braces is action:
             return
         else:
@@ -61,7 +71,11 @@ class Unspelled(Part):
             resolution = initializers.construction(initializers.expected(action, frame), given, action, frame)
         if resolution is not None:
             yield offset, resolution
-        if (taker := named or resolution) and not name.startswith(("operator", "~")) and not (isinstance(action, Construct) and action.form == "copy"):
+        if (
+            (taker := named or resolution)
+            and not name.startswith(("operator", "~"))
+            and not (isinstance(action, Construct) and action.form == "copy")
+        ):
             for argument, conversion in initializers.conversions_in(taker, given, frame, name):
                 yield _start_of(argument, offset), conversion
 
@@ -71,4 +85,6 @@ def _start_of(node: Node, otherwise: int) -> int:
         node = node.callee if isinstance(node, Call) else node.name
     if isinstance(node, nodes.Name):
         return node.words[-1].offset
-    return node.offset if isinstance(node, Operation | Construct | nodes.Literal) and node.offset else otherwise
+    return (
+        node.offset if isinstance(node, Operation | Construct | nodes.Literal) and node.offset else otherwise
+    )

@@ -66,7 +66,9 @@ class Builder:
         return self.read(syntax.child_by_field_name(name), scope)
 
     def text(self, syntax: Syntax) -> str:
-        return self.code[syntax.start_byte + self.shift : syntax.end_byte + self.shift].decode(errors="replace")
+        return self.code[syntax.start_byte + self.shift : syntax.end_byte + self.shift].decode(
+            errors="replace"
+        )
 
     def offset(self, syntax: Syntax) -> int:
         return syntax.start_byte + self.shift
@@ -117,7 +119,9 @@ class Builder:
             elif kind in ("operator_name", "destructor_name", "operator_cast"):
                 name.words.append(word := self.word(syntax, name))
                 keyword, rest = word.text[:8], "".join(word.text[8:].split())
-                word.text = f"operator {rest}" if keyword == "operator" and rest[:1].isalpha() else keyword + rest
+                word.text = (
+                    f"operator {rest}" if keyword == "operator" and rest[:1].isalpha() else keyword + rest
+                )
                 word.text = word.text.replace("~ ", "~")
                 if kind == "operator_cast":
                     self.children(syntax, scope)
@@ -140,7 +144,9 @@ class Builder:
         return nodes.Auto()
 
     def _decltype(self, syntax: Syntax, scope: Scope) -> Node:
-        return nodes.Decltype(self.read(syntax.named_child(0), scope)) if syntax.named_children else nodes.Auto()
+        return (
+            nodes.Decltype(self.read(syntax.named_child(0), scope)) if syntax.named_children else nodes.Auto()
+        )
 
     def _dependent_type(self, syntax: Syntax, scope: Scope) -> Node:
         return self.read(syntax.named_children[-1], scope) if syntax.named_children else nodes.Unread()
@@ -293,7 +299,9 @@ class Builder:
         designated.value.parent = designated
         for step in syntax.children_by_field_name("designator"):
             if step.type in ("field_designator", "field_identifier"):
-                designated.path.append(self.word(step.named_child(0) if step.child_count else step, designated))  # type: ignore[arg-type]
+                designated.path.append(
+                    self.word(step.named_child(0) if step.child_count else step, designated)
+                )  # type: ignore[arg-type]
             else:
                 designated.path.append(None)
                 self.children(step, scope)

@@ -13,7 +13,11 @@ from xref.languages.cfamily.trees.nodes import Local, Name, Node, Scope
 
 _WRAPPERS = frozenset({"parenthesized_declarator", "attributed_declarator", "variadic_declarator"})
 _TYPE_PARAMETERS = frozenset(
-    {"type_parameter_declaration", "optional_type_parameter_declaration", "variadic_type_parameter_declaration"}
+    {
+        "type_parameter_declaration",
+        "optional_type_parameter_declaration",
+        "variadic_type_parameter_declaration",
+    }
 )
 
 
@@ -38,7 +42,9 @@ class DeclarationBuilder(Builder):
         return scope
 
     def declare(self, name: Syntax, kind: str, whole: Syntax, scope: Scope) -> Local:
-        local = Local(self.text(name), kind, self.offset(name), self.offset(whole), whole.end_byte + self.shift)
+        local = Local(
+            self.text(name), kind, self.offset(name), self.offset(whole), whole.end_byte + self.shift
+        )
         if self.site is not None:
             local.offset = -1 - local.offset  # In an expansion, everything is seen from one place.
         # Outside a function, what is declared is an item of the file.
@@ -94,7 +100,9 @@ class DeclarationBuilder(Builder):
         if declarator.function is not None and isinstance(written, Name) and declarator.type is written:
             # In `array<T, size()>` the grammar takes the call for the type of a function.
             brackets = declarator.function.child_by_field_name("parameters") or declarator.function
-            given = [self._parameter(one, "argument", self.enter(one, scope)) for one in brackets.named_children]
+            given = [
+                self._parameter(one, "argument", self.enter(one, scope)) for one in brackets.named_children
+            ]
             return self.call(written, given, self.offset(brackets), brackets.end_byte + self.shift)
         return self._pointed_at(declarator.type, declarator.function, scope)
 
@@ -145,7 +153,9 @@ class DeclarationBuilder(Builder):
             self._bindings(whole, name, declared, self._initial_value(value, scope), scope)
             return
         brackets = function and function.child_by_field_name("parameters")
-        if function is not None and (brackets is None or self._is_prototype(whole, declared, brackets, scope)):
+        if function is not None and (
+            brackets is None or self._is_prototype(whole, declared, brackets, scope)
+        ):
             self._function_head(declarator, self.enter(whole, scope, nodes.Function(declared)))
             return
         is_reference = isinstance(declared, nodes.Derived) and bool(declared.reference)
@@ -185,7 +195,9 @@ class DeclarationBuilder(Builder):
             return next(iter(self.items(value, scope)), None) or nodes.Unread()
         return self.read(value, scope)
 
-    def _bindings(self, whole: Syntax, names: Syntax, declared: Node, value: Node, scope: Scope) -> list[Local]:
+    def _bindings(
+        self, whole: Syntax, names: Syntax, declared: Node, value: Node, scope: Scope
+    ) -> list[Local]:
         found = [self.declare(name, "local", whole, scope) for name in names.named_children]
         for position, local in enumerate(found):
             local.type, local.value, local.position = declared, value, position
@@ -196,7 +208,9 @@ class DeclarationBuilder(Builder):
         for each in syntax.children_by_field_name("declarator"):
             name, declared, function = self._declarator(each, written, scope)
             if name is not None:
-                self.declare(name, "typedef", syntax, scope).type = self._pointed_at(declared, function, scope)
+                self.declare(name, "typedef", syntax, scope).type = self._pointed_at(
+                    declared, function, scope
+                )
         return nodes.Unread()
 
     def _alias_declaration(self, syntax: Syntax, scope: Scope) -> Node:

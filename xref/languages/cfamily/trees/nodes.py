@@ -289,7 +289,11 @@ def mentions(node: Node, names: Collection[str]) -> bool:
     """Whether a type, or a constant in it, starts from one of these names. True where that is not known."""
     if isinstance(node, Name):
         inside = (one for word in node.words for one in word.arguments or ())
-        return node.base is not None or node.words[0].text in names or any(mentions(one, names) for one in inside)
+        return (
+            node.base is not None
+            or node.words[0].text in names
+            or any(mentions(one, names) for one in inside)
+        )
     if isinstance(node, Derived):
         return mentions(node.base, names)
     if isinstance(node, Operation):

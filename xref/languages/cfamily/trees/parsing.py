@@ -41,7 +41,9 @@ _ATTRIBUTE = re.compile(
     + rb"|__(?:device|host|global|shared|constant|managed|forceinline|noinline|restrict|grid_constant)__\b"
     rb"|__restrict\b|(?:__extension__|friend)\b|(?:emit|Q_EMIT)(?= ++[A-Za-z_][\w:.>-]*+ ?\())"
 )
-_LONE_MACRO = re.compile(rb"(?:[;{}]|\A)\s*+((?:" + MACRO_WORD + rb"[ \t]*+)+\n\s*+)+(?=[A-Za-z_{}]|::|\+\+|--)")
+_LONE_MACRO = re.compile(
+    rb"(?:[;{}]|\A)\s*+((?:" + MACRO_WORD + rb"[ \t]*+)+\n\s*+)+(?=[A-Za-z_{}]|::|\+\+|--)"
+)
 _CPP_ONLY = re.compile(
     rb"\b(?:new|delete|class|this|template|typename|namespace|private|public|protected|virtual|friend|operator"
     rb"|try|catch|throw|using|explicit|mutable|final|override|requires|concept|and|or|not|xor|compl)\b"
@@ -52,7 +54,9 @@ _match_control = re.compile(rb"(?:if(?:\s++constexpr)?|for|while|switch|catch)\s
 _match_prefix = re.compile(rb"(?:else|do|try)\b|[;})\]]").match
 _match_label = re.compile(rb"(?:case\b(?:[^:;{}]|::){1,300}+|" + WORD + rb"(?: ++\w++)?\s*+):(?!:)").match
 _match_call = re.compile(rb"(?!(?:return|sizeof|decltype|typeof|asm)\b)(" + WORD + rb")\s*+(?=\()").match
-_match_statement_start = re.compile(rb"[ \t]*+\n\s*+[A-Za-z_*]|\s*+(?:[{}]|\Z|(?:if|for|while|return)\b)").match
+_match_statement_start = re.compile(
+    rb"[ \t]*+\n\s*+[A-Za-z_*]|\s*+(?:[{}]|\Z|(?:if|for|while|return)\b)"
+).match
 _match_else = re.compile(rb"\s*+else\b").match
 _search_bracket = re.compile(rb"[;({}]").search
 _find_calls = re.compile(rb"(?<![\w.>])(" + WORD + rb")\s*+\(|\{").finditer
@@ -81,7 +85,9 @@ def _prepared(code: bytes, is_c: bool) -> bytes:
         code = _ATTRIBUTE.sub(_spaces, code)
     code = _LONE_MACRO.sub(lambda match: match[0][: match[0][0] in b";{}"].ljust(len(match[0])), code)
     if is_c:
-        code = _CPP_ONLY.sub(lambda match: b"c" * len(match[0]), code.replace(b"__auto_type", b"auto".ljust(11)))
+        code = _CPP_ONLY.sub(
+            lambda match: b"c" * len(match[0]), code.replace(b"__auto_type", b"auto".ljust(11))
+        )
     return code
 
 
@@ -102,13 +108,17 @@ class Reading:
     def blank_words(self, words: frozenset[bytes], end: int, spared: int) -> None:
         """Takes the attribute macros, with their arguments, out of a head."""
         text = bytearray(self._text)
-        for word in re.finditer(rb"\b(?:%b)\b(?:%b)?" % (b"|".join(map(re.escape, words)), PARENS), self._text[:end]):
+        for word in re.finditer(
+            rb"\b(?:%b)\b(?:%b)?" % (b"|".join(map(re.escape, words)), PARENS), self._text[:end]
+        ):
             if not word.start() <= spared < word.end():
                 text[word.start() : word.end()] = b" " * len(word[0])
         self._text = bytes(text)
         self._code = Code(self._text)
 
-    def item(self, head_end: int, wrapper: tuple[bytes, bytes], declares_functions: bool, has_body: bool) -> None:
+    def item(
+        self, head_end: int, wrapper: tuple[bytes, bytes], declares_functions: bool, has_body: bool
+    ) -> None:
         """Reads a declaration of a file or class. What follows `head_end` is its body, or is left out."""
         wrapper = wrapper[0], (b"{;}" if head_end < len(self._text) else b"") + wrapper[1]
         scope = self.tree.root
@@ -140,7 +150,9 @@ class Reading:
             return []
         self._depth += 1
         items = self._code.items(opening + 1, end - 1)
-        if b";" in self._text[opening:end] and any(self._text[at + len(item) :][:1] == b";" for at, item in items):
+        if b";" in self._text[opening:end] and any(
+            self._text[at + len(item) :][:1] == b";" for at, item in items
+        ):
             found = self.statements(opening + 1, end - 1, scope)
         else:
             found = [self.value(at, at + len(item), scope) for at, item in items]
@@ -261,7 +273,9 @@ class Reading:
         if self._text.find(b"typeof", start, end) < 0 and self._text.find(b"_Atomic", start, end) < 0:
             return holes
         at = start
-        while (word := _TYPE_OPERATOR.search(self._text, at, end)) and (at := self._code.after(word.end()) or 0):
+        while (word := _TYPE_OPERATOR.search(self._text, at, end)) and (
+            at := self._code.after(word.end()) or 0
+        ):
             if at <= end:
                 holes[word.start(), at] = functools.partial(self._type_of, word.end(), at)
         return holes

@@ -12,7 +12,7 @@ from xref.facts import FUNCTION_KINDS, Decl
 from xref.languages.cfamily.items.shapes import Code, is_macro_word
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.nodes import Scope, Tree
-from xref.languages.cfamily.trees.parsing import IN_FILE, IN_CLASS, Reading
+from xref.languages.cfamily.trees.parsing import IN_CLASS, IN_FILE, Reading
 from xref.languages.source import Source
 
 _CONTAINER_KINDS = frozenset({"namespace", "class", "struct", "union", "enum"})
@@ -61,7 +61,9 @@ class Units:
         if macro is None and around and self._source.masked.startswith(b"#", around[-1].start):
             around.pop()
         around = [decl for decl in around if decl.kind != "module"]
-        holders = tuple(decl for decl in around if decl.kind in _CONTAINER_KINDS or decl.kind in FUNCTION_KINDS)
+        holders = tuple(
+            decl for decl in around if decl.kind in _CONTAINER_KINDS or decl.kind in FUNCTION_KINDS
+        )
         decl = macro or _innermost_item(around, offset)
         if decl is None:
             start, end = self._gap(offset, holders)
@@ -76,7 +78,9 @@ class Units:
             if len(self._units) > _MOST_TREES:
                 self._units = {}
             holders = tuple(holder for holder in holders if holder is not decl)
-            unit = self._units[key] = Unit(start, end, decl, holders, self._read(start, end, view, decl, holders))
+            unit = self._units[key] = Unit(
+                start, end, decl, holders, self._read(start, end, view, decl, holders)
+            )
         return unit
 
     def covering(self, start: int, end: int) -> Iterator[Unit]:
