@@ -12,6 +12,7 @@ from typing import NamedTuple
 from xref.budget import Budget
 from xref.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS
 from xref.languages.binding import OUTSIDE, Binding, Site, site_of
+from xref.languages.cfamily.meaning.symbols import is_constructor
 from xref.languages.source import NAME, Source
 from xref.model.search import Scope
 from xref.model.symbols import Reference
@@ -97,7 +98,10 @@ class UseFinder:
             yield from self._include_lines(subject, within) if "use" in roles else ()
             return
         seen = set()
-        for use in chain(self._spelled(subject, within, roles), self._unspelled(subject, within, roles)):
+        found = subject.binding.found
+        is_made = bool(found) and all(is_constructor(one.decl) and family_of(one.language) == "c" for one in found)
+        spelled = self._declarations(subject, within, roles) if is_made else self._spelled(subject, within, roles)
+        for use in chain(spelled, self._unspelled(subject, within, roles)):
             if (place := (use.source.path, use.source.base + use.offset)) not in seen:
                 seen.add(place)
                 yield use
@@ -109,6 +113,13 @@ class UseFinder:
                     use for use in self._spelled(slot, within, ["call"]) if not self._leaves_tree(slot, use)
                 )
                 yield from (use._replace(certain=False) for use in calls)
+
+    def _declarations(self, subject: Subject, within: str, roles: Collection[str]) -> Iterator[Use]:
+        """Only its declarations spell a constructor: anywhere else, the name is that of its class."""
+        for one in subject.binding.found:
+            if one.decl.role in roles and is_under(one.path, within):
+                source = self._workspace.source(one.path, one.decl.line)
+                yield Use(source, one.decl.offset - source.base, one.decl.role, subject.binding.certain or not subject.language)
 
     def _unspelled(self, subject: Subject, within: str, roles: Collection[str]) -> Iterator[Use]:
         functions = list(filter(is_run_unspelled, subject.binding.found))

@@ -23,6 +23,7 @@ from xref.store.filters import AllOf, Field
 from xref.store.snapshot import key_in
 from xref.store.terms import has, last_name
 
+_match_braced_call = re.compile(rb"\w++[^;{]{0,2000}[(,]\s*+\{").match
 _find_words = re.compile(r"[A-Za-z_]\w*").findall
 
 
@@ -35,8 +36,11 @@ def is_run_unspelled(located: Located) -> bool:
 class _Leads:
     """The names that may lead to a use of some functions."""
 
-    def __init__(self, function: str, types: set[str]) -> None:
-        self.is_made = not function.startswith(("operator", "~"))
+    def __init__(self, functions: Sequence[Decl], types: set[str]) -> None:
+        self.is_made = is_constructor(functions[0])
+        self.is_implicit = self.is_made and not any("explicit" in one.specifiers for one in functions)
+        """An argument may turn into the class, where a function takes one."""
+        self.needs_braces = self.is_made and not any(one.params and one.required <= 1 for one in functions)
         self.types = set(types)
         """The functions' classes, and other names for them."""
         self.names = set(types)
@@ -48,7 +52,8 @@ class _Leads:
         for decl in decls:
             owner = decl.container.rpartition("::")[2]
             if decl.kind == "typedef" and _head(decl.type or decl.target) in self.types:
-                if decl.role == "alias" and decl.name in self.types and decl.container in classes:
+                is_own = decl.container in classes or decl.target.endswith(f"{decl.name}::{decl.name}")
+                if decl.role == "alias" and decl.name in self.types and is_own:
                     self.types.add(owner)  # It inherits the constructors.
                 elif decl.container in classes:
                     self.members.add((decl.name, owner))
@@ -63,7 +68,7 @@ class _Leads:
                 if self.is_made
                 else map(self._mentioned, (decl.type, *decl.bases))
             ):
-                self.names.add(decl.name)
+                self.names.update([decl.name] if self.is_implicit or not self.is_made else ())
         self.names |= self.types
 
     def _mentioned(self, text: str) -> bool:
@@ -75,6 +80,7 @@ class _Leads:
         members = {name for name, owner in self.members if owner.encode() in spelled}
         own.types, own.names, own.members = set(self.types), self.names | members, set()
         own.add([*source.facts.decls, *(local.decl for local in source.parsed.locals)])
+        own.members |= {(name, "") for name in members}
         own.names |= {name for name, _ in own.members}
         return own
 
@@ -118,7 +124,13 @@ def _in_file(
     navigator: Navigator, budget: Budget, source: Source, name: str, leads: _Leads
 ) -> Iterator[tuple[Source, int, Binding]]:
     present = [lead for lead in leads.names if lead.encode() in source.facts.code_names]
-    spots = [at for lead in present for at in source.occurrences(lead)]
+    takers = leads.names - leads.types - {name for name, _ in leads.members} if leads.needs_braces else ()
+    spots = [
+        at
+        for lead in present
+        for at in source.occurrences(lead)
+        if lead not in takers or _match_braced_call(source.masked, at)
+    ]
     # Within the class itself, `*this` spells no lead.
     members = (one for one in source.facts.decls if one.kind in FUNCTION_KINDS and one.role == "definition")
     spots += [one.offset for one in members if one.container.rpartition("::")[2] in leads.types]

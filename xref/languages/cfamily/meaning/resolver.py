@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
-from xref.facts import FUNCTION_KINDS, Located
+from xref.facts import FUNCTION_KINDS, Decl, Located
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, is_header
 from xref.languages.cfamily.meaning.calls import call_of
 from xref.languages.cfamily.meaning.catalog import Catalog
@@ -103,7 +103,7 @@ class Resolver:
             return Binding([source.locate(decl)], True)
         return OUTSIDE
 
-    def _bind_word(self, session: Session, word: Word, unit: Unit, frame: Frame) -> Binding:
+    def _bind_word(self, session: Session, word: Word, unit: Unit, frame: Frame, guesses: bool = True) -> Binding:
         source = session.origin
         if isinstance(word.parent, nodes.Label):
             labels = [
@@ -141,7 +141,7 @@ class Resolver:
             return session.targets.of_lookup(member, word, frame)
         if found is not None and found.decls:
             return session.targets.of_lookup(found, word, frame)
-        return self._by_name_alone(session, word, frame)
+        return self._by_name_alone(session, word, frame) if guesses else UNKNOWN
 
     def _member_named_in_macro(
         self, session: Session, word: Word, frame: Frame, is_last_resort: bool
@@ -253,6 +253,16 @@ class Resolver:
                 [] if is_qualified or call_of(word) else found
             )
         return free if free and not frame.in_macro and not frame.own_class else found
+
+    def uses(self, source: Source, unit: Unit) -> dict[int, Binding]:
+        """By offset, all that a unit uses, spelled or not. Where nothing decides a name, its namesakes are
+        not listed."""
+        found = {}
+        for offset, word in unit.tree.words.items():
+            session = self.session(source)
+            binding = self._bind_word(session, word, unit, session.frames.of_unit(source, unit), guesses=False)
+            found[offset] = binding._replace(certain=False) if session.is_exhausted else binding
+        return dict(self.implied(source, unit)) | found
 
     # What a jump adds
 

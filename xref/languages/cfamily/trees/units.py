@@ -6,7 +6,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 
 from xref.facts import FUNCTION_KINDS, Decl
 from xref.languages.cfamily.items.shapes import Code, is_macro_word
@@ -51,7 +50,13 @@ class Units:
         decls = (decl for decl in source.facts.decls if decl.role not in ("assign", "register"))
         self._decls = sorted(decls, key=lambda decl: (decl.start, -decl.end))
         self._starts = [decl.start for decl in self._decls]
-        self._reach = list(accumulate((decl.end for decl in self._decls), max))
+        self._earlier: list[int] = []
+        """For each declaration, the last one before it that reaches past its start."""
+        for position, decl in enumerate(self._decls):
+            at = position - 1
+            while at >= 0 and self._decls[at].end <= decl.start:
+                at = self._earlier[at]
+            self._earlier.append(at)
         self._units: dict[tuple[int, int, int], Unit] = {}
 
     def at(self, offset: int) -> Unit:
@@ -99,11 +104,11 @@ class Units:
         return bisect_right(self._starts, unit.start) < bisect_right(self._starts, unit.end - 1)
 
     def _around(self, offset: int) -> list[Decl]:
-        found, at = [], bisect_right(self._starts, offset)
-        while at and self._reach[at - 1] > offset:
-            at -= 1
+        found, at = [], bisect_right(self._starts, offset) - 1
+        while at >= 0:
             if offset < self._decls[at].end:
                 found.append(self._decls[at])
+            at = self._earlier[at]
         return found[::-1]
 
     def _view_showing(self, offset: int) -> int:

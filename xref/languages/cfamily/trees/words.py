@@ -27,7 +27,10 @@ _DIRECTIVE_OR_JOIN = re.compile(rb"\\|(?m:^[ \t]*#.*)")
 
 
 def word_at(source: Source, unit: Unit, start: int, end: int) -> Word:
-    return unit.tree.words.get(start) or _read_alone(source, unit, start, end)
+    word = unit.tree.words.get(start)
+    # Where a macro opens a namespace, the grammar was shown other text than the file's.
+    is_written = word is not None and source.masked.startswith(word.text.encode()[:8].rstrip(), start)
+    return word if word is not None and is_written else _read_alone(source, unit, start, end)
 
 
 def _read_alone(source: Source, unit: Unit, start: int, end: int) -> Word:
