@@ -166,7 +166,7 @@ def _leads(navigator: Navigator, budget: Budget, functions: Sequence[Located]) -
             )
             types |= {word for word in named if workspace.symbols(word, major=True)} or named
     leads = _Leads(
-        name, types | ({name.removeprefix('operator""')} if name.startswith('operator""') else set())
+        [one.decl for one in functions], types | ({name.removeprefix('operator""')} if name.startswith('operator""') else set())
     )
     searched: set[str] = set()
     while (waiting := leads.types - searched) and not budget.spent():

@@ -26,6 +26,8 @@ from xref.languages.cfamily.trees.nodes import Call, Name, Node, Word
 from xref.languages.cfamily.trees.units import units_of
 
 _MOST_ASSOCIATED = 24
+DEEPEST_DEDUCED_RESULT = 2
+"""Functions that return `auto`, whose bodies are read one for another."""
 
 
 class Resolution(NamedTuple):
@@ -58,6 +60,8 @@ def candidates_in(found: Found, skips_first: bool = False) -> list[Candidate]:
 
 
 class Calls(Part):
+    _bodies_entered = 0
+
     def arguments(self, given: Sequence[Node], frame: Frame) -> list[Lazy]:
         type_of = self.session.expressions.value_of
         return [
@@ -273,6 +277,8 @@ class Calls(Part):
 
     def returned(self, resolution: Resolution) -> Type | None:
         ranked = resolution.chosen.ranked
+        if len(ranked) > 1 and ranked[0].function.decl.type.endswith(("auto", ")")):
+            return None  # Reading several bodies would seldom tell anything.
         result = self._returned_by(ranked[0], resolution.site)
         if result is None or result.core.kind == Kind.INVALID:
             return None
@@ -301,11 +307,16 @@ class Calls(Part):
             result = self.session.expressions.type_of(written, frame)
             return result if result is None or result.category == NAMED else None
         definition = next(filter(is_definition, candidate.symbol), function)
+        if self._bodies_entered >= DEEPEST_DEDUCED_RESULT:
+            return None
         source = self.catalog.source_of(definition)
         unit = units_of(source).at(definition.decl.offset - source.base)
         code = self.session.frames.of_code(source, unit, outer, frame.parameters if is_dependent else {})
         own = next((scope.function for scope in unit.tree.scopes if scope.function), None)
-        return self.deduced_result(own, code) if own else None
+        self._bodies_entered += 1
+        result = self.deduced_result(own, code) if own else None
+        self._bodies_entered -= 1
+        return result
 
     def deduced_result(self, function: nodes.Function, frame: Frame) -> Type | None:
         written = function.result

@@ -122,6 +122,7 @@ class Overloads(Part):
         """Ranks each argument, and deduces a template's arguments on the way."""
         if candidate.frame is not None:
             return candidate.frame
+        self.session.steps += 1
         function, templates = candidate.function, self.session.templates
         decl = function.decl
         frame = candidate.frame = self.session.frames.around(function, candidate.body)

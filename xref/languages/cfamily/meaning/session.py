@@ -27,7 +27,7 @@ from xref.languages.source import Source
 
 DEEPEST = 100
 """Types, bases and constants that wait for one another. What lies deeper is unknown."""
-MOST_STEPS = 60_000
+MOST_STEPS = 12_000
 """For one name. A step works out one type, constant or member."""
 _CALLS_PER_LEVEL = 40
 

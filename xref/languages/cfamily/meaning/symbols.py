@@ -2,9 +2,9 @@
 
 import functools
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 
-from xref.facts import FUNCTION_KINDS, Decl, Located
+from xref.facts import FUNCTION_KINDS, Decl, Located, TemplateParameter
 from xref.languages.binding import LINKED_KINDS, is_header
 from xref.languages.cfamily.meaning.standard import ALIASES
 from xref.languages.cfamily.trees import nodes
@@ -37,11 +37,14 @@ def is_special(decl: Decl) -> bool:
     return "specialization" in decl.specifiers
 
 
-def constraints_of(decl: Decl) -> list[str]:
+def constraints_of(decl: Decl) -> Sequence[str]:
     """The types in a template's head by which substitution may fail on purpose."""
-    if not decl.template_params:
-        return []
-    written = [decl.type, *(text for one in decl.template_params for text in (one.type, one.default))]
+    return _constraints(decl.type, decl.template_params) if decl.template_params else ()
+
+
+@functools.lru_cache(maxsize=8192)
+def _constraints(result: str, parameters: tuple[TemplateParameter, ...]) -> Sequence[str]:
+    written = [result, *(text for one in parameters for text in (one.type, one.default))]
     return [text for text in written if _is_constrained(text)]
 
 
