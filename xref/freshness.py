@@ -3,23 +3,28 @@
 Every query command asks, so this module imports little.
 """
 
+from __future__ import annotations
+
 import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 
-from xref.model.answer import Lag
 from xref.store.embedded.folder import IndexFolder
 from xref.store.engine import Engine
 from xref.store.records import FORMAT_VERSION, Meta
 from xref.syntax import EXTRACTOR_VERSION
 
+if TYPE_CHECKING:
+    from xref.model.files import Lag
+
 _LAG, _SURVEY = "lag", "survey"
-_LAG_BYTES = 4096  # Always as long, so that there is room for it when the disk is full.
+_NO_LAG = b" " * 4096  # The note is always as long, so that there is room for it when the disk is full.
 _WATCHER_LOCK = "watcher.lock"
 ABSENT = 0
 
@@ -36,9 +41,11 @@ def caveat_of(meta: Meta, lag: Lag | None) -> str:
 
 
 def read_lag(engine: Engine) -> Lag | None:
-    with suppress(msgspec.DecodeError, UnicodeDecodeError):
-        lag: Lag | None = _decode_lag(engine.note(_LAG))
-        return lag
+    if noted := engine.note(_LAG).strip():
+        from xref.model.files import Lag
+
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            return msgspec.json.decode(noted, type=Lag)
     return None
 
 
@@ -47,19 +54,13 @@ def note_lag(engine: Engine, failure: str = "") -> None:
     earlier = read_lag(engine)
     if failure or not earlier:
         since = earlier.since if earlier and earlier.failure else time.time()
-        _write_lag(engine, Lag(since, failure.encode(errors="replace").decode()[:600]))
+        lag = {"since": since, "failure": failure.encode(errors="replace").decode()[:600]}
+        engine.write_note(_LAG, msgspec.json.encode(lag).ljust(len(_NO_LAG)))
 
 
 def clear_lag(engine: Engine) -> None:
-    if engine.note(_LAG).strip() != b"null":
-        _write_lag(engine, None)
-
-
-def _write_lag(engine: Engine, lag: Lag | None) -> None:
-    engine.write_note(_LAG, msgspec.json.encode(lag).ljust(_LAG_BYTES))
-
-
-_decode_lag = msgspec.json.Decoder(Lag | None).decode
+    if engine.note(_LAG) != _NO_LAG:
+        engine.write_note(_LAG, _NO_LAG)
 
 
 class _Survey(Struct, array_like=True):

@@ -7,12 +7,12 @@ from typing import Any
 from xref.errors import BadInput, Unavailable
 from xref.facade.base import IndexBase, check_paging, question
 from xref.freshness import caveat_of, read_lag
-from xref.model.answer import Lag
 from xref.model.files import (
     ConditionalLines,
     Excerpt,
     FileInfo,
     Folder,
+    Lag,
     Paths,
     Problem,
     Progress,
