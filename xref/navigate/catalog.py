@@ -124,10 +124,15 @@ class IndexCatalog:
             if keys
             else []
         )
-        for record in sorted(
-            records, key=lambda one: (one.path != origin, -shared_folders(origin, one.path))
-        ):
-            yield record.path, functools.partial(self._workspace.source, record.path)
+        count = self._snapshot.reader.count
+
+        def order(path: str) -> tuple[int, ...]:
+            includers = functools.partial(count, has(Field.INCLUDED, path.rpartition("/")[2]))
+            shared = min(shared_folders(origin, path), 1)
+            return path != origin, -shared, -self._workspace.counted(path, includers)
+
+        for path in sorted((record.path for record in records), key=order):
+            yield path, functools.partial(self._workspace.source, path)
 
     def link(self, origin: str, symbol: Sequence[Located]) -> Binding:
         return self._linker.link(origin, symbol)

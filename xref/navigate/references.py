@@ -99,8 +99,12 @@ class UseFinder:
             return
         seen = set()
         found = subject.binding.found
-        is_made = bool(found) and all(is_constructor(one.decl) and family_of(one.language) == "c" for one in found)
-        spelled = self._declarations(subject, within, roles) if is_made else self._spelled(subject, within, roles)
+        is_made = bool(found) and all(
+            is_constructor(one.decl) and family_of(one.language) == "c" for one in found
+        )
+        spelled = (
+            self._declarations(subject, within, roles) if is_made else self._spelled(subject, within, roles)
+        )
         for use in chain(spelled, self._unspelled(subject, within, roles)):
             if (place := (use.source.path, use.source.base + use.offset)) not in seen:
                 seen.add(place)
@@ -119,7 +123,12 @@ class UseFinder:
         for one in subject.binding.found:
             if one.decl.role in roles and is_under(one.path, within):
                 source = self._workspace.source(one.path, one.decl.line)
-                yield Use(source, one.decl.offset - source.base, one.decl.role, subject.binding.certain or not subject.language)
+                yield Use(
+                    source,
+                    one.decl.offset - source.base,
+                    one.decl.role,
+                    subject.binding.certain or not subject.language,
+                )
 
     def _unspelled(self, subject: Subject, within: str, roles: Collection[str]) -> Iterator[Use]:
         functions = list(filter(is_run_unspelled, subject.binding.found))

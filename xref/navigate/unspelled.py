@@ -5,8 +5,9 @@ the class. So the code that is read is that which spells one of those names, the
 """
 
 import copy
+import functools
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from xref.budget import Budget
@@ -44,6 +45,8 @@ class _Leads:
         self.types = set(types)
         """The functions' classes, and other names for them."""
         self.names = set(types)
+        self.macros: set[str] = set()
+        """Those whose text holds one of `types`, or another such macro."""
         self.members: set[tuple[str, str]] = set()
         """Names that lead there only together with their class's. Alone, `Base` would be in every file."""
 
@@ -71,6 +74,15 @@ class _Leads:
                 self.names.update([decl.name] if self.is_implicit or not self.is_made else ())
         self.names |= self.types
 
+    def add_macros(self, decls: Iterable[Decl], text: Callable[[], bytes]) -> None:
+        macros = [decl for decl in decls if decl.kind == "macro" and decl.end > decl.head_end]
+        code = text() if macros else b""
+        for macro in macros:
+            body = set(_find_words(code[macro.head_end : macro.end].decode(errors="replace")))
+            if not (body.isdisjoint(self.types) and body.isdisjoint(self.macros)):
+                self.macros.add(macro.name)
+        self.names |= self.macros
+
     def _mentioned(self, text: str) -> bool:
         return "*" not in text[-2:] * self.is_made and not self.types.isdisjoint(_find_words(text))
 
@@ -80,6 +92,8 @@ class _Leads:
         members = {name for name, owner in self.members if owner.encode() in spelled}
         own.types, own.names, own.members = set(self.types), self.names | members, set()
         own.add([*source.facts.decls, *(local.decl for local in source.parsed.locals)])
+        own.macros = set(self.macros)
+        own.add_macros(source.facts.decls, lambda: source.masked)
         own.members |= {(name, "") for name in members}
         own.names |= {name for name, _ in own.members}
         return own
@@ -124,7 +138,11 @@ def _in_file(
     navigator: Navigator, budget: Budget, source: Source, name: str, leads: _Leads
 ) -> Iterator[tuple[Source, int, Binding]]:
     present = [lead for lead in leads.names if lead.encode() in source.facts.code_names]
-    takers = leads.names - leads.types - {name for name, _ in leads.members} if leads.needs_braces else ()
+    takers = (
+        leads.names - leads.types - leads.macros - {name for name, _ in leads.members}
+        if leads.needs_braces
+        else ()
+    )
     spots = [
         at
         for lead in present
@@ -166,10 +184,11 @@ def _leads(navigator: Navigator, budget: Budget, functions: Sequence[Located]) -
             )
             types |= {word for word in named if workspace.symbols(word, major=True)} or named
     leads = _Leads(
-        [one.decl for one in functions], types | ({name.removeprefix('operator""')} if name.startswith('operator""') else set())
+        [one.decl for one in functions],
+        types | ({name.removeprefix('operator""')} if name.startswith('operator""') else set()),
     )
     searched: set[str] = set()
-    while (waiting := leads.types - searched) and not budget.spent():
+    while (waiting := (leads.types | leads.macros) - searched) and not budget.spent():
         searched |= waiting
         keys = snapshot.keys(has(Field.CODE, *waiting))
         for record in snapshot.files(key_in(keys)) if keys else ():
@@ -177,4 +196,5 @@ def _leads(navigator: Navigator, budget: Budget, functions: Sequence[Located]) -
                 decls = snapshot.decls(record.key)
                 classes = {qualified_name(Located("", 0, "", one)) for one in decls if one.kind in TYPE_KINDS}
                 leads.add(decls, classes)
+                leads.add_macros(decls, functools.partial(snapshot.text, record.key))
     return leads

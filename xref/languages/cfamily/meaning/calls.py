@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from xref.facts import FUNCTION_KINDS, Located
 from xref.languages.binding import distinct, is_header, site_of
@@ -13,6 +13,7 @@ from xref.languages.cfamily.meaning.names import deduced
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import (
+    Symbol,
     is_constructor,
     is_definition,
     is_special,
@@ -24,6 +25,9 @@ from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
 from xref.languages.cfamily.trees.nodes import Call, Name, Node, Word
 from xref.languages.cfamily.trees.units import units_of
+
+if TYPE_CHECKING:
+    from xref.languages.cfamily.meaning.session import Session
 
 _MOST_ASSOCIATED = 24
 DEEPEST_DEDUCED_RESULT = 2
@@ -49,18 +53,38 @@ def call_of(word: Word) -> Call | None:
     return holder if isinstance(holder, Call) and nodes.last_word(holder.callee) is word else None
 
 
-def candidates_in(found: Found, skips_first: bool = False) -> list[Candidate]:
-    """Explicit specialisations take no part in the choice: they follow their template."""
-    return [
-        Candidate(symbol, part.body, skips_first)
-        for part in (found, *found.more)
-        for symbol in symbols_among(one for one in part.decls if one.decl.kind in FUNCTION_KINDS)
-        if not is_special(symbol[0].decl)
-    ]
-
-
 class Calls(Part):
-    _bodies_entered = 0
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._bodies_entered = 0
+        self._symbols: dict[tuple[int, ...], tuple[Sequence[Located], list[Symbol]]] = {}
+
+    def candidates_in(self, found: Found, skips_first: bool = False) -> list[Candidate]:
+        """Explicit specialisations take no part in the choice: they follow their template."""
+        parts = (found, *found.more)
+        return [
+            Candidate(symbol, part.body, skips_first)
+            for part in parts
+            for symbol in self._functions(part.decls)
+        ]
+
+    def _functions(self, decls: Sequence[Located]) -> list[Symbol]:
+        key = tuple(map(id, decls))
+        if key not in self._symbols:
+            symbols = symbols_among(one for one in decls if one.decl.kind in FUNCTION_KINDS)
+            # The declarations are kept, so that their ids stay theirs.
+            self._symbols[key] = decls, [symbol for symbol in symbols if not is_special(symbol[0].decl)]
+        return self._symbols[key][1]
+
+    def is_macro(self, call: Call, frame: Frame) -> bool:
+        word = nodes.last_word(call.callee)
+        found = self.session.names.found(word, frame) if word else None
+        return bool(
+            found
+            and found.decls
+            and found.decls[0].decl.kind == "macro"
+            and found.decls[0].decl.params is not None
+        )
 
     def arguments(self, given: Sequence[Node], frame: Frame) -> list[Lazy]:
         type_of = self.session.expressions.value_of
@@ -106,7 +130,7 @@ class Calls(Part):
             return None
         site = self.site(call, word, frame)
         if found is not None and found.body is not None:
-            candidates = candidates_in(found)
+            candidates = self.candidates_in(found)
         else:
             candidates = self.free_candidates(
                 word.text, found, site.arguments if is_free else (), frame, call.offset
@@ -149,9 +173,10 @@ class Calls(Part):
         )
 
     def free_candidates(
-        self, text: str, found: Found | None, arguments: Sequence[Lazy], frame: Frame, offset: int
+        self, text: str, found: Found | None, arguments: Sequence[Lazy], frame: Frame, offset: int | None
     ) -> list[Candidate]:
-        """The functions that a lookup found, and those that belong with the types of the arguments."""
+        """The functions that a lookup found, and those that belong with the types of the arguments.
+        With `offset`, not those that the file declares only further down."""
         decls = [one for one in found.decls if one.decl.kind in FUNCTION_KINDS] if found else []
         friends: list[Candidate] = []
         if arguments and self._is_declared_elsewhere(text, decls):
@@ -166,7 +191,9 @@ class Calls(Part):
             if all(lazy.get() for lazy in arguments):
                 decls = [one for one in decls if not _is_hidden_friend(one)]
         own = {site_of(one.symbol[0]): one for one in friends}
-        candidates = candidates_in(Found([one for one in decls if site_of(one) not in own]))
+        candidates = self.candidates_in(
+            Found([one for one in decls if site_of(one) not in own] if own else decls)
+        )
         if len(candidates) > 1:
             candidates = [one for one in candidates if _is_declared_before(one, frame, offset)] or candidates
         return candidates + list(own.values())
@@ -257,9 +284,9 @@ class Calls(Part):
     @once
     def of_object(self, call: Call, frame: Frame) -> Resolution | None:
         """The `operator()` that a call of an object runs."""
-        callee = (
-            None if self.resolution(call, frame) else self.session.expressions.type_of(call.callee, frame)
-        )
+        if self.is_macro(call, frame) or self.resolution(call, frame):
+            return None
+        callee = self.session.expressions.type_of(call.callee, frame)
         if callee is None or callee.category == NAMED:
             return None
         return self.method(callee, "operator()", self.arguments(call.arguments, frame))
@@ -270,7 +297,7 @@ class Calls(Part):
             if receiver.is_object_of(Kind.CLASS)
             else None
         )
-        if found is None or not (candidates := candidates_in(found)):
+        if found is None or not (candidates := self.candidates_in(found)):
             return None
         site = CallSite(arguments, None, receiver)
         return Resolution(self.session.overloads.choose(candidates, site), site, found.sure, found.rivals)
@@ -336,10 +363,12 @@ def _is_hidden_friend(located: Located) -> bool:
     return "friend" in located.decl.specifiers and is_definition(located)
 
 
-def _is_declared_before(candidate: Candidate, frame: Frame, offset: int) -> bool:
+def _is_declared_before(candidate: Candidate, frame: Frame, offset: int | None) -> bool:
     """False for an overload that is declared only further down, or only in other source files."""
     in_template = frame.source is None or any(one.parameters or one.body for one in frame.outwards())
     return any(
-        (in_template or one.decl.offset < offset) if one.path == frame.path else is_header(one.path)
+        (in_template or offset is None or one.decl.offset < offset)
+        if one.path == frame.path
+        else is_header(one.path)
         for one in candidate.symbol
     )

@@ -40,7 +40,7 @@ class Catalog(Protocol):
     def source_of(self, located: Located) -> Source: ...
 
     def spelling(self, name: str, origin: str) -> Iterator[tuple[str, Callable[[], Source]]]:
-        """The files whose code holds a name, the nearest to `origin` first, each with a way to read it."""
+        """The files whose code holds a name, each with a way to read it: `origin`, then the most included."""
 
     def link(self, origin: str, symbol: Sequence[Located]) -> Binding:
         """Of declarations that look alike, those that the file `origin` means, definitions first."""

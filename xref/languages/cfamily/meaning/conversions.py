@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import astuple
 
 from xref.facts import Located
 from xref.languages.cfamily.meaning import standard
@@ -11,6 +13,9 @@ from xref.languages.cfamily.meaning.symbols import is_definition
 from xref.languages.cfamily.meaning.templates import Deduction
 from xref.languages.cfamily.meaning.types import LVALUE, RVALUE, Body, Core, Kind, Type, known
 from xref.languages.cfamily.trees.fragments import type_tree
+
+if TYPE_CHECKING:
+    from xref.languages.cfamily.meaning.session import Session
 
 EXACT, PROMOTION, CONVERSION, USER, ELLIPSIS, NEVER = 0.0, 1.0, 2.0, 3.0, 4.0, 9.0
 _STEP = 0.01
@@ -64,12 +69,20 @@ def binding_of(parameter: Type, given: Type) -> int | None:
 
 
 class Conversions(Part):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._ranks: dict[tuple[object, ...], Rank] = {}
+
     def rank(self, parameter: Type | None, given: Type | None, by_user: bool = True) -> Rank:
-        if (
-            parameter is None
-            or given is None
-            or given.core.kind in (Kind.INVALID, Kind.REST, Kind.VALUE, Kind.PACK)
-        ):
+        if parameter is None or given is None:
+            return UNKNOWN
+        key = astuple(parameter), astuple(given), by_user
+        if (rank := self._ranks.get(key)) is None:
+            rank = self._ranks[key] = self._rank(parameter, given, by_user)
+        return rank
+
+    def _rank(self, parameter: Type, given: Type, by_user: bool) -> Rank:
+        if given.core.kind in (Kind.INVALID, Kind.REST, Kind.VALUE, Kind.PACK):
             return UNKNOWN
         if given.core.kind == Kind.BRACES:
             return self._braces(parameter, given.core)

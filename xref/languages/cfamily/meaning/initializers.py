@@ -232,7 +232,11 @@ class Initializers(Part):
             )
         if word is not None and found is not None and found.owner is not None:
             return self.construction(standard.emplaced(found.owner, word.text), call.arguments, None, frame)
-        if word is None or self.session.calls.resolution(call, frame):
+        if (
+            word is None
+            or self.session.calls.is_macro(call, frame)
+            or self.session.calls.resolution(call, frame)
+        ):
             return None
         callee = self.session.expressions.type_of(call.callee, frame)
         is_type = callee is not None and callee.category == NAMED

@@ -40,6 +40,14 @@ def accepts(wanted: int, decl: Decl) -> bool:
     return is_tag(decl) if wanted == Wanted.TAG else is_type(decl) or decl.kind == "namespace"
 
 
+def is_undeclared_variable(found: Found, path: str) -> bool:
+    """Whether all that was found are other source files' variables, which no header lets this file see."""
+    others = (
+        one.decl.kind == "variable" and one.path != path and not is_header(one.path) for one in found.decls
+    )
+    return bool(found.decls) and all(others)
+
+
 class Lookup(Part):
     def __init__(self, session: Session) -> None:
         super().__init__(session)

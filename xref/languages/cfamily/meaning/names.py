@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from xref.facts import FUNCTION_KINDS, Located
 from xref.languages.cfamily.meaning import standard
+from xref.languages.cfamily.meaning.lookup import is_undeclared_variable
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import is_definition, is_tag, is_type
 from xref.languages.cfamily.meaning.types import (
@@ -61,7 +62,15 @@ class Names(Part):
             own = frame.own_class
             if found := own and self.session.classes.member(own, word.text, Wanted.ANYTHING, True):
                 return found if found.decls else self.unqualified(name, word, frame, Wanted.SCOPE, False)
-        return self.unqualified(name, word, frame, wanted, may_be_namespace)
+        preprocessor = self.session.preprocessor
+        if frame.source is not None and (
+            member := preprocessor.member_named(name, frame, is_last_resort=False)
+        ):
+            return member
+        found = self.unqualified(name, word, frame, wanted, may_be_namespace)
+        if frame.source is not None and (found is None or is_undeclared_variable(found, frame.path)):
+            return preprocessor.member_named(name, frame, is_last_resort=True) or found
+        return found
 
     def within(
         self, scope: str | Type | None, text: str, frame: Frame, wanted: int, may_be_namespace: bool = False

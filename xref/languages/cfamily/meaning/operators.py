@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from msgspec.structs import astuple
+
 from xref.languages.cfamily.meaning import standard
-from xref.languages.cfamily.meaning.calls import Resolution, candidates_in
+from xref.languages.cfamily.meaning.calls import Resolution
 from xref.languages.cfamily.meaning.conversions import USER
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate
 from xref.languages.cfamily.meaning.part import Part, once
@@ -19,6 +23,9 @@ from xref.languages.cfamily.meaning.types import (
     Wanted,
 )
 from xref.languages.cfamily.trees.nodes import Member, Operation
+
+if TYPE_CHECKING:
+    from xref.languages.cfamily.meaning.session import Session
 
 _TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
 _ONLY_MEMBERS = frozenset({"=", "[]"})
@@ -39,6 +46,10 @@ _MOST_ARROWS = 4
 
 
 class Operators(Part):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._chosen: dict[tuple[object, ...], Resolution | None] = {}
+
     @once
     def resolution(self, operation: Operation, frame: Frame) -> Resolution | None:
         """None if the operator is the language's own, or nothing speaks for one of the tree."""
@@ -57,10 +68,15 @@ class Operators(Part):
             one is not None and one.is_object_of(Kind.CLASS, Kind.ENUM, Kind.OUTSIDE) for one in given
         ):
             return None
-        found = self._among(symbol, operands, operation, frame)
-        if found is None and symbol in REWRITTEN:
-            found = self._among(REWRITTEN[symbol], operands, operation, frame)
-        return found
+        used = self.session.names.used_in(operation.scope, operation.offset, frame)
+        types = [one and astuple(one) for one in (lazy.get() for lazy in operands)]
+        key = symbol, frame.path, frame.namespace, used, *types
+        if key not in self._chosen:
+            found = self._among(symbol, operands, operation, frame)
+            if found is None and symbol in REWRITTEN:
+                found = self._among(REWRITTEN[symbol], operands, operation, frame)
+            self._chosen[key] = found
+        return self._chosen[key]
 
     def _among(
         self, symbol: str, operands: list[Lazy], operation: Operation, frame: Frame, verify: bool = True
@@ -72,7 +88,7 @@ class Operators(Part):
             if first and first.is_object_of(Kind.CLASS)
             else None
         )
-        candidates = candidates_in(member, skips_first=True) if member else []
+        candidates = self.session.calls.candidates_in(member, skips_first=True) if member else []
         if symbol not in _ONLY_MEMBERS:
             outside_classes = frame.nested(frame.path, {})
             outside_classes.outer = None
@@ -82,7 +98,7 @@ class Operators(Part):
                 Wanted.ANYTHING,
                 self.session.names.used_in(operation.scope, operation.offset, frame),
             )
-            candidates += self.session.calls.free_candidates(name, found, operands, frame, operation.offset)
+            candidates += self.session.calls.free_candidates(name, found, operands, frame, None)
         site = CallSite(operands)
         chosen = self.session.overloads.choose(candidates, site, verify) if candidates else None
         if chosen is None or (chosen.is_viable is False and verify):

@@ -42,10 +42,15 @@ class Candidate:
     is_open: bool = False
     """A constraint on it could not be decided."""
 
-    @property
-    def function(self) -> Located:
-        """A declaration whose types can be read from the frame at hand."""
-        return next((one for one in self.symbol if "friend" not in one.decl.specifiers), self.symbol[0])
+    function: Located = field(init=False)
+    """A declaration whose types can be read from the frame at hand."""
+
+    def __post_init__(self) -> None:
+        self.function = self.symbol[0]
+        if "friend" in self.function.decl.specifiers:
+            self.function = next(
+                (one for one in self.symbol if "friend" not in one.decl.specifiers), self.function
+            )
 
     @property
     def is_viable(self) -> bool | None:

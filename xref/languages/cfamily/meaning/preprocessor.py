@@ -10,13 +10,16 @@ from xref.languages.binding import Binding, is_visible
 from xref.languages.cfamily.items.shapes import PARENS
 from xref.languages.cfamily.macros import Expansion, Macro, expand
 from xref.languages.cfamily.meaning.part import Part, once
-from xref.languages.cfamily.meaning.types import Found, Frame
+from xref.languages.cfamily.meaning.types import Found, Frame, Kind, Wanted
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import LONGEST, tree_in
-from xref.languages.cfamily.trees.nodes import Local, Name, Node, Word
+from xref.languages.cfamily.trees.nodes import Action, Local, Name, Node, Tree, Word
 from xref.languages.cfamily.trees.parsing import Reading
 
 _MOST_STATEMENTS = 16
+_MOST_ARGUMENTS = 8
+_SHORT_BODY = 80
+_QT_MEMBER_MACROS = ("SIGNAL", "SLOT")
 _find_looser_than_shift = re.compile(
     PARENS + rb"|::|->|(;|\belse\b|[=&|?:]|\b(?:if|while|for)\s*" + PARENS + rb")"
 ).finditer
@@ -85,18 +88,18 @@ class Preprocessor(Part):
 
         return expand(code, find)
 
-    def _code_of(self, name: Name, word: Word, frame: Frame) -> bytes:
+    def _expansion_of(self, name: Name, word: Word, frame: Frame) -> Expansion:
         call = name.parent
         code = word.text.encode()
         if isinstance(call, nodes.Call) and call.callee is name and word is name.words[-1]:
             code += call.code[call.offset : call.end]
-        return self.expand(code, frame.path, name.at if name.scope else frame.offset).text
+        return self.expand(code, frame.path, name.at if name.scope else frame.offset)
 
     def expanded(self, name: Node, frame: Frame, word: Word) -> Node | None:
         """The tree of what a macro's use, with its arguments if it takes any, comes to."""
         key = self, word
         if key not in frame.memo and isinstance(name, Name):
-            code = self._code_of(name, word, frame)
+            code = self._expansion_of(name, word, frame).text
             is_stuck = (
                 code.lstrip().startswith(word.text.encode() + b"(") or code.strip() == word.text.encode()
             )
@@ -111,6 +114,57 @@ class Preprocessor(Part):
         tree: Node | None = frame.memo.get(key)
         return tree
 
+    def member_named(self, name: Name, frame: Frame, is_last_resort: bool) -> Found | None:
+        """In `container_of(p, struct a, b)` and its kin, a bare name is a member of an earlier argument.
+        Unless it is the last resort, that argument must be a type written with its tag."""
+        argument: Node = name
+        while isinstance(argument.parent, nodes.Member) and argument.parent.object is argument:
+            argument = argument.parent
+        call = argument.parent
+        if isinstance(call, nodes.Call) and call.callee is name:
+            wrapper = call.parent
+            if (
+                not isinstance(wrapper, nodes.Call)
+                or nodes.plain_name(wrapper.callee) not in _QT_MEMBER_MACROS
+            ):
+                return None
+            argument, call, is_last_resort = wrapper, wrapper.parent, True
+        if not isinstance(call, nodes.Call) or len(name.words) > 1:
+            return None
+        for earlier in reversed(
+            call.arguments[:_MOST_ARGUMENTS][
+                : nodes.position_in(call.arguments[:_MOST_ARGUMENTS], argument) or 0
+            ]
+        ):
+            if is_last_resort or (isinstance(earlier, Name) and earlier.tagged):
+                owner = self.session.expressions.type_of(earlier, frame)
+                if owner is not None and owner.pointers <= 1 and owner.core.kind == Kind.CLASS:
+                    found = self.session.classes.member_of(
+                        owner.pointing(-owner.pointers), name.words[0].text, Wanted.MEMBER
+                    )
+                    if found is not None and found.decls:
+                        return found
+        return None
+
+    def _may_declare(self, callee: Name, text: str) -> bool:
+        """Spares expanding the macros that neither take a name, nor hold it, nor paste one together."""
+        call = callee.parent
+        if not self.catalog.macros(callee.words[0].text):
+            return False
+        if isinstance(call, nodes.Call) and any(nodes.plain_name(one) == text for one in call.arguments):
+            return True
+        macros = map(self.catalog.macro, self.catalog.macros(callee.words[0].text)[:_MOST_STATEMENTS])
+        return any(
+            macro
+            and (
+                text.encode() in macro.body
+                or b"##" in macro.body
+                or len(macro.body) < _SHORT_BODY
+                and not macro.params
+            )
+            for macro in macros
+        )
+
     def declared_by_macro(self, name: Name, frame: Frame) -> tuple[Local, int] | None:
         """A local that an earlier statement such as `DECLARE_QUEUE(q);` declares, and where that is spelled."""
         scopes = name.scope.outwards() if name.scope is not None and frame.source is not None else ()
@@ -122,7 +176,10 @@ class Preprocessor(Part):
             if isinstance(one, Name) and one.at < name.at and not one.words[0].text.islower()
         ]
         for callee in earlier[:_MOST_STATEMENTS]:
-            if (declared := self._locals_of(callee, frame)) and name.words[0].text in declared:
+            declared = (
+                self._locals_of(callee, frame) if self._may_declare(callee, name.words[0].text) else None
+            )
+            if declared and name.words[0].text in declared:
                 call, word = callee.parent, name.words[0].text
                 named = (
                     (one for one in call.arguments if nodes.plain_name(one) == word)
@@ -134,13 +191,27 @@ class Preprocessor(Part):
 
     @once
     def _locals_of(self, callee: Name, frame: Frame) -> dict[str, Local] | None:
-        word = callee.words[0]
-        if not self.catalog.macros(word.text):
-            return None
-        code = self._code_of(callee, word, frame) + b";"
-        if len(code) > LONGEST or callee.scope is None:
-            return None
-        reading = Reading(code, 0, len(code), callee.scope, frame.is_c, callee.at)
-        reading.tree.root.function = callee.scope.function or nodes.Function()
-        reading.statements(0, len(code), reading.tree.root)
-        return {local.name: local for local in reversed(reading.tree.locals.values())}
+        code = self._expansion_of(callee, callee.words[0], frame).text
+        # It may stand for parameters.
+        tree = _statements(b"[](" + code + b"){}" if callee.is_type else code, callee, frame)
+        return {local.name: local for local in reversed(tree.locals.values())}
+
+    def actions_of(self, word: Word, frame: Frame) -> list[Action]:
+        """What a macro's own text does where it is used. What its arguments do is in the code itself."""
+        name, found = word.parent, self.session.names.found(word, frame)
+        if not isinstance(name, Name) or not found or not found.decls or found.decls[0].decl.kind != "macro":
+            return []
+        expansion = self._expansion_of(name, word, frame)
+        return [
+            one
+            for one in _statements(expansion.text, name, frame).actions
+            if expansion.origin(one.offset) is None
+        ]
+
+
+def _statements(code: bytes, site: Name, frame: Frame) -> Tree:
+    code = code + b";" if len(code) <= LONGEST else b""
+    reading = Reading(code, 0, len(code), site.scope, frame.is_c, site.at)
+    reading.tree.root.function = (site.scope and site.scope.function) or nodes.Function()
+    reading.statements(0, len(code), reading.tree.root)
+    return reading.tree

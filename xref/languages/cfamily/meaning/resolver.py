@@ -6,20 +6,20 @@ import re
 from collections.abc import Collection, Iterator
 
 from xref.facts import FUNCTION_KINDS, Decl, Located
-from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, is_header
+from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct
 from xref.languages.cfamily.meaning.calls import call_of
 from xref.languages.cfamily.meaning.catalog import Catalog
 from xref.languages.cfamily.meaning.guesses import Guesser, likeliest_owners
-from xref.languages.cfamily.meaning.lookup import accepts
+from xref.languages.cfamily.meaning.lookup import accepts, is_undeclared_variable
 from xref.languages.cfamily.meaning.overloads import Candidate, takes
 from xref.languages.cfamily.meaning.session import Session
 from xref.languages.cfamily.meaning.symbols import symbols_among
 from xref.languages.cfamily.meaning.targets import definitions_first
-from xref.languages.cfamily.meaning.types import Found, Frame, Kind, Wanted
-from xref.languages.cfamily.meaning.unspelled import Action, may_run
+from xref.languages.cfamily.meaning.types import Found, Frame, Wanted
+from xref.languages.cfamily.meaning.unspelled import may_run
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
-from xref.languages.cfamily.trees.nodes import Local, Name, Word
+from xref.languages.cfamily.trees.nodes import Action, Local, Name, Word
 from xref.languages.cfamily.trees.units import Unit, units_of
 from xref.languages.cfamily.trees.words import C_KEYWORDS, KEYWORDS, word_at
 from xref.languages.source import Source
@@ -29,7 +29,6 @@ _ATTEMPTS = 3
 _MOST_RANKED = 200
 _search_macro_test = re.compile(rb"(?:#\s*(?:el)?ifn?def|#\s*undef|\bdefined\s*\(?)\s*\Z").search
 _search_import = re.compile(rb"(?:\A|[;\n])\s*(?:export\s+)?(?:import|module)\s+\Z").search
-_QT_MEMBER_MACROS = ("SIGNAL", "SLOT")
 
 
 class Resolver:
@@ -103,7 +102,9 @@ class Resolver:
             return Binding([source.locate(decl)], True)
         return OUTSIDE
 
-    def _bind_word(self, session: Session, word: Word, unit: Unit, frame: Frame, guesses: bool = True) -> Binding:
+    def _bind_word(
+        self, session: Session, word: Word, unit: Unit, frame: Frame, guesses: bool = True
+    ) -> Binding:
         source = session.origin
         if isinstance(word.parent, nodes.Label):
             labels = [
@@ -114,8 +115,6 @@ class Resolver:
             spots = [one.offset for one in labels if one.text == word.text]
             decls = [source.declaration(word.text, "label", at, at, at + len(word.text)) for at in spots]
             return Binding(list(map(source.locate, decls)), True)
-        if member := self._member_named_in_macro(session, word, frame, is_last_resort=False):
-            return session.targets.of_lookup(member, word, frame)
         call = call_of(word)
         if call is not None and (resolution := session.calls.resolution(call, frame)):
             return session.targets.of_call(resolution)
@@ -129,7 +128,7 @@ class Resolver:
         if found is not None and found.parameter is not None:
             marked = source.local_at(word.text, word.offset)
             return Binding([source.locate(marked.decl)], True) if marked else OUTSIDE
-        if found is not None and found.decls and not _is_undeclared_variable(found, source):
+        if found is not None and found.decls and not is_undeclared_variable(found, source.path):
             return session.targets.of_lookup(found, word, frame)
         if found is not None and not found.decls and _is_surely_outside(found):
             return OUTSIDE._replace(runners_up=found.rivals)
@@ -137,43 +136,9 @@ class Resolver:
             local := session.preprocessor.declared_by_macro(word.parent, frame)
         ):
             return self._of_local(source, *local)
-        if member := self._member_named_in_macro(session, word, frame, is_last_resort=True):
-            return session.targets.of_lookup(member, word, frame)
         if found is not None and found.decls:
             return session.targets.of_lookup(found, word, frame)
         return self._by_name_alone(session, word, frame) if guesses else UNKNOWN
-
-    def _member_named_in_macro(
-        self, session: Session, word: Word, frame: Frame, is_last_resort: bool
-    ) -> Found | None:
-        """In `container_of(p, struct a, b)` and its kin, a bare name is a member of an earlier argument."""
-        name = word.parent
-        if not isinstance(name, Name) or word is not name.words[0]:
-            return None
-        argument: nodes.Node = name
-        while isinstance(argument.parent, nodes.Member) and argument.parent.object is argument:
-            argument = argument.parent
-        call = argument.parent
-        if (
-            isinstance(call, nodes.Call)
-            and call.callee is name
-            and isinstance(wrapper := call.parent, nodes.Call)
-        ):
-            if nodes.plain_name(wrapper.callee) not in _QT_MEMBER_MACROS:
-                return None
-            argument, call, is_last_resort = wrapper, wrapper.parent, True
-        position = nodes.position_in(call.arguments, argument) if isinstance(call, nodes.Call) else None
-        if not position or not isinstance(call, nodes.Call):
-            return None
-        for earlier in reversed(call.arguments[:position]):
-            if not is_last_resort and not (isinstance(earlier, Name) and earlier.tagged):
-                continue
-            owner = session.expressions.type_of(earlier, frame)
-            if owner is not None and owner.pointers <= 1 and owner.core.kind == Kind.CLASS:
-                found = session.classes.member_of(owner.pointing(-owner.pointers), word.text, Wanted.MEMBER)
-                if found is not None and found.decls:
-                    return found
-        return None
 
     def _by_name_alone(self, session: Session, word: Word, frame: Frame) -> Binding:
         """No scope is known to hold the name, so its namesakes are offered."""
@@ -260,7 +225,9 @@ class Resolver:
         found = {}
         for offset, word in unit.tree.words.items():
             session = self.session(source)
-            binding = self._bind_word(session, word, unit, session.frames.of_unit(source, unit), guesses=False)
+            binding = self._bind_word(
+                session, word, unit, session.frames.of_unit(source, unit), guesses=False
+            )
             found[offset] = binding._replace(certain=False) if session.is_exhausted else binding
         return dict(self.implied(source, unit)) | found
 
@@ -292,10 +259,17 @@ class Resolver:
     def implied(
         self, source: Source, unit: Unit, name: str = "", leads: Collection[str] = ()
     ) -> Iterator[tuple[int, Binding]]:
-        """The functions that a unit runs without naming them: all, or those that may be called `name`."""
+        """The functions that a unit runs without naming them: all, or those that may be called `name`.
+        Those are also looked for in the expansions of the macros among `leads`."""
         for action in unit.tree.actions:
             if not name or may_run(action, name, leads):
                 yield from self._run_by(source, unit, action, name)
+        for word in unit.tree.words.values() if name and not unit.is_macro else ():
+            if word.text in leads and self.catalog.macros(word.text):
+                session = self.session(source)
+                actions = session.preprocessor.actions_of(word, session.frames.of_unit(source, unit))
+                for action in (one for one in actions if may_run(one, name, leads)):
+                    yield from ((word.offset, run) for _, run in self._run_by(source, unit, action, name))
 
     def implied_at(self, source: Source, offset: int) -> Binding | None:
         unit = units_of(source).at(offset)
@@ -402,11 +376,3 @@ def _may_name_namespace(word: Word, source: Source) -> bool:
 def _is_surely_outside(found: Found) -> bool:
     """Of a type that is only not known, as a generated class is, a member may yet be the tree's."""
     return found.sure and (found.owner is None or found.owner.core.name.startswith("std::"))
-
-
-def _is_undeclared_variable(found: Found, source: Source) -> bool:
-    """Whether all that was found are other source files' variables, which no header lets this file see."""
-    return all(
-        one.decl.kind == "variable" and one.path != source.path and not is_header(one.path)
-        for one in found.decls
-    )

@@ -10,9 +10,7 @@ from xref.languages.cfamily.meaning.operators import REWRITTEN
 from xref.languages.cfamily.meaning.part import Part
 from xref.languages.cfamily.meaning.types import Frame
 from xref.languages.cfamily.trees import nodes
-from xref.languages.cfamily.trees.nodes import Braces, Call, Construct, Member, Node, Operation
-
-Action = Call | Operation | Construct | Braces | Member
+from xref.languages.cfamily.trees.nodes import Action, Braces, Call, Construct, Member, Node, Operation
 
 
 def may_run(action: Action, name: str, leads: Collection[str]) -> bool:

@@ -296,6 +296,11 @@ class DeclarationBuilder(Builder):
             self.declare(name, kind, syntax, scope).type = declared
         elif name is not None:
             self.read(name, scope)
+        elif (
+            isinstance(declared, Name) and (nodes.plain_name(declared) or "").isupper() and kind == "argument"
+        ):
+            declared.is_type = True
+            scope.bare_calls.append(declared)
         return declared
 
     def _template_parameter_list(self, syntax: Syntax, scope: Scope) -> Node:

@@ -215,6 +215,10 @@ class Local(Node):
     """Its place in a structured binding."""
 
 
+Action = Call | Operation | Construct | Braces | Member
+"""What may run a function that it does not name."""
+
+
 @dataclass(slots=True, eq=False)
 class Scope:
     outer: Scope | None
@@ -251,8 +255,7 @@ class Tree:
     root: Scope
     words: dict[int, Word] = field(default_factory=dict)
     locals: dict[int, Local] = field(default_factory=dict)
-    actions: list[Call | Operation | Construct | Braces | Member] = field(default_factory=list)
-    """What may run a function that it does not name."""
+    actions: list[Action] = field(default_factory=list)
     scopes: list[Scope] = field(default_factory=list)
     declared: list[Name] = field(default_factory=list)
     """The names of functions that are declared or explicitly instantiated."""
