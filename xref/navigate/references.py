@@ -189,6 +189,12 @@ class UseFinder:
         self, subject: Subject, sites: set[Site], also: set[Site], source: Source, offset: int
     ) -> bool | None:
         """True if the name at an offset means the subject, False if it may, None if it does not."""
+        declared = {
+            decl.container for decl in source.decls_at(offset) if decl.is_symbol and decl.name == subject.name
+        }
+        if declared and subject.language and subject.binding.certain and family_of(source.language) == "c":
+            if all(one.decl.container not in declared for one in subject.binding.found) and sites:
+                return None  # It declares a namesake in another scope.
         binding = self._navigator.bind(source, offset, offset + len(subject.name.encode()))
         meant = set(map(site_of, binding.found))
         if not meant.isdisjoint(sites):

@@ -21,6 +21,7 @@ from xref.navigate.navigator import Navigator
 from xref.navigate.nearness import is_under
 from xref.navigate.workspace import family_of
 from xref.store.filters import AllOf, Field
+from xref.store.grams import has_text
 from xref.store.snapshot import key_in
 from xref.store.terms import has, last_name
 
@@ -45,6 +46,7 @@ class _Leads:
         self.types = set(types)
         """The functions' classes, and other names for them."""
         self.names = set(types)
+        self.aggregates: set[str] = set()
         self.macros: set[str] = set()
         """Those whose text holds one of `types`, or another such macro."""
         self.members: set[tuple[str, str]] = set()
@@ -52,6 +54,8 @@ class _Leads:
 
     def add(self, decls: Iterable[Decl], classes: Collection[str] = ()) -> None:
         """`classes` are the containers whose typedefs and fields count only as their members."""
+        decls = list(decls)
+        constructed = {decl.container for decl in decls if is_constructor(decl)}
         for decl in decls:
             owner = decl.container.rpartition("::")[2]
             if decl.kind == "typedef" and _head(decl.type or decl.target) in self.types:
@@ -65,6 +69,10 @@ class _Leads:
             elif not self.is_made and not self.types.isdisjoint(map(_head, decl.bases)):
                 self.types.add(decl.name)
             elif self.is_made and decl.kind == "field" and self._mentioned(decl.type):
+                self.members.add((decl.name, owner))
+                # The braces that fill a struct without constructors run those of its fields.
+                self.aggregates.update(() if decl.container in constructed else [owner])
+            elif self.is_made and decl.kind == "field" and _head(decl.type) in self.aggregates:
                 self.members.add((decl.name, owner))
             elif any(
                 map(self._mentioned, decl.params or ())
@@ -92,10 +100,10 @@ class _Leads:
         members = {name for name, owner in self.members if owner.encode() in spelled}
         own.types, own.names, own.members = set(self.types), self.names | members, set()
         own.add([*source.facts.decls, *(local.decl for local in source.parsed.locals)])
-        own.macros = set(self.macros)
+        own.macros, own.aggregates = set(self.macros), set(self.aggregates)
         own.add_macros(source.facts.decls, lambda: source.masked)
         own.members |= {(name, "") for name in members}
-        own.names |= {name for name, _ in own.members}
+        own.names |= own.aggregates | {name for name, _ in own.members}
         return own
 
 
@@ -120,7 +128,11 @@ def unspelled_uses(
     keys = [one.key for one in functions] + [
         key for where in (*spelled, *paired) for key in snapshot.keys(where)
     ]
-    symbol = b"delete" if name[0] == "~" else name.removeprefix("operator").strip('" ').encode()[:1]
+    symbol = b"delete" if name[0] == "~" else name.removeprefix("operator").strip('" ').encode()
+    if name.startswith('operator""'):  # A suffix is part of its literal's word.
+        keys += snapshot.keys(has_text(symbol))
+    elif not symbol.isalpha():
+        symbol = b"" if symbol in (b"==", b"<=>") else symbol[:1]  # Those stand in for other comparisons.
     token = None if leads.is_made else re.compile(re.escape(symbol))
     saved = (
         source
@@ -138,8 +150,9 @@ def _in_file(
     navigator: Navigator, budget: Budget, source: Source, name: str, leads: _Leads
 ) -> Iterator[tuple[Source, int, Binding]]:
     present = [lead for lead in leads.names if lead.encode() in source.facts.code_names]
+    suffix = name.removeprefix('operator""').encode() if name.startswith('operator""') else b""
     takers = (
-        leads.names - leads.types - leads.macros - {name for name, _ in leads.members}
+        leads.names - leads.types - leads.macros - leads.aggregates - {name for name, _ in leads.members}
         if leads.needs_braces
         else ()
     )
@@ -149,6 +162,9 @@ def _in_file(
         for at in source.occurrences(lead)
         if lead not in takers or _match_braced_call(source.masked, at)
     ]
+    spots += (
+        [found.start() for found in re.finditer(rb"[\d\"']%b\b" % suffix, source.masked)] if suffix else []
+    )
     # Within the class itself, `*this` spells no lead.
     members = (one for one in source.facts.decls if one.kind in FUNCTION_KINDS and one.role == "definition")
     spots += [one.offset for one in members if one.container.rpartition("::")[2] in leads.types]

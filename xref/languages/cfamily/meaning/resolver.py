@@ -26,7 +26,6 @@ from xref.languages.source import Source
 from xref.syntax.brackets import in_directive
 
 _ATTEMPTS = 3
-_MOST_RANKED = 200
 _search_macro_test = re.compile(rb"(?:#\s*(?:el)?ifn?def|#\s*undef|\bdefined\s*\(?)\s*\Z").search
 _search_import = re.compile(rb"(?:\A|[;\n])\s*(?:export\s+)?(?:import|module)\s+\Z").search
 
@@ -167,7 +166,7 @@ class Resolver:
                 if macro
                 else UNKNOWN
             )
-        if len(found) > _MOST_RANKED and not session.ranks_guesses:
+        if not session.ranks_guesses and (is_member or any(one.decl.container for one in found)):
             return Binding(found, False)
         first, *others = likeliest_owners(self.catalog, source, word.offset, found)
         symbols = symbols_among(first)
@@ -238,9 +237,8 @@ class Resolver:
         unit = units_of(source).at(start)
         session = self.session(source)
         frame = session.frames.of_unit(source, unit)
-        if len(binding.found) > _MOST_RANKED:
-            session.ranks_guesses = True
-            binding = self.bind(source, start, end)
+        session.ranks_guesses = True
+        binding = self.bind(source, start, end)
         if len(binding.found) < 2:
             return binding
         read: set[str] = set()

@@ -44,7 +44,7 @@ class Session:
         self.origin = origin
         self.guess: Guess | None = None
         self.ranks_guesses = False
-        """Even long lists of namesakes are put in order, which only a jump needs."""
+        """Namesakes are put in order, which only a jump needs."""
         self.steps = self._depth = 0
         self.frames = Frames(self)
         self.lookup = Lookup(self)

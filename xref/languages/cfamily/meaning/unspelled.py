@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
+from msgspec.structs import replace
+
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution
 from xref.languages.cfamily.meaning.operators import REWRITTEN
@@ -32,7 +34,9 @@ def may_run(action: Action, name: str, leads: Collection[str]) -> bool:
             if isinstance(written, nodes.Name)
             else not isinstance(written, nodes.Builtin)
         )
-    return isinstance(action, Braces)
+    return isinstance(action, Braces) or (
+        isinstance(action, Operation) and (action.symbol == "=" or f"operator{action.symbol}" in leads)
+    )
 
 
 class Unspelled(Part):
@@ -47,6 +51,14 @@ class Unspelled(Part):
             resolution = session.operators.arrow(action, frame)
         elif isinstance(action, Operation):
             resolution, given = session.operators.resolution(action, frame), action.operands
+            if resolution is None and action.symbol == "=" and not name.startswith("operator"):
+                # The compiler's own assignment takes an object of the class, which may have to be made.
+                target = session.expressions.value_of(given[0], frame)
+                if target is not None and initializers.may_run(target, name):
+                    made = initializers.construction(
+                        replace(target, reference="&"), given[1:], None, frame, True
+                    )
+                    yield from [(_start_of(given[-1], offset), made)] if made else ()
         elif isinstance(action, Call):
             named, given = session.calls.resolution(action, frame), action.arguments
             resolution = None if named else session.calls.of_object(action, frame)

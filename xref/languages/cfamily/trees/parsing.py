@@ -49,7 +49,9 @@ _CPP_ONLY = re.compile(
     rb"|try|catch|throw|using|explicit|mutable|final|override|requires|concept|and|or|not|xor|compl)\b"
 )
 _BLANK_CHARACTER = re.compile(rb"' +'")
-_TYPE_OPERATOR = re.compile(rb"\b(?:typeof|__typeof__|__typeof|typeof_unqual|_Atomic)\s*+(?=\()")
+_TYPE_OPERATOR = re.compile(
+    rb"\b(?:typeof|__typeof__|__typeof|typeof_unqual|_Atomic|decltype(?=" + PARENS + rb"\s*+\{))\s*+(?=\()"
+)
 _match_control = re.compile(rb"(?:if(?:\s++constexpr)?|for|while|switch|catch)\s*+(?=\()").match
 _match_prefix = re.compile(rb"(?:else|do|try)\b|[;})\]]").match
 _match_label = re.compile(rb"(?:case\b(?:[^:;{}]|::){1,300}+|" + WORD + rb"(?: ++\w++)?\s*+):(?!:)").match
@@ -270,7 +272,7 @@ class Reading:
     def _type_holes(self, start: int, end: int) -> dict[Span, Hole | None]:
         """`typeof(x)` is given to the grammar as one word."""
         holes: dict[Span, Hole | None] = {}
-        if self._text.find(b"typeof", start, end) < 0 and self._text.find(b"_Atomic", start, end) < 0:
+        if all(self._text.find(word, start, end) < 0 for word in (b"typeof", b"_Atomic", b"){")):
             return holes
         at = start
         while (word := _TYPE_OPERATOR.search(self._text, at, end)) and (
