@@ -107,11 +107,10 @@ class Hierarchy:
         )
         for source in self._sources(keys, subject.name, listed):
             for offset in source.occurrences(subject.name):
-                if field := self._navigator.cfamily.slot_of(source, offset):
-                    if not sites.isdisjoint(
-                        map(site_of, self._navigator.bind(source, offset, offset + len(name)).found)
-                    ):
-                        yield self._navigator.subject_of(field)
+                field = self._navigator.cfamily.slot_of(source, offset)
+                meant = self._navigator.bind(source, offset, offset + len(name)).found if field else ()
+                if field and not sites.isdisjoint(map(site_of, meant)):
+                    yield self._navigator.subject_of(field)
 
     def _placed_in(self, field: Located) -> Iterator[Located]:
         """The functions that braced lists store at the position of a field."""

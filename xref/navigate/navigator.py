@@ -116,9 +116,9 @@ class Navigator:
                 files = [self._file(path) for path in (paths[:1] if certain else paths)]
                 return Subject(include.target, Binding(files, certain), source.language, source)
         span = _operator_at(source, offset) or source.name_at(offset)
-        if family_of(source.language) == "c" and _may_be_operator(source, offset, span):
-            if implied := self.cfamily.implied_at(source, offset):
-                return Subject(implied.found[0].decl.name, implied, source.language, source)
+        is_operator = family_of(source.language) == "c" and _may_be_operator(source, offset, span)
+        if is_operator and (implied := self.cfamily.implied_at(source, offset)):
+            return Subject(implied.found[0].decl.name, implied, source.language, source)
         if span is None:
             return None
         start, end = span

@@ -189,12 +189,8 @@ class UseFinder:
         self, subject: Subject, sites: set[Site], also: set[Site], source: Source, offset: int
     ) -> bool | None:
         """True if the name at an offset means the subject, False if it may, None if it does not."""
-        declared = {
-            decl.container for decl in source.decls_at(offset) if decl.is_symbol and decl.name == subject.name
-        }
-        if declared and subject.language and subject.binding.certain and family_of(source.language) == "c":
-            if all(one.decl.container not in declared for one in subject.binding.found) and sites:
-                return None  # It declares a namesake in another scope.
+        if _declares_namesake(subject, source, offset):
+            return None
         binding = self._navigator.bind(source, offset, offset + len(subject.name.encode()))
         meant = set(map(site_of, binding.found))
         if not meant.isdisjoint(sites):
@@ -301,6 +297,17 @@ def _languages_to_search(subject: Subject) -> list[list[str]]:
         if name not in own and (not subject.language or (crosses and may_cross(family_of(name), owner)))
     ]
     return [own, others]
+
+
+def _declares_namesake(subject: Subject, source: Source, offset: int) -> bool:
+    """A declaration in another scope is another symbol, and need not be bound to tell."""
+    found = subject.binding.found
+    if family_of(source.language) != "c" or not (subject.language and subject.binding.certain and found):
+        return False
+    scopes = {
+        decl.container for decl in source.decls_at(offset) if decl.is_symbol and decl.name == subject.name
+    }
+    return bool(scopes) and all(one.decl.container not in scopes for one in found)
 
 
 def _names_template(binding: Binding, sites: set[Site]) -> bool:

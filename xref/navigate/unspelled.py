@@ -20,7 +20,7 @@ from xref.languages.source import Source
 from xref.navigate.navigator import Navigator
 from xref.navigate.nearness import is_under
 from xref.navigate.workspace import family_of
-from xref.store.filters import AllOf, Field
+from xref.store.filters import AllOf, Field, Filter
 from xref.store.grams import has_text
 from xref.store.snapshot import key_in
 from xref.store.terms import has, last_name
@@ -119,8 +119,8 @@ def unspelled_uses(
     workspace, name = navigator.workspace, functions[0].decl.name
     snapshot, buffer = workspace.snapshot, workspace.buffer
     leads = _leads(navigator, budget, functions)
-    spelled = [has(Field.CODE, *sorted(names)) for names in (leads.types, leads.names) if names]
-    paired = [
+    spelled: list[Filter] = [has(Field.CODE, *sorted(names)) for names in (leads.types, leads.names) if names]
+    paired: list[Filter] = [
         AllOf((has(Field.CODE, member), has(Field.CODE, owner)))
         for member, owner in sorted(leads.members)
         if owner

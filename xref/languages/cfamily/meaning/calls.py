@@ -183,7 +183,7 @@ class Calls(Part):
             cores = list(self._associated(arguments))
             namespaces = {namespace for core in cores if (namespace := self._namespace_of(core)) is not None}
             near = self.catalog.declared(text, namespaces) if namespaces else []
-            near = [one for one in near if one.decl.kind == "function" and one.decl.is_symbol]
+            near = [one for one in near if one.decl.kind in FUNCTION_KINDS and one.decl.is_symbol]
             decls = distinct([*decls, *(one for one in near if self.session.lookup.sees(one, frame))])
             for body in (body for core in cores for body in self.session.classes.bodies(core)[:1]):
                 inside = self.catalog.inside(body.home).get(text, ())

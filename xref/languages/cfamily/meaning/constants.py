@@ -12,6 +12,7 @@ from xref.languages.cfamily.trees.nodes import Name, Node
 from xref.syntax.expressions import apply_operator
 
 _LARGEST = 2**64
+_MOST_WRAPPERS = 3
 
 
 class Constants(Part):
@@ -83,12 +84,23 @@ class Constants(Part):
             )
             return None if is_open else constant(len(given))
         measured = self.session.expressions.type_of(operand, frame)
+        for _ in range(_MOST_WRAPPERS):  # A class around one number is as large as that.
+            if measured is None or not measured.is_object_of(Kind.CLASS) or not measured.sure:
+                break
+            only = self.session.initializers.part_of(measured, 0)
+            measured = only if only and self._has_one_field(measured) else None
         size = (
             standard.SIZES.get(measured.core.name)
             if measured and measured.is_object_of(Kind.BUILTIN)
             else None
         )
         return constant(size) if size else None
+
+    def _has_one_field(self, owner: Type) -> bool:
+        body = self.session.classes.bodies(owner.core)[0]
+        members = [one.decl for named in self.catalog.inside(body.home).values() for one in named]
+        fields = [decl for decl in members if decl.kind == "field" and "static" not in decl.specifiers]
+        return len(fields) == 1 and not any("virtual" in decl.specifiers for decl in members)
 
     def _named(self, name: Name, found: Found, frame: Frame) -> Type | None:
         word, templates = name.words[-1], self.session.templates

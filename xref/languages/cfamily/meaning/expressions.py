@@ -100,7 +100,7 @@ class Expressions(Part):
         """`*this`"""
         body = frame.own_class
         const = frame.function is not None and "const" in frame.function.specifiers
-        return body and Type(body.core, 0, const, "", LVALUE)
+        return Type(body.core, 0, const, "", LVALUE) if body else None
 
     def _member(self, member: nodes.Member, frame: Frame) -> Type | None:
         word = member.name.words[-1]

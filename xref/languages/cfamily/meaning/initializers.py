@@ -311,7 +311,7 @@ class Initializers(Part):
             wanted = self._parameter(resolution, [node] if is_list else holder.items, node)
             return wanted.core.argument(0) if wanted and is_list else wanted
         field = self.slot(node, frame)
-        return field and session.names.declared_type(field, None, frame)
+        return session.names.declared_type(field, None, frame) if field else None
 
     def _parameter(self, resolution: Resolution | None, given: Sequence[Node], node: Node) -> Type | None:
         position = nodes.position_in(given, node)
@@ -355,7 +355,7 @@ class Initializers(Part):
             )
         else:
             field = self._field_at(whole, position)
-            part = field and field.body and self.session.names.item_type(field.decls[0], field.body)
+            part = self.session.names.item_type(field.decls[0], field.body) if field else None
         return part and part.with_const(whole.const or part.const).provided(whole.sure)
 
     def designated(self, word: Word, frame: Frame) -> Found | None:

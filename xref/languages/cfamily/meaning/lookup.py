@@ -182,7 +182,9 @@ class Lookup(Part):
             if not self.sees(located, frame):
                 continue
             if decl.is_symbol:
-                if accepts(wanted, decl) and decl.kind not in ("field", "method"):
+                if accepts(wanted, decl) and (
+                    decl.kind not in ("field", "method") or "qualified" in decl.specifiers
+                ):
                     usable.append(located)
             elif decl.role == "alias" and decl.target not in followed:
                 followed.add(decl.target)

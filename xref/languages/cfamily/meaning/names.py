@@ -60,7 +60,7 @@ class Names(Part):
             and is_last
         ):
             own = frame.own_class
-            if found := own and self.session.classes.member(own, word.text, Wanted.ANYTHING, True):
+            if own and (found := self.session.classes.member(own, word.text, Wanted.ANYTHING, True)):
                 return found if found.decls else self.unqualified(name, word, frame, Wanted.SCOPE, False)
         preprocessor = self.session.preprocessor
         if frame.source is not None and (
@@ -196,7 +196,7 @@ class Names(Part):
             return None
         elif found.decls[0].decl.kind == "macro":
             expanded = self.session.preprocessor.expanded(name, frame, word) if name else None
-            meant = expanded and self.session.expressions.type_of(expanded, frame)
+            meant = self.session.expressions.type_of(expanded, frame) if expanded else None
         else:
             meant = self.declared_type(found, given, frame, isinstance(name, Name) and name.tagged)
         return meant and meant.provided(found.sure and not found.rivals or found.is_outside and found.sure)
@@ -253,10 +253,9 @@ class Names(Part):
             local is not None
             and local.type is not None
             and nodes.plain_name(local.type) not in ("typename", "template")
-        ):
-            if not isinstance(local.type, nodes.Unread):
-                declared = self.session.expressions.type_of(local.type, frame)
-                return declared and declared.as_value(RVALUE)
+        ) and not isinstance(local.type, nodes.Unread):
+            declared = self.session.expressions.type_of(local.type, frame)
+            return declared and declared.as_value(RVALUE)
         if bound is None or given is None:
             return bound
         core = bound.core

@@ -60,7 +60,8 @@ class Operators(Part):
         first = operands[0].get() if operands else None
         if symbol == "delete":
             doomed = first.pointing(-1) if first and first.pointers == 1 else None
-            return doomed and self.session.calls.method(doomed.with_const(False), f"~{doomed.core.last_name}")
+            method = self.session.calls.method
+            return method(doomed.with_const(False), f"~{doomed.core.last_name}") if doomed else None
         if symbol.startswith('""'):
             return self._among(symbol, operands, operation, frame, verify=False)
         given = [first] if symbol in _ONLY_MEMBERS else [lazy.get() for lazy in operands]
@@ -200,7 +201,7 @@ class Operators(Part):
 
     def arrow(self, member: Member, frame: Frame) -> Resolution | None:
         target = self.session.expressions.value_of(member.object, frame)
-        return target and self.session.calls.method(target, "operator->")
+        return self.session.calls.method(target, "operator->") if target else None
 
     def element_of(self, elements: Type, frame: Frame) -> Type | None:
         """What a loop over something gives."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from xref.facts import Decl, Located
+from xref.facts import Decl, Located, TemplateParameter
 from xref.languages.cfamily.meaning import conversions
 from xref.languages.cfamily.meaning.conversions import ELLIPSIS, EXACT, MISFIT, NEVER, UNKNOWN, Rank, exactly
 from xref.languages.cfamily.meaning.part import Part
@@ -230,8 +230,12 @@ class Overloads(Part):
         return self.session.expressions.type_of(type_tree(params[position]), candidate.frame)
 
     def _is_complete(
-        self, candidate: Candidate, parameters: list, arguments: Sequence[Lazy], explicit: Sequence[Lazy]
-    ) -> bool:  # type: ignore[type-arg]
+        self,
+        candidate: Candidate,
+        parameters: list[TemplateParameter],
+        arguments: Sequence[Lazy],
+        explicit: Sequence[Lazy],
+    ) -> bool:
         """False where some template parameter is neither given, nor has a default, nor could be deduced."""
         trees = [type_tree(text) for text in candidate.function.decl.params or () if text != "..."]
         defaults = {
@@ -251,9 +255,8 @@ class Overloads(Part):
                 given is not None
                 and given.core.kind in (Kind.VALUE, Kind.CLASS, Kind.BUILTIN)
                 and not parameter.is_pack
-            ):
-                if (given.core.kind == Kind.VALUE) == (parameter.type in ("typename", "template")):
-                    candidate.ranks.append(MISFIT)
+            ) and (given.core.kind == Kind.VALUE) == (parameter.type in ("typename", "template")):
+                candidate.ranks.append(MISFIT)
         for text in constraints_of(decl):
             result = self.session.expressions.type_of(type_tree(text), frame)
             if result is not None and result.core.kind == Kind.INVALID and result.sure:

@@ -26,7 +26,7 @@ _find_looser_than_shift = re.compile(
 
 
 def _last_operand(code: bytes) -> bytes:
-    """Expansion is textual: in `LOG() << x`, the shift takes only the end of `ok ? void() : Sink() = Line()`."""
+    """Expansion is textual: in `LOG() << x`, the shift takes only `Line()` of `Sink() = Line()`."""
     return code[max((found.end() for found in _find_looser_than_shift(code) if found[1]), default=0) :]
 
 
@@ -166,7 +166,7 @@ class Preprocessor(Part):
         )
 
     def declared_by_macro(self, name: Name, frame: Frame) -> tuple[Local, int] | None:
-        """A local that an earlier statement such as `DECLARE_QUEUE(q);` declares, and where that is spelled."""
+        """A local that a statement such as `DECLARE_QUEUE(q);` declares, and where it is spelled."""
         scopes = name.scope.outwards() if name.scope is not None and frame.source is not None else ()
         uses = [use for scope in scopes for use in reversed(scope.bare_calls)]
         callees = (use.callee if isinstance(use, nodes.Call) else use for use in uses)

@@ -68,22 +68,19 @@ class Resolver:
         marked = source.local_at(name, start)
         if local is not None or (marked and marked.decl.offset == start and marked.decl.is_symbol):
             return self._of_local(source, local or Local(name, "local", start, start, start))
-        if start in unit.tree.words and not unit.is_macro and name not in ("import", "module"):
-            if not _search_import(source.masked, max(start - 40, 0), start):
-                return None
-        if _search_import(source.masked, max(start - 40, 0), start):
+        before = max(start - 40, 0)
+        if _search_import(source.masked, before, start):
             modules = [one for one in self.catalog.declared(name) if one.decl.kind == "module"]
             return Binding(definitions_first(modules), True) if modules else None
-        if in_directive(source.masked, start):
-            if not unit.is_macro or _search_macro_test(source.masked, max(start - 40, 0), start):
-                frame = session.frames.of_unit(source, unit)
-                found = None if marked else session.preprocessor.macro_meant(name, frame, None, start, True)
-                if found or not (
-                    marked or unit.is_macro or b"pragma" in source.masked[slice(*source.line_bounds(start))]
-                ):
-                    return (
-                        session.preprocessor.in_force(found.decls, source.path, start) if found else UNKNOWN
-                    )
+        if start in unit.tree.words and not unit.is_macro:
+            return None
+        is_tested = not unit.is_macro or _search_macro_test(source.masked, before, start)
+        if is_tested and not marked and in_directive(source.masked, start):
+            frame = session.frames.of_unit(source, unit)
+            if found := session.preprocessor.macro_meant(name, frame, None, start, True):
+                return session.preprocessor.in_force(found.decls, source.path, start)
+            if b"pragma" not in source.masked[slice(*source.line_bounds(start))]:
+                return UNKNOWN
         is_keyword = name in (C_KEYWORDS if source.language == "c" else KEYWORDS)
         return OUTSIDE if is_keyword and not marked else None
 

@@ -1,6 +1,6 @@
-"""What the C++ standard library's containers, pointers, functions and traits give: its headers are not indexed.
+"""What the standard library's containers, pointers, functions and traits give. Its headers are not indexed.
 
-Sizes are those of a 64-bit Unix. Libraries that copy its names are served too, where they lie outside the tree.
+Sizes are those of a 64-bit Unix. Outside libraries that copy its names are served too.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,16 +21,13 @@ from xref.languages.cfamily.meaning.types import (
     known,
     outside,
 )
+from xref.languages.cfamily.trees.nodes import word_set
 
 
 class Relations(Protocol):
     def same(self, one: Type | None, other: Type | None) -> bool | None: ...
 
     def derives(self, derived: Type | None, base: Type | None) -> bool | None: ...
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 ALIASES = {
@@ -45,33 +42,35 @@ SIZES = {
     **dict.fromkeys(("int", "unsigned", "float"), 4),
     **dict.fromkeys(("long", "unsigned long", "long long", "unsigned long long", "double"), 8),
 }
-_FLOATS = _words("float double") | {"long double"}
+_FLOATS = word_set("float double") | {"long double"}
 _STRING = outside("std::string")
 _CHARACTERS = Type(builtin("char").core, 1, True)
 _ITERATOR = "std::iterator"
 
-TYPE_NAMES = _words(
-    """array deque function list map multimap multiset optional pair queue set shared_ptr stack string string_view
-    tuple unique_ptr unordered_map unordered_set vector weak_ptr atomic initializer_list ostream istream
-    stringstream ostringstream priority_queue complex"""
+TYPE_NAMES = word_set(
+    """array deque function list map multimap multiset optional pair queue set shared_ptr stack string
+    string_view tuple unique_ptr unordered_map unordered_set vector weak_ptr atomic initializer_list
+    ostream istream stringstream ostringstream priority_queue complex"""
 )
-MAKERS = _words("make_unique make_shared make_optional")
-_GIVE_ELEMENT = _words("front back top value value_or load emplace_back emplace_front")
-_GIVE_ITERATOR = _words("begin end cbegin cend rbegin rend crbegin crend find lower_bound upper_bound erase")
-_GIVE_POINTER = _words("data get release")
-_GIVE_SIZE = _words("size length count capacity use_count")
-_GIVE_BOOL = _words("empty has_value contains expired")
-_INSERT = _words("insert emplace try_emplace insert_or_assign")
-_KEEP_FIRST_ARGUMENT = _words(
+MAKERS = word_set("make_unique make_shared make_optional")
+_GIVE_ELEMENT = word_set("front back top value value_or load emplace_back emplace_front")
+_GIVE_ITERATOR = word_set(
+    "begin end cbegin cend rbegin rend crbegin crend find lower_bound upper_bound erase"
+)
+_GIVE_POINTER = word_set("data get release")
+_GIVE_SIZE = word_set("size length count capacity use_count")
+_GIVE_BOOL = word_set("empty has_value contains expired")
+_INSERT = word_set("insert emplace try_emplace insert_or_assign")
+_KEEP_FIRST_ARGUMENT = word_set(
     "move forward ref cref as_const min max abs exchange next prev find find_if lower_bound upper_bound"
-) | _words("min_element max_element")
-_CAST_POINTER = _words("allocate_shared static_pointer_cast dynamic_pointer_cast const_pointer_cast")
+) | word_set("min_element max_element")
+_CAST_POINTER = word_set("allocate_shared static_pointer_cast dynamic_pointer_cast const_pointer_cast")
 FUNCTION_NAMES = (
     _KEEP_FIRST_ARGUMENT
     | MAKERS
     | _CAST_POINTER
-    | _words("make_pair make_tuple get swap to_string begin end copy fill sort")
-    | _words("sqrt exp log pow sin cos tan tanh floor ceil round fabs isnan isinf fma conj real imag")
+    | word_set("make_pair make_tuple get swap to_string begin end copy fill sort")
+    | word_set("sqrt exp log pow sin cos tan tanh floor ceil round fabs isnan isinf fma conj real imag")
 )
 """Unqualified, these may mean the standard's own even where the tree has a namesake."""
 

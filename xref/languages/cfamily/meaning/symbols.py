@@ -63,7 +63,7 @@ def _shape(node: nodes.Node, names: tuple[str, ...]) -> Hashable:
         return ALIASES.get(node.name, node.name)
     if isinstance(node, nodes.Operation):
         return node.symbol, *(_shape(one, names) for one in node.operands)
-    return node.value if isinstance(node, nodes.Literal) else type(node)
+    return node.value if isinstance(node, nodes.Literal) else type(node).__name__
 
 
 @functools.lru_cache(maxsize=16384)

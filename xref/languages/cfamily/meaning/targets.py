@@ -153,7 +153,9 @@ class Targets(Part):
             else []
         )
         special = [body.home for body in bodies if body.home.decl.pattern]
-        if special and bodies[0].sure:
+        if special and bodies[0].sure and not any(level.parameters for level in frame.outwards()):
+            return Binding(special, general.certain, general.found)
+        if special and bodies[0].sure:  # In a template, it is the general one that is named.
             return Binding(distinct([*special, *general.found]), general.certain)
         if special and not is_definition(general.found[0]):
             return Binding([*special, *general.found], False)

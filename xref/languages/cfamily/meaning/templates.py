@@ -83,11 +83,13 @@ class Templates(Part):
     @once
     def argument(self, tree: Node, frame: Frame) -> Type | None:
         """A type or a constant."""
-        if isinstance(tree, nodes.Name | nodes.Derived | nodes.Builtin | nodes.Decltype | nodes.Signature):
-            if not isinstance(tree, nodes.Name) or not self.session.constants.names_value(tree, frame):
-                meant = self.session.expressions.type_of(tree, frame)
-                if meant is not None and meant.category == NAMED:
-                    return meant
+        if isinstance(tree, nodes.Name):
+            may_be_type = not self.session.constants.names_value(tree, frame)
+        else:
+            may_be_type = isinstance(tree, nodes.Derived | nodes.Builtin | nodes.Decltype | nodes.Signature)
+        meant = self.session.expressions.type_of(tree, frame) if may_be_type else None
+        if meant is not None and meant.category == NAMED:
+            return meant
         return self.session.constants.value_of(tree, frame)
 
     def bound_frame(
@@ -245,7 +247,9 @@ class Templates(Part):
             return both(self.unify(pattern.argument(0), given.argument(0), deduction), None)
         if pattern.arguments is None or given.arguments is None:
             return True
-        ours, theirs = self.all_arguments(pattern), self.all_arguments(given)
+        ours, theirs = pattern.arguments, given.arguments
+        if len(ours) != len(theirs) or REST in ours or REST in theirs:  # Else the defaults follow suit.
+            ours, theirs = self.all_arguments(pattern), self.all_arguments(given)
         if pattern.kind == Kind.OUTSIDE and pattern.last_name not in ("tuple", "variant"):
             shared = min(len(ours), len(theirs))  # Their defaults are not known.
             ours, theirs = ours[:shared], theirs[:shared]
@@ -311,7 +315,7 @@ class Templates(Part):
         fitting = sorted(
             (one for one in fits if one.fits is not False), key=lambda one: (not one.fits, -one.matched)
         )
-        if 1 < len(fitting):
+        if len(fitting) > 1:
             winners = [one for one in fitting[:_MOST_ORDERED] if one.fits]
             fitting = [
                 one

@@ -55,10 +55,10 @@ class Unspelled(Part):
                 # The compiler's own assignment takes an object of the class, which may have to be made.
                 target = session.expressions.value_of(given[0], frame)
                 if target is not None and initializers.may_run(target, name):
-                    made = initializers.construction(
+                    conversion = initializers.construction(
                         replace(target, reference="&"), given[1:], None, frame, True
                     )
-                    yield from [(_start_of(given[-1], offset), made)] if made else ()
+                    yield from [(_start_of(given[-1], offset), conversion)] if conversion else ()
         elif isinstance(action, Call):
             named, given = session.calls.resolution(action, frame), action.arguments
             resolution = None if named else session.calls.of_object(action, frame)
@@ -86,8 +86,8 @@ class Unspelled(Part):
             and not name.startswith(("operator", "~"))
             and not (isinstance(action, Construct) and action.form == "copy")
         ):
-            for argument, conversion in initializers.conversions_in(taker, given, frame, name):
-                yield _start_of(argument, offset), conversion
+            for argument, converted in initializers.conversions_in(taker, given, frame, name):
+                yield _start_of(argument, offset), converted
 
 
 def _start_of(node: Node, otherwise: int) -> int:

@@ -16,10 +16,10 @@ DEEPEST_SYNTAX = 200
 Hole = Callable[[Scope], list[Node]]
 """Reads what was blanked out of a bracket or a word before the grammar saw it."""
 
-_NAMES = frozenset(
+_NAMES = nodes.word_set(
     """identifier type_identifier field_identifier namespace_identifier qualified_identifier template_type
-    template_function template_method dependent_name operator_name destructor_name nested_namespace_specifier
-    operator_cast""".split()
+    template_function template_method dependent_name operator_name destructor_name
+    nested_namespace_specifier operator_cast"""
 )
 _SIMPLE_NAMES = frozenset({"identifier", "type_identifier", "field_identifier", "namespace_identifier"})
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
@@ -301,7 +301,7 @@ class Builder:
             if step.type in ("field_designator", "field_identifier"):
                 designated.path.append(
                     self.word(step.named_child(0) if step.child_count else step, designated)
-                )  # type: ignore[arg-type]
+                )
             else:
                 designated.path.append(None)
                 self.children(step, scope)

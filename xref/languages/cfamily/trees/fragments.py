@@ -11,7 +11,7 @@ from xref.languages.cfamily.trees.parsing import Reading
 
 _REMEMBERED = 40_000
 LONGEST = 8000
-BUILTIN_WORDS = frozenset("void bool char short int long float double signed unsigned wchar_t _Bool".split())
+BUILTIN_WORDS = nodes.word_set("void bool char short int long float double signed unsigned wchar_t _Bool")
 
 _match_simple = re.compile(r"(const )?(struct |union |enum |class )?((?!\d)\w+(?:::\w+)*)\Z").match
 _match_marks = re.compile(r"(?s)(.*?[^*&\]])((?:[*&]|\[\])+)\Z").match

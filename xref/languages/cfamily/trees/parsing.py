@@ -99,7 +99,7 @@ class Reading:
     def __init__(
         self, code: bytes, start: int, end: int, outer: Scope | None, is_c: bool, site: int | None = None
     ) -> None:
-        self.tree = Tree(Scope(outer, outer and outer.function, start, end))
+        self.tree = Tree(Scope(outer, outer.function if outer else None, start, end))
         self._original = code
         self._base = start
         self._text = _prepared(code[start:end], is_c)

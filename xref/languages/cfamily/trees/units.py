@@ -17,10 +17,10 @@ from xref.languages.source import Source
 _CONTAINER_KINDS = frozenset({"namespace", "class", "struct", "union", "enum"})
 _LONGEST_GAP = 60_000
 _MOST_TREES = 256
-_LANGUAGE_WORDS = frozenset(
-    """const volatile static extern inline constexpr consteval virtual explicit friend mutable noexcept override
-    final typedef template default deleted pure qualified internal specialization scoped anonymous expanded
-    exported & &&""".split()
+_LANGUAGE_WORDS = nodes.word_set(
+    """const volatile static extern inline constexpr consteval virtual explicit friend mutable noexcept
+    override final typedef template default deleted pure qualified internal specialization scoped
+    anonymous expanded exported & &&"""
 )
 _PASTED = re.compile(rb"\w*+(?:\s*+##\s*+\w++)++|#[ \t]*+\w++|\\")
 _search_opening = re.compile(rb"[({]").search
