@@ -8,11 +8,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xref.facts import MacroUse
-from xref.languages.cfamily.items.known import LONGEST_DEFINITION, MOST_ARMS, choose_arm, definition_of
+from xref.languages.cfamily.items.known import (
+    LONGEST_DEFINITION,
+    MOST_ARMS,
+    choose_arm,
+    definition_of,
+    for_declarations,
+)
 from xref.languages.cfamily.items.probe import try_macro
 from xref.languages.cfamily.items.shapes import is_macro_word
 from xref.languages.cfamily.items.tokens import KEYWORDS, STATEMENT_WORDS
-from xref.languages.cfamily.macros import Macro, read_macro
+from xref.languages.cfamily.macros import Macro
 from xref.store.filters import AllOf, Field
 from xref.store.records import Located
 from xref.store.snapshot import Snapshot
@@ -22,6 +28,7 @@ from xref.syntax import rules
 from xref.syntax.languages import C_FAMILY
 
 _NAMES_AT_ONCE = 500
+_MOST_RIVALS = 4
 _MOST_MACROS_PER_USE = 400
 
 _find_called = re.compile(rb"([A-Za-z_]\w*+)\s*+\(").findall
@@ -68,15 +75,18 @@ class MacroDefinitions:
 
     def supplies(self, use: MacroUse, viewpoint: Viewpoint, is_c: bool) -> list[Supply]:
         """For the macro itself; and if it is a list, for the macro that is called with each entry."""
-        offer = self._nearest(use.name, viewpoint, is_own_excluded=True)
-        if offer is None:
-            return [Supply(names={use.name})]
+        offers = self._nearest(use.name, viewpoint, is_own_excluded=True)
+        asked = Supply(names={use.name}, paths={offer[0].path for offer in offers})
+        # Where equally near definitions differ, a guess could declare names that do not exist.
+        if not offers or (len(offers) > 1 and len({definition_of(self._macro(each)) for each in offers}) > 1):
+            return [asked]
+        offer = offers[0]
         blank = replace(use, arguments=use.arguments and ("",) * len(use.arguments))
         supply = self._supply(blank, offer, is_c)
         entries = [word * (number in supply.called) for number, word in enumerate(use.arguments or ())]
         if not any(entries):
-            return [supply]
-        return [supply, self._try(replace(use, arguments=tuple(entries)), offer, is_c, viewpoint)]
+            return [asked, supply]
+        return [asked, supply, self._try(replace(use, arguments=tuple(entries)), offer, is_c, viewpoint)]
 
     def _supply(self, use: MacroUse, offer: Offer, is_c: bool) -> Supply:
         key = use, offer[0].path, is_c
@@ -100,8 +110,8 @@ class MacroDefinitions:
                 return None
             supply.names.add(name)
             if user is not None and name in (use.arguments or ()):
-                return self._nearest(name, user, is_own_excluded=True)
-            return offer if name == use.name else self._nearest(name, definer)
+                return next(iter(self._nearest(name, user, is_own_excluded=True)), None)
+            return offer if name == use.name else next(iter(self._nearest(name, definer)), None)
 
         def find(name: str) -> Macro | None:
             if name not in macros:
@@ -118,7 +128,8 @@ class MacroDefinitions:
         supply.called = verdict.called
         return supply
 
-    def _nearest(self, name: str, viewpoint: Viewpoint, is_own_excluded: bool = False) -> Offer | None:
+    def _nearest(self, name: str, viewpoint: Viewpoint, is_own_excluded: bool = False) -> list[Offer]:
+        """The nearest definition, and a few that only their paths put behind it."""
         if name not in self._offers:
             self.preload([name])
         seen = [
@@ -131,13 +142,14 @@ class MacroDefinitions:
             )
         ]
         if len(seen) < 2:
-            return seen[0] if seen else None
-        return min(seen, key=lambda offer: viewpoint.distance(offer[0].path, offer[0].key))
+            return seen
+        ranked = sorted((viewpoint.distance(offer[0].path, offer[0].key), offer) for offer in seen)
+        return [offer for distance, offer in ranked[:_MOST_RIVALS] if distance[0] == ranked[0][0][0]]
 
     def _macro(self, offer: Offer) -> Macro:
         key = offer[0].path, offer[0].decl.name
         if key not in self._macros:
-            self._macros[key] = choose_arm([read_macro(self._text(one)) for one in offer])
+            self._macros[key] = choose_arm([for_declarations(self._text(one)) for one in offer])
         return self._macros[key]
 
     def _text(self, macro: Located) -> bytes:

@@ -4,7 +4,10 @@ Only the asking file's own `#include` lines and the paths count. The answer then
 file or one of the candidates does, which keeps an update small.
 """
 
+import functools
 import posixpath
+from collections import Counter
+from itertools import takewhile
 
 from xref.store.rank import penalty
 
@@ -37,12 +40,19 @@ class Viewpoint:
     def sees_macros_of(self, path: str) -> bool:
         return not path.lower().endswith(_SOURCE_ENDINGS) or self.includes(path)
 
-    def distance(self, path: str, key: int) -> tuple[bool, bool, int, bool, int, int, str]:
-        """Lower is nearer. Past the folder that they share, one called `include` is likely on the path."""
+    def distance(self, path: str, key: int) -> tuple[tuple[int, ...], str]:
+        """Lower is nearer: a file that is included, one in this folder or above, one in a folder from which
+        others are included, and then by the folders that the two share."""
         folders = path.split("/")[:-1]
-        pairs = zip(self._folders, folders, strict=False)
-        shared = next((n for n, (ours, theirs) in enumerate(pairs) if ours != theirs), None)
-        if shared is None:
-            shared = min(len(folders), len(self._folders))
-        is_aside = shared < len(folders) and "include" not in folders[shared:]
-        return path != self.path, not self.includes(path), -shared, is_aside, penalty(key), len(folders), path
+        shared = len(list(takewhile(bool, map(str.__eq__, self._folders, folders))))
+        is_above = shared == len(folders)
+        is_on_path = f"/{posixpath.dirname(path)}".endswith(self._included_folders)
+        nearness = 0 if is_above else 1 if is_on_path else 2 if "include" in folders[shared:] else 3
+        order = path != self.path, not self.includes(path), nearness, -shared, penalty(key), len(folders)
+        return order, path
+
+    @functools.cached_property
+    def _included_folders(self) -> tuple[str, ...]:
+        """The folder that most of its `#include` lines name, such as `/linux`, or those that tie."""
+        counts = Counter(filter(None, map(posixpath.dirname, self._includes)))
+        return tuple(f"/{folder}" for folder, count in counts.items() if count == max(counts.values()))
