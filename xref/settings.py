@@ -8,7 +8,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,6 +26,11 @@ SETTINGS_FILE = "xref.toml"
 _MEGABYTE = 2**20
 _UNTRUSTED_LIMITS = {"parse_megabytes": 64, "parse_seconds": 30, "text_megabytes": 128}
 _ASCII_SAMPLE = b"a \\u0041 \\n +- ~{ xn--a.b\n"
+_LEGACY_CODECS = (
+    *(f"cp{number}" for number in (437, 850, 852, 866, 874, 932, 949, 950, *range(1250, 1259))),
+    *(f"iso8859-{number}" for number in range(1, 17) if number != 12),
+    *("koi8-r", "koi8-u", "gb18030", "big5", "shift_jis", "euc_jp", "mac-roman", "mac-cyrillic"),
+)
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -126,8 +131,6 @@ def _read_own_table(root: Path) -> dict[str, Any]:
 
 
 def _read_table(file: Path) -> dict[str, Any]:
-    import tomllib
-
     try:
         if not file.is_file():
             raise ValueError("there is no such settings file; check the path")
@@ -136,21 +139,56 @@ def _read_table(file: Path) -> dict[str, Any]:
         raw = file.read_bytes()
     except OSError as error:
         raise ValueError(f"it cannot be read ({error.strerror})") from error
-    decoded = decode(raw)
+    table, codec = _parse(raw, "")
+    if not guess_note(codec, ""):
+        return table
+    named = table.get("fallback_encoding")
+    if stated := named if isinstance(named, str) else "":
+        _check_encoding(stated)
+        table, codec = _parse(raw, stated)
+    # A glob that is read wrongly excludes nothing, so it holds in every reading.
+    projects = table.get("projects")
+    owners = [table, *(projects.values() if isinstance(projects, dict) else ())]
+    lists = [own.get(key) for own in owners if isinstance(own, dict) for key in ("include", "exclude")]
+    globs = [each for each in lists if isinstance(each, list)]
+    is_doubtful = guess_note(codec, stated) and raw.decode(codec, "replace") != raw.decode(
+        "cp1252", "replace"
+    )
+    if is_doubtful and _non_ascii(table) > _non_ascii(globs):
+        raise ValueError(f"its encoding can only be guessed (perhaps {codec}); save it as UTF-8")
+    for each in globs:
+        each[:] = [reading for glob in each for reading in _readings(glob, codec)]
+    return table
+
+
+def _parse(raw: bytes, fallback_encoding: str) -> tuple[dict[str, Any], str]:
+    """The table, and the codec that it was read in."""
+    import tomllib
+
+    decoded = decode(raw, fallback_encoding)
     if decoded is None:
         raise ValueError("it is not text; save it as UTF-8")
     try:
-        table = tomllib.loads(decoded.text.decode())
+        return tomllib.loads(decoded.text.decode()), decoded.encoding
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = "; put text with backslashes in 'single quotes'" if "\\" in str(error) else ""
         raise ValueError(f"it is not valid TOML: {error}{hint}") from error
-    # A glob that is read wrongly excludes nothing. Windows' default is the one guess that is safe to make.
-    is_doubtful = guess_note(decoded.encoding, "") and raw.decode(decoded.encoding, "replace") != raw.decode(
-        "cp1252", "replace"
-    )
-    if is_doubtful and not str(table).isascii():
-        raise ValueError(f"its encoding can only be guessed (perhaps {decoded.encoding}); save it as UTF-8")
-    return table
+
+
+def _non_ascii(value: object) -> int:
+    return sum(not char.isascii() for char in str(value))
+
+
+def _readings(glob: object, codec: str) -> list[object]:
+    readings = [glob]
+    if isinstance(glob, str) and not glob.isascii():
+        for other in _LEGACY_CODECS:
+            with suppress(UnicodeError):
+                reading = glob.encode(codec).decode(other)
+                # The second byte of a wide character can be a backslash or a bracket in another reading.
+                if all(reading.count(sign) <= glob.count(sign) for sign in "\\["):
+                    readings.append(reading)
+    return list(dict.fromkeys(readings)) if len(readings) > 1 else readings
 
 
 def _convert(table: dict[str, Any]) -> Settings:

@@ -266,7 +266,29 @@ def test_a_glob_matches_however_its_accents_are_spelled(tmp_path, glob, folder):
     assert update(root) == {"xref.toml"}
 
 
-def test_globs_are_not_left_to_a_guess_of_their_encoding(root):
-    write_tree(root, {"xref.toml": 'exclude = ["секреты/"]'.encode("cp1251")})
+@pytest.mark.parametrize(
+    ("folder", "encoding"),
+    [
+        ("секреты", "cp1251"),
+        ("СЕКРЕТЫ", "cp1251"),
+        ("секреты", "koi8_r"),
+        ("hasła", "cp1250"),
+        ("klíče", "iso8859_2"),
+        ("机密", "gbk"),
+        ("秘密", "shift_jis"),
+        ("비밀", "euc_kr"),
+    ],
+)
+def test_globs_are_not_left_to_a_guess_of_their_encoding(tmp_path, folder, encoding):
+    settings = f'exclude = ["{folder}/", "!{folder}/open.c"]'.encode(encoding)
+    files = {"xref.toml": settings, f"{folder}/a.c": SECRET, f"{folder}/open.c": "", "другое/b.c": ""}
+    assert update(write_tree(tmp_path / "tree", files)) == {"xref.toml", f"{folder}/open.c", "другое/b.c"}
+
+
+def test_other_values_of_the_settings_need_a_known_encoding(root):
+    project = '[projects."секреты"]\nroot = "secrets"\n'
+    write_tree(root, {"xref.toml": project.encode("cp1251")})
     with pytest.raises(xref.BadInput, match="save it as UTF-8"):
         update(root)
+    write_tree(root, {"xref.toml": f'fallback_encoding = "cp1251"\n{project}'.encode("cp1251")})
+    assert update(root) == {"секреты/key.c"}
