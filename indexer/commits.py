@@ -23,7 +23,6 @@ from xref.text import words
 # An edit waits for at most one batch.
 BATCH_COMMITS = 1000
 _BATCH_SECONDS = 600.0
-_MAX_MESSAGE_CHARS = 64 * 1024
 _LATEST_TIME = 2**35 - 1
 _TIE_BREAK_BITS = 28
 
@@ -62,6 +61,12 @@ def index_commits(
             _failed_at[mount] = head
             _log.warning("commits of %r are not all indexed: %s", mount.folder or ".", error)
     return added
+
+
+def has_failed(snapshot: Snapshot, folders: dict[str, Path]) -> bool:
+    """Whether git could not give the commits of some repository to `index_commits`."""
+    mounts = all_mounts(snapshot, folders).values()
+    return any(not is_installed() or _failed_at.get(mount, "") == mount.repository.head() for mount in mounts)
 
 
 def _update(writer: Writer, mount: Mount, head: str | None, state: StoredRepository | None) -> Iterator[int]:
@@ -135,7 +140,7 @@ def _documents(mount: Mount, commit: LoggedCommit) -> Iterator[Document]:
     owner = stored.commit_owner(mount.folder, commit.revision)
     age = _LATEST_TIME - min(commit.committed, _LATEST_TIME)
     key = age << _TIE_BREAK_BITS | stamp_of(owner.encode()) % (1 << _TIE_BREAK_BITS)
-    message = commit.message[:_MAX_MESSAGE_CHARS]
+    message = commit.message
     paths = [index_path(change.path) for change in commit.changes]
     payload = encode(StoredCommit(mount.folder, commit.revision, commit.author, commit.date, message, paths))
     terms = [stored.repository_term(mount.folder), *(w.decode() for w in words(message.casefold().encode()))]

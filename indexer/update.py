@@ -140,13 +140,14 @@ class Updater:
 
     def update_history(self, should_stop: Callable[[], bool]) -> int:
         """Index new commit messages. It follows `update`, so that text search never waits for history."""
-        from indexer.commits import index_commits
+        from indexer.commits import has_failed, index_commits
 
         folders = {project.name: project.folder for project in self._tree.projects}
         with self._noting_failure():
             added = index_commits(self._writer, self._ledger.snapshot(), folders, should_stop)
-            if self._ledger.meta.lacks_commits and not should_stop():
-                self._ledger.commit(replace(self._ledger.meta, lacks_commits=False))
+            lacks_commits = has_failed(self._ledger.snapshot(), folders)
+            if self._ledger.meta.lacks_commits != lacks_commits and (lacks_commits or not should_stop()):
+                self._ledger.commit(replace(self._ledger.meta, lacks_commits=lacks_commits))
         return added
 
     def describe_index(self, summary: Summary) -> None:

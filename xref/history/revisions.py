@@ -3,7 +3,6 @@
 import functools
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 
 from xref.errors import NotFound, TooLarge
 from xref.history.diff import diff_lines, split_lines
@@ -14,7 +13,6 @@ from xref.history.tree import Place
 from xref.model.history import Diff
 
 MAX_DIFF_LINES = 400_000
-_MAX_STEPS_TO_OLD_NAME = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,5 +114,5 @@ def _old_names(place: Place) -> list[str]:
     if head is None or place.is_folder:
         return []
     with closing(follow(place.repository, head, place.inside)) as steps:
-        names = dict.fromkeys(name for _, name in islice(steps, _MAX_STEPS_TO_OLD_NAME))
+        names = dict.fromkeys(name for _, name in steps)
     return [name for name in names if name != place.inside]

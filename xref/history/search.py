@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
-from xref.budget import PAGE_SECONDS, Budget
+from xref.budget import Budget
 from xref.history import stored
 from xref.model.search import CommitHit
 from xref.store.filters import Field, Filter
@@ -13,19 +13,15 @@ from xref.store.terms import has, has_prefix
 from xref.text import is_word_char, word_pattern
 
 _COMMITS_PER_FETCH = 500
-_MAX_RENAMES_FOLLOWED = 32
 _WILDCARD_TERM = re.compile(r"(?=.*[*?])(?=.*\w)[\w*?]+")
 
 
-def find_commits(
-    snapshot: Snapshot, words: str, limit: int | None, budget: Budget | None = None
-) -> tuple[list[CommitHit], set[str]]:
-    """The newest `limit` commits whose message matches, and the indexed files that any match touched.
+def find_commits(snapshot: Snapshot, words: str, budget: Budget) -> tuple[list[CommitHit], set[str]]:
+    """The commits whose message matches, newest first, and the indexed files that they touched.
 
     `words` is one word with wildcards, or else text that must occur as whole words, in any case and
     with any white space. Once the budget is spent, older commits are left out.
     """
-    budget = budget or Budget(PAGE_SECONDS)
     filters, matches = _matcher(" ".join(words.casefold().split()))
     keys = snapshot.keys(of_kind(stored.COMMIT, *filters))
     hits: list[CommitHit] = []
@@ -38,17 +34,17 @@ def find_commits(
             if not matches(commit.message.casefold()):
                 continue
             touched.update(commit.paths)
-            if limit is None or len(hits) < limit:
-                hits.append(
-                    CommitHit(commit.revision, commit.author, commit.date, commit.message, commit.repository)
-                )
+            hits.append(
+                CommitHit(commit.revision, commit.author, commit.date, commit.message, commit.repository)
+            )
     return hits, _present_paths(snapshot, touched) if touched else set()
 
 
 def history_caveat(snapshot: Snapshot) -> str:
     states = map(stored.decode_repository, snapshot.reader.fetch(of_kind(stored.REPOSITORY)))
     is_partial = snapshot.meta.lacks_commits or any(state.frontier for state in states)
-    return "not all commit messages are indexed yet; `xref index` adds the rest" if is_partial else ""
+    mend = "`xref index` adds the rest, or says why it cannot"
+    return f"not all commit messages are indexed yet; {mend}" if is_partial else ""
 
 
 def commit_words(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
@@ -87,10 +83,7 @@ def _present_paths(snapshot: Snapshot, paths: set[str]) -> set[str]:
     """These files under today's names, less those that the index does not hold."""
     catalogue = snapshot.catalogue()
     known = set(paths)
-    for _ in range(_MAX_RENAMES_FOLLOWED):
-        gone = {path for path in paths if path not in catalogue}
-        if not gone:
-            break
+    while gone := {path for path in paths if path not in catalogue}:
         where = of_kind(stored.RENAMES, has(Field.MESSAGE, *map(stored.old_path_term, gone)))
         renames = map(stored.decode_renames, snapshot.reader.fetch(where))
         paths = {new for batch in renames for old, new in batch.items() if old in gone} - known

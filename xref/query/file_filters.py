@@ -15,8 +15,6 @@ from xref.store.terms import has, has_prefix
 
 PathTest = Callable[[str], object]
 
-_MOST_COMMITS = 100
-
 
 class FieldClause(Clause):
     def __init__(self, snapshot: Snapshot, where: Filter) -> None:
@@ -70,7 +68,7 @@ def within_clause(snapshot: Snapshot, within: str) -> Clause:
 def history_clause(snapshot: Snapshot, node: tree.History, budget: Budget) -> tuple[Clause, list[CommitHit]]:
     from xref.history.search import find_commits
 
-    commits, paths = find_commits(snapshot, node.text, _MOST_COMMITS, budget)
+    commits, paths = find_commits(snapshot, node.text, budget)
     return PathClause(snapshot, paths.__contains__), commits
 
 

@@ -15,7 +15,6 @@ from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
 from xref.text import words
 
-_MOST_MARKERS = 200
 _SPACES = {
     "kernel": ("global", "__global__"),
     "device": ("device", "__device__"),
@@ -95,7 +94,7 @@ def _markers(snapshot: Snapshot, keyword: str) -> set[str]:
     """A keyword such as `__global__`, and the macros whose bodies lead to it."""
     macro = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n{;])*+)(?![{;])")
     markers, new = {keyword.encode()}, {keyword.encode()}
-    while new and len(markers) < _MOST_MARKERS:
+    while new:
         keys = snapshot.keys(has(Field.WORD, *(marker.decode() for marker in new)))
         macros = [found.groups() for key in keys for found in macro.finditer(snapshot.text(key))]
         new = {name for name, body in macros if not new.isdisjoint(words(body))} - markers

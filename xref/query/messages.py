@@ -1,19 +1,21 @@
 """`msg:`: from a line of output back to the string literals that could have printed it.
 
 Parts of the line were filled in at run time, so no word of it is sure to be in the source. The files that
-hold the most of its rare words are read, and their literals are laid over the line. The places that cover
-the most of it are the hits.
+hold the most of its rare words are read first, and their literals are laid over the line. The places that
+cover the most of it are the hits, and the best of them tells which other files are worth reading.
 """
 
 import math
 import re
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from xref.budget import Budget
 from xref.query.clauses import BY_TEXT
+from xref.query.cuts import Cuts
 from xref.query.haystack import Haystack, Span
 from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, needed_text, select
 from xref.query.ranking import COVERS_MESSAGE, tiers
@@ -25,8 +27,6 @@ from xref.store.terms import has
 from xref.text import fold
 
 _MOST_FILES = 300
-_MOST_WORDS = 40
-_MOST_PAIRS = 16
 _MANY_REGIONS = 300
 _MOST_FILES_LEXED = 40
 _FEWEST_BYTES = 6  # A literal that covers less than this fits by chance.
@@ -60,45 +60,74 @@ class MessageTerm(Term):
         line: str,
         load: Callable[[Iterable[int]], Iterator[Haystack]],
         budget: Budget,
+        cuts: Cuts,
     ) -> None:
         super().__init__(snapshot)
         self._line = _normal(line.encode())
         self._letters = set(self._line.translate(_ONLY_LETTERS).split())
-        pairs = dict.fromkeys(b"%b %b" % pair for pair in pairwise(self._line.split()))
-        self._pairs = sorted(pairs, key=len, reverse=True)[:_MOST_PAIRS]
-        self._load, self._budget = load, budget
+        self._pairs = {b"%b %b" % pair for pair in pairwise(self._line.split())}
+        self._load, self._budget, self._cuts = load, budget, cuts
         self._places: dict[int, list[tuple[int, Span]]] = {}
         """For each file, the literals that fit, each with how much its statement covers."""
 
     def _select(self, domain: Domain) -> Candidates:
-        places = {file.record.key: self._places_in(file) for file in self._likeliest_files(domain)}
-        best = max((size for found in places.values() for size, _ in found), default=0)
-        enough = max(best * _SHARE_OF_BEST, min(_FEWEST_BYTES, len(self._line)), len(self._line) / 8)
+        holders = self._holders(domain)
+        likeliest = self._likeliest_files(self._likeliest_keys(holders))
+        places = {file.record.key: self._places_in(file) for file in likeliest}
+        enough = self._enough(places)
+        rest = [
+            key for key, size in self._reach(holders).most_common() if size >= enough and key not in places
+        ]
+        if not self._cuts.wants_all and len(rest) > _MOST_FILES_LEXED:
+            mend = "narrow it with path:, or ask for all results"
+            self._cuts.note(f"msg: left {len(rest):,} less likely files unread; {mend}")
+        else:
+            for file in self._load(rest):
+                if self._budget.spent():
+                    break
+                places[file.record.key] = self._places_in(file)
+            enough = self._enough(places)
         kept = {key: [place for place in found if place[0] >= enough] for key, found in places.items()}
         self._places = {key: found for key, found in kept.items() if found}
         return Candidates(set(self._places), set(self._places))
 
-    def _likeliest_files(self, domain: Domain) -> Iterator[Haystack]:
+    def _enough(self, places: dict[int, list[tuple[int, Span]]]) -> float:
+        best = max((size for found in places.values() for size, _ in found), default=0)
+        return max(best * _SHARE_OF_BEST, min(_FEWEST_BYTES, len(self._line)), len(self._line) / 8)
+
+    def _holders(self, domain: Domain) -> dict[str, set[int]]:
+        """For each word of the line, the files that hold it."""
+        line = self._line.decode()
+        filters: dict[str, Filter] = {
+            piece: needed_text(piece) for piece in line.split() if not piece.isascii()
+        }
+        filters |= {word: has(Field.WORD, word) for word in words_of(line) if word not in filters}
+        filters = filters or {piece: needed_text(line) for piece in line.split()}
+        return {text: select(self.snapshot, where, domain) for text, where in filters.items()}
+
+    def _reach(self, holders: dict[str, set[int]]) -> Counter[int]:
+        """How much of the line each file could cover, were all its words in one literal."""
+        reach, everyone = Counter[int](), set[int]().union(*holders.values())
+        for piece in self._line.decode().split():
+            known = [holders[text] for text in (piece, *words_of(piece)) if text in holders]
+            reach.update(dict.fromkeys(set().union(*known) if known else everyone, len(piece.encode()) + 1))
+        return reach
+
+    def _likeliest_keys(self, holders: dict[str, set[int]]) -> Iterator[int]:
+        files = self.snapshot.reader.count(of_kind(FILE))
+        having = [keys for keys in holders.values() if keys]
+        signals = [Signal(round(math.log2(1 + files / len(keys))) * 100, keys) for keys in having]
+        return islice(chain.from_iterable(tiers(set().union(*having), signals)), _MOST_FILES)
+
+    def _likeliest_files(self, keys: Iterable[int]) -> Iterator[Haystack]:
         """Finding a file's literals costs far more than looking for neighbouring words of the line in it."""
         shared: dict[int, int] = {}
-        for file in self._load(self._likeliest_keys(domain)):
+        for file in self._load(keys):
             text = file.view(False).data
             shared[file.record.key] = sum(len(pair) for pair in self._pairs if pair in text)
             if self._budget.spent():
                 break
         return self._load(sorted(shared, key=lambda key: -shared[key])[:_MOST_FILES_LEXED])
-
-    def _likeliest_keys(self, domain: Domain) -> Iterator[int]:
-        snapshot, line = self.snapshot, self._line.decode()
-        words = sorted(dict.fromkeys(words_of(line)), key=len, reverse=True)[:_MOST_WORDS]
-        filters: list[Filter] = [has(Field.WORD, word) for word in words]
-        filters += [needed_text(piece) for piece in line.split() if not piece.isascii()][:_MOST_WORDS]
-        files = snapshot.reader.count(of_kind(FILE))
-        having = [
-            keys for where in filters or [needed_text(line)] if (keys := select(snapshot, where, domain))
-        ]
-        signals = [Signal(round(math.log2(1 + files / len(keys))) * 100, keys) for keys in having]
-        return islice(chain.from_iterable(tiers(set().union(*having), signals)), _MOST_FILES)
 
     def _places_in(self, file: Haystack) -> list[tuple[int, Span]]:
         fits = [

@@ -9,6 +9,7 @@ from xref.errors import BadInput
 from xref.model.search import CommitHit
 from xref.query import file_filters, terms, tree
 from xref.query.clauses import AllClauses, AnyClause, Clause, Hits, Without
+from xref.query.cuts import Cuts
 from xref.query.haystack import Haystack, OutOfTime
 from xref.query.keys import EVERYTHING, NOTHING
 from xref.store.filters import Filter
@@ -35,7 +36,15 @@ Verdict = tuple[int, Match | None]
 class Plan:
     """One query on one snapshot. It serves one request."""
 
-    def __init__(self, snapshot: Snapshot, node: tree.Node, within: str | None, budget: Budget) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        node: tree.Node,
+        within: str | None,
+        budget: Budget,
+        *,
+        wants_all: bool = False,
+    ) -> None:
         self.snapshot, self.node = snapshot, node
         self.budget = budget
         self.look_ahead = Budget(budget.seconds / 2)
@@ -43,7 +52,7 @@ class Plan:
         self.within = within if within and within.strip("/") else None
         self.case_sensitive = any(leaf == tree.Case(True) for leaf in tree.leaves(node))
         self.commits: list[CommitHit] = []
-        self._history_caveat = ""
+        self._cuts = Cuts(wants_all=wants_all)
         self.terms: dict[tree.Node, terms.Term] = {}
         self.verdicts: dict[int, bool] = {}
         """Whether each file that has been read so far matched."""
@@ -56,7 +65,8 @@ class Plan:
     @property
     def caveat(self) -> str:
         """Why matches may be missing, if so."""
-        return self.budget.caveat or self.look_ahead.caveat or self._history_caveat
+        time = self.budget.caveat or self.look_ahead.caveat
+        return "; and ".join(filter(None, (time, *self._cuts.causes)))
 
     def compile(self, node: tree.Node, filters: tuple[tree.Node, ...] = (), negated: bool = False) -> Clause:
         """`filters` are the hit filters of the groups around the node."""
@@ -76,9 +86,10 @@ class Plan:
             case tree.History():
                 from xref.history.search import history_caveat
 
-                self._history_caveat = history_caveat(snapshot)
+                self._cuts.note(history_caveat(snapshot))
                 clause, commits = file_filters.history_clause(snapshot, node, self.look_ahead)
-                self.commits += [] if negated else [each for each in commits if each not in self.commits]
+                if not negated:
+                    self.commits = list(dict.fromkeys([*self.commits, *commits]))
                 return clause
         term = self.terms[node] = self._term(node)
         if filters:
@@ -108,7 +119,7 @@ class Plan:
             case tree.Regex():
                 return terms.regex_term(snapshot, node, case_sensitive)
             case tree.Fuzzy(word) if word:
-                return terms.fuzzy_term(snapshot, node)
+                return terms.fuzzy_term(snapshot, node, self._cuts)
             case tree.Near(words) if words and all(words):
                 return terms.near_term(snapshot, node, case_sensitive)
             case tree.Symbol(_, name) if name.strip():
@@ -119,7 +130,11 @@ class Plan:
                 from xref.query.messages import MessageTerm
 
                 return MessageTerm(
-                    snapshot, text, lambda keys: self.load(keys, lambda _: EVERYTHING), self.look_ahead
+                    snapshot,
+                    text,
+                    lambda keys: self.load(keys, lambda _: EVERYTHING),
+                    self.look_ahead,
+                    self._cuts,
                 )
         raise BadInput("a term of the query is empty; give it some text")
 

@@ -23,6 +23,7 @@ from xref.store.terms import has
 
 MOST_LINES = 1_000_000
 """Unless it is streamed, an answer ends with the file that brings it to so many lines, to bound memory."""
+_COMMITS_ON_A_PAGE = 100
 
 # With no more files than this left in doubt after the page, they are read too, for an exact total.
 _FEW_IN_DOUBT = 16
@@ -40,25 +41,32 @@ class Paging(NamedTuple):
 def search(
     snapshot: Snapshot, node: tree.Node, within: str | None, paging: Paging, display: Display
 ) -> SearchResult:
-    plan = Plan(snapshot, node, within, Budget.for_limit(paging.limit))
+    plan = Plan(snapshot, node, within, Budget.for_limit(paging.limit), wants_all=paging.limit is None)
     plan.root.narrow(None)
     files: list[FileHits] = []
     page = _Page(plan, paging, display)
     with suppress(OutOfTime):
         page.fill(listener().take or files.append, math.inf if listener().take else MOST_LINES)
-    caveat = f"an answer holds at most {MOST_LINES:,} lines" if page.is_cut else plan.caveat
+    caveat = plan.caveat  # Before the total is counted, which may run out of time at no loss of matches.
+    commits = plan.commits if paging.limit is None else plan.commits[:_COMMITS_ON_A_PAGE]
     total, is_exact = _total(plan)
-    return SearchResult(
+    result = SearchResult(
         total_files=total,
         total_is_exact=is_exact,
         read_as=tree.to_text(node),
         named_files=offers.named_files(plan),
-        commits=plan.commits,
+        commits=commits,
         files=files,
         more=page.more,
         places=offers.places(plan),
-        alternatives=[] if paging.offset or caveat else alternatives(plan, total),
-    ).with_caveat(caveat)
+        alternatives=[] if paging.offset or caveat or page.is_cut else alternatives(plan, total),
+    )
+    if page.is_cut:
+        result = result.with_caveat(f"an answer holds at most {MOST_LINES:,} lines")
+    if len(commits) < len(plan.commits):
+        listed = f"{len(commits)} of {len(plan.commits):,} matching commits"
+        result = result.with_caveat(f"only {listed} are listed; ask for all results to see the rest")
+    return result.with_caveat(caveat)
 
 
 class _Page:

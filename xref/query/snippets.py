@@ -14,7 +14,6 @@ from xref.store.snapshot import Snapshot
 LONGEST_LINE = 1000
 """In bytes. A longer line is cut to a window of this size on its first match."""
 _WINDOW_LEAD = 100
-_LONGEST_FUNCTION = 5000
 
 
 Marks = dict[int, list[tuple[str, str]]]
@@ -147,9 +146,7 @@ def _context(
             offset = file.locate(line)[1]
             first = number - whole.count(b"\n", scope.start, offset)
             last = number + whole.count(b"\n", offset, scope.end - 1)
-            functions[scope.start] = range(
-                max(first, number - _LONGEST_FUNCTION), min(last, number + _LONGEST_FUNCTION) + 1
-            )
+            functions[scope.start] = range(first, last + 1)
     wanted.update(*functions.values())
     wanted.difference_update(numbers.values())
     texts = whole.split(b"\n", max(wanted, default=0))

@@ -28,11 +28,14 @@ def suggest(snapshot: Snapshot, query: str, limit: int | None) -> Suggestions:
     query = query.encode(errors="replace").decode()
     if not query or query[-1].isspace() or query.count('"') % 2:
         return Suggestions([])
-    limit = min(limit or MOST_SUGGESTIONS, MOST_SUGGESTIONS)
+    limit = min(limit or MOST_SUGGESTIONS + 1, MOST_SUGGESTIONS + 1)
     term = query.split()[-1].lstrip("-(")
     before = query[: len(query) - len(term)]
     found = dict(islice(_completions(snapshot, term, limit), limit)) if term else {}
-    return Suggestions([Suggestion(text, kind, before + text) for text, kind in found.items()])
+    suggestions = [Suggestion(text, kind, before + text) for text, kind in found.items()]
+    is_cut = len(suggestions) > MOST_SUGGESTIONS
+    caveat = f"at most {MOST_SUGGESTIONS} suggestions are given; type more of the term" if is_cut else ""
+    return Suggestions(suggestions[:MOST_SUGGESTIONS]).with_caveat(caveat)
 
 
 def _completions(snapshot: Snapshot, term: str, limit: int) -> Iterator[Completion]:

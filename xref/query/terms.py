@@ -5,6 +5,7 @@ from typing import Protocol
 
 from xref.query import finders, tree
 from xref.query.clauses import BY_TERM, BY_TRIGRAM, Clause, Hits, by_line
+from xref.query.cuts import Cuts
 from xref.query.finders import Finder
 from xref.query.haystack import Haystack, Span
 from xref.query.keys import (
@@ -27,6 +28,7 @@ from xref.text import is_word_char, word_pattern
 
 _SEPARATORS_TO_SPACE = {code: " " for code in range(128) if not is_word_char(chr(code))}
 _MOST_FUZZY_WORDS = 50
+_MOST_FUZZY_WORDS_IN_ALL = 2000
 _LONGEST_EXACT_PREFIX = 48  # The store cuts a longer one, perhaps.
 
 
@@ -205,12 +207,17 @@ def regex_term(snapshot: Snapshot, node: tree.Regex, case_sensitive: bool) -> Te
     return TextTerm(snapshot, finder, text=needed_by_regex(node.pattern), whole_file=whole_file)
 
 
-def fuzzy_term(snapshot: Snapshot, node: tree.Fuzzy) -> TextTerm:
+def fuzzy_term(snapshot: Snapshot, node: tree.Fuzzy, cuts: Cuts) -> TextTerm:
     from rapidfuzz.distance import OSA
 
     wanted = node.word.casefold()
-    near = snapshot.reader.near_terms(Field.WORD, wanted, _MOST_FUZZY_WORDS)
-    words = [word for word in dict.fromkeys([wanted, *near]) if OSA.distance(word, wanted) <= node.distance]
+    most = _MOST_FUZZY_WORDS_IN_ALL if cuts.wants_all else _MOST_FUZZY_WORDS
+    known = snapshot.reader.near_terms(Field.WORD, wanted, most + 1)
+    near = [word for word in known if OSA.distance(word, wanted) <= node.distance]
+    if len(near) > most:
+        mend = "give a longer word" if cuts.wants_all else "ask for all results to try more"
+        cuts.note(f"fuzzy: tried only the {most:,} words nearest to {node.word}; {mend}")
+    words = list(dict.fromkeys([wanted, *near[:most]]))
     finder = finders.AnyOf([finders.Literal(word, False) for word in words])
     any_word, text = has(Field.WORD, *words), any_of(map(needed_text, words))
     return TextTerm(snapshot, finder, text=text, words=any_word, decided_by_words=True)

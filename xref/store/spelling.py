@@ -27,6 +27,6 @@ def single_edits(text: str) -> set[str]:
 def nearest(text: str, known: Iterable[str], count: Callable[[str], int], limit: int) -> list[str]:
     """The nearest known terms; of equally near ones, the commonest first."""
     slips = 1 if len(text) < 6 else 2
-    close = process.extract(text, sorted(known), scorer=OSA.distance, score_cutoff=slips, limit=limit * 4)
+    close = process.extract(text, sorted(known), scorer=OSA.distance, score_cutoff=slips, limit=None)
     ranked = sorted((distance, -count(term), term) for term, distance, _ in close if distance)
     return [term for _, documents, term in ranked if documents][:limit]
