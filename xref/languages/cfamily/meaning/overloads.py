@@ -258,7 +258,7 @@ class Overloads(Part):
             ) and (given.core.kind == Kind.VALUE) == (parameter.type in ("typename", "template")):
                 candidate.ranks.append(MISFIT)
         for text in constraints_of(decl):
-            result = self.session.expressions.type_of(type_tree(text), frame)
+            result = self.session.expressions.type_of(self.session.preprocessor.constraint(text, frame), frame)
             if result is not None and result.core.kind == Kind.INVALID and result.sure:
                 candidate.ranks.append(MISFIT)
             candidate.is_open |= result is None or not result.sure or result.core.kind == Kind.OUTSIDE

@@ -12,7 +12,7 @@ from xref.languages.cfamily.macros import Expansion, Macro, expand
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.types import Found, Frame, Kind, Wanted
 from xref.languages.cfamily.trees import nodes
-from xref.languages.cfamily.trees.fragments import LONGEST, tree_in
+from xref.languages.cfamily.trees.fragments import LONGEST, tree_in, type_tree
 from xref.languages.cfamily.trees.nodes import Action, Local, Name, Node, Tree, Word
 from xref.languages.cfamily.trees.parsing import Reading
 
@@ -113,6 +113,14 @@ class Preprocessor(Part):
             frame.memo[key] = None if is_stuck else tree_in(code, name.scope, name.at, frame.is_c)
         tree: Node | None = frame.memo.get(key)
         return tree
+
+    def constraint(self, text: str, frame: Frame) -> Node:
+        """A macro in a template's head may stand for `enable_if_t<C, int> = 0` or `class = enable_if_t<C>`."""
+        if text.partition("(")[0].isupper():
+            expanded = self.expand(text.encode(), frame.path, 0).text.decode(errors="replace")
+            pieces = (piece.strip() for piece in re.split(r"(?<![=!<>])=(?!=)", expanded))
+            text = max(pieces, key=len)
+        return type_tree(text)
 
     def member_named(self, name: Name, frame: Frame, is_last_resort: bool) -> Found | None:
         """In `container_of(p, struct a, b)` and its kin, a bare name is a member of an earlier argument.

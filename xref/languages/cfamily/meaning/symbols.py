@@ -11,6 +11,7 @@ from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
 
 TAG_KINDS = frozenset({"class", "struct", "union", "enum"})
+_find_bracketed = re.compile(r"\(.*\)").findall
 _is_constrained = re.compile(r"(?i)enable_?if|requires|sfinae").search
 
 Symbol = list[Located]
@@ -72,6 +73,11 @@ def _parameter_shape(text: str, names: tuple[str, ...]) -> Hashable:
     return _shape(node.base if isinstance(node, nodes.Derived) and node.const else node, names)
 
 
+def _constraint_shape(text: str, names: tuple[str, ...]) -> Hashable:
+    """A shape tells nothing of what stands in brackets, as the condition that a macro takes does."""
+    return _parameter_shape(text, names), *_find_bracketed(text.replace(" ", ""))
+
+
 def _names_of(decl: Decl) -> tuple[str, ...]:
     return tuple([parameter.name for parameter in decl.template_params])
 
@@ -100,7 +106,7 @@ def symbols_among(found: Iterable[Located]) -> list[Symbol]:
         decl = located.decl
         key: Hashable
         if decl.kind in FUNCTION_KINDS:
-            constraints = [_parameter_shape(text, _names_of(decl)) for text in constraints_of(decl)]
+            constraints = [_constraint_shape(text, _names_of(decl)) for text in constraints_of(decl)]
             key = signature_of(located), pattern_shape(decl), is_special(decl) and decl.type, *constraints
         elif decl.kind in TAG_KINDS:
             key = "tag", pattern_shape(decl)
