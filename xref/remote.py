@@ -11,6 +11,7 @@ import msgspec
 
 from xref import errors
 from xref.budget import EVERYTHING_SECONDS
+from xref.model.explanations import Expansion, Explanation, Specialisations, TypeChain
 from xref.model.files import Excerpt, FileInfo, Folder, Paths, Status
 from xref.model.hints import Facets, Suggestions
 from xref.model.search import SearchResult
@@ -101,6 +102,18 @@ class RemoteIndex:
 
     def launches(self, target: Target, **options: Any) -> Launches:
         return self._ask(Launches, "launches", **_spread(target), **options)
+
+    def type_of(self, target: Target, **options: Any) -> TypeChain:
+        return self._ask(TypeChain, "type", **_spread(target), **options)
+
+    def expand(self, target: Target, **options: Any) -> Expansion:
+        return self._ask(Expansion, "expand", **_spread(target), **options)
+
+    def explain(self, target: Target, **options: Any) -> Explanation:
+        return self._ask(Explanation, "explain", **_spread(target), **options)
+
+    def specialisations(self, target: Target, **options: Any) -> Specialisations:
+        return self._ask(Specialisations, "specialisations", **_spread(target), **options)
 
     def includers(self, path: str, **options: Any) -> Includers:
         return self._ask(Includers, "includers", path=path, **options)

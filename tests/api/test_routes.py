@@ -25,6 +25,8 @@ FILES = {
     "copy/base.h": "struct Base {};\n",
     "long.c": f"int first;\n#ifdef WIDE\n{LONG}#endif\nint last;",
     "latin.c": "// café\r\nint x;\n".encode("latin-1"),
+    "slot.h": "#define TWICE(x) (2 * x)\ntemplate <class T> struct Slot {};\n"
+    "template <class T> struct Slot<T*> {};\nint ten = TWICE(5);\n",
     "empty.c": "",
     "blob.bin": b"\0\1\2",
 }
@@ -43,6 +45,10 @@ REQUESTS = {
     "implementations": "path=cuda/base.h&line=1&column=8",
     "bases": "name=Norm",
     "launches": "name=scale",
+    "type": "path=cuda/norm.cu&line=6&column=10",
+    "expand": "name=TWICE(2)",
+    "explain": "path=slot.h&line=4&column=11",
+    "specialisations": "name=Slot<int*>",
     "includers": "path=cuda/base.h",
     "twin": "path=cuda/norm.cu",
     "file": "path=cuda/base.h",

@@ -25,6 +25,8 @@ CALLS = {
     "callers": ({"target": "engine/shape.h:7:5"}, "engine/main.cpp:4:22 main -> scale"),
     "callees": ({"target": "Box::area"}, "engine/lib/shape.cpp:5:32 Box::area -> scale"),
     "implementations": ({"target": "Box"}, "engine/shape.h:6:8 struct Cube: struct Cube : Box"),
+    "type": ({"target": "engine/main.cpp:4:shape"}, "engine/main.cpp:3:9 local shape: Shape"),
+    "expand": ({"target": "scale"}, "scale is not a macro here"),
     "outline": ({"path": "engine/main.cpp"}, "2-5 function main: int main()"),
     "read": ({"path": "engine/main.cpp", "first_line": 3, "last_line": 3}, "3   Shape shape;"),
     "find_files": ({"query": "libshape"}, "engine/lib/shape.cpp"),

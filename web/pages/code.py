@@ -93,7 +93,7 @@ def outline_html(symbols: list[Symbol], page: FilePage) -> Markup:
             f'<a class="depth-{depth} {symbol.role}" href="{target}" data-kind="{kind}"'
             f' data-line="{symbol.line}" data-end="{symbol.end_line}"'
             f' data-name="{escape(symbol.qualified_name)}" data-detail="{escape(detail[:_OUTLINE_DETAIL])}"'
-            f' title="{escape(symbol.signature)}">{escape(symbol.name or "(anonymous)")}</a>'
+            f' title="{escape(symbol.signature)}">{escape(symbol.shown_name or "(anonymous)")}</a>'
         )
         if symbol.end_line > symbol.line and symbol.kind != "namespace":
             open_until.append(symbol.end_line)

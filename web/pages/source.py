@@ -13,6 +13,7 @@ from web.pages.routing import blueprint, count, is_on, line_link, link, revision
 from web.pages.symbols import jump
 from xref.errors import NotFound
 from xref.model.files import FileInfo
+from xref.spelling import without_arguments
 from xref.syntax.languages import LANGUAGES, detect
 
 _LARGEST_LEAD_IN = 2_000_000
@@ -47,6 +48,11 @@ def _folder_or_none(path: str) -> str | None:
 
 def _go_to_symbol(path: str, name: str) -> Response:
     """Serves `#name` in a file so large that its page does not list its symbols."""
+    if "<" in name:  # A query takes no template arguments.
+        here = (one for one in current_index().definition(name).definitions if one.path == path)
+        if found := next(here, None):
+            return redirect(line_link(path, found.line))
+        name = without_arguments(name)
     hits = [
         hit
         for file in current_index().search(f"def:{name}", within=path, limit=1, lines=1).files

@@ -13,10 +13,12 @@ from web.context import current_index
 from web.pages.chrome import preferred_folder
 from web.pages.colours import included_file
 from web.pages.formats import file_name
-from web.pages.highlight import snippet
+from web.pages.highlight import highlight, snippet
 from web.pages.routing import blueprint, choice, count, is_on, line_link, link
 from xref.errors import BadInput, NotFound
+from xref.model.explanations import Expansion, Explanation, Specialisation
 from xref.model.symbols import Call, Definition, Launch, Listing, Place, Reference, Symbol
+from xref.spelling import token_end
 from xref.syntax.languages import detect
 from xref.text import word_pattern
 
@@ -32,6 +34,14 @@ _ROLE_TITLES = {
     "call": "Calls",
     "use": "Uses",
 }
+_FIT_TITLES = {
+    None: "The template and its specialisations",
+    "chosen": "Chosen by the arguments here",
+    "possible": "May fit the arguments here",
+    "ruled_out": "Ruled out by the arguments here",
+}
+_LAST_SURE_COLUMN = 200
+"""Further right, the text of a reference may be a window that does not start where its line does."""
 _TYPE_KINDS = frozenset({"class", "struct", "union", "trait", "interface"})
 _CALLABLE_KINDS = frozenset({"function", "method", "macro"})
 
@@ -53,6 +63,7 @@ class Row:
 class Section:
     title: str
     rows: list[Row]
+    is_apart: bool = False
 
     @property
     def by_file(self) -> list[tuple[str, list[Row]]]:
@@ -63,6 +74,7 @@ class Section:
 class Answer:
     sections: list[Section]
     listing: Listing = field(default_factory=Listing)
+    expansion: Expansion | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +86,15 @@ class Subject:
     candidates: list[Definition]
     missing_include: str = ""
     """What an `#include` line at the place names, if that is not in the tree."""
+    explanation: Explanation = field(default_factory=Explanation)
+
+    @property
+    def is_operator(self) -> bool:
+        """It is pointed at by a token that is no name, such as `+`, `delete` or a literal's suffix."""
+        names = {one.name for one in self.candidates}
+        return bool(names) and (
+            not self.name.isidentifier() or f'operator""{self.name}' in names or self.name == "delete"
+        )
 
     @property
     def at(self) -> str:
@@ -110,9 +131,13 @@ class Subject:
         """The questions that make sense for this kind of symbol."""
         symbol, tabs = self.symbol, ["references", "definitions"]
         if symbol is None:
-            return [*tabs, "callers"]
+            return [] if self.name in ("auto", "decltype") else [*tabs, "callers"]
         if symbol.kind == "file":
             return ["definitions"]
+        if self.explanation.expansion:
+            tabs.append("expansion")
+        if self.explanation.is_template:
+            tabs.append("specialisations")
         if symbol.space == "global":
             tabs.append("launches")
         if symbol.kind in _CALLABLE_KINDS:
@@ -135,7 +160,12 @@ def _subject(path: str) -> Subject:
         return Subject(place, "", [], included)
     words = word_pattern().finditer(text)
     name = next((word[0] for word in words if word.start() < place.column <= word.end()), "")
-    return Subject(place, name, candidates)
+    explanation = index.explain(place, prefer=preferred_folder())
+    if token := explanation.token:
+        if token.end_column <= place.column:  # In `a+b` a built-in `+` is nothing, though it touches `a`.
+            return Subject(place, "", [])
+        name = token.text
+    return Subject(place, name, candidates, explanation=explanation)
 
 
 def jump(path: str) -> Response:
@@ -159,6 +189,11 @@ def signature_of(symbol: Symbol) -> Markup:
     return snippet(symbol.signature or symbol.qualified_name, _language_of(symbol.path))
 
 
+@blueprint.app_template_global()
+def cpp_html(text: str) -> Markup:
+    return Markup("\n".join(highlight(text.split("\n"), "cpp")))
+
+
 def _language_of(path: str) -> str:
     """Good enough to colour one line by, and costs no look-up. C++ has C's keywords too."""
     language = detect(path, b"", {})
@@ -167,7 +202,10 @@ def _language_of(path: str) -> str:
 
 @blueprint.get("/card/<tree:path>")
 def card(path: str) -> str:
-    return render_template("parts/card.html", subject=_subject(path), shown=_CANDIDATES_ON_CARD)
+    subject = _subject(path)
+    if is_on("if_known") and not subject.candidates and not subject.explanation.type:
+        return ""
+    return render_template("parts/card.html", subject=subject, shown=_CANDIDATES_ON_CARD)
 
 
 @blueprint.get("/symbol/<tree:path>")
@@ -194,6 +232,7 @@ def _panel(path: str, tab: str, answer: Answer, subject: Subject | None) -> str:
         tab=tab,
         sections=[section for section in answer.sections if section.rows],
         listing=answer.listing,
+        expansion=answer.expansion,
         offset=count("offset", 0),
         limit=_PAGE,
         roles=_ROLE_TITLES,
@@ -279,10 +318,40 @@ def _implementations(subject: Subject, title: str = "Overrides and implementatio
 
 def _hierarchy(subject: Subject) -> Answer:
     bases = current_index().bases(subject.place, prefer=preferred_folder()).bases
-    below = _implementations(subject, "Subclasses")
+    below = _implementations(
+        subject, "Subclasses and specialisations" if subject.explanation.is_template else "Subclasses"
+    )
     return Answer(
         [Section("Base classes", [_symbol_row(base) for base in bases]), *below.sections], below.listing
     )
+
+
+def _expansion(subject: Subject) -> Answer:
+    return Answer([], expansion=current_index().expand(subject.place, prefer=preferred_folder()))
+
+
+def _specialisations(subject: Subject) -> Answer:
+    found = current_index().specialisations(
+        subject.place, prefer=preferred_folder(), limit=_PAGE, offset=count("offset", 0)
+    )
+    sections = [
+        Section(
+            title,
+            [_specialisation_row(one) for one in found.specialisations if one.fit == fit],
+            fit == "ruled_out",
+        )
+        for fit, title in _FIT_TITLES.items()
+    ]
+    return Answer(sections, found)
+
+
+def _specialisation_row(found: Specialisation) -> Row:
+    symbol = found.symbol
+    is_primary = not found.arguments and not symbol.signature.replace(" ", "").startswith("template<>")
+    html = signature_of(symbol) if symbol.kind in _CALLABLE_KINDS else cpp_html(symbol.shown_name)
+    if is_primary:
+        html += Markup(' <i class="chip">primary template</i>')
+    return Row(symbol.path, symbol.line, html, f"#if {symbol.condition}" if symbol.condition else "")
 
 
 def _symbol_row(found: Symbol) -> Row:
@@ -299,6 +368,12 @@ def _symbol_row(found: Symbol) -> Row:
 def _reference_row(reference: Reference, name: str) -> Row:
     text = reference.text.strip()
     marks = [(word.start() + 1, word.end() + 1) for word in word_pattern().finditer(text) if word[0] == name]
+    if (
+        not marks or not name.isidentifier()
+    ):  # An operator or a constructor runs where its name is not spelled.
+        start = reference.column - 1 - (len(reference.text) - len(reference.text.lstrip()))
+        is_placed = start >= 0 and len(reference.text[: reference.column].encode()) < _LAST_SURE_COLUMN
+        marks = [(start + 1, token_end(text, start) + 1)] if is_placed else []
     return Row(
         reference.path,
         reference.line,
@@ -318,5 +393,7 @@ _TABS: dict[str, Callable[[Subject], Answer]] = {
     "callers": _callers,
     "callees": _callees,
     "hierarchy": _hierarchy,
+    "expansion": _expansion,
+    "specialisations": _specialisations,
     "implementations": _implementations,
 }

@@ -21,6 +21,8 @@ _COMMANDS = {
     "impls": "xref.cli.navigation:implementations_command",
     "bases": "xref.cli.navigation:bases_command",
     "launches": "xref.cli.navigation:launches_command",
+    "type": "xref.cli.explaining:type_command",
+    "expand": "xref.cli.explaining:expand_command",
     "outline": "xref.cli.navigation:outline_command",
     "includers": "xref.cli.navigation:includers_command",
     "twin": "xref.cli.navigation:twin_command",

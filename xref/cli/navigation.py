@@ -36,7 +36,7 @@ def _target_command(name: str) -> Callable[[Callable[..., None]], click.Command]
             for folder in ("prefer", "within"):
                 if options.get(folder):
                     options[folder] = asker.index_path(options[folder])
-            function(asker, _parse_target(asker, target), limit=asker.limit(limit, _PAGE), **options)
+            function(asker, parse_target(asker, target), limit=asker.limit(limit, _PAGE), **options)
 
         run.__dict__.update(function.__dict__)
         run.__doc__ = f"{function.__doc__}\n\nTARGET is a name, such as Tensor::sizes, or PATH:LINE:COLUMN."
@@ -48,7 +48,7 @@ def _target_command(name: str) -> Callable[[Callable[..., None]], click.Command]
     return decorate
 
 
-def _parse_target(asker: Navigating, text: str) -> Target:
+def parse_target(asker: Asker[Any], text: str) -> Target:
     place = _PLACE.fullmatch(text)
     if not place:
         return printable(text)
@@ -143,7 +143,7 @@ def callees_command(asker: Navigating, target: Target, **options: Any) -> None:
 
 @_target_command("impls")
 def implementations_command(asker: Navigating, target: Target, **options: Any) -> None:
-    """List subclasses, overrides, or the functions stored in a field."""
+    """List subclasses, specialisations, overrides, or the functions stored in a field."""
     _list(
         asker,
         lambda: asker.index.implementations(target, **options),

@@ -16,6 +16,7 @@ from xref.editors.backend import Connection
 from xref.errors import BadInput, XrefError
 from xref.facade.index import Index
 from xref.model.answer import Answer
+from xref.model.explanations import Expansion, TypeChain, TypeStep
 from xref.model.search import FileHits, Scope, SearchResult
 from xref.model.symbols import Calls, Definition, Listing, Place, Symbol, Target
 
@@ -23,6 +24,7 @@ MOST_CHARACTERS = 12_000
 MOST_LINES_READ = 400
 _LONGEST_LINE = 240
 _LONGEST_DOC = 600
+_LONGEST_TYPE = 2000
 _DOCUMENTED_DEFINITIONS = 3
 
 _INSTRUCTIONS = (
@@ -116,9 +118,20 @@ class Tools:
         )
 
     def implementations(self, target: TargetText, limit: Limit = 40, offset: Offset = 0) -> str:
-        """A type's subclasses, a method's overrides, or the functions stored in a function-pointer field."""
+        """Subclasses and specialisations, a method's overrides, or the functions stored in a field."""
         answer = self._index.implementations(self._target(target), limit=limit, offset=offset)
         return _page([_symbol(found) for found in answer.implementations], answer, offset)
+
+    def type(self, target: TargetText) -> str:
+        """What the type of a C++ name, `auto` or operator comes to: one alias a line, the result last."""
+        chain = self._index.type_of(self._target(target))
+        return _explained([_cut(_type_step(step), _LONGEST_TYPE) for step in chain.steps], chain)
+
+    def expand(self, target: TargetText) -> str:
+        """The use of a C or C++ macro, expanded. A name may come with arguments: `MIN(a, 2)`."""
+        expansion = self._index.expand(self._target(target))
+        lines = [] if expansion.text is None else (expansion.text or "(it expands to nothing)").split("\n")
+        return _explained([_cut(line, MOST_CHARACTERS) for line in lines], expansion)
 
     def outline(self, path: str, limit: Limit = 100, offset: Offset = 0) -> str:
         """The symbols of one file with their line ranges. It costs far less than reading the file."""
@@ -167,7 +180,8 @@ class Tools:
         if re.fullmatch(r"[0-9]{1,9}", spot):
             return Place(path, line, int(spot))
         text = "".join(self._index.read(path, first_line=line, last_line=line).lines)
-        found = re.search(rf"(?<!\w){re.escape(spot)}(?!\w)", text)
+        # An operator may touch a word, and a name may not.
+        found = re.search(rf"(?:(?<!\w)|(?=\W)){re.escape(spot)}(?:(?!\w)|(?<=\W))", text)
         if found is None:
             raise BadInput(_cut(f"line {line} of {path} does not hold {spot}; it reads: {text.strip()}"))
         return Place(path, line, found.start() + 1)
@@ -207,6 +221,20 @@ def _page(
     if listing.more or len(shown) < len(items):
         rows.append(f"(more: go on with offset={offset + len(shown)})")
     return _with_caveat("\n".join(rows) or "nothing found", listing)
+
+
+def _explained(lines: Sequence[str], answer: TypeChain | Expansion) -> str:
+    rows = _fitting(lines)
+    if len(rows) < len(lines):
+        rows.append(f"({len(lines) - len(rows)} more lines are left out)")
+    if answer.reason:
+        rows.append(_cut(f"(possible: {answer.reason})" if rows else answer.reason))
+    return _with_caveat("\n".join(rows), answer)
+
+
+def _type_step(step: TypeStep) -> str:
+    declared = " ".join(filter(None, (step.kind, step.name)))
+    return f"{step.path}:{step.line}:{step.column} {declared}: {step.text}" if step.path else step.text
 
 
 def _with_caveat(text: str, answer: Answer) -> str:

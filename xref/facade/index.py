@@ -1,13 +1,13 @@
 """`Index`: all of the questions in one class."""
 
+from xref.facade.explaining import ExplainingQuestions
 from xref.facade.files import FileQuestions
 from xref.facade.hints import HintQuestions
 from xref.facade.history import HistoryQuestions
-from xref.facade.navigation import NavigationQuestions
 from xref.facade.search import SearchQuestions
 
 
-class Index(SearchQuestions, HintQuestions, NavigationQuestions, FileQuestions, HistoryQuestions):
+class Index(SearchQuestions, HintQuestions, ExplainingQuestions, FileQuestions, HistoryQuestions):
     """A tree's index, open for questions.
 
     Each question is answered from the newest commit, also one made by another process, and threads may

@@ -51,7 +51,7 @@ class NavigationQuestions(IndexBase):
         """A file's symbols in file order; with `text`, those of that unsaved buffer."""
         from xref.navigate.listing import symbols_of_file
 
-        navigator, page = self._navigator(), _Pager(limit, offset)
+        navigator, page = self._navigator(), Pager(limit, offset)
         found = symbols_of_file(navigator.workspace, path, locals, text)
         return Outline(page.symbols(navigator, found), **page.flags)
 
@@ -60,7 +60,7 @@ class NavigationQuestions(IndexBase):
         """Symbols by name, best first: the name itself, then in any case, then names that start with it."""
         from xref.navigate.listing import symbols_named
 
-        navigator, page = self._navigator(), _Pager(limit, offset)
+        navigator, page = self._navigator(), Pager(limit, offset)
         return Outline(page.symbols(navigator, symbols_named(navigator.workspace, query)), **page.flags)
 
     @question
@@ -74,7 +74,7 @@ class NavigationQuestions(IndexBase):
         from xref.navigate.jump import destinations
         from xref.navigate.present import Presenter
 
-        navigator, page = self._navigator(prefer), _Pager(limit, offset)
+        navigator, page = self._navigator(prefer), Pager(limit, offset)
         presenter = Presenter(navigator.workspace)
         found = page.cut(destinations(navigator, target), lambda place: presenter.definition(*place))
         return Definitions(found, **page.flags)
@@ -96,7 +96,7 @@ class NavigationQuestions(IndexBase):
 
         if role and role not in ROLES:
             raise BadInput(f"there is no role {role!r}; give one of {', '.join(ROLES)}")
-        navigator, page = self._navigator(prefer), _Pager(limit, offset)
+        navigator, page = self._navigator(prefer), Pager(limit, offset)
         subject, finder = navigator.subject(target), UseFinder(navigator, page.budget)
         uses = finder.uses(subject, (within or "").strip("/"), [role] if role else ROLES) if subject else ()
         return References(page.cut(use.reference() for use in uses), **page.flags)
@@ -115,7 +115,7 @@ class NavigationQuestions(IndexBase):
         from xref.navigate.calls import CallFinder
 
         _check_depth(depth)
-        navigator, page = self._navigator(prefer), _Pager(limit, offset)
+        navigator, page = self._navigator(prefer), Pager(limit, offset)
         subject, finder = navigator.subject(target), CallFinder(navigator, page.budget)
         return Calls(page.cut(finder.callers(subject, depth) if subject else ()), **page.flags)
 
@@ -135,7 +135,7 @@ class NavigationQuestions(IndexBase):
         from xref.navigate.calls import CallFinder
 
         _check_depth(depth)
-        navigator, page = self._navigator(prefer), _Pager(limit, offset)
+        navigator, page = self._navigator(prefer), Pager(limit, offset)
         if to_kernel and limit is not None:
             page.budget = Budget(_KERNEL_SEARCH_SECONDS)  # No chain is known until the search has ended.
         subject, finder = navigator.subject(target), CallFinder(navigator, page.budget)
@@ -150,7 +150,7 @@ class NavigationQuestions(IndexBase):
         under a name."""
         from xref.navigate.hierarchy import Hierarchy
 
-        navigator, page = self._navigator(prefer), _Pager(limit, offset)
+        navigator, page = self._navigator(prefer), Pager(limit, offset)
         subject = navigator.subject(target)
         found = Hierarchy(navigator, page.budget).implementations(subject) if subject else ()
         return Implementations(page.symbols(navigator, found), **page.flags)
@@ -162,7 +162,7 @@ class NavigationQuestions(IndexBase):
         """What a type derives from, nearest first; or the methods that a method overrides."""
         from xref.navigate.hierarchy import Hierarchy
 
-        navigator, page = self._navigator(prefer), _Pager(limit, offset)
+        navigator, page = self._navigator(prefer), Pager(limit, offset)
         subject = navigator.subject(target)
         found = Hierarchy(navigator, page.budget).bases(subject) if subject else ()
         return Bases(page.symbols(navigator, found), **page.flags)
@@ -174,7 +174,7 @@ class NavigationQuestions(IndexBase):
         """Where a kernel is launched, and with what configuration."""
         from xref.navigate.launches import launches_of
 
-        navigator, page = self._navigator(prefer), _Pager(limit, offset)
+        navigator, page = self._navigator(prefer), Pager(limit, offset)
         subject = navigator.subject(target)
         return Launches(
             page.cut(launches_of(navigator, page.budget, subject) if subject else ()), **page.flags
@@ -183,7 +183,7 @@ class NavigationQuestions(IndexBase):
     @question
     def includers(self, path: str, *, limit: int | None = 100, offset: int = 0) -> Includers:
         """The `#include` lines that mean a file."""
-        navigator, page = self._navigator(), _Pager(limit, offset)
+        navigator, page = self._navigator(), Pager(limit, offset)
         navigator.workspace.snapshot.file(path)
         return Includers(page.cut(navigator.includes.includers(path)), **page.flags)
 
@@ -192,7 +192,7 @@ class NavigationQuestions(IndexBase):
         """The HIP file that hipify makes of a CUDA file, or the CUDA file that a HIP file was made of."""
         from xref.navigate.twins import find_twins
 
-        snapshot, page = self._snapshot(), _Pager(limit, offset)
+        snapshot, page = self._snapshot(), Pager(limit, offset)
         snapshot.file(path)
         return Twins(page.cut(find_twins(snapshot, path)), **page.flags)
 
@@ -203,7 +203,7 @@ class NavigationQuestions(IndexBase):
         return Navigator(Workspace(self._snapshot(), prefer))
 
 
-class _Pager:
+class Pager:
     """Takes one page from a lazy list, and remembers what the answer must say about the rest."""
 
     def __init__(self, limit: int | None, offset: int) -> None:

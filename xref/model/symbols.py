@@ -35,6 +35,22 @@ class Symbol:
     space: str | None
     condition: str | None
 
+    @property
+    def shown_name(self) -> str:
+        """The name with the arguments of a specialisation, such as `Op<T, 1>`."""
+        whole = self.qualified_name
+        at = whole.find(f"{self.name}<") if whole.endswith(">") and self.name else -1
+        while at >= 0:
+            if (at == 0 or whole[at - 1] == ":") and whole.count("<", 0, at) <= whole.count(">", 0, at):
+                return whole[at:]
+            at = whole.find(f"{self.name}<", at + 1)
+        return self.name
+
+    @property
+    def container(self) -> str:
+        """The qualified name of what holds the symbol; empty if nothing does."""
+        return self.qualified_name.removesuffix(self.shown_name).rstrip(":.")
+
 
 @dataclass(frozen=True, slots=True)
 class Definition(Symbol):

@@ -4,6 +4,7 @@ import inspect
 import re
 
 from xref.facts import Decl
+from xref.syntax.doxygen import as_text
 from xref.syntax.lexical import regions
 
 _LONGEST_SIGNATURE = 600
@@ -11,6 +12,7 @@ _LONGEST_VALUE = 120
 _LONGEST_DOC = 4000
 
 _WITH_VALUE = frozenset({"variable", "field", "local", "enumerator", "constant", "macro"})
+_WITH_DOC_COMMANDS = frozenset({"c", "cpp", "cuda", "hip", "java", "javascript", "typescript", "tsx"})
 # Attributes and decorators may stand between a declaration and its comment.
 _ATTRIBUTE_MARKS = (b"@", b"#[")
 _LEADING_WORDS = re.compile(rb"\s*+(?:(?:export|default|pub|const|let|var|type)\s++)*")
@@ -79,7 +81,8 @@ def _doc(window: bytes, start: int, base: int, decl: Decl, language: str) -> str
         doc = _comment_above(window[:start], language)
         if not doc and decl.line == decl.end_line:
             doc = _comment_beside(window, decl.end - base, language)
-    return doc[:_LONGEST_DOC].strip()
+    doc = doc[:_LONGEST_DOC]
+    return (as_text(doc) if language in _WITH_DOC_COMMANDS else doc).strip()
 
 
 def _comment_above(before: bytes, language: str) -> str:

@@ -80,7 +80,7 @@ def _definition(symbol: Symbol, language: str, line: str) -> dict[str, object]:
         "lineStart": symbol.column - 1,
         "lineEnd": symbol.column - 1 + len(symbol.name),
         "line": symbol.line,
-        "namespace": symbol.qualified_name.removesuffix(symbol.name).rstrip(":.") or None,
+        "namespace": symbol.container or None,
     }
 
 

@@ -40,15 +40,23 @@ function fragment() {
   }
 }
 
+/** `Op::run` for `Op<T, 1>::run`. */
+export function withoutArguments(name) {
+  const shorter = name.replace(/<[^<>]*>/g, "");
+  return shorter === name ? name : withoutArguments(shorter);
+}
+
 function linesOfFragment(text) {
   const range = text.match(/^L?(\d{1,9})(?:-L?(\d{1,9}))?$/);
   if (range) {
     const ends = [Number(range[1]), Number(range[2] ?? range[1])].sort((a, b) => a - b);
     return ends.map((line) => Math.max(1, Math.min(line, totalLines)));
   }
-  const named = [...document.querySelectorAll(".outline a")].filter(
-    (entry) => entry.textContent === text || entry.dataset.name === text,
-  );
+  const entries = [...document.querySelectorAll(".outline a")];
+  const namedAs = (spell) =>
+    entries.filter((entry) => [entry.textContent, entry.dataset.name].map(spell).includes(spell(text)));
+  const exact = namedAs((name) => name.replaceAll(" ", ""));
+  const named = exact.length ? exact : namedAs(withoutArguments);
   const entry = named.find((one) => one.classList.contains("definition")) ?? named[0];
   return entry ? [Number(entry.dataset.line), Number(entry.dataset.line)] : null;
 }
@@ -60,7 +68,7 @@ function followFragment(shouldScroll) {
     mark(0, 0);
     // The outline of a huge file is not in the page, so the server looks the name up.
     const isPaged = lastLine - firstLine + 1 < totalLines;
-    if (isPaged && /^[A-Za-z_][\w:.]*$/.test(text) && !byId(text)) {
+    if (isPaged && /^[A-Za-z_][\w:.]*$/.test(withoutArguments(text)) && !byId(text)) {
       location.replace(`?${new URLSearchParams({ symbol: text })}`);
     }
     return;

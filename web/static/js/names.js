@@ -1,8 +1,10 @@
 // Names in the code: the card on hover, the jump on click, and the other uses that light up.
+// A name is a link, or else one of the tokens that tokens.js finds.
 
 import { ask, byId, fetchPart, isPlainClick, onKey, pathInUrl, root, step, toast, turns } from "./common.js";
 import { code } from "./lines.js";
 import { openPanel, withPanel } from "./panel.js";
+import { lightRanges, rangeAt, tokenAt } from "./tokens.js";
 
 const HOVER_DELAY_MS = 280;
 const LEAVE_DELAY_MS = 220;
@@ -16,16 +18,19 @@ const beginLighting = turns();
 /** The name that the card is about, and whether the card stays when the pointer leaves. */
 let subject = null;
 let isPinned = false;
+/** An element or a token. */
 let underPointer = document.body;
 let timer;
 
-const nameOf = (node) => node.closest?.('#src a[href^="?at="]');
-const placeOf = (name) => name.getAttribute("href").slice("?at=".length);
+const isToken = (name) => name.range !== undefined;
+const isInclude = (name) => name.classList?.contains("s");
+const nameOf = (node) => (isToken(node) ? node : node.closest?.('#src a[href^="?at="]'));
+const placeOf = (name) => name.place ?? name.getAttribute("href").slice("?at=".length);
 const addressOf = (route, name) => `${root}/${route}/${pathInUrl(code.dataset.path)}?at=${placeOf(name)}`;
 
 function cardOf(name) {
   if (!cards.has(name)) {
-    const loading = fetchPart(addressOf("card", name));
+    const loading = fetchPart(addressOf("card", name) + (isToken(name) ? "&if_known=true" : ""));
     cards.set(name, loading);
     loading.catch(() => cards.delete(name));
   }
@@ -44,7 +49,7 @@ function showCard(name) {
   subject = name;
   card.hidden = false;
   card.style.left = "0";
-  const around = name.getBoundingClientRect();
+  const around = (name.range ?? name).getBoundingClientRect();
   const { offsetWidth: width, offsetHeight: height } = card;
   const left = Math.max(MARGIN, Math.min(around.left - 12, document.documentElement.clientWidth - width - MARGIN));
   const fitsBelow = around.bottom + height + MARGIN < innerHeight;
@@ -55,28 +60,40 @@ function showCard(name) {
 
 function light(names) {
   for (const name of code.querySelectorAll(".lit")) name.classList.remove("lit");
-  for (const name of names) name?.classList.add("lit");
+  for (const name of names) name?.classList?.add("lit");
+  lightRanges(names.map((name) => name?.range).filter(Boolean));
 }
 
 async function lightUses(name) {
-  if (name.classList.contains("lit")) return;
+  if (name.classList?.contains("lit")) return;
   const isLatest = beginLighting();
   light([name]);
-  if (name.classList.contains("s")) return; // The file of an #include line has no other uses.
+  if (isInclude(name)) return; // The file of an #include line has no other uses.
   const [line, column] = placeOf(name).split(":");
   const { path } = code.dataset;
   const answer = await ask("references", { path, line, column, within: path, limit: MOST_USES_LIT });
   if (!answer || !isLatest()) return;
-  const uses = answer.references.map((use) => byId(use.line)?.querySelector(`[href="?at=${use.line}:${use.column}"]`));
-  light([name, ...uses]);
+  const uses = answer.references.map(useAt);
+  light(isToken(name) && uses.some(Boolean) ? uses : [name, ...uses]);
+}
+
+function useAt({ line, column, role }) {
+  const link = (at) => byId(line)?.querySelector(`[href="?at=${line}:${at}"]`);
+  if (link(column)) return link(column);
+  const range = rangeAt(line, column);
+  const isDestructor = String(range) === "~" && role !== "call";
+  return (isDestructor && link(column + 1)) || { range };
 }
 
 async function preview(name) {
   const isLatest = beginCard();
   const html = await cardOf(name).catch(() => null);
-  if (!html || !isLatest()) return;
+  if (!isLatest()) return;
+  if (!html) return hideCard();
   card.innerHTML = html;
   showCard(name);
+  if (isToken(name) && "unbound" in card.firstElementChild.dataset) return;
+  code.classList.toggle("on-operator", isToken(name) && name === underPointer);
   lightUses(name);
 }
 
@@ -98,7 +115,7 @@ async function follow(name) {
     hideCard();
     return toast(error.message);
   }
-  const { destination, choice } = card.firstElementChild.dataset;
+  const { destination, choice, unbound } = card.firstElementChild.dataset;
   if (destination) {
     hideCard();
     lightUses(name);
@@ -108,18 +125,29 @@ async function follow(name) {
   } else if (choice !== undefined) {
     showCard(name);
     card.querySelector(".choices a").focus({ preventScroll: true });
-  } else if (name.classList.contains("s")) {
+  } else if (isInclude(name) || (isToken(name) && unbound !== undefined)) {
     showCard(name);
   } else {
     showReferences(name);
   }
 }
 
+/** Whether a token leads anywhere is known only once its card has come. Until then the click changes nothing. */
+async function followToken(token) {
+  hideCard();
+  const isLatest = beginCard();
+  const html = await cardOf(token).catch(() => null);
+  if (html && isLatest() && getSelection().isCollapsed) follow(token);
+}
+
 // Not on `mouseover`, which also fires when the code shifts under a resting pointer, as it does when the panel opens.
-function pointerMoved({ target, buttons }) {
-  if (target === underPointer) return;
-  underPointer = target;
-  const name = nameOf(target);
+function pointerMoved(event) {
+  const { target, buttons } = event;
+  const pointed = (!buttons && tokenAt(event)) || target;
+  if (pointed === underPointer) return;
+  underPointer = pointed;
+  code.classList.remove("on-operator");
+  const name = nameOf(pointed);
   if (isPinned) return;
   clearTimeout(timer);
   if (card.contains(target) || (name && name === subject)) return;
@@ -130,7 +158,10 @@ function pointerMoved({ target, buttons }) {
 
 function clicked(event) {
   const name = nameOf(event.target);
-  if (name && isPlainClick(event)) {
+  const token = event.detail === 1 && isPlainClick(event) && getSelection().isCollapsed && tokenAt(event);
+  if (token) {
+    followToken(token);
+  } else if (name && isPlainClick(event)) {
     event.preventDefault();
     if (event.detail === 0 || getSelection().isCollapsed) follow(name);
   } else if (!card.contains(event.target) || event.target.closest("a")) {
@@ -158,14 +189,14 @@ if (code) {
   for (const key of ["k", "ArrowUp"]) onKey(key, () => stepInCard(-1));
   onKey("r", () => {
     const name = subject ?? nameOf(underPointer) ?? nameOf(document.activeElement);
-    if (name) showReferences(name);
+    if (name && (!isToken(name) || name === subject)) showReferences(name);
   });
   onKey("Escape", () => {
     if (card.hidden) {
       light([]);
       return false;
     }
-    if (isPinned) subject.focus({ preventScroll: true });
+    if (isPinned) subject.focus?.({ preventScroll: true });
     hideCard();
   });
 }

@@ -1,7 +1,7 @@
 // The outline, and the line that tells which function and `#if` the top of the view lies in.
 
 import { byId, element, onKey } from "./common.js";
-import { code, topLine } from "./lines.js";
+import { code, topLine, withoutArguments } from "./lines.js";
 
 const outline = document.querySelector(".outline");
 const entries = [...(outline?.querySelectorAll("a") ?? [])];
@@ -72,7 +72,8 @@ if (outline) {
     for (const entry of entries) {
       // Qualifiers count only when one is typed: a namespace would otherwise match all that it holds.
       const name = (/[:.]/.test(filter.value) ? entry.dataset.name : entry.textContent).toLowerCase();
-      entry.hidden = !words.every((word) => name.includes(word) || entry.dataset.kind === word);
+      const spellings = `${name} ${withoutArguments(name)}`;
+      entry.hidden = !words.every((word) => spellings.includes(word) || entry.dataset.kind === word);
     }
   });
   outline.addEventListener("keydown", (event) => {

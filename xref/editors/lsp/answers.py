@@ -9,12 +9,15 @@ from lsprotocol import types
 from lsprotocol.types import SymbolKind
 
 from xref.editors.lsp.documents import Document, Documents
+from xref.editors.lsp.hover import hover_contents
+from xref.errors import NotFound
 from xref.facade.index import Index
 from xref.facts import FUNCTION_KINDS, TYPE_KINDS
 from xref.model.answer import Answer
+from xref.model.explanations import Explanation
 from xref.model.symbols import Call, Definition, Listing, Place, Symbol
 from xref.remote import RemoteIndex
-from xref.syntax.languages import LANGUAGES, detect
+from xref.spelling import without_arguments
 
 P = ParamSpec("P")
 A = TypeVar("A", bound=Answer)
@@ -47,6 +50,7 @@ _HIGHLIGHTS = {"write": types.DocumentHighlightKind.Write, "definition": types.D
 Cursor = (
     types.DefinitionParams
     | types.DeclarationParams
+    | types.TypeDefinitionParams
     | types.ImplementationParams
     | types.ReferenceParams
     | types.DocumentHighlightParams
@@ -81,6 +85,12 @@ class Answers:
         ]
         return [self._location(symbol) for symbol in declared or _best(found)]
 
+    def type_definition(self, params: types.TypeDefinitionParams) -> list[types.Location]:
+        chain = self._ask(self._index.type_of, self._place(params))
+        if chain.definition and chain.reason:
+            self._warn(f"this is only possible: {chain.reason}")
+        return [self._location(chain.definition)] if chain.definition else []
+
     def implementation(self, params: types.ImplementationParams) -> list[types.Location]:
         answer = self._ask(self._index.implementations, self._place(params), limit=MOST_RELATIVES)
         self._warn_if_cut(answer, "implementations")
@@ -112,24 +122,17 @@ class Answers:
         ]
 
     def hover(self, params: types.HoverParams) -> types.Hover | None:
-        found = self._candidates(params)
-        if not found:
-            return None
-        symbol = found[0]
-        same = [one for one in found if one.qualified_name == symbol.qualified_name and one.doc]
-        doc = symbol.doc or (same[0].doc if same and same[0].confidence == "resolved" else "")
-        facts = [f"{symbol.kind} {symbol.qualified_name}", f"{symbol.path}:{symbol.line}"]
-        facts += [f"runs on: {symbol.space}"] if symbol.space else []
-        facts += [f"#if {symbol.condition}"] if symbol.condition else []
-        facts += [f"possible: 1 of {len(found)} candidates"] if symbol.confidence == "possible" else []
-        blocks = [(symbol.signature, LANGUAGES[detect(symbol.path, b"", {})].lexer.replace("cuda", "cpp"))]
-        blocks += [(doc, "text"), ("\n".join(facts), "text")]
+        place = self._place(params)
+        found = self._ask(self._index.definition, place, limit=_MOST_CANDIDATES).definitions
+        try:
+            explanation = self._index.explain(place)
+        except NotFound:  # A team's server may be older than this question.
+            explanation = Explanation()
         formats = (self._client.hover and self._client.hover.content_format) or ()
-        if types.MarkupKind.Markdown in formats:
-            fenced = "\n".join(_fenced(text, language) for text, language in blocks if text)
-            return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, fenced))
-        plain = "\n\n".join(text for text, _ in blocks if text)
-        return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, plain))
+        contents = hover_contents(found, explanation, types.MarkupKind.Markdown in formats)
+        token, document = explanation.token, self._documents.at_path(place.path)
+        span = document.name_range(token.line, token.column, token.text) if token else None
+        return types.Hover(contents, span) if contents else None
 
     # Symbols
 
@@ -242,7 +245,7 @@ class Answers:
     def subtypes(self, params: types.TypeHierarchySubtypesParams) -> list[types.TypeHierarchyItem]:
         answer = self._ask(self._index.implementations, self._place_of(params.item), limit=MOST_RELATIVES)
         self._warn_if_cut(answer, "subtypes")
-        found, name = answer.implementations, re.split(r"::|\.", params.item.name)[-1]
+        found, name = answer.implementations, re.split(r"::|\.", without_arguments(params.item.name))[-1]
         direct = [one for one in found if _mentions(one.signature, name)]
         return [self._type_item(symbol) for symbol in direct or found]
 
@@ -265,12 +268,11 @@ class Answers:
         return types.Location(document.uri, document.name_range(symbol.line, symbol.column, symbol.name))
 
     def _information(self, symbol: Symbol) -> types.SymbolInformation:
-        container = symbol.qualified_name.removesuffix(symbol.name).rstrip(":.")
         return types.SymbolInformation(
             location=self._location(symbol),
-            name=symbol.name,
+            name=symbol.shown_name,
             kind=_kind(symbol),
-            container_name=container or None,
+            container_name=symbol.container or None,
         )
 
     def _item_fields(self, symbol: Symbol) -> tuple[str, SymbolKind, str, types.Range, types.Range]:
@@ -308,12 +310,6 @@ def _mentions(signature: str, name: str) -> bool:
     return re.search(rf"\b{re.escape(name)}\b", signature) is not None
 
 
-def _fenced(text: str, language: str) -> str:
-    """A code block that no backticks in the text can close, so that comments are never read as Markdown."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"
-
-
 def _nested(document: Document, symbols: list[Symbol]) -> list[types.DocumentSymbol]:
     top: list[types.DocumentSymbol] = []
     around: list[tuple[Symbol, list[types.DocumentSymbol]]] = []
@@ -323,7 +319,7 @@ def _nested(document: Document, symbols: list[Symbol]) -> list[types.DocumentSym
         children: list[types.DocumentSymbol] = []
         (around[-1][1] if around else top).append(
             types.DocumentSymbol(
-                name=symbol.name,
+                name=symbol.shown_name,
                 kind=_kind(symbol),
                 range=document.extent(symbol.line, symbol.end_line),
                 selection_range=document.name_range(symbol.line, symbol.column, symbol.name),

@@ -19,6 +19,7 @@ from xref.errors import NotFound
 from xref.facade.index import Index
 from xref.model.symbols import Place
 from xref.remote import RemoteIndex
+from xref.spelling import token_end
 from xref.syntax.decoding import decode
 
 # Not `str.splitlines`, which also breaks at the form feeds of older C sources.
@@ -79,8 +80,7 @@ class Document:
             and (moved := re.search(rf"\b{re.escape(name)}\b", written))
         ):
             return self._range(row, *moved.span())
-        word = _WORD.match(written, start)
-        return self._range(row, start, word.end() if word else start)
+        return self._range(row, start, token_end(written, start))
 
     def extent(self, line: int, end_line: int) -> types.Range:
         first = self._row(line)

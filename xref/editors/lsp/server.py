@@ -27,6 +27,7 @@ Answer = Callable[[Answers, Any], Any]
 _ROUTES: dict[str, Answer] = {
     types.TEXT_DOCUMENT_DEFINITION: Answers.definition,
     types.TEXT_DOCUMENT_DECLARATION: Answers.declaration,
+    types.TEXT_DOCUMENT_TYPE_DEFINITION: Answers.type_definition,
     types.TEXT_DOCUMENT_IMPLEMENTATION: Answers.implementation,
     types.TEXT_DOCUMENT_REFERENCES: Answers.references,
     types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: Answers.highlights,
