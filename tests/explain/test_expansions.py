@@ -64,6 +64,14 @@ def test_the_order_of_a_file_decides(tmp_path):
     assert {one.confidence for one in found} == {"resolved"}
 
 
+def test_a_macro_that_some_builds_lack_is_never_sure(tmp_path):
+    lines = ["#if OLD", "#define static_assert(x) typedef int a[x]", "#define log quiet_log", "#endif"]
+    lines += ["#define HOLDS(x) static_assert(x)", "#define SAY log(1)"]
+    index = make_index(tmp_path, {"a.h": "\n".join(lines) + "\n"})
+    assert index.expand("HOLDS(1)").text == "static_assert(1)"
+    assert index.expand("SAY").reason == "the build decides how log is defined"
+
+
 def test_a_huge_expansion_is_truncated_and_a_hover_gets_only_its_start(tmp_path):
     levels = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(30))
     index = make_index(tmp_path, {"a.c": "#define M0 step();\n" + levels + "void f() {\nM6\nM30\n}\n"})

@@ -83,11 +83,11 @@ def test_a_built_in_operator_shows_nothing_and_text_can_be_selected(tab):
     with tab.expect_response(lambda reply: "/card/" in reply.url) as asked:
         tab.mouse.click(*point(tab, "n|+n"))
     assert asked.value.text().strip() == ""
-    tab.mouse.move(*point(tab, "a |+ b"))
+    tab.mouse.move(*point(tab, "<< 2"))
     tab.mouse.down()
-    tab.mouse.move(*point(tab, "a + b|;"), steps=3)
+    tab.mouse.move(*point(tab, "<< 2|;"), steps=10)
     tab.mouse.up()
-    assert " b" in tab.evaluate("String(getSelection())")
+    assert "< 2" in tab.evaluate("String(getSelection())")
     expect(tab.locator("#hover-card")).to_be_hidden()
     expect(tab.locator("#side-panel")).to_be_hidden()
     assert tab.url == address

@@ -97,6 +97,10 @@ class Subject:
         )
 
     @property
+    def title(self) -> str:
+        return self.candidates[0].name if self.is_operator else self.name
+
+    @property
     def at(self) -> str:
         return f"{self.place.line}:{self.place.column}"
 

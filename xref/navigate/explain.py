@@ -55,6 +55,8 @@ class Explainer:
             return Explanation(token, expansion=None if expansion.text is None else _shortened(expansion))
         story = self._story(subject)
         is_shown = story is not None and (story.is_news or subject.name in explaining.PLACEHOLDERS)
+        if story and story.doubt and len(found) > 1 and not subject.binding.certain:
+            is_shown = False  # It would be the type of just one among the candidates.
         chain = self._chain(story) if story and is_shown else None
         return Explanation(token, chain, is_template=bool(self._family()))
 

@@ -11,6 +11,7 @@ from xref.languages.binding import is_visible
 from xref.languages.cfamily.items.shapes import Code
 from xref.languages.cfamily.macros import Macro, expand
 from xref.languages.cfamily.meaning.resolver import Resolver
+from xref.languages.cfamily.trees.words import KEYWORDS
 from xref.languages.source import Source
 from xref.syntax.brackets import in_directive
 from xref.syntax.conditions import condition_at
@@ -111,6 +112,8 @@ class _Definitions:
             macros = [
                 one for one in self._catalog.macros(name) if is_visible(one, path) and self._is_live(one)
             ]
+            if name in KEYWORDS:  # Under an `#if`, it stands in for the keyword in older compilers.
+                macros = [one for one in macros if self._condition(one) is None]
             # A lower-case macro of some far header is more likely a namesake than meant.
             if macros and (name.isupper() or self._catalog.reached(path, macros)):
                 self.choose(self._catalog.link(path, macros).found)
@@ -128,14 +131,22 @@ class _Definitions:
             reached = self._catalog.reached(path, live)
             is_seen = is_named or (bool(reached) and not self._catalog.are_guesses(path, reached))
             is_kept = is_named or chosen.path == path or "undefined" not in chosen.decl.specifiers
-            if not (is_seen and is_kept and self._are_alike(live)):
+            if not (is_seen and is_kept and self._is_settled(live)):
                 self._guessed.append(chosen.decl.name)
         self._found[chosen.decl.name] = self._catalog.macro(chosen)
         return chosen
 
-    def _are_alike(self, macros: list[Located]) -> bool:
+    def _is_settled(self, macros: list[Located]) -> bool:
+        """Whether every build has one of these definitions, and they all say the same."""
+        if len(macros) == 1:
+            here = None if self._offset is None else condition_at(self._source.facts.conditions, self._offset)
+            return self._condition(macros[0]) in (None, here)
         read = (self._catalog.macro(one) for one in macros)
         return len({one and (one.params, *one.body.split()) for one in read}) == 1
+
+    def _condition(self, macro: Located) -> str | None:
+        source = self._catalog.source_of(macro)
+        return condition_at(source.facts.conditions, macro.decl.offset - source.base)
 
     def _is_live(self, macro: Located) -> bool:
         """False for one that this file defines only later, or has undefined by now."""
