@@ -189,7 +189,7 @@ def test_a_condition_that_spans_chunks_is_one_range(index):
 
 def test_folders_sum_what_is_below_them(index):
     entries = index.folder().entries
-    assert [entry.name for entry in entries] == ["copy", "cuda", "empty.c", "latin.c", "long.c"]
+    assert [entry.name for entry in entries] == ["copy", "cuda", "empty.c", "latin.c", "long.c", "slot.h"]
     assert (entries[1].is_folder, entries[1].files, entries[1].lines) == (True, 2, 11)
 
 

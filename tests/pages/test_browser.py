@@ -91,7 +91,7 @@ def test_search_open_hover_jump_references_and_back(page):
     arrives(page, r"app/main.cpp\?panel=.*#7")
     expect(page.locator("#side-panel .row[aria-current]")).to_contain_text("area(1)")
     page.locator("#side-panel").get_by_text("Callers").click()
-    expect(page.locator("#side-panel summary")).to_contain_text("Called by")
+    expect(page.locator("#side-panel summary").first).to_contain_text("Called by")
 
     page.go_back()
     arrives(page, r"geo/shape.cpp\?panel=.*#3")

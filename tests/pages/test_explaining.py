@@ -83,8 +83,10 @@ def test_a_built_in_operator_shows_nothing_and_text_can_be_selected(tab):
     with tab.expect_response(lambda reply: "/card/" in reply.url) as asked:
         tab.mouse.click(*point(tab, "n|+n"))
     assert asked.value.text().strip() == ""
-    tab.mouse.move(*point(tab, "<< 2"))
+    x, y = point(tab, "<< 2")
+    tab.mouse.move(x - 2, y)
     tab.mouse.down()
+    tab.wait_for_timeout(200)  # As a hand does. Chromium selects nothing on an instant drag.
     tab.mouse.move(*point(tab, "<< 2|;"), steps=10)
     tab.mouse.up()
     assert "< 2" in tab.evaluate("String(getSelection())")
