@@ -242,7 +242,11 @@ class Overloads(Part):
             n for one in candidate.symbol for n, each in enumerate(one.decl.template_params) if each.default
         }
         all_parameters = candidate.function.decl.template_params
-        needed = (one for one in parameters if not one.is_pack and all_parameters.index(one) not in defaults)
+        needed = (
+            one
+            for one in parameters
+            if one.name and not one.is_pack and all_parameters.index(one) not in defaults
+        )
         return REST in explicit or all(
             any(nodes.mentions(tree, [one.name]) for tree in trees) for one in needed
         )
@@ -258,7 +262,9 @@ class Overloads(Part):
             ) and (given.core.kind == Kind.VALUE) == (parameter.type in ("typename", "template")):
                 candidate.ranks.append(MISFIT)
         for text in constraints_of(decl):
-            result = self.session.expressions.type_of(self.session.preprocessor.constraint(text, frame), frame)
+            result = self.session.expressions.type_of(
+                self.session.preprocessor.constraint(text, frame), frame
+            )
             if result is not None and result.core.kind == Kind.INVALID and result.sure:
                 candidate.ranks.append(MISFIT)
             candidate.is_open |= result is None or not result.sure or result.core.kind == Kind.OUTSIDE

@@ -250,7 +250,7 @@ def element_of(container: Type) -> Type | None:
 
 def subscripted(container: Type) -> Type | None:
     if container.core.last_name.endswith("_ptr") and (held := container.core.argument(0)):
-        return held.pointing(-bool(held.pointers))
+        return Type(held.core, held.pointers - bool(held.pointers), held.const)
     return _like(container, container.core.argument(1)) if _is_map(container) else element_of(container)
 
 

@@ -89,8 +89,22 @@ class Templates(Part):
             may_be_type = isinstance(tree, nodes.Derived | nodes.Builtin | nodes.Decltype | nodes.Signature)
         meant = self.session.expressions.type_of(tree, frame) if may_be_type else None
         if meant is not None and meant.category == NAMED:
-            return meant
+            return meant.provided(not self._is_blurred(tree, frame))
         return self.session.constants.value_of(tree, frame)
+
+    def _is_blurred(self, tree: Node, frame: Frame) -> bool:
+        """A `Type` keeps neither `volatile` nor an array's bounds, by which specialisations may differ."""
+        while isinstance(tree, nodes.Derived):
+            if tree.is_array or tree.is_volatile:
+                return True
+            tree = tree.base
+        found = self.session.names.found(tree.words[-1], frame) if isinstance(tree, nodes.Name) else None
+        if found is not None and found.local is not None and found.local.kind == "typedef":
+            return isinstance(aliased := found.local.type, nodes.Derived) and (
+                aliased.is_array or aliased.is_volatile
+            )
+        written = found.decls[0].decl.type if found and found.decls else ""
+        return written.endswith("]") or written.startswith("volatile ")
 
     def bound_frame(
         self, template: Located, outer: Frame, given: Sequence[Lazy], family: Sequence[Located] = ()

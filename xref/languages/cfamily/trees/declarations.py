@@ -57,10 +57,9 @@ class DeclarationBuilder(Builder):
 
     def _specified_type(self, syntax: Syntax, scope: Scope) -> Node:
         written = self.field(syntax, "type", scope)
-        for child in syntax.children:
-            if child.type == "type_qualifier" and self.text(child) in ("const", "constexpr"):
-                return nodes.Derived(written, const=True)
-        return written
+        qualifiers = {self.text(child) for child in syntax.children if child.type == "type_qualifier"}
+        const, is_volatile = not qualifiers.isdisjoint(("const", "constexpr")), "volatile" in qualifiers
+        return nodes.Derived(written, const, is_volatile=is_volatile) if const or is_volatile else written
 
     def _declarator(self, syntax: Syntax | None, declared: Node, scope: Scope) -> _Declarator:
         function = None

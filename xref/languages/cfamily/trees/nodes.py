@@ -69,6 +69,7 @@ class Derived(Node):
     pointers: int = 0
     reference: str = ""
     is_array: bool = False
+    is_volatile: bool = False
 
 
 @dataclass(slots=True, eq=False)

@@ -58,6 +58,10 @@ class Units:
                 at = self._earlier[at]
             self._earlier.append(at)
         self._units: dict[tuple[int, int, int], Unit] = {}
+        # A header may have been taken for C although it holds C++.
+        self._is_c = source.language == "c" and not any(
+            decl.kind in ("method", "class", "namespace") or decl.name.startswith('operator"') for decl in self._decls
+        )
 
     def at(self, offset: int) -> Unit:
         around = self._around(offset)
@@ -134,7 +138,7 @@ class Units:
 
     def _read(self, start: int, end: int, view: int, decl: Decl | None, holders: tuple[Decl, ...]) -> Tree:
         source = self._source
-        is_c = source.language == "c"
+        is_c = self._is_c
         if decl is not None and decl.kind == "macro":
             body = _PASTED.sub(_one_word, source.masked[start:end])
             return _statements(b"".join((source.masked[:start], body)), start, end, is_c, True)

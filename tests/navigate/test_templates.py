@@ -1,0 +1,128 @@
+"""Specialisations, overloads, operators and constructors: what is sure, and what must not be."""
+
+import pytest
+
+from tests.navigate.markup import build, check
+from xref.languages.cfamily.meaning import overloads
+
+
+def calls(marked, number):
+    found = marked.index.callers(marked[number], limit=None).calls
+    return {(call.line, call.confidence) for call in found}
+
+
+def test_an_argument_that_is_only_approximated_chooses_nothing_for_sure(tmp_path):
+    text = """
+    //- a.cpp
+    template <class T> struct Kind { int id@1(); };
+    template <class T> struct Kind<T*> { int id@2(); };
+    template <> struct Kind<int> { int id@3(); };
+    using Row = int[4];
+    int f(Kind<int[4]> a, Kind<volatile int> b, Kind<Row> c, Kind<int*> d) {
+        return a.id→~1,2,3() + b.id→~1,2,3() + c.id→~1,2,3() + d.id→2();
+    }
+    """
+    check(tmp_path, text)
+
+
+def test_a_typedef_does_not_see_itself(tmp_path):
+    text = """
+    //- a.cpp
+    template <class T> struct Ref@1 { using Index@2 = int; };
+    struct Other { using Index = long; };
+    struct Tile { using Ref = Ref→1<float>; using Index = typename Ref::Index→2; };
+    """
+    check(tmp_path, text)
+
+
+def test_constraints_choose_among_overloads(tmp_path):
+    text = """
+    //- a.cpp
+    #define ONLY_IF_REQUIRES(c) std::enable_if_t<(c), int> = 0
+    struct Base {}; struct Leaf : Base {}; struct Stranger {};
+    template <class T, ONLY_IF_REQUIRES(std::is_integral<T>::value)> void put@1(T);
+    template <class T, ONLY_IF_REQUIRES(std::is_floating_point<T>::value)> void put@2(T);
+    template <class T> std::enable_if_t<std::is_base_of<Base, T>::value> take@3(T*);
+    template <class T> std::enable_if_t<!std::is_base_of<Base, T>::value> take@4(T*);
+    void f(Leaf* leaf, Stranger* other) { put→1(1); put→2(1.5); take→3(leaf); take→4(other); }
+    """
+    check(tmp_path, text)
+
+
+def test_an_operator_after_a_macro_takes_the_end_of_its_expansion(tmp_path):
+    text = """
+    //- a.cpp
+    struct Line { Line@3(int); Line& operator<<@1(const char*); Line& operator<<@2(int); };
+    struct Sink { void operator=(Line&); };
+    #define LOG(n) (n) < 0 ? (void)0 : Sink() = Line(n)
+    void f() { LOG(1) <<→1 "a" <<→2 2; }
+    """
+    marked = check(tmp_path, text)
+    assert (4, "resolved") in calls(marked, 3)
+
+
+def test_constructors_run_by_conversions_fields_and_containers(tmp_path):
+    text = """
+    //- name.h
+    struct Name { Name@1(const char*); };
+    void greet(Name);
+    struct Pair { Name first; };
+    //- a.cpp
+    #include "name.h"
+    void a() { greet("x"); }
+    void b(std::vector<Name>& all) { all.emplace_back("x"); }
+    void c(Name& name) { name = "x"; }
+    void d() { Pair pair{{"x"}}; }
+    void e(const Name& name) { greet(name); }
+    """
+    assert calls(build(tmp_path, text), 1) == {(line, "resolved") for line in (2, 3, 4, 5)}
+
+
+def test_a_literal_in_another_file_is_a_use_of_its_operator(tmp_path):
+    text = """
+    //- a.h
+    unsigned long operator@1""_KiB(unsigned long long);
+    //- b.cpp
+    #include "a.h"
+    int f() { return 4_KiB; }
+    """
+    assert calls(build(tmp_path, text), 1) == {(2, "resolved")}
+
+
+def test_parameters_that_a_macro_declares_have_their_types(tmp_path):
+    text = """
+    //- a.cpp
+    struct Context { int depth@1; }; struct Decoy { int depth; };
+    #define PARAMETERS int flags, Context* context
+    int f(PARAMETERS) { return context->depth→1; }
+    """
+    check(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("name", "places"),
+    [("Mma<Shape<16, 8>, 32, Half>", [1]), ("Mma<Shape<16,8>>", [1, 2]), ("Mma<Shape<8, 8>, 32>::run", [4])],
+)
+def test_a_name_may_hold_the_first_arguments_of_a_specialisation(tmp_path, name, places):
+    text = """
+    //- a.h
+    template <int M, int N> struct Shape {}; struct Half {};
+    template <class S, int Threads, class T> struct Mma;
+    template <> struct Mma@1<Shape<16, 8>, 32, Half> { void run(); };
+    template <> struct Mma@2<Shape<16, 8>, 32, float> { void run(); };
+    template <class T> struct Mma@3<Shape<8, 8>, 32, T> { void run@4(); };
+    """
+    marked = build(tmp_path, text)
+    assert sorted(marked.numbers(marked.index.definition(name).definitions)) == places
+
+
+def test_each_overload_is_compared_a_fixed_number_of_times(tmp_path, monkeypatch):
+    count, compared = 300, []
+    lines = [f"struct T{n} {{}}; void put(T{n}, int);" for n in range(count)]
+    marked = build(
+        tmp_path, "//- a.cpp\n" + "\n".join(lines) + "\ntemplate <class U> void f(U u) { put@1(u, 1); }"
+    )
+    beats = overloads.Overloads._beats
+    monkeypatch.setattr(overloads.Overloads, "_beats", lambda *given: compared.append(1) or beats(*given))
+    assert len(marked.index.definition(marked[1], limit=None).definitions) == count
+    assert count <= len(compared) <= 8 * count
