@@ -13,8 +13,9 @@ import msgspec
 from indexer.memory import Chosen, named_settings, project_selection, remembered_settings
 from xref.errors import BadInput
 from xref.history.git import GitFailed, run_git
+from xref.ignores import find_marked, ignored_folders
 from xref.location import INDEX_FOLDER, find_index
-from xref.selection import NEVER_INDEXED, PathFilter, printable
+from xref.selection import CREDENTIAL_FOLDERS, NEVER_INDEXED, PathFilter, printable
 from xref.settings import SETTINGS_FILE, Settings
 from xref.store import is_url, open_engine
 from xref.store.engine import Damaged, Engine, Locked
@@ -61,11 +62,7 @@ class Tree:
         return [*own, *filter(None, [self.meta.config])]
 
     def open_engine(self) -> Engine:
-        if (
-            not is_url(self.location)
-            and not os.path.lexists(self.location)
-            and _is_stashed(Path(self.location))
-        ):
+        if not (is_url(self.location) or os.path.lexists(self.location)) and _stashed(Path(self.location)):
             from xref.store.embedded.folder import IndexFolder
 
             IndexFolder(self.location).step_aside()
@@ -138,8 +135,9 @@ class Request:
         engine = open_engine(location)
         if snapshot := published(engine, ignore_damage=self.rebuild):
             return snapshot.meta
+        noted = engine.note(SPARE_META) or (b"" if is_url(location) else _stashed_meta(Path(location)))
         with suppress(Damaged):
-            return decoder(Meta)(engine.note(SPARE_META))
+            return decoder(Meta)(noted)
         return None
 
     def _choose_settings(self, root: Path, remembered: Meta, lies_inside: bool) -> Chosen:
@@ -219,13 +217,26 @@ def origin(meta: Meta) -> tuple[str, bool]:
     return meta.config, meta.settings_were_passed
 
 
-def _is_stashed(folder: Path) -> bool:
-    """Whether `git stash --all` has taken it, so that `git stash pop` will want to put it back."""
+def _stashed(folder: Path) -> str | None:
+    """Git's hash for a folder that `git stash --all` has taken, and `git stash pop` will want to put back."""
     with suppress(GitFailed):
         stashes = run_git(folder.parent, "rev-list", "--walk-reflogs", "refs/stash", "--").decode().split()
         untracked = os.fsencode("".join(f"{stash}^3:./{folder.name}\n" for stash in stashes))
-        return b" tree " in run_git(folder.parent, "cat-file", "--batch-check", stdin=untracked)
-    return False
+        rows = run_git(folder.parent, "cat-file", "--batch-check", stdin=untracked).splitlines()
+        return next((row.split()[0].decode() for row in rows if row.split()[1:2] == [b"tree"]), None)
+    return None
+
+
+def _stashed_meta(folder: Path) -> bytes:
+    """What the index remembered goes into the stash with it, and must hold for the one made meanwhile."""
+    with suppress(GitFailed):
+        if find_marked(folder.parent) and (stashed := _stashed(folder)):
+            listed = run_git(folder.parent, "ls-tree", "-r", "--full-tree", "--name-only", stashed)
+            notes = [name for name in os.fsdecode(listed).splitlines() if name.endswith(f"{SPARE_META}.note")]
+            if notes:  # An index that has stepped aside is the newer one.
+                newest = max(notes, key=lambda name: ("/" in name, name))
+                return run_git(folder.parent, "cat-file", "blob", f"{stashed}:{newest}")
+    return b""
 
 
 def _is_all_absent(root: Path, recorded: Meta) -> bool:
@@ -246,14 +257,18 @@ def _as_recorded(root: Path, location: str, recorded: Meta) -> Tree:
 
 def _top_folders(root: Path, location: str, settings: Settings) -> dict[str, Path]:
     common = PathFilter(settings.selection(""))
-    return {
+    folders = {
         entry.name: Path(entry.path)
         for entry in entries_of(root)
         if entry.is_dir(follow_symlinks=False)
         and entry.path != location
         and entry.name == printable(entry.name)
+        and entry.name not in CREDENTIAL_FOLDERS
         and common.may_enter(entry.name + "/")
     }
+    # Once it is a project's root, a folder is read even if it is ignored. But nobody has named these.
+    ignored = ignored_folders(root, folders)
+    return {name: folder for name, folder in folders.items() if name not in ignored}
 
 
 def entries_of(folder: PathLike) -> list[os.DirEntry[str]]:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from xref.history.git import GitFailed, GitTimedOut, find_top, git_folders, run_git
+from xref.history.repository import repository_at
 from xref.ignorefiles import IgnoreFiles
 
 _SECONDS = 600.0  # A cold network file system is slow.
@@ -83,6 +84,23 @@ class IgnoreRules:
         assert self._top
         self._files.append(IgnoreFiles(self._top, self._git_exclude))
         self._top, self.failure = None, str(error)
+
+
+def ignored_folders(root: Path, names: Collection[str]) -> set[str]:
+    """The folders in a root that its repository ignores whole, other than repositories of their own.
+
+    A watcher asks every second, so git runs only when the head has moved.
+    """
+    marked = find_marked(root)
+    if marked is None or (files := IgnoreFiles(marked, ())).ignore(root):
+        return set()
+    return {
+        name
+        for name in names
+        if files.ignore(root / name)
+        and not os.path.lexists(root / name / ".git")
+        and not repository_at(marked).tracks((root / name).relative_to(marked).as_posix())
+    }
 
 
 def read_git_exclude(folder: Path) -> tuple[str, ...] | None:

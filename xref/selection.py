@@ -18,12 +18,15 @@ NEVER_INDEXED = frozenset(
 )
 
 _CREDENTIAL_NAMES = (
-    r"\.env\.(?!(?:.*\.)?(?:example|sample|template|dist)$).*|\.envrc"
-    r"|.*\.(?:env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup)"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]*)?(?:\.bak|\.old)?"
+    r"\.env[._-](?!(?:.*[._-])?(?:example|sample|template|dist)$).*|\.envrc"
+    r"|.*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup)"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]*)?"
     r"|[._]netrc|\.(?:pgpass|pypirc|npmrc|git-credentials|htpasswd|vault-token)|credentials\.(?:json|toml)"
+    r"|\.(?:s3cfg|boto|my\.cnf|dockercfg)"
 )
-_CREDENTIAL_FOLDERS = frozenset({".aws", ".gnupg", ".kube", ".ssh"})
+_CREDENTIAL_PATHS = ("/.docker/config.json", "/gh/hosts.yml")
+_BACKUP_ENDINGS = r"(?:[~#]|\.(?:bak|backup|old|orig|save|~\d+~))*"
+CREDENTIAL_FOLDERS = frozenset({".aws", ".gnupg", ".kube", ".ssh"})
 
 
 class Verdict(Enum):
@@ -114,12 +117,16 @@ class PathFilter:
 
 def _holds_credentials(path: str) -> bool:
     *folders, name = path.split("/")
-    return bool(_credential_names().fullmatch(name)) or not _CREDENTIAL_FOLDERS.isdisjoint(folders)
+    return (
+        bool(_credential_names().fullmatch(name))
+        or not CREDENTIAL_FOLDERS.isdisjoint(folders)
+        or f"/{path}".endswith(_CREDENTIAL_PATHS)
+    )
 
 
 @lru_cache(1)
 def _credential_names() -> re.Pattern[str]:
-    return re.compile(_CREDENTIAL_NAMES, re.IGNORECASE | re.DOTALL)
+    return re.compile(f"#?(?:{_CREDENTIAL_NAMES}){_BACKUP_ENDINGS}", re.IGNORECASE | re.DOTALL)
 
 
 def _fixed_start(glob: str) -> str:

@@ -86,7 +86,15 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def selection(self, project: str) -> Selection:
         """The common globs, followed by the project's own."""
         own = self.projects.get(project, ProjectSettings())
-        return Selection(self.include + own.include, self.exclude + own.exclude)
+        exclude = tuple(each for glob in self.exclude for each in (glob, *_within(project, glob)))
+        return Selection(self.include + own.include, exclude + own.exclude)
+
+
+def _within(project: str, glob: str) -> list[str]:
+    """A glob that starts with a project's name, as its paths in the index do, from that project's folder."""
+    negation = "!" * glob.startswith("!")
+    first, _, rest = glob.removeprefix("!").lstrip("/").partition("/")
+    return [f"{negation}/{rest}"] if project and first == project and rest else []
 
 
 def load_settings(

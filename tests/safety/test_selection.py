@@ -89,6 +89,42 @@ def test_an_index_that_came_with_a_tree_does_not_make_its_settings_trusted(root,
         update(shutil.copytree(root, tmp_path / "copy"))
 
 
+@pytest.mark.parametrize("folder", ["", "part"])
+def test_the_settings_hold_while_git_has_the_index_in_a_stash(tmp_path, folder):
+    repo = Repo(tmp_path / "tree")
+    root = write_tree(repo.root / folder, FILES)
+    repo.commit("First")
+    config = write_tree(tmp_path, {"site.toml": EXCLUDE}) / "site.toml"
+    update(root, config=config)
+    for _ in range(2):
+        repo.git("stash", "--all")
+        assert not (root / ".xref").exists()
+        assert update(root) == {"a.c"}
+        repo.git("stash", "pop")
+        assert update(root) == {"a.c"}
+
+
+def test_a_closed_folder_does_not_become_a_project(tmp_path):
+    repo = Repo(tmp_path / "tree")
+    repo.commit("First", {"src/a.c": "", "part/tracked.c": ""})
+    Repo(repo.root / "clone").commit("First", {"b.c": ""})
+    closed = dict.fromkeys(["private/a.c", "part/local.c", ".ssh/config", ".aws/credentials"], SECRET)
+    write_tree(repo.root, {".gitignore": "private/\npart/\nclone/\n", **closed})
+    assert update(repo.root, projects=True) == {"src/a.c", "part/tracked.c", "clone/b.c"}
+    assert {"private", ".ssh"} <= {each.path for each in xref.Index(repo.root / ".xref").status().skipped}
+    assert "private/a.c" in update(write_tree(repo.root, {"xref.toml": "[projects.private]"}))
+    assert "private/a.c" not in update(write_tree(repo.root, {"xref.toml": ""}))
+    assert SECRET.encode() not in bytes_below(repo.root / ".xref")
+
+
+def test_an_exclude_from_the_root_still_holds_among_projects(tmp_path):
+    settings = 'exclude = ["one/secrets/", "!/one/secrets/open.c"]'
+    kept = {"one/a.c", "one/secrets/open.c", "two/secrets/a.c"}
+    root = write_tree(tmp_path / "tree", dict.fromkeys([*kept, "one/secrets/key.c"], ""))
+    assert update(write_tree(root, {"xref.toml": settings})) == {*kept, "xref.toml"}
+    assert update(root, projects=True) == kept
+
+
 def test_a_settings_file_that_vanishes_opens_nothing(root):
     write_tree(root, {"xref.toml": EXCLUDE})
     update(root)
@@ -164,7 +200,9 @@ def test_ignore_files_are_read_as_git_reads_them(tmp_path, seed):
 
 def test_credential_files_are_skipped_and_listed_unless_include_names_them(tmp_path):
     keys = [".env", ".env.local", "id_ed25519", "tls/Server.KEY", ".aws/credentials"]
-    plain = {".gitignore", ".env.example", "id_ed25519.pub", "key.c", "id_rsa_parser.c"}
+    keys += [".env~", "#.env#", ".env-prod", "id_rsa.bak", "a.pem.orig", ".s3cfg", ".docker/config.json"]
+    plain = {".env-sample", "config.json", "key.c.orig"}
+    plain |= {".gitignore", ".env.example", "id_ed25519.pub", "key.c", "id_rsa_parser.c"}
     repo = Repo(tmp_path / "tree")
     write_tree(repo.root, dict.fromkeys([*keys, *plain], "*\n"))
     copy = copy_without_git(repo.root, tmp_path / "copy")
