@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping, Set
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from pathlib import Path
 
 from indexer.changes import sort_out
 from indexer.events import EventQueue
@@ -16,6 +17,7 @@ from indexer.tree import PathLike, Request, Tree
 from indexer.update import Updater
 from xref.errors import XrefError
 from xref.freshness import clear_lag, following, note_lag
+from xref.ignores import outer_ignore_files
 from xref.settings import SETTINGS_FILE
 from xref.store import is_url, open_engine
 from xref.store.engine import Locked
@@ -23,7 +25,7 @@ from xref.store.engine import Locked
 TICK_SECONDS = 1.0
 # `git status` rewrites git's index too, so the rescan that this calls for waits until no save is likely.
 GIT_QUIET_SECONDS = 2.0
-# For what sends no event: edits from another machine, and a repository or ignore file above the root.
+# For what sends no event: edits from another machine, and a repository above the root.
 _RESCAN_SECONDS = 600.0
 _HISTORY_SECONDS = 30.0
 _LONGEST_PAUSE_SECONDS = 60.0
@@ -62,6 +64,13 @@ def log_to_stderr() -> None:
     logger.setLevel(logging.INFO)
 
 
+def _change_mark(file: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = file.stat()
+        return status.st_size, status.st_ctime_ns
+    return None
+
+
 class _Watcher:
     def __init__(
         self, request: Request, tree: Tree, stop: threading.Event, jobs: int | None, scheduler: str | None
@@ -72,6 +81,7 @@ class _Watcher:
         self._engine = open_engine(tree.location)
         self._has_had_source = False
         self._next_rescan = self._next_history = self._next_check = 0.0
+        self._outer_rules: dict[Path, tuple[int, int] | None] = {}
 
     def run(self, watch: bool, poll: bool) -> None:
         """Each round works with one writer and one set of settings, and starts with a full scan."""
@@ -150,7 +160,8 @@ class _Watcher:
                 queue.has_paths() if queue else time.monotonic() > self._next_rescan
             )
 
-        if time.monotonic() >= self._next_rescan:
+        has_new_rules = any(_change_mark(file) != mark for file, mark in self._outer_rules.items())
+        if has_new_rules or time.monotonic() >= self._next_rescan:
             self._rescan(updater, queue)
         if time.monotonic() >= self._next_history and not is_needed_elsewhere():
             if added := updater.update_history(is_needed_elsewhere):
@@ -160,6 +171,9 @@ class _Watcher:
 
     def _rescan(self, updater: Updater, queue: EventQueue | None) -> None:
         started = time.monotonic()
+        # These send no event, and a file that they close must not wait for the next rescan.
+        outer = (file for project in self._tree.projects for file in outer_ignore_files(project.folder))
+        self._outer_rules = {file: _change_mark(file) for file in outer}
         has_changed = self._update(updater, None)
         # Polling takes at most a fifth of the time.
         polling_pause = max(TICK_SECONDS, 0 if has_changed else 4 * (time.monotonic() - started))

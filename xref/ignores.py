@@ -62,10 +62,8 @@ class IgnoreRules:
         """The files that the answers depend on, besides the ignore files below the folder."""
         if self._marked is None:
             return []
-        top, files = self._top or self._marked, IgnoreFiles(self._marked, ())
         own = Path(git_folders(self._marked)[0])
-        above = [place / ".gitignore" for place in self._folder.parents if place.is_relative_to(top)]
-        return [own / "index", own / "HEAD", own / "logs/HEAD", *files.outer_sources, *above]
+        return [own / "index", own / "HEAD", own / "logs/HEAD", *outer_ignore_files(self._folder)]
 
     def _ask_what_is_tracked(self) -> None:
         if self._top is None:
@@ -84,6 +82,16 @@ class IgnoreRules:
         assert self._top
         self._files.append(IgnoreFiles(self._top, self._git_exclude))
         self._top, self.failure = None, str(error)
+
+
+def outer_ignore_files(folder: Path) -> list[Path]:
+    """The files outside a folder that say what git ignores in it."""
+    marked = find_marked(folder)
+    if marked is None:
+        return []
+    top = find_top(folder) or marked
+    above = [place / ".gitignore" for place in folder.parents if place.is_relative_to(top)]
+    return [*IgnoreFiles(marked, ()).outer_sources, *above]
 
 
 def ignored_folders(root: Path, names: Collection[str]) -> set[str]:

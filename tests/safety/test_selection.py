@@ -7,9 +7,10 @@ import pytest
 
 import xref
 from indexer import update_index
+from indexer.background import keep_current
 from indexer.tree import Request
 from indexer.update import Updater
-from tests.indexer.helpers import contents
+from tests.indexer.helpers import contents, eventually
 from tests.repositories import Repo
 from tests.safety.breakages import BREAKAGES, copy_without_git, linked_work_tree
 from tests.support import (
@@ -21,6 +22,7 @@ from tests.support import (
     run_xref_unprivileged,
     write_tree,
 )
+from xref.freshness import is_followed
 from xref.ignorefiles import IgnoreFiles
 from xref.settings import Settings
 
@@ -102,6 +104,18 @@ def test_the_settings_hold_while_git_has_the_index_in_a_stash(tmp_path, folder):
         assert update(root) == {"a.c"}
         repo.git("stash", "pop")
         assert update(root) == {"a.c"}
+
+
+@pytest.mark.parametrize("rules", ["home/.config/git/ignore", "tree/.gitignore"])
+def test_a_watcher_follows_ignore_files_outside_its_tree(tmp_path, rules):
+    repo = Repo(tmp_path / "tree")
+    repo.commit("First", {"part/a.c": ""})
+    root = write_tree(repo.root / "part", {"local.c": SECRET})
+    with keep_current(root, None, jobs=0) as location:
+        eventually(lambda: is_followed(location))
+        assert xref.Index(location).search(SECRET).files
+        write_tree(tmp_path, {rules: "local.c\n"})
+        eventually(lambda: not xref.Index(location).search(SECRET).files)
 
 
 def test_a_closed_folder_does_not_become_a_project(tmp_path):
