@@ -9,9 +9,15 @@ from indexer import update_index
 from tests.repositories import Repo
 from tests.safety.breakages import not_installed, too_old
 from tests.support import index_tree, make_index
+from xref.query import messages
 
 MESSAGE = 'msg:"disk sda is full after 3 writes"'
 PRINTS = 'void f() { printf("disk %s is full after %d writes", a, b); }\n'
+
+
+@pytest.fixture(autouse=True)
+def low_cap(monkeypatch):
+    monkeypatch.setattr(messages, "_MOST_OTHERS_ON_A_PAGE", 40)
 
 
 def paths(result):

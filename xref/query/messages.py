@@ -29,6 +29,7 @@ from xref.text import fold
 _MOST_FILES = 300
 _MANY_REGIONS = 300
 _MOST_FILES_LEXED = 40
+_MOST_OTHERS_ON_A_PAGE = 500
 _FEWEST_BYTES = 6  # A literal that covers less than this fits by chance.
 _SHARE_OF_BEST = 0.5
 _ONE_STATEMENT = 300  # Literals with no more bytes between them may print one line together.
@@ -78,7 +79,7 @@ class MessageTerm(Term):
         rest = [
             key for key, size in self._reach(holders).most_common() if size >= enough and key not in places
         ]
-        if not self._cuts.wants_all and len(rest) > _MOST_FILES_LEXED:
+        if not self._cuts.wants_all and len(rest) > _MOST_OTHERS_ON_A_PAGE:
             mend = "narrow it with path:, or ask for all results"
             self._cuts.note(f"msg: left {len(rest):,} less likely files unread; {mend}")
         else:
