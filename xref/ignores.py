@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from xref.history.git import GitFailed, GitTimedOut, find_top, git_folders, run_git
+from xref.history.repository import repository_at
 from xref.ignorefiles import IgnoreFiles
 
 _SECONDS = 600.0  # A cold network file system is slow.
@@ -61,10 +62,8 @@ class IgnoreRules:
         """The files that the answers depend on, besides the ignore files below the folder."""
         if self._marked is None:
             return []
-        top, files = self._top or self._marked, IgnoreFiles(self._marked, ())
         own = Path(git_folders(self._marked)[0])
-        above = [place / ".gitignore" for place in self._folder.parents if place.is_relative_to(top)]
-        return [own / "index", own / "HEAD", own / "logs/HEAD", *files.outer_sources, *above]
+        return [own / "index", own / "HEAD", own / "logs/HEAD", *outer_ignore_files(self._folder)]
 
     def _ask_what_is_tracked(self) -> None:
         if self._top is None:
@@ -83,6 +82,33 @@ class IgnoreRules:
         assert self._top
         self._files.append(IgnoreFiles(self._top, self._git_exclude))
         self._top, self.failure = None, str(error)
+
+
+def outer_ignore_files(folder: Path) -> list[Path]:
+    """The files outside a folder that say what git ignores in it."""
+    marked = find_marked(folder)
+    if marked is None:
+        return []
+    top = find_top(folder) or marked
+    above = [place / ".gitignore" for place in folder.parents if place.is_relative_to(top)]
+    return [*IgnoreFiles(marked, ()).outer_sources, *above]
+
+
+def ignored_folders(root: Path, names: Collection[str]) -> set[str]:
+    """The folders in a root that its repository ignores whole, other than repositories of their own.
+
+    A watcher asks every second, so git runs only when the head has moved.
+    """
+    marked = find_marked(root)
+    if marked is None or (files := IgnoreFiles(marked, ())).ignore(root):
+        return set()
+    return {
+        name
+        for name in names
+        if files.ignore(root / name)
+        and not os.path.lexists(root / name / ".git")
+        and not repository_at(marked).tracks((root / name).relative_to(marked).as_posix())
+    }
 
 
 def read_git_exclude(folder: Path) -> tuple[str, ...] | None:
