@@ -84,4 +84,4 @@ def test_layers(package, allowed):
 
 def test_extraction_reads_no_clock():
     clocks = {path for path, module in imports() if module in ("time", "datetime", "xref.budget")}
-    assert clocks and [path for path in clocks if path.startswith("xref/syntax/")] == []
+    assert clocks and [path for path in clocks if path.startswith(("xref/syntax/", "xref/languages/"))] == []
