@@ -1,4 +1,4 @@
-"""Damaged code gives fewer answers, never an exception; and the fast reading of a type agrees with the slow."""
+"""Damaged code gives fewer answers, never an exception; the fast reading of a type agrees with the slow."""
 
 import random
 from pathlib import Path

@@ -35,7 +35,14 @@ class Source:
     """
 
     def __init__(
-        self, path: str, key: int, language: str, parsed: ParsedFile, base: int = 0, first_line: int = 1
+        self,
+        path: str,
+        key: int,
+        language: str,
+        parsed: ParsedFile,
+        base: int = 0,
+        first_line: int = 1,
+        read_locals: Callable[[], list[Local]] | None = None,
     ) -> None:
         self.path = path
         self.key = key
@@ -47,6 +54,7 @@ class Source:
         self.base = base
         self.first_line = first_line
         self._memos: dict[str, Any] = {}
+        self._read_locals = read_locals
 
     def locate(self, decl: Decl) -> Located:
         """One of this file's declarations or locals, as the index would give it."""
@@ -136,9 +144,25 @@ class Source:
         return by_name
 
     @cached_property
+    def locals(self) -> list[Local]:
+        return self._read_locals() if self._read_locals else self.parsed.locals
+
+    @cached_property
+    def _marks_by_name(self) -> dict[bytes, list[int]]:
+        by_name: dict[bytes, list[int]] = {}
+        for offset, _ in self.facts.local_marks:
+            if word := _C_NAME.match(self.text, offset):
+                by_name.setdefault(word[0], []).append(offset)
+        return by_name
+
+    def local_marks(self, name: str) -> list[int]:
+        """Where locals of a name are declared, in file order. Unlike `locals`, it takes no parse."""
+        return self._marks_by_name.get(name.encode(), [])
+
+    @cached_property
     def locals_by_name(self) -> dict[str, list[Local]]:
         by_name: dict[str, list[Local]] = {}
-        for local in self.parsed.locals:
+        for local in self.locals:
             by_name.setdefault(local.decl.name, []).append(local)
         return by_name
 

@@ -124,6 +124,6 @@ def _parameter_config(navigator: Navigator, callee: Located, position: int) -> s
     if position >= len(parameters):
         return None
     first, last = parameters[position]
-    names = (local.decl.name for local in source.parsed.locals if first <= local.decl.offset < last)
+    names = (local.decl.name for local in source.locals if first <= local.decl.offset < last)
     launched = (at for name in names for at in _launches_named(source, name, last, end))
     return next((source.launches[at] for at in launched), None)

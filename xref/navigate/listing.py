@@ -22,7 +22,7 @@ def symbols_of_file(workspace: Workspace, path: str, with_locals: bool, text: st
             decls = (decl for decl in snapshot.decls(record.key) if decl.is_symbol)
             return [Located(path, record.key, record.language, decl) for decl in decls]
     source = workspace.source(path) if text is None else workspace.open_buffer(path, text)
-    found = source.facts.decls + ([local.decl for local in source.parsed.locals] if with_locals else [])
+    found = source.facts.decls + ([local.decl for local in source.locals] if with_locals else [])
     return [source.locate(decl) for decl in sorted(found, key=lambda decl: decl.offset) if decl.is_symbol]
 
 

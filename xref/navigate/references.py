@@ -70,7 +70,7 @@ def role_of(navigator: Navigator, source: Source, name: str, offset: int) -> str
     for decl in source.decls_at(offset):
         if decl.name == name and (decl.is_symbol or decl.role == "register"):
             return decl.role
-    if any(local.decl.offset == offset for local in source.locals_by_name.get(name, ())):
+    if offset in source.local_marks(name):
         return "definition"
     if any(
         decl.start <= offset < decl.end and last_name(decl.target) == name for decl in source.registrations
@@ -333,7 +333,7 @@ def _is_private_to_file(subject: Subject) -> bool:
     found, source = subject.binding.found, subject.source
     if not subject.binding.certain or len(found) != 1 or source is None or found[0].path != source.path:
         return False
-    return any(local.decl is found[0].decl for local in source.locals_by_name.get(subject.name, ()))
+    return found[0].decl.offset - source.base in source.local_marks(subject.name)
 
 
 def _agrees_with_qualifier(subject: Subject, source: Source, offset: int) -> bool:

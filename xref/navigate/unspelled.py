@@ -26,6 +26,7 @@ from xref.store.snapshot import key_in
 from xref.store.terms import has, last_name
 
 _match_braced_call = re.compile(rb"\w++[^;{]{0,2000}[(,]\s*+\{").match
+_find_aliases = re.compile(rb"\busing\s+(\w+)\s*=[^;]{0,2000};|\btypedef\b[^;{]{0,2000}?(\w+)\s*;").finditer
 _find_words = re.compile(r"[A-Za-z_]\w*").findall
 
 
@@ -99,7 +100,10 @@ class _Leads:
         own, spelled = copy.copy(self), source.facts.code_names
         members = {name for name, owner in self.members if owner.encode() in spelled}
         own.types, own.names, own.members = set(self.types), self.names | members, set()
-        own.add([*source.facts.decls, *(local.decl for local in source.parsed.locals)])
+        own.add(source.facts.decls)
+        for alias in _find_aliases(source.masked):  # A function's own typedefs are not among the items.
+            if not own.types.isdisjoint(_find_words(alias[0].decode(errors="replace"))):
+                own.names.add((alias[1] or alias[2]).decode())
         own.macros, own.aggregates = set(self.macros), set(self.aggregates)
         own.add_macros(source.facts.decls, lambda: source.masked)
         own.members |= {(name, "") for name in members}

@@ -126,6 +126,9 @@ class Workspace:
 
     def _whole(self, record: FileRecord) -> Source:
         def read() -> Source:
+            if family_of(record.language) == "c" and not record.note:
+                parsed, read_locals = surroundings.restore_saved(self.snapshot, record)
+                return Source(record.path, record.key, record.language, parsed, read_locals=read_locals)
             parsed = surroundings.parse_saved(self.snapshot, record)
             return Source(record.path, record.key, record.language, parsed)
 

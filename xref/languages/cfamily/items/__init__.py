@@ -47,6 +47,18 @@ def parse(text: bytes, language: str, settings: SyntaxSettings, surroundings: Su
     return _read(text, language, settings, surroundings, describe_locals=True)
 
 
+def restore(text: bytes, language: str, facts: FileFacts) -> ParsedFile:
+    """A file with the items that were stored for it, in a fraction of the time. It has no `locals`."""
+    masked = mask(text, language)
+    directives = scan_directives(text, masked)
+    facts.includes, facts.code_names = directives.includes, words(masked)
+    code = without_directives(masked.replace(b"\\", b" "), directives)
+    main, choices = arms.main_view(code, directives.conditionals)
+    return ParsedFile(
+        text, masked, facts, views=[main, *(view for view, _ in arms.other_views(main, choices))]
+    )
+
+
 def _read(
     text: bytes, language: str, settings: SyntaxSettings, surroundings: Surroundings, describe_locals: bool
 ) -> ParsedFile:

@@ -59,6 +59,7 @@ class Frames(Part):
             parameters = self.open_parameters(source.locate(decl)) if decl else {}
         frame = outer.nested(source.path, parameters)
         frame.source, frame.tree, frame.offset, frame.in_macro = source, unit.tree, unit.start, unit.is_macro
+        frame.reach = unit.reach
         if decl is not None and decl.kind in FUNCTION_KINDS:
             frame.function = decl
         return frame

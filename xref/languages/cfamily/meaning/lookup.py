@@ -174,6 +174,8 @@ class Lookup(Part):
 
     def _usable(self, declared: list[Located], frame: Frame, wanted: int) -> Found | None:
         """The accepted declarations that a file can see, with each `using` replaced by what it names."""
+        if all("friend" in one.decl.specifiers and one.decl.role == "definition" for one in declared):
+            return None  # Only their arguments lead to friends that are declared nowhere else.
         usable: list[Located] = []
         elsewhere = None
         followed: set[str] = set()

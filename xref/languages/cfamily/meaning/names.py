@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+
+from xref import facts
 from xref.facts import FUNCTION_KINDS, Located
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.lookup import is_undeclared_variable
@@ -26,6 +29,7 @@ from xref.languages.cfamily.meaning.types import (
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree, value_tree
 from xref.languages.cfamily.trees.nodes import Local, Name, Word
+from xref.languages.source import Source
 
 
 class Names(Part):
@@ -132,7 +136,7 @@ class Names(Part):
         if name.scope is not None and (local := name.scope.find(text, at)):
             return local
         # What lies outside the unit, or where the grammar failed, is known from the file's items.
-        marked = frame.source.local_at(text, at) if frame.source else None
+        marked = marked_local(frame.source, text, at, frame.reach) if frame.source else None
         if marked is None:
             return None
         decl = marked.decl
@@ -383,6 +387,13 @@ def _is_not_yet_declared(found: Found, word: Word, at: int, frame: Frame) -> boo
         return False
     is_within = frame.source is not None and item.path == frame.path and decl.start <= at < decl.end
     return (word.arguments is not None and not decl.template_params) or (is_within and not frame.is_c)
+
+
+def marked_local(source: Source, name: str, at: int, reach: int) -> facts.Local | None:
+    """The local that the file's items know. Those that are declared before `reach` cannot be seen."""
+    marks = source.local_marks(name)
+    is_near = bisect_left(marks, reach) < bisect_right(marks, at)
+    return source.local_at(name, at) if is_near else None
 
 
 def deduced(written: nodes.Node, value: Type | None) -> Type | None:

@@ -115,7 +115,7 @@ class Preprocessor(Part):
         return tree
 
     def constraint(self, text: str, frame: Frame) -> Node:
-        """A macro in a template's head may stand for `enable_if_t<C, int> = 0` or `class = enable_if_t<C>`."""
+        """A macro in a template's head may stand for `enable_if_t<C, int> = 0` or the like."""
         if text.partition("(")[0].isupper():
             expanded = self.expand(text.encode(), frame.path, 0).text.decode(errors="replace")
             pieces = (piece.strip() for piece in re.split(r"(?<![=!<>])=(?!=)", expanded))

@@ -11,6 +11,7 @@ from xref.languages.cfamily.meaning.calls import call_of
 from xref.languages.cfamily.meaning.catalog import Catalog
 from xref.languages.cfamily.meaning.guesses import Guesser, likeliest_owners
 from xref.languages.cfamily.meaning.lookup import accepts, is_undeclared_variable
+from xref.languages.cfamily.meaning.names import marked_local
 from xref.languages.cfamily.meaning.overloads import Candidate, takes
 from xref.languages.cfamily.meaning.session import Session
 from xref.languages.cfamily.meaning.symbols import symbols_among
@@ -64,15 +65,18 @@ class Resolver:
     def _outside_code(self, session: Session, unit: Unit, name: str, start: int) -> Binding | None:
         """For a name that is declared here, a keyword, a module, or one that a directive tests."""
         source = session.origin
-        local = unit.tree.locals.get(start)
-        marked = source.local_at(name, start)
-        if local is not None or (marked and marked.decl.offset == start and marked.decl.is_symbol):
-            return self._of_local(source, local or Local(name, "local", start, start, start))
+        if local := unit.tree.locals.get(start):
+            return self._of_local(source, local)
+        is_read = start in unit.tree.words and not unit.is_macro
+        is_marked = not is_read or start in source.local_marks(name)
+        marked = marked_local(source, name, start, unit.reach) if is_marked else None
+        if marked and marked.decl.offset == start and marked.decl.is_symbol:
+            return Binding([source.locate(marked.decl)], True)
         before = max(start - 40, 0)
         if _search_import(source.masked, before, start):
             modules = [one for one in self.catalog.declared(name) if one.decl.kind == "module"]
             return Binding(definitions_first(modules), True) if modules else None
-        if start in unit.tree.words and not unit.is_macro:
+        if is_read:
             return None
         is_tested = not unit.is_macro or _search_macro_test(source.masked, before, start)
         if is_tested and not marked and in_directive(source.masked, start):
@@ -87,9 +91,8 @@ class Resolver:
     def _of_local(self, source: Source, local: Local, offset: int | None = None) -> Binding:
         offset = local.offset if offset is None else offset
         own = [decl for decl in source.decls_at(offset) if decl.is_symbol and decl.name == local.name]
-        own = own or [
-            one.decl for one in source.locals_by_name.get(local.name, ()) if one.decl.offset == offset
-        ]
+        if not own and b"__" in source.masked[local.start : max(offset, 0)]:  # It may be `__shared__`.
+            own = [one.decl for one in source.locals_by_name.get(local.name, ()) if one.decl.offset == offset]
         if own or offset >= 0:
             start, end = (
                 (local.start, local.end) if offset == local.offset else (offset, offset + len(local.name))

@@ -156,6 +156,8 @@ class Frame:
     tree: Tree | None = None
     function: Decl | None = None
     offset: int = 0
+    reach: int = 0
+    """Where the outermost function, class or macro around the code starts."""
     in_macro: bool = False
     memo: dict[Any, Any] = field(default_factory=dict)
 

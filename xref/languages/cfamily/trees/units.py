@@ -38,6 +38,12 @@ class Unit:
     tree: Tree
 
     @property
+    def reach(self) -> int:
+        """No local that is declared before this offset is seen in the unit."""
+        holders = (*self.around, *filter(None, [self.decl]))
+        return min([self.start, *(decl.start for decl in holders if decl.kind != "namespace")])
+
+    @property
     def is_macro(self) -> bool:
         return self.decl is not None and self.decl.kind == "macro"
 
@@ -60,7 +66,8 @@ class Units:
         self._units: dict[tuple[int, int, int], Unit] = {}
         # A header may have been taken for C although it holds C++.
         self._is_c = source.language == "c" and not any(
-            decl.kind in ("method", "class", "namespace") or decl.name.startswith('operator"') for decl in self._decls
+            decl.kind in ("method", "class", "namespace") or decl.name.startswith('operator"')
+            for decl in self._decls
         )
 
     def at(self, offset: int) -> Unit:
