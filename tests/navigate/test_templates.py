@@ -35,6 +35,18 @@ def test_a_typedef_does_not_see_itself(tmp_path):
     check(tmp_path, text)
 
 
+def test_a_member_hides_the_parameter_of_its_class_in_a_definition_outside(tmp_path):
+    text = """
+    //- a.cpp
+    template <class S> struct Solver {
+        typedef S Scalar@1; void run(); int operator@3()(int); int operator()();
+        int go() { return operator→3()(1); }
+    };
+    template <class Scalar@2> void Solver<Scalar→2>::run() { Scalar→1 x; }
+    """
+    check(tmp_path, text)
+
+
 def test_constraints_choose_among_overloads(tmp_path):
     text = """
     //- a.cpp

@@ -94,6 +94,8 @@ class Names(Part):
         text = word.text
         at = name.at if name.scope is not None else frame.offset
         local = self._local(name, text, at, frame) if frame.source is not None else None
+        if local is not None and (member := self._member_hiding(local, at, frame, wanted)):
+            return member
         if local is not None and (
             wanted == Wanted.ANYTHING or local.kind not in ("local", "argument") or not local.type
         ):
@@ -119,6 +121,22 @@ class Names(Part):
         holder = name.parent
         is_called = isinstance(holder, nodes.Call) and holder.callee is name
         return self.session.preprocessor.macro_meant(text, frame, found, at, is_called) or found
+
+    def _member_hiding(self, local: Local, at: int, frame: Frame, wanted: int) -> Found | None:
+        """Outside its class, a member's definition sees the class's members before that class's parameters."""
+        function, body = frame.function, frame.own_class
+        if (
+            local.kind != "template_parameter"
+            or not function
+            or not body
+            or "qualified" not in function.specifiers
+        ):
+            return None
+        is_own = any(one.name == local.name for one in function.template_params)
+        is_inside = local.offset < function.offset < at
+        return (
+            self.session.classes.member(body, local.name, wanted, False) if is_inside and not is_own else None
+        )
 
     def _brought_in(self, scope: nodes.Scope | None, at: int, frame: Frame) -> list[str | Type | None]:
         """What `using namespace` and `using enum` name in a function, above an offset."""

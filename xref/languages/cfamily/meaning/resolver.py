@@ -241,6 +241,9 @@ class Resolver:
         binding = self.bind(source, start, end)
         if len(binding.found) < 2:
             return binding
+        strict = session.names.found(word_at(source, unit, start, end), frame)
+        if strict is not None and strict.rivals and strict.body and not strict.body.home.decl.pattern:
+            return binding  # The general case of a known template says more than any one use of it.
         read: set[str] = set()
         for attempt in range(_ATTEMPTS if any(level.parameters for level in frame.outwards()) else 0):
             guessing = Guesser(self.catalog, source, start, attempt, read).session

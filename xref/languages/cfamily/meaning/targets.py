@@ -48,7 +48,10 @@ class Targets(Part):
         ranked, beaten = resolution.chosen.ranked, resolution.chosen.beaten
         best = self.linked(ranked[0].symbol, ranked[0].body)
         special = self._specialisations(ranked[0], resolution.site)
-        exact = [one for one, fits in special if fits][:1]
+        exact = [one for one, fits in special if fits]
+        if len(exact) > 1:  # Each platform's header may have its own.
+            linked = self.catalog.link(self.session.origin.path, exact)
+            exact, best = list(linked.found), best._replace(certain=best.certain and linked.certain)
         open_ones = [one for one, fits in special if fits is None and not exact]
         runners_up = [one for one, _ in special if one not in exact and one not in open_ones]
         runners_up += (_head(one.symbol) for one in beaten)
@@ -80,6 +83,9 @@ class Targets(Part):
             for one in special
             if self.session.lookup.sees(one, self.session.frames.around(function.function, body))
         ]
+        special.sort(
+            key=lambda one: (not is_definition(one), self.catalog.distance(self.session.origin.path, one))
+        )
         return [
             (one, self._fits(one, function, site) if n < _MOST_LINKED else None)
             for n, one in enumerate(special)

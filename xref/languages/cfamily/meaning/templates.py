@@ -345,9 +345,9 @@ class Templates(Part):
             and (is_definition(primary) or not fitting)
         ):
             general = Fit(primary, self.bound_frame(primary, outer, given, family), True, 0)
-            # Where nothing speaks for a specialisation, the general case is the likeliest.
-            ahead = [one for one in fitting if one.matched]
-            fitting = [*ahead, general, *(one for one in fitting if not one.matched)]
+            # Where little speaks for a specialisation, the general case is the likeliest.
+            ahead = [one for one in fitting if one.matched > 1]
+            fitting = [*ahead, general, *(one for one in fitting if one.matched <= 1)]
         return fitting
 
     def specialisations(self, primary: Located, family: Sequence[Located]) -> list[Located]:

@@ -48,6 +48,10 @@ _CPP_ONLY = re.compile(
     rb"\b(?:new|delete|class|this|template|typename|namespace|private|public|protected|virtual|friend|operator"
     rb"|try|catch|throw|using|explicit|mutable|final|override|requires|concept|and|or|not|xor|compl)\b"
 )
+# The grammar takes `operator()(1)` for a call only after a dot or a qualifier.
+_OWN_OPERATOR_CALL = re.compile(
+    rb"((?:[;{}(=,]|\breturn)[\s&*!]*+)(operator(?:\(\)|\[\]|[-+*/=<>!]++))(?=\()"
+)
 _BLANK_CHARACTER = re.compile(rb"' +'")
 _TYPE_OPERATOR = re.compile(
     rb"\b(?:typeof|__typeof__|__typeof|typeof_unqual|_Atomic|decltype(?=" + PARENS + rb"\s*+\{))\s*+(?=\()"
@@ -85,6 +89,8 @@ def _prepared(code: bytes, is_c: bool) -> bytes:
         code = _BLANK_CHARACTER.sub(lambda match: b"'c'".ljust(len(match[0])), code)
     if b"_" in code or b"emit" in code or b"alignas" in code or b"friend" in code:
         code = _ATTRIBUTE.sub(_spaces, code)
+    if b"operator" in code:
+        code = _OWN_OPERATOR_CALL.sub(lambda match: match[1] + b"o" * len(match[2]), code)
     code = _LONE_MACRO.sub(lambda match: match[0][: match[0][0] in b";{}"].ljust(len(match[0])), code)
     if is_c:
         code = _CPP_ONLY.sub(
