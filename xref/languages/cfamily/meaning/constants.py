@@ -85,7 +85,7 @@ class Constants(Part):
             return None if is_open else constant(len(given))
         measured = self.session.expressions.type_of(operand, frame)
         for _ in range(_MOST_WRAPPERS):  # A class around one number is as large as that.
-            if measured is None or not measured.is_object_of(Kind.CLASS) or not measured.sure:
+            if not measured or not measured.is_object_of(Kind.CLASS) or not measured.sure:
                 break
             only = self.session.initializers.part_of(measured, 0)
             measured = only if only and self._has_one_field(measured) else None

@@ -123,7 +123,7 @@ class Names(Part):
         return self.session.preprocessor.macro_meant(text, frame, found, at, is_called) or found
 
     def _member_hiding(self, local: Local, at: int, frame: Frame, wanted: int) -> Found | None:
-        """Outside its class, a member's definition sees the class's members before that class's parameters."""
+        """A definition outside its class sees the class's members before the class's parameters."""
         function, body = frame.function, frame.own_class
         if (
             local.kind != "template_parameter"

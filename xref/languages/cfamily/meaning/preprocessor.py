@@ -21,7 +21,7 @@ _MOST_ARGUMENTS = 8
 _SHORT_BODY = 80
 _QT_MEMBER_MACROS = ("SIGNAL", "SLOT")
 _find_looser_than_shift = re.compile(
-    PARENS + rb"|::|->|(;|\belse\b|[=&|?:]|\b(?:if|while|for)\s*" + PARENS + rb")"
+    PARENS + rb'|"(?:[^"\\]|\\.)*+"' + rb"|::|->|(;|\belse\b|[=&|?:]|\b(?:if|while|for)\s*" + PARENS + rb")"
 ).finditer
 
 

@@ -27,8 +27,8 @@ from xref.languages.source import Source
 
 DEEPEST = 100
 """Types, bases and constants that wait for one another. What lies deeper is unknown."""
-MOST_STEPS = 12_000
-"""For one name. A step works out one type, constant or member."""
+MOST_STEPS = 20_000
+"""For one name. A step works out one type, constant or member, or tries one candidate."""
 _CALLS_PER_LEVEL = 40
 
 Guess = Callable[[Located], dict[str, Lazy]]

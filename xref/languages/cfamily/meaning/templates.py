@@ -317,6 +317,8 @@ class Templates(Part):
     def bodies(self, core: Core) -> list[Body]:
         """The definitions of a class template that its arguments may choose, the likeliest first."""
         assert core.decl is not None
+        if self.session.is_exhausted:
+            return []
         fitting = self.choose(core.decl, core.family, core.outer, self.all_arguments(core))
         sure = len(fitting) == 1
         return [self.session.classes.body(core, one.home, one.frame, sure) for one in fitting]
@@ -391,6 +393,7 @@ class Templates(Part):
         given: Sequence[Lazy],
     ) -> Fit:
         variables, pattern = self._pattern(home, primary, family, owner)
+        self.session.steps += 1
         deduction = Deduction(variables)
         fits = self.unify_lists(pattern, given, deduction)
         if fits is False:
