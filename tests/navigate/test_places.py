@@ -3,7 +3,7 @@
 import pytest
 
 from tests.navigate.markup import build
-from tests.support import make_index
+from tests.support import index_tree, make_index, write_tree
 from xref.errors import BadInput, NotFound, TooLarge
 from xref.model.symbols import Place
 
@@ -134,3 +134,10 @@ def test_a_dotted_name_means_the_package_first(tmp_path):
     index = make_index(tmp_path, files)
     assert index.definition("lib.nn.Linear").definitions[0].path == "lib/nn/parts/linear.py"
     assert index.definition("lib::nn::Linear").definitions[0].path == "a.h"
+
+
+def test_symbols_by_prefix_are_all_listed(tmp_path):
+    files = {f"f{number}.c": f"static int tile; int tile_{number};" for number in range(520)}
+    index = index_tree(write_tree(tmp_path / "tree", files), tmp_path)
+    names = [symbol.name for symbol in index.symbols("tile", limit=None).symbols]
+    assert sorted(names) == sorted(["tile"] * 520 + [f"tile_{number}" for number in range(520)])

@@ -9,9 +9,10 @@ from xref.store.filters import Field
 from xref.store.rank import penalty
 from xref.store.terms import has, term
 
-_MOST_COMPLETIONS = 200
+# The first page is made from this much. The rest is read only for those who ask for more.
+_FIRST_COMPLETIONS = 200
+_FIRST_BLOCKS = 500
 _COMPLETIONS_PER_FETCH = 10
-_MOST_BLOCKS = 500
 
 
 def symbols_of_file(workspace: Workspace, path: str, with_locals: bool, text: str | None) -> list[Located]:
@@ -33,18 +34,23 @@ def symbols_named(workspace: Workspace, query: str) -> Iterator[Located]:
         return
     folded = name.casefold()
     yield from _spelled(workspace, [folded], name, qualifier)
-    longer = workspace.snapshot.reader.terms(Field.NAME, term(Field.NAME, name), _MOST_COMPLETIONS)
-    longer = sorted(set(longer) - {folded}, key=lambda spelling: (len(spelling), spelling))
-    for first in range(0, len(longer), _COMPLETIONS_PER_FETCH):
-        yield from _spelled(workspace, longer[first : first + _COMPLETIONS_PER_FETCH], name, qualifier)
+    seen, most = {folded}, _FIRST_COMPLETIONS
+    while True:
+        terms = workspace.snapshot.reader.terms(Field.NAME, term(Field.NAME, name), most)
+        longer = sorted(set(terms) - seen, key=lambda spelling: (len(spelling), spelling))
+        for first in range(0, len(longer), _COMPLETIONS_PER_FETCH):
+            yield from _spelled(workspace, longer[first : first + _COMPLETIONS_PER_FETCH], name, qualifier)
+        if len(terms) < most:
+            return
+        seen.update(longer)
+        most *= 8
 
 
-def _spelled(workspace: Workspace, spellings: list[str], asked: str, qualifier: str) -> list[Located]:
-    found = workspace.snapshot.symbols_where(
-        has(Field.NAME, *spellings),
-        lambda name: name.casefold() in spellings,
-        None if qualifier else _MOST_BLOCKS,
-    )
+def _spelled(workspace: Workspace, spellings: list[str], asked: str, qualifier: str) -> Iterator[Located]:
+    def read(most_blocks: int | None) -> list[Located]:
+        return workspace.snapshot.symbols_where(
+            has(Field.NAME, *spellings), lambda name: name.casefold() in spellings, most_blocks
+        )
 
     def order(located: Located) -> tuple[int, ...]:
         decl = located.decl
@@ -52,4 +58,12 @@ def _spelled(workspace: Workspace, spellings: list[str], asked: str, qualifier: 
         is_other_case = not decl.name.startswith(asked)
         return len(decl.name), is_other_case, decl.role != "definition", penalty(located.key), weight
 
-    return sorted((one for one in found if one.decl.is_symbol and is_named(one, qualifier)), key=order)
+    def ranked(found: list[Located]) -> list[Located]:
+        return sorted((one for one in found if one.decl.is_symbol and is_named(one, qualifier)), key=order)
+
+    first = read(None if qualifier else _FIRST_BLOCKS)
+    yield from ranked(first)
+    if not qualifier and len(first) >= _FIRST_BLOCKS:
+        shown = {(one.key, one.decl.offset, one.decl.name) for one in first}
+        rest = [one for one in read(None) if (one.key, one.decl.offset, one.decl.name) not in shown]
+        yield from ranked(rest)
