@@ -83,7 +83,7 @@ def test_initialisers_and_members_named_in_macros(tmp_path):
         //- a.c
         struct decoy { int read, flags, link; };
         struct inner { int flags@2; };
-        struct ops { int read@1; struct inner in; int link@3;
+        struct ops { int read@1; struct inner in; int link@3; struct inner slots@8[2];
                      union { int raw@4; }; struct { int lo@5; } pair; };
         struct ops one = { .read→1 = 1, .in = { .flags→2 = 2 }, .in.flags→2 = 3 };
         struct ops many[] = { { .read→1 = 1 }, [3] = { .link→3 = 1 } };
@@ -94,6 +94,8 @@ def test_initialisers_and_members_named_in_macros(tmp_path):
             typedef struct { int flags@7; } row;
             row r;
             use(local->flags→6, r.flags→7);
+            use(offsetof(struct ops, in.flags→2), offsetof(struct ops, slots→8[1].flags→2));
+            use(container_of(p, struct ops, slots→8[1].flags→2));
         }
         void g(struct ops *p) { each_entry(p, &head, link→3) {} }
     """,

@@ -126,7 +126,7 @@ class Preprocessor(Part):
         """In `container_of(p, struct a, b)` and its kin, a bare name is a member of an earlier argument.
         Unless it is the last resort, that argument must be a type written with its tag."""
         argument: Node = name
-        while isinstance(argument.parent, nodes.Member) and argument.parent.object is argument:
+        while argument.parent is not None and _leads(argument, argument.parent):
             argument = argument.parent
         call = argument.parent
         if isinstance(call, nodes.Call) and call.callee is name:
@@ -223,3 +223,10 @@ def _statements(code: bytes, site: Name, frame: Frame) -> Tree:
     reading.tree.root.function = (site.scope and site.scope.function) or nodes.Function()
     reading.statements(0, len(code), reading.tree.root)
     return reading.tree
+
+
+def _leads(part: Node, path: Node) -> bool:
+    """Whether `part` is the start of a path such as `a.b[0].c`."""
+    if isinstance(path, nodes.Operation):
+        return path.symbol == "[]" and path.operands[0] is part
+    return isinstance(path, nodes.Member) and path.object is part

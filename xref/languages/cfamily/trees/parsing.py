@@ -52,6 +52,8 @@ _CPP_ONLY = re.compile(
 _OWN_OPERATOR_CALL = re.compile(
     rb"((?:[;{}(=,]|\breturn)[\s&*!]*+)(operator(?:\(\)|\[\]|[-+*/=<>!]++))(?=\()"
 )
+# The grammar's `offsetof` takes one member and no path.
+_OFFSET_OF_PATH = re.compile(rb"\boffsetof(?=\s*+\([^(),]{1,200}+,\s*+\w++\s*+[.\[])")
 _BLANK_CHARACTER = re.compile(rb"' +'")
 _TYPE_OPERATOR = re.compile(
     rb"\b(?:typeof|__typeof__|__typeof|typeof_unqual|_Atomic|decltype(?=" + PARENS + rb"\s*+\{))\s*+(?=\()"
@@ -91,6 +93,8 @@ def _prepared(code: bytes, is_c: bool) -> bytes:
         code = _ATTRIBUTE.sub(_spaces, code)
     if b"operator" in code:
         code = _OWN_OPERATOR_CALL.sub(lambda match: match[1] + b"o" * len(match[2]), code)
+    if b"offsetof" in code:
+        code = _OFFSET_OF_PATH.sub(b"OFFSETOF", code)
     code = _LONE_MACRO.sub(lambda match: match[0][: match[0][0] in b";{}"].ljust(len(match[0])), code)
     if is_c:
         code = _CPP_ONLY.sub(
