@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from pathlib import Path
 
 import pytest
 
@@ -60,6 +61,22 @@ def listing(current, path):
     return ", ".join(sorted(f"{d.shown_container or d.container}::{d.name}".lstrip(":") for d in decls))
 
 
+def assert_restores(current, record):
+    """What navigation takes from the index is what a parse would give it."""
+    parsed = surroundings.parse_saved(current, record)
+    restored, read_locals = surroundings.restore_saved(current, record)
+    assert (restored.text, restored.masked) == (parsed.text, parsed.masked)
+    # Between the items the views differ: a parse puts braces where a macro opens a namespace.
+    items = [slice(scope.start, scope.end) for scope in parsed.facts.scopes]
+    for ours, theirs in zip(restored.views, parsed.views, strict=True):
+        assert [ours[item] for item in items] == [theirs[item] for item in items]
+    assert read_locals() == parsed.locals
+    for part in ("decls", "scopes", "conditions", "includes", "local_marks"):
+        assert sorted(map(repr, getattr(restored.facts, part))) == sorted(
+            map(repr, getattr(parsed.facts, part))
+        )
+
+
 def everything(current):
     """All the facts in an index, after checking that a parse on demand gives the same."""
     found = {}
@@ -71,6 +88,7 @@ def everything(current):
             unsaved = surroundings.parse_unsaved(current, saved.text, record.language, path)
             assert saved.facts == unsaved.facts
             assert sorted(saved.facts.decls, key=lambda decl: (decl.offset, decl.name)) == decls
+            assert_restores(current, record)
     assert current.meta.unsettled == ()
     return found
 
@@ -239,3 +257,16 @@ def test_a_cluster_is_given_the_surroundings(tmp_path):
     with local_cluster(1) as dask:
         current = indexed(tmp_path, {"m.h": MACROS, "a.cpp": "GETTER(a)"}, scheduler=dask.scheduler_address)
     assert listing(current, "a.cpp") == "get_a"
+
+
+def test_a_file_restored_from_the_index_equals_its_parse(tmp_path):
+    hard = Path(__file__).parents[1] / "navigate" / "hard"
+    texts = [path.read_text() for path in sorted(hard.rglob("*.*"))]
+    chance = random.Random(7)
+    # Joined, the texts fill several chunks, so scopes and conditions cross their borders.
+    files = {f"joined{number}.cu": "".join(chance.choices(texts, k=number * 8 + 1)) for number in range(6)}
+    current = indexed(tmp_path, files)
+    records = current.catalogue().values()
+    assert max(len(current.chunks([record.key])[record.key]) for record in records) > 1
+    for record in records:
+        assert_restores(current, record)

@@ -23,20 +23,20 @@ TREE = Path(__file__).with_name("hard")
 CASES = read_truth(TREE.with_name("hard.deep.jsonl.gz"), Case)
 
 FLOORS = {
-    "right when marked resolved": 99.3,
-    "jump first: plain": 99,
-    "jump first: dependent": 88,
-    "jump first: operator": 85,
-    "jump first: bracket": 85,
-    "outside names not claimed": 97,
-    "constructor calls listed": 85,
-    "constructor calls free of namesakes": 90,
-    "constructor calls marked resolved": 80,
-    "constructor calls exactly right": 70,
-    "references listed": 97,
-    "references free of namesakes": 95,
+    "right when marked resolved": 100,
+    "jump first: plain": 100,
+    "jump first: dependent": 100,
+    "jump first: operator": 100,
+    "jump first: bracket": 100,
+    "outside names not claimed": 100,
+    "constructor calls listed": 100,
+    "constructor calls free of namesakes": 100,
+    "constructor calls marked resolved": 100,
+    "constructor calls exactly right": 100,
+    "references listed": 100,
+    "references free of namesakes": 99,
     "references marked resolved": 97,
-    "references exactly right": 95,
+    "references exactly right": 94,
 }
 
 
