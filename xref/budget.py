@@ -50,6 +50,8 @@ class Budget:
         self.seconds = seconds
         self._deadline = time.monotonic() + seconds
         self.ran_out = False
+        self.skipped = ""
+        """What the search left unread in order to keep to such a time."""
 
     @classmethod
     def for_limit(cls, limit: int | None) -> "Budget":
@@ -60,7 +62,7 @@ class Budget:
 
     @property
     def caveat(self) -> str:
-        return f"the time limit of {self.seconds:g} s ran out" if self.ran_out else ""
+        return f"the time limit of {self.seconds:g} s ran out" if self.ran_out else self.skipped
 
     def spent(self) -> bool:
         """Raises if nobody waits for the answer any more."""

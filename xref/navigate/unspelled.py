@@ -1,7 +1,8 @@
 """Finds the uses of operators, constructors and destructors, which the index cannot find by their name.
 
 Such a use needs an object of the function's class, and that comes from some name whose declaration mentions
-the class. So the code that is read is that which spells one of those names, the leads.
+the class. So the code that is read is that which spells one of those names, the leads. That can miss a use,
+so the answer says it, and a small tree or file is read whole.
 """
 
 import copy
@@ -19,11 +20,17 @@ from xref.languages.cfamily.trees.words import KEYWORDS
 from xref.languages.source import Source
 from xref.navigate.navigator import Navigator
 from xref.navigate.nearness import is_under
-from xref.navigate.workspace import family_of
+from xref.navigate.workspace import Workspace, family_of
 from xref.store.filters import AllOf, Field, Filter
 from xref.store.grams import has_text
+from xref.store.records import FileRecord
 from xref.store.snapshot import key_in
 from xref.store.terms import has, last_name
+from xref.syntax.languages import C_FAMILY
+
+_READ_WHOLE_BYTES = 64 * 1024
+"""As much code as can be resolved in the time for a page."""
+_READ_WHOLE_FILES = 500
 
 _match_braced_call = re.compile(rb"\w++[^;{]{0,2000}[(,]\s*+\{").match
 _find_aliases = re.compile(rb"\busing\s+(\w+)\s*=[^;]{0,2000};|\btypedef\b[^;{]{0,2000}?(\w+)\s*;").finditer
@@ -123,6 +130,13 @@ def unspelled_uses(
     workspace, name = navigator.workspace, functions[0].decl.name
     snapshot, buffer = workspace.snapshot, workspace.buffer
     leads = _leads(navigator, budget, functions)
+    if (little := _little_code(workspace, within)) is not None:
+        sources = (one for record in little for one in workspace.sources_with(record, ""))
+        is_new = buffer and is_under(buffer.path, within) and all(one.path != buffer.path for one in little)
+        for source in chain([buffer] if buffer and is_new else [], sources):
+            yield from _in_whole_file(navigator, budget, source, name, leads.within(source))
+        return
+    budget.skipped = "uses that spell no name were sought only in code that mentions their class"
     spelled: list[Filter] = [has(Field.CODE, *sorted(names)) for names in (leads.types, leads.names) if names]
     paired: list[Filter] = [
         AllOf((has(Field.CODE, member), has(Field.CODE, owner)))
@@ -148,6 +162,30 @@ def unspelled_uses(
     )
     for source in chain([buffer] if buffer and is_under(buffer.path, within) else [], saved):
         yield from _in_file(navigator, budget, source, name, leads.within(source))
+
+
+def _little_code(workspace: Workspace, within: str) -> list[FileRecord] | None:
+    """The C-family files in a file or folder, if they are few and short enough to read whole."""
+    snapshot = workspace.snapshot
+    if within and (only := snapshot.find_file(within)):
+        records = [only]
+    elif len(keys := workspace.keys_in(sorted(C_FAMILY))) <= _READ_WHOLE_FILES:
+        records = snapshot.files(key_in(sorted(keys))) if keys else []
+    else:
+        return None
+    records = [one for one in records if one.language in C_FAMILY and is_under(one.path, within)]
+    return records if sum(one.disk.size for one in records) <= _READ_WHOLE_BYTES else None
+
+
+def _in_whole_file(
+    navigator: Navigator, budget: Budget, source: Source, name: str, leads: _Leads
+) -> Iterator[tuple[Source, int, Binding]]:
+    names = leads.names | {word.decode(errors="replace") for word in source.facts.code_names}
+    for unit in units_of(source).covering(0, len(source.text)):
+        if budget.spent():
+            return
+        found = navigator.cfamily.implied(source, unit, name, names)
+        yield from ((source, at, binding) for at, binding in sorted(found, key=lambda use: use[0]))
 
 
 def _in_file(
