@@ -3,7 +3,7 @@
 import pytest
 
 import xref
-from tests.navigate.markup import check
+from tests.navigate.markup import build, check
 from tests.support import make_index
 
 CONFIG = """
@@ -102,3 +102,9 @@ def test_a_variable_with_a_reserved_name_after_several_macros(tmp_path):
     Holder* get() { return &_Holder_default_→2; }
     """
     check(tmp_path, text)
+
+
+def test_a_namespace_that_a_macro_opens_is_shown_as_one(tmp_path):
+    symbols = build(tmp_path, CONFIG + LIBRARY).index.outline("grid.h").symbols
+    shown = [one.signature for one in symbols if one.kind == "namespace"]
+    assert shown == ["namespace mesh", "namespace gpu"]

@@ -4,6 +4,7 @@ import pytest
 
 from tests.navigate.markup import build, check
 from xref.languages.cfamily.meaning import overloads
+from xref.navigate import unspelled
 
 
 def calls(marked, number):
@@ -138,3 +139,39 @@ def test_each_overload_is_compared_a_fixed_number_of_times(tmp_path, monkeypatch
     monkeypatch.setattr(overloads.Overloads, "_beats", lambda *given: compared.append(1) or beats(*given))
     assert len(marked.index.definition(marked[1], limit=None).definitions) == count
     assert count <= len(compared) <= 8 * count
+
+
+def test_the_type_of_a_parameter_may_have_its_name(tmp_path):
+    text = """
+    //- a.cpp
+    enum Side@1 { kLeft };
+    template <Side→1 Side@2> struct Tile { int side() { return Side→2; } };
+    """
+    check(tmp_path, text)
+
+
+def test_a_pattern_that_spells_the_arguments_comes_first(tmp_path):
+    text = """
+    //- a.h
+    struct Half {};
+    namespace a { template <class S, class T> struct Mma; template <class S> struct Mma@1<S, int> {}; }
+    namespace b { template <class S, class T> struct Mma; template <> struct Mma@2<Half, int> {}; }
+    """
+    marked = build(tmp_path, text)
+    assert marked.numbers(marked.index.definition("Mma<Half>").definitions) == [2, 1]
+
+
+@pytest.mark.parametrize(("limit", "lines"), [(10_000, {2}), (0, set())])
+def test_a_list_of_unspelled_uses_is_whole_or_says_that_it_is_not(tmp_path, monkeypatch, limit, lines):
+    text = """
+    //- a.h
+    struct Box { Box operator+(int) const; };
+    inline auto make() { return Box(); }
+    //- b.cpp
+    #include "a.h"
+    void f() { make() + 1; }
+    """
+    monkeypatch.setattr(unspelled, "_READ_WHOLE_BYTES", limit)
+    found = build(tmp_path, text).index.callers("Box::operator+", limit=None)
+    assert {call.line for call in found.calls} == lines
+    assert found.truncated == ("mentions their class" in found.caveat) == (not lines)

@@ -40,6 +40,9 @@ def _comments(text: bytes, language: str) -> list[Span]:
 
 def _signature(window: bytes, start: int, base: int, decl: Decl, language: str) -> str:
     name_at = max(decl.offset - base, start)
+    is_spelled = window.startswith((decl.name.encode(), b"{"), name_at)
+    if decl.kind == "namespace" and decl.role == "definition" and not is_spelled:
+        return f"namespace {decl.name}"  # A macro opens it.
     is_define = decl.kind == "macro" and window[start:name_at].lstrip().startswith(b"#")
     end = max((decl.end if is_define else decl.head_end) - base, name_at)
     before = _code(window[start:name_at], language)

@@ -24,6 +24,7 @@ from xref.languages.source import Source
 
 MOST_STEPS = 32
 PLACEHOLDERS = ("auto", "decltype")
+_find_words = re.compile(r"\w+").findall
 _MOST_FAMILIES = 8
 _find_words = re.compile(r"\w+").findall
 _search_placeholder = re.compile(r"\b(?:auto|decltype)\b").search
@@ -324,6 +325,9 @@ def specialisations_named(resolver: Resolver, written: str, namesakes: Sequence[
         for one in list(primaries.values())[:_MOST_FAMILIES]
         for home in _chosen(resolver, one, word.arguments)
     ]
+    # A pattern that spells what was asked for comes before one that merely accepts it.
+    asked = set(_find_words(written))
+    homes.sort(key=lambda home: -len(asked.intersection(_find_words(home.decl.pattern))))
     if is_member:
         found = [
             one

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 
 from xref import facts
 from xref.facts import FUNCTION_KINDS, Located
+from xref.languages.cfamily.items.shapes import skip_space
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.lookup import is_undeclared_variable
 from xref.languages.cfamily.meaning.part import Part, once
@@ -94,6 +95,9 @@ class Names(Part):
         text = word.text
         at = name.at if name.scope is not None else frame.offset
         local = self._local(name, text, at, frame) if frame.source is not None else None
+        if _is_type_of_namesake(word, frame):
+            # In `template <Side Side>` the type is another `Side`.
+            return self.session.lookup.unqualified(text, frame.outer or frame, wanted, (), may_be_namespace)
         if local is not None and (member := self._member_hiding(local, at, frame, wanted)):
             return member
         if local is not None and (
@@ -427,3 +431,10 @@ def deduced(written: nodes.Node, value: Type | None) -> Type | None:
         return None
     const = const or (value.const and (is_reference or value.pointers > 0))
     return Type(value.core, value.pointers, const, "", NAMED, value.sure)
+
+
+def _is_type_of_namesake(word: Word, frame: Frame) -> bool:
+    if frame.source is None or word.text not in frame.parameters:
+        return False
+    following = skip_space(frame.source.masked, word.offset + len(word.text))
+    return following in frame.source.local_marks(word.text)

@@ -32,6 +32,8 @@ def word_at(source: Source, unit: Unit, start: int, end: int) -> Word:
     word = unit.tree.words.get(start)
     # Where a macro opens a namespace, the grammar was shown other text than the file's.
     is_written = word is not None and source.masked.startswith(word.text.encode()[:8].rstrip(), start)
+    # The head of that namespace ends within the macro's name.
+    is_written = is_written and end <= unit.end
     return word if word is not None and is_written else _read_alone(source, unit, start, end)
 
 
