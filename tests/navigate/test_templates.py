@@ -175,3 +175,28 @@ def test_a_list_of_unspelled_uses_is_whole_or_says_that_it_is_not(tmp_path, monk
     found = build(tmp_path, text).index.callers("Box::operator+", limit=None)
     assert {call.line for call in found.calls} == lines
     assert found.truncated == ("mentions their class" in found.caveat) == (not lines)
+
+
+def test_a_base_whose_arguments_close_together(tmp_path):
+    text = """
+    //- a.cpp
+    namespace d { template <class T, class A> struct Table { bool empty@1(); }; template <class> struct Row; }
+    template <class T> struct Set : d::Table<T, d::Row<d::Row<T>>> {};
+    template <class T> struct Bag : d::Table<T, typename std::traits<T>::template of<d::Row<T>>> {};
+    struct Other { bool empty(); };
+    bool f(Set<int> set, Bag<int> bag) { return set.empty→1() && bag.empty→1(); }
+    """
+    check(tmp_path, text)
+
+
+def test_a_functor_is_found_beside_hidden_friends_of_its_name(tmp_path):
+    text = """
+    //- a.cpp
+    namespace lib {
+    struct Cursor { friend void trade(Cursor, Cursor) {} };
+    struct Trader { template <class T> void operator()(T, T) const; };
+    inline namespace objects { constexpr Trader trade@1{}; }
+    template <class T> void f(T a) { lib::trade→1(a, a); }
+    }
+    """
+    check(tmp_path, text)

@@ -176,6 +176,8 @@ class Lookup(Part):
         """The accepted declarations that a file can see, with each `using` replaced by what it names."""
         if all("friend" in one.decl.specifiers and one.decl.role == "definition" for one in declared):
             return None  # Only their arguments lead to friends that are declared nowhere else.
+        if any(one.decl.kind == "variable" for one in declared):  # Nor can they stand beside a functor.
+            declared = [one for one in declared if "friend" not in one.decl.specifiers]
         usable: list[Located] = []
         elsewhere = None
         followed: set[str] = set()

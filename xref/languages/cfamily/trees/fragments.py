@@ -4,6 +4,7 @@ process parses each distinct text once."""
 import functools
 import re
 
+from xref.languages.cfamily.items.shapes import PARENS
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.builder import builtin_name
 from xref.languages.cfamily.trees.nodes import Name, Node, Scope, Word
@@ -16,6 +17,8 @@ BUILTIN_WORDS = nodes.word_set("void bool char short int long float double signe
 _match_simple = re.compile(r"(const )?(struct |union |enum |class )?((?!\d)\w+(?:::\w+)*)\Z").match
 _match_marks = re.compile(r"(?s)(.*?[^*&\]])((?:[*&]|\[\])+)\Z").match
 _match_function = re.compile(r"(?s)(.+)\(([*&]+)\)((?:[*&]|\[\])*)\Z").match
+_BRACKETED_OR_CLOSER = re.compile(rb"(" + PARENS + rb")|>(?=>)")
+_split_at_angles = re.compile(r"([<>,])").split
 _VALUE_WORDS = frozenset({"true", "false", "nullptr", "NULL", "this"})
 
 
@@ -57,14 +60,46 @@ def parsed_tree(text: str) -> Node:
 @functools.lru_cache(_REMEMBERED)
 def arguments_tree(pattern: str) -> list[Node]:
     """The trees of template arguments, given with their angle brackets."""
-    # The grammar takes `A<T>::template B<U>` for a type only after `typename`, which items may have lost.
-    code = b"T" + pattern.replace("::template ", "::").encode() + b" v;"
+    code = _with_typename(pattern).replace("::template ", "::").encode()
+    # The grammar may take `>>` for a shift, which among arguments can only stand in brackets.
+    code = b"T" + _BRACKETED_OR_CLOSER.sub(lambda match: match[1] or b"> ", code) + b" v;"
     if len(code) > LONGEST:
         return [nodes.Expansion(nodes.Unread())]
     reading = Reading(code, 0, len(code), None, is_c=False, site=0)
     reading.statements(0, len(code), reading.tree.root)
     word = reading.tree.words.get(0)
     return word.arguments if word and word.arguments is not None else [nodes.Expansion(nodes.Unread())] * 2
+
+
+def _with_typename(pattern: str) -> str:
+    """Puts back the `typename` that items lose before an argument `A<T>::template B<U>`. Without it, the
+    grammar may take the angle brackets for comparisons."""
+    if "::template " not in pattern or "(" in pattern:
+        return pattern
+    parts = _split_at_angles(pattern)
+    starts: list[int] = []  # Of the argument that is being read, at each depth.
+    for number, part in enumerate(parts):
+        if part in (",", ">") and starts:
+            start = starts.pop()
+            is_bare = not parts[start].lstrip().startswith(("typename ", "const "))
+            if (
+                is_bare
+                and parts[number - 2 : number] == [">", ""]
+                and _ends_in_template(parts, start, number)
+            ):
+                parts[start] = "typename " + parts[start]
+        if part in (",", "<"):
+            starts.append(number + 1)
+    return "".join(parts)
+
+
+def _ends_in_template(parts: list[str], start: int, end: int) -> bool:
+    depth = 0
+    for number in range(end - 1, start, -1):
+        depth += (parts[number] == ">") - (parts[number] == "<")
+        if parts[number] == "<" and not depth:
+            return "::template " in parts[number - 1]
+    return False
 
 
 @functools.lru_cache(_REMEMBERED)
