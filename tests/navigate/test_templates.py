@@ -200,3 +200,27 @@ def test_a_functor_is_found_beside_hidden_friends_of_its_name(tmp_path):
     }
     """
     check(tmp_path, text)
+
+
+def test_declarations_in_the_manner_of_range_libraries(tmp_path):
+    text = """
+    //- config.h
+    #define POINT(type, name) namespace _ { inline constexpr type name{}; } using namespace _;
+    //- a.h
+    #include "config.h"
+    namespace lib {
+    namespace inner { void first(int) = delete; struct Fn {}; }
+    POINT(inner::Fn, first@1)
+    template <class T> struct View@4 {
+        int count_@2, end_@3;
+        template(bool Other)(requires Other)
+        View(View<Other> that) : count_→2(0), end_→3(1) {}
+    };
+    template <class T> View(T&&) -> View→4<T>;
+    }
+    //- b.cpp
+    #include "a.h"
+    namespace std { template <class A, class B> struct pair@5; }
+    void f(std::pair→~5<int, int>) { lib::first→1(1); }
+    """
+    check(tmp_path, text)

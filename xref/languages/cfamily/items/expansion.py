@@ -79,6 +79,9 @@ class CallReader:
         in_type = scope.type_name is not None or enum_name is not None
         declared = []
         kept_types: dict[str, bool] = {}
+        # `namespace _ { int name; } using namespace _;` declares a name that is used without the `_`.
+        opened_and_used = {qualify(one.container, one.target) for one in inside.decls if one.name == "*"}
+        opened_and_used &= {one.container for one in inside.decls if one.name in given}
         for decl in inside.decls:
             if enum_name is not None:
                 decl.container, decl.shown_container, decl.type = scope.container, scope.shown, enum_name
@@ -87,6 +90,8 @@ class CallReader:
             is_given = origin is not None or entry is not None
             is_kept = kept_types.get(decl.container, in_type or is_given or _is_about(decl, given))
             is_kept = is_kept and not self._is_bookkeeping(decl, is_given, given, in_type)
+            if decl.kind == "namespace":
+                is_kept = is_kept or qualify(decl.container, decl.target or decl.name) in opened_and_used
             if decl.kind in TYPE_KINDS:
                 kept_types[qualify(decl.container, decl.name)] = is_kept
             if is_kept:

@@ -55,7 +55,7 @@ _match_opening = re.compile(
     rb"[\s;]*+(?:(?P<label>" + _ACCESS + rb"|" + _ACCESS_MACRO + rb")"
     rb"|(?P<module>(?:export\s++)?(?:module|import)\b(?:\s*+[\w.:]*+|\s*+[<\"][^;\n]*+)\s*+;)"
     rb"|(?P<export>export\b(?=\s*+(?:[\w{]|\[\[)))"
-    rb"|(?P<template>(?:extern\s++)?template\b\s*+(?=[<\w])|" + HEAD_MACRO + rb")"
+    rb"|(?P<template>(?:extern\s++)?template\b\s*+(?=[<\w(])|" + HEAD_MACRO + rb")"
     rb"|(?P<namespace>(?:inline\s++)?namespace\b(?=[\w\s:\[\](),\"\x80-\xff]*+\{))"
     rb"|(?P<using>using\s|namespace\s)"
     rb"|(?P<block>(?:extern\s*+\"[^\"]*+\"|" + MACRO_WORD + rb")\s*+\{)"

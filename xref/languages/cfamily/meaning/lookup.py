@@ -238,9 +238,10 @@ class Lookup(Part):
             elif found is None:
                 found = Found(outside_name=nested_name(namespace, name))
             elif namespace == "std" and all(
-                one.decl.pattern or one.decl.kind in FUNCTION_KINDS for one in found.decls
+                one.decl.pattern or one.decl.kind in FUNCTION_KINDS or one.decl.role == "declaration"
+                for one in found.decls
             ):
-                found = Found(outside_name=f"std::{name}", rivals=found.decls)  # The tree only adds to it.
+                found = Found(outside_name=f"std::{name}", rivals=found.decls)  # The tree does not define it.
             self._found[key] = found
         return self._found[key]
 

@@ -23,6 +23,9 @@ _LANGUAGE_WORDS = nodes.word_set(
     anonymous expanded exported & &&"""
 )
 _PASTED = re.compile(rb"\w*+(?:\s*+##\s*+\w++)++|#[ \t]*+\w++|\\")
+# A deduction guide declares no item. Its arrow leads to a type, not to a member.
+_GUIDE_ARROW = re.compile(rb"(\)\s*+)->(?=\s*+\w++\s*+<)")
+_search_guide = _GUIDE_ARROW.search
 _search_opening = re.compile(rb"[({]").search
 
 
@@ -154,6 +157,8 @@ class Units:
         code = source.parsed.views[view]
         if decl is None or decl.kind == "enumerator":
             around = source.scope_at(start)
+            if (around is None or not around.is_function) and _search_guide(code, start, end):
+                code = code[:start] + _GUIDE_ARROW.sub(rb"\1; ", code[start:end])
             return _statements(code, start, end, is_c, around is not None and around.is_function)
         reading = Reading(code, start, end, None, is_c)
         is_function = decl.kind in FUNCTION_KINDS
