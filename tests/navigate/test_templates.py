@@ -224,3 +224,26 @@ def test_declarations_in_the_manner_of_range_libraries(tmp_path):
     void f(std::pair→~5<int, int>) { lib::first→1(1); }
     """
     check(tmp_path, text)
+
+
+def test_a_deleted_overload_does_not_win(tmp_path):
+    text = """
+    //- a.cpp
+    struct Stage {};
+    template <class R> requires Viewable<R> void pipe@1(R&& range, const Stage& stage) {}
+    template <class R> requires (!Viewable<R>) void pipe@2(R&& range, Stage& stage) = delete;
+    void f(Stage stage) { pipe→~1,2(1, stage); }
+    """
+    check(tmp_path, text)
+
+
+def test_overloads_that_only_a_constraint_tells_apart_are_not_sure(tmp_path):
+    text = """
+    //- a.cpp
+    template <class T> requires Small<T> void copy@1(T) {}
+    template <class T> requires Large<T> void copy@2(T) {}
+    template <class T> auto size@3(T t, int) -> decltype(t.size()) { return 1; }
+    template <class T> int size@4(T t, long) { return 0; }
+    template <class T> void f(T t) { copy→~1,2(1); size→~3,4(t, 42); }
+    """
+    check(tmp_path, text)

@@ -76,6 +76,10 @@ class Chosen(NamedTuple):
         return len(self.ranked) == 1 and self.is_viable is not False
 
 
+def _is_deleted(candidate: Candidate) -> bool:
+    return "deleted" in candidate.function.decl.specifiers
+
+
 def takes(symbol: Symbol, arguments: Sequence[Lazy]) -> bool:
     """Whether a function takes as many arguments as a call gives."""
     params = symbol[0].decl.params
@@ -104,6 +108,9 @@ class Overloads(Part):
         best = viable[0]
         for rival in viable[1:]:
             best = rival if self._beats(rival, best, call) else best
+        if not verify and len(viable) > 1 and _is_deleted(best):
+            # Code that compiles calls no deleted function, so a constraint that is not understood decides.
+            return Chosen(sorted(viable, key=_is_deleted), [], None)
         beaten = [one for one in viable if one is not best and self._beats(best, one, call)]
         lost = set(beaten)
         ranked = [best, *(one for one in viable if one is not best and one not in lost)]

@@ -12,7 +12,7 @@ from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
 
 TAG_KINDS = frozenset({"class", "struct", "union", "enum"})
 _find_bracketed = re.compile(r"\(.*\)").findall
-_is_constrained = re.compile(r"(?i)enable_?if|requires|sfinae").search
+_is_constrained = re.compile(r"(?i)enable_?if|requires|sfinae|decltype").search
 
 Symbol = list[Located]
 """The declarations and definitions of one symbol."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from xref.facts import FUNCTION_KINDS, Decl, Located
@@ -22,6 +23,7 @@ from xref.languages.cfamily.meaning.types import Body, Found, Frame, Kind, known
 from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
 from xref.languages.cfamily.trees.nodes import Word, last_word
 from xref.languages.source import Source
+from xref.syntax.conditions import condition_at
 
 _MOST_LINKED = 64
 
@@ -47,6 +49,8 @@ class Targets(Part):
     def of_call(self, resolution: Resolution) -> Binding:
         ranked, beaten = resolution.chosen.ranked, resolution.chosen.beaten
         best = self.linked(ranked[0].symbol, ranked[0].body)
+        if self._holds_overloads(best.found):
+            best = best._replace(certain=False)
         special = self._specialisations(ranked[0], resolution.site)
         exact = [one for one, fits in special if fits]
         if len(exact) > 1:  # Each platform's header may have its own.
@@ -62,6 +66,17 @@ class Targets(Part):
         first = best.found[:1] if is_definition(best.found[0]) or not open_ones else []
         rest = definitions_first([*open_ones, *best.found, *others, *resolution.rivals])
         return Binding(distinct([*exact, *first, *rest]), False, runners_up)
+
+    def _holds_overloads(self, symbol: Sequence[Located]) -> bool:
+        """Two definitions in one arm of a file differ by something that is not read, such as `requires`."""
+        defined = [one for one in symbol if is_definition(one) and one.decl.kind in FUNCTION_KINDS]
+        counts = Counter(one.path for one in defined)
+        arms = [
+            (one.path, condition_at(self.catalog.source_of(one).facts.conditions, one.decl.offset))
+            for one in defined
+            if counts[one.path] > 1
+        ]
+        return len(set(arms)) < len(arms)
 
     def _specialisations(self, function: Candidate, site: CallSite) -> list[tuple[Located, bool | None]]:
         """The explicit specialisations of a function, and whether each holds the code that runs."""
