@@ -247,3 +247,13 @@ def test_overloads_that_only_a_constraint_tells_apart_are_not_sure(tmp_path):
     template <class T> void f(T t) { copy→~1,2(1); size→~3,4(t, 42); }
     """
     check(tmp_path, text)
+
+
+def test_a_member_operator_without_parameters_meets_a_free_one(tmp_path):
+    text = """
+    //- a.cpp
+    struct Real { Real operator-@1() const; };
+    Real operator-@2(typename decltype(outside())::type);
+    Real f(Real x) { return -→~1,2x; }
+    """
+    check(tmp_path, text)

@@ -302,12 +302,12 @@ class Overloads(Part):
 
     def _takes_alike(self, one: Candidate, other: Candidate, position: int) -> bool:
         """An argument of unknown type fits two parameters of one type equally well."""
+        if position < one.skips_first or position < other.skips_first:
+            return False
         ours, theirs = (self.parameter_type(each, position - each.skips_first) for each in (one, other))
         texts = [
             (each.function.decl.params or ())[position - each.skips_first :][:1] for each in (one, other)
         ]
-        if position < one.skips_first or position < other.skips_first:
-            return False
         return (texts[0] == texts[1] and one.body is other.body) or bool(
             self.session.templates.same(ours, theirs)
         )
