@@ -257,3 +257,19 @@ def test_a_member_operator_without_parameters_meets_a_free_one(tmp_path):
     Real f(Real x) { return -→~1,2x; }
     """
     check(tmp_path, text)
+
+
+def test_the_methods_of_a_file_that_a_class_includes_are_offered(tmp_path):
+    text = """
+    //- block_methods.h
+    int segment@1(int first) const { return first; }
+    //- free.h
+    const int* segment(int first, int last);
+    //- a.cpp
+    #include "free.h"
+    struct Dense {
+    #include "block_methods.h"
+    };
+    int f(Dense d) { return d.segment→~1(0); }
+    """
+    check(tmp_path, text)

@@ -241,4 +241,10 @@ class Targets(Part):
         found = [
             one for one in found if one.decl.kind != "macro" and (is_visible(one, path) or is_header(path))
         ]
-        return [one for one in found if members is None or (one.decl.kind in ("field", "method")) == members]
+        if not members:
+            return [one for one in found if members is None or one.decl.kind not in ("field", "method")]
+        # Only a member can be `const`, so a file with such a function is included inside some class.
+        inserted = {
+            one.path for one in found if one.decl.kind == "function" and "const" in one.decl.specifiers
+        }
+        return [one for one in found if one.decl.kind in ("field", "method") or one.path in inserted]
