@@ -17,7 +17,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -27,6 +27,7 @@ import msgspec
 
 from benchmarks.deep import Case
 from benchmarks.truth.facts import Position
+from benchmarks.truth.sample import draw
 
 T = TypeVar("T")
 
@@ -186,16 +187,7 @@ class Sampler:
         yield from self._jumps("bracket", 100)
 
     def _draw(self, rows: list[T], count: int, key: Callable[[T], Hashable], most_per_key: int) -> list[T]:
-        """Up to `count` rows, in which no popular symbol dominates."""
-        if self._takes_all:
-            return rows
-        seen: Counter[Hashable] = Counter()
-        kept = []
-        for row in self._random.sample(rows, len(rows)):
-            seen[key(row)] += 1
-            if seen[key(row)] <= most_per_key:
-                kept.append(row)
-        return kept[:count]
+        return rows if self._takes_all else draw(self._random, rows, count, key, most_per_key)
 
     def _jumps(self, group: str, count: int) -> Iterator[Case]:
         members = [use for use in self._uses.values() if _group(use) == group]

@@ -21,6 +21,19 @@ T = TypeVar("T")
 _CATEGORIES = ("function", "method", "field", "type", "macro", "enumerator", "variable", "local")
 
 
+def draw(
+    chance: random.Random, rows: list[T], count: int, key: Callable[[T], Hashable], most_per_key: int = 2
+) -> list[T]:
+    """Up to `count` rows, in which no popular name dominates."""
+    seen: Counter[Hashable] = Counter()
+    kept = []
+    for row in chance.sample(rows, len(rows)):
+        seen[key(row)] += 1
+        if seen[key(row)] <= most_per_key:
+            kept.append(row)
+    return kept[:count]
+
+
 class Sampler:
     def __init__(self, root: Path, facts: Facts) -> None:
         self._root = root
@@ -38,30 +51,18 @@ class Sampler:
 
     def cases(self) -> Iterator[Case]:
         definitions, uses = self._facts["definitions"], self._facts["uses"]
-        for one in self._draw(definitions, 1500, lambda one: (one["at"][0], one["category"]), 8):
+        for one in draw(self._random, definitions, 1500, lambda one: (one["at"][0], one["category"]), 8):
             yield Case("definition", *one["at"], one["name"], one["category"])
         defined = {(one["at"][:2], one["name"]) for one in definitions}
         plain = [use for use in uses if use["category"] in ("function", "method", "type")]
         plain = [use for use in plain if (use["at"][:2], use["name"]) not in defined]
-        for use in self._draw(plain, 1000, lambda use: use["name"]):
+        for use in draw(self._random, plain, 1000, lambda use: use["name"]):
             yield Case("not_definition", *use["at"], use["name"])
         enclosed = [use for use in uses if use["function"]]
-        for use in self._draw(enclosed, 600, lambda use: (use["at"][0], use["function"]), 1):
+        for use in draw(self._random, enclosed, 600, lambda use: (use["at"][0], use["function"]), 1):
             yield Case("scope", *use["at"], use["name"], function=use["function"] or "")
         yield from self._jumps()
-        yield from self._draw(list(self._homonyms()), 150, lambda case: case.name)
-
-    def _draw(
-        self, rows: list[T], count: int, key: Callable[[T], Hashable], most_per_key: int = 2
-    ) -> list[T]:
-        """Up to `count` rows, in which no popular name dominates."""
-        seen: Counter[Hashable] = Counter()
-        kept = []
-        for row in self._random.sample(rows, len(rows)):
-            seen[key(row)] += 1
-            if seen[key(row)] <= most_per_key:
-                kept.append(row)
-        return kept[:count]
+        yield from draw(self._random, list(self._homonyms()), 150, lambda case: case.name)
 
     def _jumps(self) -> Iterator[Case]:
         units = set(self._facts["units"])
@@ -69,7 +70,7 @@ class Sampler:
             for is_unit, count in ((True, 150), (False, 75)):
                 rows = [row for row in self._resolved if row[0]["category"] == category]
                 rows = [row for row in rows if (row[0]["at"][0] in units) == is_unit]
-                for use, target in self._draw(rows, count, lambda row: row[1]):
+                for use, target in draw(self._random, rows, count, lambda row: row[1]):
                     lines = self._right_lines(use, target)
                     yield Case(
                         "jump", *use["at"], use["name"], category, target=target[0], target_lines=lines
