@@ -26,7 +26,6 @@ MOST_STEPS = 32
 PLACEHOLDERS = ("auto", "decltype")
 _find_words = re.compile(r"\w+").findall
 _MOST_FAMILIES = 8
-_find_words = re.compile(r"\w+").findall
 _search_placeholder = re.compile(r"\b(?:auto|decltype)\b").search
 _search_bounds = re.compile(r"(?:\s*\[[^\[\]]*\])+\Z").search
 _search_flag = re.compile(r"bool|true|false").search
