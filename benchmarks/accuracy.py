@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 import xref
-from xref.facts import LOCAL_KINDS
+from xref.model.facts import LOCAL_KINDS
 from xref.model.symbols import Place
 
 T = TypeVar("T")

@@ -37,7 +37,7 @@ from benchmarks.harness import (
     side_by_side,
     unchanged_run_and_walk,
 )
-from xref.syntax.lexical import mask
+from xref.languages.lexical import mask
 from xref.text import column_at
 
 _JUMPS = 200

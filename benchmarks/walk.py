@@ -12,9 +12,9 @@ from collections import Counter
 from pathlib import Path
 
 import xref
-from xref.facts import FUNCTION_KINDS
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.source import Source
+from xref.model.facts import FUNCTION_KINDS
 from xref.navigate.navigator import Navigator
 
 

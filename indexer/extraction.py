@@ -5,11 +5,11 @@ from operator import itemgetter
 from msgspec import Struct
 
 from indexer.sources import BINARY, Skip, Source
-from xref.facts import FileFacts, SyntaxSettings
+from xref.languages.decoding import decode
+from xref.languages.reading import EXTRACTOR_VERSION, extract
+from xref.model.facts import FileFacts, SyntaxSettings
 from xref.store.engine import Document
 from xref.store.records import FORMAT_VERSION
-from xref.syntax import EXTRACTOR_VERSION, extract
-from xref.syntax.decoding import decode
 
 VERSIONS = (FORMAT_VERSION, EXTRACTOR_VERSION)
 WORKER_LOST = "text only: the parser "
@@ -47,8 +47,8 @@ Outcome = Extracted | Refused
 def extract_batch(batch: Batch) -> list[Outcome]:
     """Each step goes over all files before the next. Its code then stays in the processor's caches, which
     saves nearly a tenth of the time."""
+    from xref.languages.table import detect
     from xref.store.documents import file_documents
-    from xref.syntax.languages import detect
 
     outcomes: list[Outcome] = []
     texts = []

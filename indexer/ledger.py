@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from indexer.extraction import WORKER_LOST, Extracted
 from indexer.sources import Skip, Source
+from xref.languages.table import C_FAMILY
 from xref.store import records
 from xref.store.engine import Document, Writer
 from xref.store.records import DiskState, FileRecord, Meta, SkippedFile
 from xref.store.snapshot import Snapshot
-from xref.syntax.languages import C_FAMILY
 
 EVERY_FILE = ""
 _MOST_UNSETTLED = 2000

@@ -9,7 +9,7 @@ from indexer.executors import Executor
 from indexer.extraction import WORKER_LOST, Batch, Outcome, Refused
 from indexer.sources import Skip, Source, unsettled
 from indexer.workers import WorkerFailed, decode_outcomes
-from xref.facts import SyntaxSettings
+from xref.model.facts import SyntaxSettings
 
 BATCH_BYTES = 2**20
 BATCH_FILES = 128

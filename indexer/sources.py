@@ -8,9 +8,9 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xref.facts import NO_SURROUNDINGS, Surroundings
+from xref.languages.decoding import SNIFF_BYTES, is_binary
+from xref.model.facts import NO_SURROUNDINGS, Surroundings
 from xref.store.records import DiskState
-from xref.syntax.decoding import SNIFF_BYTES, is_binary
 
 BINARY = "binary"
 UNSETTLED = -1

@@ -14,6 +14,7 @@ from indexer.memory import Chosen, named_settings, project_selection, remembered
 from xref.errors import BadInput
 from xref.history.git import GitFailed, run_git
 from xref.ignores import find_marked, ignored_folders
+from xref.languages.reading import EXTRACTOR_VERSION
 from xref.location import INDEX_FOLDER, find_index
 from xref.selection import CREDENTIAL_FOLDERS, NEVER_INDEXED, PathFilter, printable
 from xref.settings import SETTINGS_FILE, Settings
@@ -21,7 +22,6 @@ from xref.store import is_url, open_engine
 from xref.store.engine import Damaged, Engine, Locked
 from xref.store.records import DiskState, Meta, Selection, decoder
 from xref.store.snapshot import Snapshot
-from xref.syntax import EXTRACTOR_VERSION
 
 PathLike = str | os.PathLike[str]
 

@@ -27,11 +27,11 @@ from indexer.tree import (
 )
 from xref.errors import Unavailable
 from xref.freshness import clear_lag, note_lag, note_survey
+from xref.languages.decoding import guess_note
 from xref.settings import Settings
 from xref.store.engine import Locked, Writer
 from xref.store.records import FORMAT_VERSION, DiskState
 from xref.store.snapshot import Snapshot
-from xref.syntax.decoding import guess_note
 
 if TYPE_CHECKING:
     from indexer.executors import Executor

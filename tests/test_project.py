@@ -73,7 +73,7 @@ def imports():
         ("indexer", ("indexer/", "web/serve.py")),
         ("tantivy", ("xref/store/embedded/",)),
         ("opensearchpy", ("xref/store/opensearch/",)),
-        ("tree_sitter", ("xref/syntax/", "xref/languages/")),
+        ("tree_sitter", ("xref/languages/",)),
         ("xref.store", ("xref/", "indexer/")),
     ],
 )
@@ -84,4 +84,4 @@ def test_layers(package, allowed):
 
 def test_extraction_reads_no_clock():
     clocks = {path for path, module in imports() if module in ("time", "datetime", "xref.budget")}
-    assert clocks and [path for path in clocks if path.startswith(("xref/syntax/", "xref/languages/"))] == []
+    assert clocks and [path for path in clocks if path.startswith("xref/languages/")] == []

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
+from xref.languages.reading import EXTRACTOR_VERSION
 from xref.store.embedded.folder import IndexFolder
 from xref.store.engine import Engine
 from xref.store.records import FORMAT_VERSION, Meta
-from xref.syntax import EXTRACTOR_VERSION
 
 if TYPE_CHECKING:
     from xref.model.files import Lag

@@ -16,10 +16,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from xref.errors import BadInput
-from xref.facts import MacroRule, NamespaceRule, PatternRule, SyntaxSettings
+from xref.languages.decoding import decode, guess_note
+from xref.model.facts import MacroRule, NamespaceRule, PatternRule, SyntaxSettings
 from xref.selection import Globs
 from xref.store.records import Selection
-from xref.syntax.decoding import decode, guess_note
 
 SETTINGS_FILE = "xref.toml"
 
@@ -256,7 +256,7 @@ def _check_values(settings: Settings) -> None:
         if not re.fullmatch(r"[\w*]+", name):
             raise ValueError(f"attribute_macros: {name!r} is not the name of a macro")
     if settings.macros or settings.patterns or settings.namespaces:
-        from xref.syntax.rules import validate_rules
+        from xref.languages.rules import validate_rules
 
         validate_rules(settings.macros, settings.patterns, settings.namespaces)
 
@@ -288,7 +288,7 @@ def _check_encoding(name: str) -> None:
 
 
 def _check_languages(languages: dict[str, str]) -> None:
-    from xref.syntax.languages import LANGUAGES, named
+    from xref.languages.table import LANGUAGES, named
 
     for ending, language in languages.items():
         if named(language) is None:

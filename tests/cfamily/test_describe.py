@@ -2,9 +2,9 @@
 
 import pytest
 
-from xref.facts import SyntaxSettings
-from xref.syntax import extract
-from xref.syntax.describe import describe
+from xref.languages.describe import describe
+from xref.languages.reading import extract
+from xref.model.facts import SyntaxSettings
 
 
 def described(source, language="cpp", base=0):

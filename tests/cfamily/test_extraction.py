@@ -2,8 +2,8 @@
 
 import pytest
 
-from xref.facts import MacroRule, SyntaxSettings
-from xref.syntax import parse
+from xref.languages.reading import parse
+from xref.model.facts import MacroRule, SyntaxSettings
 
 
 def facts_of(source, language="cpp", **settings):

@@ -7,10 +7,10 @@ import re
 import pytest
 
 from tests.support import CORPUS
-from xref.facts import Surroundings, SyntaxSettings
 from xref.languages.cfamily.items.probe import try_macro
 from xref.languages.cfamily.macros import expand, read_macro
-from xref.syntax import extract, parse
+from xref.languages.reading import extract, parse
+from xref.model.facts import Surroundings, SyntaxSettings
 
 PIECES = (
     b"( ) { } < > , ; : :: ## # ... \" ' \\ \\\n /* */ \n __VA_ARGS__ __VA_OPT__( namespace template export "

@@ -2,8 +2,8 @@
 
 import pytest
 
-from xref.facts import SyntaxSettings
-from xref.syntax import extract, parse
+from xref.languages.reading import extract, parse
+from xref.model.facts import SyntaxSettings
 
 
 def locals_of(source):

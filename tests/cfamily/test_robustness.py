@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from xref.facts import SyntaxSettings
 from xref.languages.cfamily.items.declarators import parse_declarator
 from xref.languages.cfamily.items.sharing import read_declarator
-from xref.syntax import extract, parse
-from xref.syntax.describe import describe
+from xref.languages.describe import describe
+from xref.languages.reading import extract, parse
+from xref.model.facts import SyntaxSettings
 
 SAMPLE = (Path(__file__).parent / "samples" / "kernels.cu").read_bytes()
 PIECES = [

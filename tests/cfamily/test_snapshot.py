@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from xref.facts import SyntaxSettings
-from xref.syntax import parse
+from xref.languages.reading import parse
+from xref.model.facts import SyntaxSettings
 
 SAMPLE = Path(__file__).parent / "samples" / "kernels.cu"
 DETAILS = (

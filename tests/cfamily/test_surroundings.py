@@ -11,8 +11,8 @@ from indexer.ledger import Ledger
 from tests.indexer.helpers import snapshot
 from tests.support import new_location, write_tree
 from xref import surroundings
+from xref.languages.table import C_FAMILY
 from xref.store import needs
-from xref.syntax.languages import C_FAMILY
 
 MACROS = """
 #define GETTER(n) int get_##n() { return LOAD(#n); }

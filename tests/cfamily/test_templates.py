@@ -2,8 +2,8 @@
 
 import pytest
 
-from xref.facts import SyntaxSettings
-from xref.syntax import parse
+from xref.languages.reading import parse
+from xref.model.facts import SyntaxSettings
 
 
 def facts_of(source):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from xref.syntax.doxygen import as_text
+from xref.languages.doxygen import as_text
 
 
 def test_a_symbol_has_its_comment_as_text(index):

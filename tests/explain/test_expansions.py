@@ -5,7 +5,7 @@ import pytest
 from tests.explain.tree import place
 from tests.support import make_index
 from xref import Place
-from xref.syntax.layout import laid_out
+from xref.languages.layout import laid_out
 
 
 def test_a_use_is_expanded_and_laid_out(index):

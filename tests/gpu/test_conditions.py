@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from xref.syntax import conditions
-from xref.syntax.lexical import mask
+from xref.languages import conditions
+from xref.languages.lexical import mask
 
 
 def conditions_of(source):

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from xref.syntax.launches import find_launches
-from xref.syntax.lexical import mask
-from xref.syntax.roles import role_at
+from xref.languages.launches import find_launches
+from xref.languages.lexical import mask
+from xref.languages.roles import role_at
 
 # In each, the role is that of `x`.
 ROLES = {

@@ -1,10 +1,10 @@
 import pytest
 
 from xref.errors import BadInput
-from xref.facts import MacroRule, PatternRule, SyntaxSettings
-from xref.syntax import rules
-from xref.syntax.lexical import mask
-from xref.syntax.rules.shipped import shipped_rules
+from xref.languages import rules
+from xref.languages.lexical import mask
+from xref.languages.rules.shipped import shipped_rules
+from xref.model.facts import MacroRule, PatternRule, SyntaxSettings
 
 DEFAULTS = SyntaxSettings()
 

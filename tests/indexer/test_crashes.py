@@ -19,7 +19,7 @@ from indexer.update import Updater
 from tests.indexer.helpers import contents, eventually, function, functions, have_ended
 from tests.support import rewrite, run_xref, write_tree
 from xref.errors import Unavailable
-from xref.facts import SyntaxSettings
+from xref.model.facts import SyntaxSettings
 from xref.store.records import DiskState
 
 

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from xref.syntax.decoding import decode, restore
+from xref.languages.decoding import decode, restore
 
 SOURCE = "// {}\nint first(void) {{ return 1; }}\n\nint second;\n"
 

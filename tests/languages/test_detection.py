@@ -4,7 +4,7 @@ import sys
 import pytest
 from pygments.lexers import find_lexer_class_by_name
 
-from xref.syntax.languages import LANGUAGES, detect, named
+from xref.languages.table import LANGUAGES, detect, named
 
 
 @pytest.mark.parametrize(
@@ -63,5 +63,5 @@ def test_every_lexer_exists():
 
 
 def test_the_table_loads_no_grammar():
-    code = "import sys, xref.syntax.lexical; sys.exit('tree_sitter' in sys.modules)"
+    code = "import sys, xref.languages.lexical; sys.exit('tree_sitter' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from xref.syntax.languages import LANGUAGES
-from xref.syntax.lexical import STYLES, mask, regions
+from xref.languages.lexical import STYLES, mask, regions
+from xref.languages.table import LANGUAGES
 
 ONE_OF_EACH_STYLE = list({row.style: row.name for row in LANGUAGES.values() if row.style}.values())
 

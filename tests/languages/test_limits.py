@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 import xref
-from xref.facts import SyntaxSettings
-from xref.syntax import extract, tags
-from xref.syntax.parsing import Allowance, parse_within
-from xref.syntax.tags import python
-from xref.syntax.tags.grammar import load_grammar
+from xref.languages import tagged
+from xref.languages.parsing import Allowance, parse_within
+from xref.languages.reading import extract
+from xref.languages.tagged import python
+from xref.languages.tagged.grammar import load_grammar
+from xref.model.facts import SyntaxSettings
 
 TRICKY_PYTHON = r'''"""A docstring that opens the file.
 x = 1
@@ -48,7 +49,7 @@ def first(n=call(1),
 
 
 def facts_of(text, language="python", **settings):
-    return tags.extract(text.encode(), language, "a", SyntaxSettings(**settings))
+    return tagged.extract(text.encode(), language, "a", SyntaxSettings(**settings))
 
 
 def test_simplifying_python_changes_no_fact(monkeypatch):
@@ -56,7 +57,7 @@ def test_simplifying_python_changes_no_fact(monkeypatch):
     texts = [TRICKY_PYTHON.encode(), *(path.read_bytes() for path in own_sources)]
 
     def parse_all():
-        parsed = [tags.parse(text, "python", "a.py", SyntaxSettings()) for text in texts]
+        parsed = [tagged.parse(text, "python", "a.py", SyntaxSettings()) for text in texts]
         return [(one.facts, one.locals) for one in parsed]
 
     quick = parse_all()

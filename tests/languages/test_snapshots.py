@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from xref.facts import SyntaxSettings
-from xref.syntax import tags
-from xref.syntax.languages import LANGUAGES, detect
+from xref.languages import tagged
+from xref.languages.table import LANGUAGES, detect
+from xref.model.facts import SyntaxSettings
 
 SAMPLES = {
     detect(path.stem, b"", {}): path for path in sorted((Path(__file__).parent / "samples").glob("*.txt"))
@@ -43,7 +43,7 @@ def listing(parsed):
 @pytest.mark.parametrize("language", TAGGED)
 def test_facts_match_the_snapshot(language):
     sample = SAMPLES[language]
-    found = listing(tags.parse(sample.read_bytes(), language, sample.stem, SyntaxSettings()))
+    found = listing(tagged.parse(sample.read_bytes(), language, sample.stem, SyntaxSettings()))
     snapshot = sample.with_suffix(".facts")
     if os.environ.get("UPDATE_SNAPSHOTS"):
         snapshot.write_text(found, encoding="utf-8")
@@ -55,8 +55,8 @@ def test_indexing_and_parsing_agree_wherever_the_file_is_cut_off(language):
     whole = SAMPLES[language].read_text(encoding="utf-8")
     for length in [*range(0, len(whole), 23), len(whole)]:
         text = whole[:length].encode()
-        parsed = tags.parse(text, language, "sample", SyntaxSettings())
-        assert tags.extract(text, language, "sample", SyntaxSettings()) == parsed.facts
+        parsed = tagged.parse(text, language, "sample", SyntaxSettings())
+        assert tagged.extract(text, language, "sample", SyntaxSettings()) == parsed.facts
         assert parsed.facts.local_marks == [(local.decl.offset, local.decl.kind) for local in parsed.locals]
         for decl in [*parsed.facts.decls, *(local.decl for local in parsed.locals)]:
             assert decl.start <= decl.offset < decl.end <= len(text)

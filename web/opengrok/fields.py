@@ -10,8 +10,8 @@ from web.opengrok.lucene import Term, all_of, any_of
 from web.opengrok.projects import Projects
 from web.pages.projects import literal_pattern, projects_filter
 from xref.errors import BadInput
+from xref.languages.table import named
 from xref.query.tree import FileFilter, Fuzzy, History, Near, Node, Regex, Symbol, Text, Wildcard
-from xref.syntax.languages import named
 from xref.text import word_pattern
 
 EVERY_FILE = FileFilter("path", ".", is_regex=True)

@@ -8,8 +8,8 @@ import time
 from functools import cache
 from typing import TYPE_CHECKING
 
-from xref.syntax.languages import LANGUAGES
-from xref.syntax.lexical import regions
+from xref.languages.lexical import regions
+from xref.languages.table import LANGUAGES
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer

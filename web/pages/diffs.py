@@ -14,9 +14,9 @@ from web.pages.highlight import Span, snippet
 from web.pages.routing import blueprint, choice, count, is_on
 from xref.errors import BadInput, NotFound, TooLarge
 from xref.history.diff import diff_lines, unified
+from xref.languages.table import detect
 from xref.model.history import DiffLine, Hunk
 from xref.navigate.twins import without_renames
-from xref.syntax.languages import detect
 
 _LINES_PER_PAGE = 4_000
 _LONGEST_LINE = 1_000

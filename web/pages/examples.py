@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from xref import Index
 from xref.errors import XrefError
+from xref.languages.table import LANGUAGES
 from xref.model.files import FolderEntry
 from xref.model.symbols import Symbol
-from xref.syntax.languages import LANGUAGES
 
 _SIDE_FOLDER = re.compile(
     r"test|third|vendor|deps|external|bench|example|generated|docs?$|^\.", re.IGNORECASE

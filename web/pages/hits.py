@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from web.pages.highlight import Span, snippet
 from web.pages.routing import line_suffix, link
+from xref.languages.table import LANGUAGES
 from xref.model.search import ContextLine, FileHits, Hit, Scope
-from xref.syntax.languages import LANGUAGES
 
 _WIDTH = 130
 _LEAD = 40

@@ -12,9 +12,9 @@ from web.pages.readme import LARGEST_README
 from web.pages.routing import blueprint, count, is_on, line_link, link, revision_argument
 from web.pages.symbols import jump
 from xref.errors import NotFound
+from xref.languages.table import LANGUAGES, detect
 from xref.model.files import FileInfo
 from xref.spelling import without_arguments
-from xref.syntax.languages import LANGUAGES, detect
 
 _LARGEST_LEAD_IN = 2_000_000
 """A larger file's later pages are coloured without reading all that comes before."""

@@ -16,10 +16,10 @@ from web.pages.formats import file_name
 from web.pages.highlight import highlight, snippet
 from web.pages.routing import blueprint, choice, count, is_on, line_link, link
 from xref.errors import BadInput, NotFound
+from xref.languages.table import detect
 from xref.model.explanations import Expansion, Explanation, Specialisation
 from xref.model.symbols import Call, Definition, Launch, Listing, Place, Reference, Symbol
 from xref.spelling import token_end
-from xref.syntax.languages import detect
 from xref.text import word_pattern
 
 _PAGE = 100

@@ -10,7 +10,7 @@ from xref.model.explanations import Expansion, Explanation, Specialisation, Spec
 from xref.model.symbols import Target
 
 if TYPE_CHECKING:
-    from xref.facts import Located
+    from xref.model.facts import Located
     from xref.navigate.explain import Explainer
 
 

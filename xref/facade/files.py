@@ -127,7 +127,7 @@ class FileQuestions(IndexBase):
 
 
 def _counts(snapshot: Snapshot) -> dict[str, Any]:
-    from xref.syntax.decoding import guess_note
+    from xref.languages.decoding import guess_note
 
     records, fallback = snapshot.catalogue().values(), snapshot.meta.syntax.fallback_encoding
     return dict(

@@ -25,7 +25,7 @@ from xref.model.symbols import (
 )
 
 if TYPE_CHECKING:
-    from xref.facts import Located
+    from xref.model.facts import Located
     from xref.navigate.navigator import Navigator
 
 T = TypeVar("T")

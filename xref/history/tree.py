@@ -104,7 +104,7 @@ class VersionedTree:
         return self._snapshot.text(record.key) if record else None
 
     def decode(self, content: bytes) -> bytes | None:
-        from xref.syntax.decoding import decode
+        from xref.languages.decoding import decode
 
         decoded = decode(content, self._snapshot.meta.syntax.fallback_encoding)
         return decoded.text if decoded else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from xref.facts import FUNCTION_KINDS, Located
+from xref.model.facts import FUNCTION_KINDS, Located
 
 if TYPE_CHECKING:
     from xref.languages.source import Source

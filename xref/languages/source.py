@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec.structs import replace
 
 from xref.errors import BadInput
-from xref.facts import Decl, Local, Located, ScopeRange, scope_at
-from xref.syntax.launches import find_launches
+from xref.languages.launches import find_launches
+from xref.model.facts import Decl, Local, Located, ScopeRange, scope_at
 from xref.text import column_at
 
 if TYPE_CHECKING:
-    from xref.syntax.parsing import ParsedFile
+    from xref.languages.parsing import ParsedFile
 
 NAME = re.compile(rb"(?<![\w\x80-\xff])[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _C_NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xref.budget import Budget
-from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, Decl, Located
 from xref.languages.binding import Binding, Site, distinct, shown_name, site_of
+from xref.languages.brackets import in_directive, skip_space_back
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.cfamily.trees.words import KEYWORDS
 from xref.languages.source import NAME, Source
+from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, Decl, Located
 from xref.model.symbols import Call
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.launches import indirect_config
@@ -18,7 +19,6 @@ from xref.navigate.present import confidence
 from xref.navigate.references import CALL_ROLES, UseFinder, role_of
 from xref.navigate.space import execution_space
 from xref.navigate.workspace import family_of, separator_of
-from xref.syntax.brackets import in_directive, skip_space_back
 
 KERNEL_SEARCH_DEPTH = 8
 _HOST_SEARCH_DEPTH = 3

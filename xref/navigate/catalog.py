@@ -5,10 +5,10 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from xref.facts import Located
 from xref.languages.binding import Binding, Site, qualified_name, site_of
 from xref.languages.cfamily.macros import Macro, read_macro
 from xref.languages.source import Source
+from xref.model.facts import Located
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.linkage import Linker
 from xref.navigate.nearness import distance, shared_folders

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from xref.facts import FUNCTION_KINDS, Located
 from xref.languages.binding import qualified_name
 from xref.languages.cfamily.meaning import expanding, explaining
 from xref.languages.cfamily.meaning.expanding import Expanded
 from xref.languages.cfamily.meaning.explaining import Step, TypeStory
 from xref.languages.cfamily.meaning.symbols import is_constructor, is_tag
+from xref.languages.layout import laid_out
 from xref.languages.source import Source
 from xref.model.explanations import Expansion, Explanation, Token, TypeChain, TypeStep
+from xref.model.facts import FUNCTION_KINDS, Located
 from xref.model.symbols import Place, Target
 from xref.navigate.jump import destinations
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.present import Presenter, confidence
 from xref.navigate.workspace import family_of
 from xref.spelling import token_around
-from xref.syntax.layout import laid_out
 
 LONGEST_EXPANSION = 200_000
 HOVER_LINES = 24

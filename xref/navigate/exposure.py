@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from xref.facts import Located
 from xref.languages.binding import is_visible
+from xref.model.facts import Located
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has

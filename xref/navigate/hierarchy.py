@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from xref.budget import Budget
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.languages.binding import Binding, Site, distinct, is_header, qualified_name, shown_name, site_of
 from xref.languages.source import NAME, Source
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.workspace import family_of, separator_of

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from xref.facts import Include
+from xref.model.facts import Include
 from xref.model.symbols import Includer
 from xref.navigate.cache import BoundedCache
 from xref.navigate.exposure import include_owner

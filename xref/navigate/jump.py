@@ -2,15 +2,15 @@
 
 import re
 
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.languages.binding import distinct, site_of
+from xref.languages.conditions import agreement, condition_at, failing_terms
 from xref.languages.source import Source
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.symbols import Place, Target
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.present import Presenter
 from xref.navigate.workspace import family_of
-from xref.syntax.conditions import agreement, condition_at, failing_terms
 
 _MOST_ALTERNATIVES = 24
 _STUB_BYTES = 28

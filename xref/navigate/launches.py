@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from xref.budget import Budget
-from xref.facts import Located
+from xref.languages import brackets
 from xref.languages.binding import Binding
 from xref.languages.source import Source
+from xref.model.facts import Located
 from xref.model.symbols import Launch, Reference
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.references import Use, UseFinder
@@ -18,7 +19,6 @@ from xref.navigate.space import execution_space
 from xref.store.filters import Field
 from xref.store.snapshot import key_in
 from xref.store.terms import has
-from xref.syntax import brackets
 
 _REACH = 2048
 _MOST_CALLEES = 4

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.navigator import is_named, split_name
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from xref.budget import PAGE_SECONDS, Budget
 from xref.errors import BadInput
-from xref.facts import LOCAL_KINDS, Decl, Located
 from xref.languages.binding import UNKNOWN, Binding, Resolver, distinct, qualified_name
 from xref.languages.source import Source
+from xref.languages.table import LANGUAGES
+from xref.model.facts import LOCAL_KINDS, Decl, Located
 from xref.model.symbols import Place, Target
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.nearness import likeliest_first
 from xref.navigate.workspace import Workspace, family_of, separator_of
-from xref.syntax.languages import LANGUAGES
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.resolver import Resolver as CFamilyResolver

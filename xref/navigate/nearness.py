@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from xref.facts import Located
+from xref.model.facts import Located
 from xref.navigate.exposure import exposure_among
 from xref.navigate.workspace import Workspace
 from xref.store.rank import PROSE, penalty

@@ -2,14 +2,14 @@
 
 from bisect import bisect_right
 
-from xref.facts import ConditionRange, Located
 from xref.languages.binding import shown_name
+from xref.languages.conditions import condition_at
+from xref.languages.describe import describe
+from xref.model.facts import ConditionRange, Located
 from xref.model.symbols import Definition, Symbol
 from xref.navigate.space import execution_space
 from xref.navigate.workspace import Workspace, separator_of
 from xref.store.records import Chunk
-from xref.syntax.conditions import condition_at
-from xref.syntax.describe import describe
 
 _BYTES_BEFORE = 3000  # For a doc comment above the declaration.
 _BYTES_AFTER = 1500  # For a doc string below its head, or a comment at the end of its line.

@@ -10,10 +10,12 @@ from itertools import chain
 from typing import NamedTuple
 
 from xref.budget import Budget
-from xref.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS
 from xref.languages.binding import OUTSIDE, Binding, Site, site_of
 from xref.languages.cfamily.meaning.symbols import is_constructor
+from xref.languages.roles import role_at
 from xref.languages.source import NAME, Source
+from xref.languages.table import LANGUAGES
+from xref.model.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS
 from xref.model.search import Scope
 from xref.model.symbols import Reference
 from xref.navigate.hierarchy import Hierarchy
@@ -26,8 +28,6 @@ from xref.store.filters import AllOf, Field
 from xref.store.records import FileRecord
 from xref.store.snapshot import key_in
 from xref.store.terms import has, last_name
-from xref.syntax.languages import LANGUAGES
-from xref.syntax.roles import role_at
 
 ROLES = ("definition", "declaration", "call", "write", "address", "launch", "register", "use")
 CALL_ROLES = frozenset({"call", "launch"})

@@ -8,10 +8,10 @@ import os.path
 import re
 from collections.abc import Iterable
 
-from xref.facts import FUNCTION_KINDS, Located
+from xref.languages.lexical import mask
+from xref.model.facts import FUNCTION_KINDS, Located
 from xref.navigate.cache import BoundedCache
 from xref.store.snapshot import Snapshot
-from xref.syntax.lexical import mask
 
 _DEVICE_MEMORY = frozenset({"__constant__", "__shared__", "__managed__"})
 _QUALIFIERS = frozenset({"__global__", "__device__", "__host__"}) | _DEVICE_MEMORY

@@ -12,12 +12,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from xref.budget import Budget
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 from xref.languages.binding import Binding, is_header, qualified_name
 from xref.languages.cfamily.meaning.symbols import is_constructor
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.cfamily.trees.words import KEYWORDS
 from xref.languages.source import Source
+from xref.languages.table import C_FAMILY
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 from xref.navigate.navigator import Navigator
 from xref.navigate.nearness import is_under
 from xref.navigate.workspace import Workspace, family_of
@@ -26,7 +27,6 @@ from xref.store.grams import has_text
 from xref.store.records import FileRecord
 from xref.store.snapshot import key_in
 from xref.store.terms import has, last_name
-from xref.syntax.languages import C_FAMILY
 
 _READ_WHOLE_BYTES = 64 * 1024
 """As much code as can be resolved in the time for a page."""

@@ -6,20 +6,21 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
-from xref import surroundings, syntax
+from xref import surroundings
 from xref.errors import TooLarge
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.languages import reading
 from xref.languages.source import Source
+from xref.languages.table import LANGUAGES, detect
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.cache import BoundedCache
 from xref.store.filters import AllOf, Field, Filter
 from xref.store.grams import has_text
 from xref.store.records import Chunk, FileRecord
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
-from xref.syntax.languages import LANGUAGES, detect
 
 if TYPE_CHECKING:
-    from xref.syntax.parsing import ParsedFile
+    from xref.languages.parsing import ParsedFile
 
 MAX_BUFFER_BYTES = 4 * 2**20
 _CACHED_TEXT_BYTES = 6 * 2**20  # A parsed file takes about ten times its text.
@@ -141,7 +142,7 @@ class Workspace:
         return Source(record.path, record.key, record.language, parsed, chunks[0].start, chunks[0].first_line)
 
     def _parse(self, text: bytes, language: str, path: str) -> ParsedFile:
-        return syntax.parse(text, language, path, self.snapshot.meta.syntax)
+        return reading.parse(text, language, path, self.snapshot.meta.syntax)
 
     # Symbols
 

@@ -158,13 +158,13 @@ class Haystack:
     @cached_property
     def regions(self) -> list[tuple[int, int, str]]:
         """The comments and strings. Like `masked` and `place_at`, it needs the whole file."""
-        from xref.syntax import lexical
+        from xref.languages import lexical
 
         return list(lexical.regions(self.text, self.record.language))
 
     @cached_property
     def masked(self) -> bytes:
-        from xref.syntax import lexical
+        from xref.languages import lexical
 
         return lexical.mask(self.text, self.record.language)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from xref.facts import FUNCTION_KINDS, LOCAL_KINDS
+from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS
 from xref.query import finders, tree, values
 from xref.query.haystack import Haystack, Span
 from xref.query.keys import Domain, all_of, needed_text, select, select_across_chunks
@@ -171,7 +171,7 @@ class _Only(_Condition):
         return any(self._accepts(arm.condition) for chunk in file.chunks for arm in chunk.conditions)
 
     def _accepts(self, condition: str | None) -> bool:
-        from xref.syntax.conditions import only_when_defined
+        from xref.languages.conditions import only_when_defined
 
         return only_when_defined(condition, self._macro)
 
@@ -187,7 +187,7 @@ class _Alive(_Condition):
             self._macros[macro] = None if setting.name == "undefine" else value if equals else "1"
 
     def _accepts(self, condition: str | None) -> bool:
-        from xref.syntax.conditions import evaluate
+        from xref.languages.conditions import evaluate
 
         return evaluate(condition, self._macros) is not False
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from heapq import heapify, heappop
 from itertools import islice
 
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
 from xref.navigate import exposure
 from xref.query import tree
 from xref.query.finders import fixed_parts

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xref.facts import LOCAL_KINDS, ScopeRange, scope_at
+from xref.model.facts import LOCAL_KINDS, ScopeRange, scope_at
 from xref.model.search import ContextLine, FileHits, Hit, Scope
 from xref.query.clauses import Hits, Lines
 from xref.query.haystack import Haystack, Span, condition_in

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from xref.facts import LOCAL_KINDS, Located
+from xref.languages.table import LANGUAGES
+from xref.model.facts import LOCAL_KINDS, Located
 from xref.query import finders, tree
 from xref.query.clauses import BY_TERM, BY_TRIGRAM
 from xref.query.haystack import PROSE_LANGUAGES, Haystack, Span, whole_word
@@ -16,7 +17,6 @@ from xref.store.filters import AllOf, Field, Filter
 from xref.store.grams import has_text
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has, has_prefix
-from xref.syntax.languages import LANGUAGES
 
 if TYPE_CHECKING:
     from xref.navigate.navigator import Navigator, Subject
@@ -159,7 +159,7 @@ class Uses(Term):
                 yield span
 
     def _launches(self, file: Haystack) -> Iterator[Span]:
-        from xref.syntax.launches import find_launches
+        from xref.languages.launches import find_launches
 
         if file.record.language in LANGUAGES and LANGUAGES[file.record.language].family == "c":
             for site in find_launches(file.text, file.masked):
@@ -170,7 +170,7 @@ class Uses(Term):
     def _has_role(self, file: Haystack, span: Span) -> bool:
         if self._role == "ref":
             return True
-        from xref.syntax.roles import role_at
+        from xref.languages.roles import role_at
 
         if file.marks(span):
             return False

@@ -45,7 +45,7 @@ def filter_node(name: str, value: str) -> tree.Node:
 
 
 def language_named(value: str) -> str:
-    from xref.syntax.languages import LANGUAGES, named
+    from xref.languages.table import LANGUAGES, named
 
     language = named(value)
     return language.name if language else refuse("lang", value, LANGUAGES)

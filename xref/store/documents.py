@@ -9,7 +9,9 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Raw
 
-from xref.facts import (
+from xref.languages.decoding import Decoded
+from xref.languages.table import LANGUAGES
+from xref.model.facts import (
     FUNCTION_KINDS,
     NO_SURROUNDINGS,
     SYMBOL_ROLES,
@@ -26,8 +28,6 @@ from xref.store.grams import gram_terms
 from xref.store.rank import file_key
 from xref.store.records import Chunk, DiskState, FileRecord, Meta, SkippedFile, SymbolBlock
 from xref.store.terms import joined, joined_words, last_name, term
-from xref.syntax.decoding import Decoded
-from xref.syntax.languages import LANGUAGES
 from xref.text import word_pattern, words
 
 # A lookup decodes the names of a whole block, but every block costs the engine a document.

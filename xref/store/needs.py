@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import msgspec
 from msgspec import Struct
 
-from xref.facts import NO_SURROUNDINGS, FileFacts, Inclusion, Needs, Surroundings
+from xref.model.facts import NO_SURROUNDINGS, FileFacts, Inclusion, Needs, Surroundings
 from xref.store import records
 from xref.store.compression import compress, decompress
 from xref.store.engine import Document

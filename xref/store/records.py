@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec import DecodeError, Raw, Struct
 from msgspec.msgpack import Decoder
 
-from xref.facts import ConditionRange, ScopeRange, SyntaxSettings
+from xref.model.facts import ConditionRange, ScopeRange, SyntaxSettings
 from xref.store.engine import Damaged
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from xref.errors import NotFound
-from xref.facts import Decl, Include, Located
+from xref.model.facts import Decl, Include, Located
 from xref.store import records
 from xref.store.compression import decompress
 from xref.store.engine import Reader
@@ -149,7 +149,7 @@ class Snapshot:
         """A file's bytes as they were on disk."""
         if record.has_original:
             return decompress(self.reader.fetch(of_kind(records.ORIGINAL, key_in([record.key])), 1)[0])
-        from xref.syntax.decoding import restore
+        from xref.languages.decoding import restore
 
         return restore(self.text(record.key), record.encoding, record.newline)
 

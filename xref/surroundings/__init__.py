@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from xref import syntax
-from xref.facts import LOCAL_KINDS, NO_SURROUNDINGS, FileFacts, Local, Surroundings
+from xref.languages import reading
+from xref.model.facts import LOCAL_KINDS, NO_SURROUNDINGS, FileFacts, Local, Surroundings
 from xref.store import needs
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from xref.syntax.parsing import ParsedFile
+    from xref.languages.parsing import ParsedFile
 
 MOST_ROUNDS = 6
 """Macros give the namespaces, those the homes, and those the scopes of inclusions. So three are needed."""
@@ -28,7 +28,7 @@ MOST_ROUNDS = 6
 def parse_saved(snapshot: Snapshot, record: FileRecord) -> ParsedFile:
     """A file of the index, with the facts that the index holds."""
     text, settings = snapshot.text(record.key), snapshot.meta.syntax
-    return syntax.parse(text, record.language, record.path, settings, _surroundings_of(snapshot, record))
+    return reading.parse(text, record.language, record.path, settings, _surroundings_of(snapshot, record))
 
 
 def restore_saved(snapshot: Snapshot, record: FileRecord) -> tuple[ParsedFile, Callable[[], list[Local]]]:
@@ -47,7 +47,7 @@ def restore_saved(snapshot: Snapshot, record: FileRecord) -> tuple[ParsedFile, C
     settings, around = snapshot.meta.syntax, _surroundings_of(snapshot, record)
 
     def read_locals() -> list[Local]:
-        return syntax.parse(text, record.language, record.path, settings, around).locals
+        return reading.parse(text, record.language, record.path, settings, around).locals
 
     return items.restore(text, record.language, facts), read_locals
 
@@ -60,7 +60,7 @@ def _surroundings_of(snapshot: Snapshot, record: FileRecord) -> Surroundings:
 def parse_unsaved(snapshot: Snapshot, text: bytes, language: str, path: str) -> ParsedFile:
     """Some text, with the facts that the index would hold if it were saved under this path."""
     settings = snapshot.meta.syntax
-    parsed = syntax.parse(text, language, path, settings)
+    parsed = reading.parse(text, language, path, settings)
     first = parsed.facts.needs
     if first is None:
         return parsed
@@ -72,6 +72,6 @@ def parse_unsaved(snapshot: Snapshot, text: bytes, language: str, path: str) -> 
         answered = answers.settle(entry)
         if answered.surroundings == entry.surroundings:
             break
-        parsed = syntax.parse(text, language, path, settings, answered.surroundings)
+        parsed = reading.parse(text, language, path, settings, answered.surroundings)
         entry = replace(answered, needs=needs.carried_on(first, parsed.facts.needs))
     return parsed

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from xref.facts import Inclusion, Located, Qualifier, Surroundings
 from xref.languages.cfamily.items.homes import SCOPE_KINDS
+from xref.languages.table import C_FAMILY
+from xref.model.facts import Inclusion, Located, Qualifier, Surroundings
 from xref.store import needs
 from xref.store.filters import Field
 from xref.store.needs import Entry, file_name
@@ -14,7 +15,6 @@ from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
 from xref.surroundings.definitions import MacroDefinitions
 from xref.surroundings.nearest import Viewpoint, may_mean
-from xref.syntax.languages import C_FAMILY
 
 _MOST_INCLUSIONS = 8
 _KEYS_AT_ONCE = 100

@@ -7,7 +7,7 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xref.facts import Located, MacroUse
+from xref.languages import rules
 from xref.languages.cfamily.items.known import (
     LONGEST_DEFINITION,
     MOST_ARMS,
@@ -19,12 +19,12 @@ from xref.languages.cfamily.items.probe import try_macro
 from xref.languages.cfamily.items.shapes import is_macro_word
 from xref.languages.cfamily.items.tokens import KEYWORDS, STATEMENT_WORDS
 from xref.languages.cfamily.macros import Macro
+from xref.languages.table import C_FAMILY
+from xref.model.facts import Located, MacroUse
 from xref.store.filters import AllOf, Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 from xref.surroundings.nearest import Viewpoint
-from xref.syntax import rules
-from xref.syntax.languages import C_FAMILY
 
 _NAMES_AT_ONCE = 500
 _MOST_RIVALS = 4

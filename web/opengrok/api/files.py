@@ -8,9 +8,9 @@ from web.api import json_response
 from web.context import current_index
 from web.opengrok.api.routing import failure, path_argument, plain_text, route
 from web.opengrok.projects import current_projects
+from xref.languages.table import LANGUAGES
 from xref.model.files import FolderEntry
 from xref.model.symbols import Symbol
-from xref.syntax.languages import LANGUAGES
 
 _BYTES = "application/octet-stream"
 # Where ctags, and so OpenGrok, has another word for a kind.

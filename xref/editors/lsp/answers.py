@@ -12,9 +12,9 @@ from xref.editors.lsp.documents import Document, Documents
 from xref.editors.lsp.hover import hover_contents
 from xref.errors import NotFound
 from xref.facade.index import Index
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS
 from xref.model.answer import Answer
 from xref.model.explanations import Explanation
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS
 from xref.model.symbols import Call, Definition, Listing, Place, Symbol
 from xref.remote import RemoteIndex
 from xref.spelling import without_arguments

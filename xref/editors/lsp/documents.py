@@ -17,10 +17,10 @@ from rapidfuzz.distance import Indel
 from xref.editors.lsp.checkout import Checkout
 from xref.errors import NotFound
 from xref.facade.index import Index
+from xref.languages.decoding import decode
 from xref.model.symbols import Place
 from xref.remote import RemoteIndex
 from xref.spelling import token_end
-from xref.syntax.decoding import decode
 
 # Not `str.splitlines`, which also breaks at the form feeds of older C sources.
 _LINE_BREAK = re.compile(r"\r\n?|\n")

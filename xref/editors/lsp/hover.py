@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
+from xref.languages.table import LANGUAGES, detect
 from xref.model.explanations import Expansion, Explanation, TypeChain
 from xref.model.symbols import Definition
-from xref.syntax.languages import LANGUAGES, detect
 
 Block = tuple[str, str]
 """A text and its language."""

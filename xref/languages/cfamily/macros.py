@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from xref.syntax.regexes import compile_possessive
+from xref.languages.regexes import compile_possessive
 
 DEEPEST_NESTING = 100
 """Macros within the replacements and the arguments of others."""

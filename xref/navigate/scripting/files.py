@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import basename, dirname
 
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 from xref.languages.source import Source
+from xref.languages.table import LANGUAGES
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 from xref.navigate.cache import BoundedCache
 from xref.navigate.workspace import Workspace, family_of, separator_of
 from xref.store.filters import Field
 from xref.store.records import FileRecord
 from xref.store.terms import has
-from xref.syntax.languages import LANGUAGES
 
 OWNER_KINDS = TYPE_KINDS | {"impl"}
 MODULE_KINDS = frozenset({"module", "namespace"})

@@ -5,9 +5,9 @@ from itertools import pairwise
 from posixpath import dirname
 from typing import NamedTuple, TypeVar
 
-from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, site_of
 from xref.languages.source import Source
+from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
 from xref.navigate.scripting.dialects.base import Dialect
 from xref.navigate.scripting.expressions import ANYTHING, CALL, ELEMENT, LITERAL, read_type, steps_of
 from xref.navigate.scripting.files import MODULE_KINDS, OWNER_KINDS, FileView, is_file

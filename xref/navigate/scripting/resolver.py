@@ -2,9 +2,9 @@
 
 import re
 
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding
 from xref.languages.source import Source
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 from xref.navigate.nearness import nearest_first
 from xref.navigate.scripting import expressions
 from xref.navigate.scripting.dialects.base import Dialect

@@ -18,7 +18,7 @@ import re
 from bisect import bisect_right
 from operator import attrgetter
 
-from xref.facts import Decl, FileFacts, Surroundings, SyntaxSettings
+from xref.languages import conditions, rules
 from xref.languages.cfamily.items import arms
 from xref.languages.cfamily.items.bodies import BodyScanner
 from xref.languages.cfamily.items.collector import Collector, OutOfTime, Scope
@@ -30,9 +30,9 @@ from xref.languages.cfamily.items.openers import spell_out_namespaces
 from xref.languages.cfamily.items.parameters import Parameter
 from xref.languages.cfamily.items.shapes import WORD, Code
 from xref.languages.cfamily.items.statements import StatementScanner
-from xref.syntax import conditions, rules
-from xref.syntax.lexical import mask
-from xref.syntax.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, too_large_note
+from xref.languages.lexical import mask
+from xref.languages.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, too_large_note
+from xref.model.facts import Decl, FileFacts, Surroundings, SyntaxSettings
 from xref.text import words
 
 _find_words = re.compile(WORD).finditer

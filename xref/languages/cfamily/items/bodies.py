@@ -7,7 +7,6 @@ heads are parsed. This works the same inside the arguments of a macro, and insid
 import re
 from collections.abc import Callable
 
-from xref.facts import Decl
 from xref.languages.cfamily.items.collector import Collector
 from xref.languages.cfamily.items.declarators import Declarator, has_known_value
 from xref.languages.cfamily.items.objects import Declared, read_declarators, read_using
@@ -25,6 +24,7 @@ from xref.languages.cfamily.items.shapes import (
 )
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.languages.cfamily.items.tokens import STATEMENT_WORDS
+from xref.model.facts import Decl
 
 _QT_WORDS = {b"emit", b"Q_EMIT"}
 _NO_TYPE = b"|".join(

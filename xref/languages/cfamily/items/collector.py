@@ -8,12 +8,12 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from xref.facts import Decl, Local, ScopeRange
 from xref.languages.cfamily.items.homes import Homes
 from xref.languages.cfamily.items.parameters import Parameter
 from xref.languages.cfamily.items.shapes import WORD, tidy
 from xref.languages.cfamily.macros import Macro
-from xref.syntax.parsing import Allowance
+from xref.languages.parsing import Allowance
+from xref.model.facts import Decl, Local, ScopeRange
 from xref.text import column_at
 
 DEEPEST_SCOPE = 48

@@ -8,8 +8,8 @@ from bisect import bisect_right
 
 from msgspec import Struct
 
-from xref.facts import Decl, Include
 from xref.languages.cfamily.items.shapes import WORD, any_run
+from xref.model.facts import Decl, Include
 from xref.text import column_at
 
 _LONGEST_ALIAS = 160

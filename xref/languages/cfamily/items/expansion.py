@@ -11,7 +11,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
-from xref.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, ScopeRange, SyntaxSettings
 from xref.languages.cfamily.items.collector import (
     Collector,
     Invocation,
@@ -25,8 +24,9 @@ from xref.languages.cfamily.items.shapes import PARENS, WORD, Code, match_parens
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.languages.cfamily.items.statements import StatementScanner
 from xref.languages.cfamily.macros import Expansion, FindMacro, Macro, expand
-from xref.syntax.lexical import mask
-from xref.syntax.parsing import Allowance
+from xref.languages.lexical import mask
+from xref.languages.parsing import Allowance
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, ScopeRange, SyntaxSettings
 
 MOST_EXPANDED_BYTES = 2 * 2**20
 """For one file."""

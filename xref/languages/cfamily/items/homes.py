@@ -1,6 +1,6 @@
 """Finds the namespace of `Store` in `void Store::open() {...}`, where `using` may have brought it in."""
 
-from xref.facts import TYPE_KINDS, Decl, Qualifier
+from xref.model.facts import TYPE_KINDS, Decl, Qualifier
 
 _MOST_CANDIDATES = 24
 _MOST_QUALIFIERS = 200

@@ -5,12 +5,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
-from xref.facts import Decl, SyntaxSettings
+from xref.languages import rules
 from xref.languages.cfamily.items.directives import Directives
 from xref.languages.cfamily.items.shapes import Code
 from xref.languages.cfamily.macros import FindMacro, Macro, read_macro
-from xref.syntax import rules
-from xref.syntax.lexical import mask
+from xref.languages.lexical import mask
+from xref.model.facts import Decl, SyntaxSettings
 
 LONGEST_DEFINITION = 64 * 1024
 MOST_ARMS = 8

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from msgspec import Struct, structs
 
-from xref.facts import Decl, ScopeRange
 from xref.languages.cfamily.items.bodies import BodyScanner
 from xref.languages.cfamily.items.collector import Collector, Invocation, Scope, qualify, shown_name
 from xref.languages.cfamily.items.declarators import Declarator, has_known_value
@@ -16,6 +15,7 @@ from xref.languages.cfamily.items.parameters import Parameter, Parameters, read_
 from xref.languages.cfamily.items.shapes import Code, is_macro_word, skip_space, tidy
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.languages.cfamily.items.templates import TemplateHead, match_heads
+from xref.model.facts import Decl, ScopeRange
 
 _NO_PARAMETERS = Parameters((), 0, ())
 _LONGEST_SCOPE_NAME = 120

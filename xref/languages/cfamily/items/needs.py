@@ -5,14 +5,14 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 
-from xref.facts import Decl, Inclusion, MacroUse, Needs, Surroundings, SyntaxSettings
+from xref.languages import rules
 from xref.languages.cfamily.items.collector import Collector, Invocation, Scope
 from xref.languages.cfamily.items.directives import Directives
 from xref.languages.cfamily.items.expansion import CallReader, Expander
 from xref.languages.cfamily.items.known import KnownMacros, by_name, definition_of
 from xref.languages.cfamily.items.shapes import MACRO_WORD, Code, is_macro_word
 from xref.languages.cfamily.macros import Macro
-from xref.syntax import rules
+from xref.model.facts import Decl, Inclusion, MacroUse, Needs, Surroundings, SyntaxSettings
 
 SPENT_NOTE = "its macros expand to too much text, so some of the names that they declare are missing"
 _MOST_USES = 1000

@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct, structs
 
-from xref.facts import Decl
 from xref.languages.cfamily.items.declarators import Declarator
 from xref.languages.cfamily.items.shapes import WORD, Code, skip_space, tidy
 from xref.languages.cfamily.items.sharing import read_declarator
+from xref.model.facts import Decl
 
 # Stands in for the type in a later declarator, which is then read like any other head.
 _STAND_IN = b"int "

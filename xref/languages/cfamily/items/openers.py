@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from xref.facts import Decl, SyntaxSettings
+from xref.languages import rules
 from xref.languages.cfamily.items.collector import ANONYMOUS
 from xref.languages.cfamily.items.known import KnownMacros, brace_surplus
 from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS
 from xref.languages.cfamily.macros import expand
-from xref.syntax import rules
-from xref.syntax.lexical import mask
+from xref.languages.lexical import mask
+from xref.model.facts import Decl, SyntaxSettings
 
 _STEPS_PER_USE = 5000
 _MOST_EXPANSIONS = 500

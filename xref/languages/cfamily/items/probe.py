@@ -8,11 +8,11 @@ import re
 
 from msgspec import Struct
 
-from xref.facts import Decl, MacroUse, SyntaxSettings
 from xref.languages.cfamily.items.collector import OutOfTime, Scope
 from xref.languages.cfamily.items.expansion import CallReader
 from xref.languages.cfamily.items.openers import effect_of
 from xref.languages.cfamily.macros import FindMacro
+from xref.model.facts import Decl, MacroUse, SyntaxSettings
 
 _STAND_IN = "given{}_"
 _match_stand_in = re.compile(r"given(\d{1,6})_").fullmatch

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 
-from xref.facts import Decl
 from xref.languages.cfamily.items.collector import DEEPEST_SCOPE, Collector, Invocation, Scope, qualify
 from xref.languages.cfamily.items.members import MemberReader, Statement
 from xref.languages.cfamily.items.objects import Declared, read_later_declarators
 from xref.languages.cfamily.items.shapes import WORD, Code, is_macro_word, tidy
 from xref.languages.cfamily.items.typeheads import TypeHead, may_introduce_type, read_bases, read_type_head
+from xref.model.facts import Decl
 
 _match_enumerator = re.compile(rb"[\s,]*+(" + WORD + rb")\s*+").match
 

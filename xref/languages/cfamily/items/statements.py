@@ -9,7 +9,6 @@ import re
 
 from msgspec import structs
 
-from xref.facts import Decl
 from xref.languages.cfamily.items.collector import (
     ANONYMOUS,
     DEEPEST_SCOPE,
@@ -36,6 +35,7 @@ from xref.languages.cfamily.items.shapes import (
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.languages.cfamily.items.templates import HEAD_MACRO, read_head
 from xref.languages.cfamily.items.tokens import KEYWORDS
+from xref.model.facts import Decl
 
 _LONGEST_RETRIED_HEAD = 2000
 _MOST_LEADING_MACROS = 8

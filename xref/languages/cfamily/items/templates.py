@@ -5,9 +5,9 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xref.facts import TemplateParameter
 from xref.languages.cfamily.items.parameters import Parameter, read_template_parameters
 from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS, WORD, any_run, match_angles, match_parens
+from xref.model.facts import TemplateParameter
 
 _LONGEST_MENDED_HEAD = 2000
 _COMPARISON = "@"

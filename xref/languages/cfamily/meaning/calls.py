@@ -6,7 +6,6 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from xref.facts import FUNCTION_KINDS, Located
 from xref.languages.binding import distinct, is_header, site_of
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.names import deduced
@@ -25,6 +24,7 @@ from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
 from xref.languages.cfamily.trees.nodes import Call, Name, Node, Word
 from xref.languages.cfamily.trees.units import units_of
+from xref.model.facts import FUNCTION_KINDS, Located
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Protocol
 
-from xref.facts import Located
 from xref.languages.binding import Binding
 from xref.languages.cfamily.macros import Macro
 from xref.languages.source import Source
+from xref.model.facts import Located
 
 
 class Catalog(Protocol):

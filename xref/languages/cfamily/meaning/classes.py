@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from xref.facts import FUNCTION_KINDS, Located
 from xref.languages.binding import Binding, Site, distinct, is_header, qualified_name, site_of
 from xref.languages.cfamily.meaning.lookup import accepts
 from xref.languages.cfamily.meaning.part import Part
@@ -13,6 +12,7 @@ from xref.languages.cfamily.meaning.symbols import is_definition, is_tag, signat
 from xref.languages.cfamily.meaning.types import Body, Core, Found, Frame, Kind, Lazy, Type, Wanted
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
+from xref.model.facts import FUNCTION_KINDS, Located
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session

@@ -9,7 +9,7 @@ from xref.languages.cfamily.meaning.types import NAMED, REST, Found, Frame, Kind
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import value_tree
 from xref.languages.cfamily.trees.nodes import Name, Node
-from xref.syntax.expressions import apply_operator
+from xref.languages.expressions import apply_operator
 
 _LARGEST = 2**64
 _MOST_WRAPPERS = 3

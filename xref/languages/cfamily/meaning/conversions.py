@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import astuple
 
-from xref.facts import Located
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.part import Part
 from xref.languages.cfamily.meaning.symbols import is_definition
 from xref.languages.cfamily.meaning.templates import Deduction
 from xref.languages.cfamily.meaning.types import LVALUE, RVALUE, Body, Core, Kind, Type, known
 from xref.languages.cfamily.trees.fragments import type_tree
+from xref.model.facts import Located
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session

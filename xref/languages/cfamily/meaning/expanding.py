@@ -6,15 +6,15 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xref.facts import Located
 from xref.languages.binding import is_visible
+from xref.languages.brackets import in_directive
 from xref.languages.cfamily.items.shapes import Code
 from xref.languages.cfamily.macros import Macro, expand
 from xref.languages.cfamily.meaning.resolver import Resolver
 from xref.languages.cfamily.trees.words import KEYWORDS
+from xref.languages.conditions import condition_at
 from xref.languages.source import Source
-from xref.syntax.brackets import in_directive
-from xref.syntax.conditions import condition_at
+from xref.model.facts import Located
 
 _LONGEST_USE = 256 * 1024
 _MOST_NAMED = 4

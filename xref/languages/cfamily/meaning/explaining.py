@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from xref.facts import FUNCTION_KINDS, Located
 from xref.languages.binding import Binding, distinct, qualified_name, shown_name
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution, call_of
@@ -21,6 +20,7 @@ from xref.languages.cfamily.trees.nodes import Name, Node, Word
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.cfamily.trees.words import KEYWORDS, word_at
 from xref.languages.source import Source
+from xref.model.facts import FUNCTION_KINDS, Located
 
 MOST_STEPS = 32
 PLACEHOLDERS = ("auto", "decltype")

@@ -6,7 +6,6 @@ import functools
 
 from msgspec.structs import replace
 
-from xref.facts import Located
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import is_tag
@@ -24,6 +23,7 @@ from xref.languages.cfamily.meaning.types import (
 )
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.nodes import Node
+from xref.model.facts import Located
 
 _STRING = Type(builtin("char").core, 1, True, "", LVALUE)
 _ZERO = Type(Core(Kind.BUILTIN, "int", value=0), category=RVALUE)

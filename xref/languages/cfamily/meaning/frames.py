@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 from typing import TYPE_CHECKING
 
-from xref.facts import FUNCTION_KINDS, Decl, Located
 from xref.languages.binding import Site, is_header, qualified_name, site_of
 from xref.languages.cfamily.meaning.part import Part
 from xref.languages.cfamily.meaning.symbols import is_definition, is_tag, is_type
@@ -13,6 +12,7 @@ from xref.languages.cfamily.meaning.types import REST, Body, Core, Frame, Kind, 
 from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
 from xref.languages.cfamily.trees.units import Unit
 from xref.languages.source import Source
+from xref.model.facts import FUNCTION_KINDS, Decl, Located
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session

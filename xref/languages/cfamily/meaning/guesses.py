@@ -12,7 +12,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from xref.facts import FUNCTION_KINDS, Located, TemplateParameter
 from xref.languages.binding import Site, site_of
 from xref.languages.cfamily.meaning.calls import call_of
 from xref.languages.cfamily.meaning.catalog import Catalog
@@ -23,6 +22,7 @@ from xref.languages.cfamily.trees.fragments import type_tree
 from xref.languages.cfamily.trees.nodes import Word
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.source import Source
+from xref.model.facts import FUNCTION_KINDS, Located, TemplateParameter
 from xref.text import words
 
 MOST_FILES = 40

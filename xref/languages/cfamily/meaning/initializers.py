@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from xref.facts import Located
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution
 from xref.languages.cfamily.meaning.conversions import USER
@@ -28,6 +27,7 @@ from xref.languages.cfamily.meaning.types import (
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
 from xref.languages.cfamily.trees.nodes import Braces, Call, Construct, Designated, Node, Word
+from xref.model.facts import Located
 
 
 class Initializers(Part):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from xref.facts import FUNCTION_KINDS, Decl, Located
 from xref.languages.binding import is_header, is_visible
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.part import Part
@@ -13,6 +12,7 @@ from xref.languages.cfamily.meaning.symbols import is_constructor, is_tag, is_ty
 from xref.languages.cfamily.meaning.types import Found, Frame, Wanted
 from xref.languages.cfamily.trees.fragments import type_tree
 from xref.languages.cfamily.trees.nodes import Name
+from xref.model.facts import FUNCTION_KINDS, Decl, Located
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session

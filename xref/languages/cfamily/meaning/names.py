@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 
-from xref import facts
-from xref.facts import FUNCTION_KINDS, Located
 from xref.languages.cfamily.items.shapes import skip_space
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.lookup import is_undeclared_variable
@@ -31,6 +29,8 @@ from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree, value_tree
 from xref.languages.cfamily.trees.nodes import Local, Name, Word
 from xref.languages.source import Source
+from xref.model import facts
+from xref.model.facts import FUNCTION_KINDS, Located
 
 
 class Names(Part):

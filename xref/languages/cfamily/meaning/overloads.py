@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from xref.facts import Decl, Located, TemplateParameter
 from xref.languages.cfamily.meaning import conversions
 from xref.languages.cfamily.meaning.conversions import ELLIPSIS, EXACT, MISFIT, NEVER, UNKNOWN, Rank, exactly
 from xref.languages.cfamily.meaning.part import Part
@@ -16,6 +15,7 @@ from xref.languages.cfamily.meaning.templates import Deduction
 from xref.languages.cfamily.meaning.types import REST, RVALUE, Body, Core, Frame, Kind, Lazy, Type, known
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
+from xref.model.facts import Decl, Located, TemplateParameter
 
 _DOUBT = 0.45
 """How far towards its worst an unknown conversion is counted, when candidates are put in order."""

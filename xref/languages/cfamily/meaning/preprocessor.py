@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from xref.facts import Located
 from xref.languages.binding import Binding, is_visible
 from xref.languages.cfamily.items.shapes import PARENS
 from xref.languages.cfamily.macros import Expansion, Macro, expand
@@ -15,6 +14,7 @@ from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import LONGEST, tree_in, type_tree
 from xref.languages.cfamily.trees.nodes import Action, Local, Name, Node, Tree, Word
 from xref.languages.cfamily.trees.parsing import Reading
+from xref.model.facts import Located
 
 _MOST_STATEMENTS = 16
 _MOST_ARGUMENTS = 8

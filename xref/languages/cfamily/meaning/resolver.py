@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
-from xref.facts import FUNCTION_KINDS, Decl, Located
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct
+from xref.languages.brackets import in_directive
 from xref.languages.cfamily.meaning.calls import call_of
 from xref.languages.cfamily.meaning.catalog import Catalog
 from xref.languages.cfamily.meaning.guesses import Guesser, likeliest_owners
@@ -24,7 +24,7 @@ from xref.languages.cfamily.trees.nodes import Action, Local, Name, Word
 from xref.languages.cfamily.trees.units import Unit, units_of
 from xref.languages.cfamily.trees.words import C_KEYWORDS, KEYWORDS, word_at
 from xref.languages.source import Source
-from xref.syntax.brackets import in_directive
+from xref.model.facts import FUNCTION_KINDS, Decl, Located
 
 _ATTEMPTS = 3
 _search_macro_test = re.compile(rb"(?:#\s*(?:el)?ifn?def|#\s*undef|\bdefined\s*\(?)\s*\Z").search

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 
-from xref.facts import Located
 from xref.languages.cfamily.meaning.calls import Calls
 from xref.languages.cfamily.meaning.catalog import Catalog
 from xref.languages.cfamily.meaning.classes import Classes
@@ -24,6 +23,7 @@ from xref.languages.cfamily.meaning.templates import Templates
 from xref.languages.cfamily.meaning.types import Lazy
 from xref.languages.cfamily.meaning.unspelled import Unspelled
 from xref.languages.source import Source
+from xref.model.facts import Located
 
 DEEPEST = 100
 """Types, bases and constants that wait for one another. What lies deeper is unknown."""

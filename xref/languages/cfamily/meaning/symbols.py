@@ -4,11 +4,11 @@ import functools
 import re
 from collections.abc import Hashable, Iterable, Sequence
 
-from xref.facts import FUNCTION_KINDS, Decl, Located, TemplateParameter
 from xref.languages.binding import LINKED_KINDS, is_header
 from xref.languages.cfamily.meaning.standard import ALIASES
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
+from xref.model.facts import FUNCTION_KINDS, Decl, Located, TemplateParameter
 
 TAG_KINDS = frozenset({"class", "struct", "union", "enum"})
 _find_bracketed = re.compile(r"\(.*\)").findall

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from xref.facts import FUNCTION_KINDS, Decl, Located
 from xref.languages.binding import OUTSIDE, Binding, distinct, is_header, is_visible, qualified_name, site_of
 from xref.languages.cfamily.meaning.calls import Resolution
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate
@@ -22,8 +21,9 @@ from xref.languages.cfamily.meaning.templates import Deduction
 from xref.languages.cfamily.meaning.types import Body, Found, Frame, Kind, known
 from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
 from xref.languages.cfamily.trees.nodes import Word, last_word
+from xref.languages.conditions import condition_at
 from xref.languages.source import Source
-from xref.syntax.conditions import condition_at
+from xref.model.facts import FUNCTION_KINDS, Decl, Located
 
 _MOST_LINKED = 64
 

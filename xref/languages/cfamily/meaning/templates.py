@@ -9,7 +9,6 @@ import functools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from xref.facts import Located, TemplateParameter
 from xref.languages.binding import Site, site_of
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import is_definition, symbols_among
@@ -17,6 +16,7 @@ from xref.languages.cfamily.meaning.types import NAMED, REST, Body, Core, Frame,
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
 from xref.languages.cfamily.trees.nodes import Node
+from xref.model.facts import Located, TemplateParameter
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session

@@ -8,9 +8,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from xref.facts import Decl, Located
 from xref.languages.cfamily.trees.nodes import Local, Tree
 from xref.languages.source import Source
+from xref.model.facts import Decl, Located
 
 
 class Kind:

@@ -7,12 +7,12 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from xref.facts import FUNCTION_KINDS, Decl
 from xref.languages.cfamily.items.shapes import Code, is_macro_word
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.nodes import Scope, Tree
 from xref.languages.cfamily.trees.parsing import IN_CLASS, IN_FILE, Reading
 from xref.languages.source import Source
+from xref.model.facts import FUNCTION_KINDS, Decl
 
 _CONTAINER_KINDS = frozenset({"namespace", "class", "struct", "union", "enum"})
 _LONGEST_GAP = 60_000

@@ -2,14 +2,14 @@
 
 import re
 
+from xref.languages.brackets import REACH, skip_space, skip_space_back, word_before
 from xref.languages.cfamily.items.shapes import Code
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.nodes import Name, Word
 from xref.languages.cfamily.trees.parsing import Reading
 from xref.languages.cfamily.trees.units import Unit
+from xref.languages.roles import path_start
 from xref.languages.source import Source
-from xref.syntax.brackets import REACH, skip_space, skip_space_back, word_before
-from xref.syntax.roles import path_start
 
 C_KEYWORDS = nodes.word_set(
     """auto break case char const continue default do double else enum extern float for goto if inline int

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from xref.facts import Decl, Located
 from xref.languages.source import Source
+from xref.model.facts import Decl, Located
 from xref.navigate.nearness import shared_folders
 from xref.navigate.scripting.files import Files, FileView
 

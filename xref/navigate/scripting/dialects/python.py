@@ -5,10 +5,10 @@ import re
 import sys
 from posixpath import basename, dirname, join
 
-from xref.facts import Decl, Located
+from xref.languages.regexes import compile_possessive
+from xref.model.facts import Decl, Located
 from xref.navigate.scripting.dialects.base import Dialect, Route, nearest_path
 from xref.navigate.scripting.files import FileView, is_file
-from xref.syntax.regexes import compile_possessive
 
 
 class Python(Dialect):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from posixpath import basename, dirname, join
 
-from xref.facts import Decl, Located
+from xref.model.facts import Decl, Located
 from xref.navigate.scripting.dialects.base import Dialect, cut_after, nearest_path
 from xref.navigate.scripting.files import FileView, is_file
 

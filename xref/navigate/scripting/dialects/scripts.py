@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from posixpath import basename
 
-from xref.facts import Located
 from xref.languages.source import Source
+from xref.model.facts import Located
 from xref.navigate.scripting.dialects.base import Dialect
 
 

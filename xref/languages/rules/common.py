@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from xref.facts import Decl
+from xref.model.facts import Decl
 
 LONGEST_NAME = 512
 FIELD = re.compile(r"\{(\w*)\}")

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from xref.facts import ConditionRange
-from xref.syntax import expressions
-from xref.syntax.brackets import one_line, skip_space
+from xref.languages import expressions
+from xref.languages.brackets import one_line, skip_space
+from xref.model.facts import ConditionRange
 
 # Terms past this many characters become `...`, which evaluates as unknown. Without a bound, a long chain
 # of `#elif` would take quadratic space.

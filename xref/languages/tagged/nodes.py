@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from xref.syntax.regexes import compile_possessive
+from xref.languages.regexes import compile_possessive
 
 _BOUND_NAMES = frozenset(
     {"identifier", "shorthand_field_identifier", "shorthand_property_identifier_pattern"}

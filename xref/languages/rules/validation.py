@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from xref.errors import BadInput
-from xref.facts import MacroRule, NamespaceRule, PatternRule
-from xref.syntax.rules.common import FIELD
-from xref.syntax.rules.patterns import group_numbers, text_pattern
+from xref.languages.rules.common import FIELD
+from xref.languages.rules.patterns import group_numbers, text_pattern
+from xref.model.facts import MacroRule, NamespaceRule, PatternRule
 
 MOST_RULES = 2000
 LONGEST_PATTERN = 2000

@@ -6,11 +6,11 @@ from operator import attrgetter
 
 from tree_sitter import Node
 
-from xref.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Local, ScopeRange
-from xref.syntax.parsing import Allowance, ParsedFile
-from xref.syntax.tags import nodes
-from xref.syntax.tags.grammar import Captures, Mark, Rule
-from xref.syntax.tags.positions import Positions
+from xref.languages.parsing import Allowance, ParsedFile
+from xref.languages.tagged import nodes
+from xref.languages.tagged.grammar import Captures, Mark, Rule
+from xref.languages.tagged.positions import Positions
+from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Local, ScopeRange
 
 _SELF_NAMES = (b"self", b"this", b"cls")
 _SCOPE_OF_KIND = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Language, Parser, Tree
 
-from xref.facts import FileFacts, Local, SyntaxSettings
+from xref.model.facts import FileFacts, Local, SyntaxSettings
 
 TOO_INTRICATE_NOTE = "parsing needs more work than limits.parse_seconds allows"
 

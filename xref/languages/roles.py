@@ -7,10 +7,10 @@ tell a declaration from a use: ask the file's facts first.
 import re
 from typing import Literal
 
-from xref.syntax import brackets
-from xref.syntax.brackets import skip_space, skip_space_back, word_before, word_start
-from xref.syntax.launches import is_launched
-from xref.syntax.rules.shipped import call_rules
+from xref.languages import brackets
+from xref.languages.brackets import skip_space, skip_space_back, word_before, word_start
+from xref.languages.launches import is_launched
+from xref.languages.rules.shipped import call_rules
 
 Role = Literal["call", "write", "address", "launch", "use"]
 

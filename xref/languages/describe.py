@@ -3,9 +3,9 @@
 import inspect
 import re
 
-from xref.facts import Decl
-from xref.syntax.doxygen import as_text
-from xref.syntax.lexical import regions
+from xref.languages.doxygen import as_text
+from xref.languages.lexical import regions
+from xref.model.facts import Decl
 
 _LONGEST_SIGNATURE = 600
 _LONGEST_VALUE = 120

@@ -14,8 +14,8 @@ from functools import cache
 from itertools import count
 from typing import Literal, NamedTuple
 
-from xref.syntax.languages import LANGUAGES
-from xref.syntax.regexes import compile_possessive
+from xref.languages.regexes import compile_possessive
+from xref.languages.table import LANGUAGES
 
 Region = tuple[int, int, Literal["comment", "string"]]
 

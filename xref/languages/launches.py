@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xref.syntax import brackets
-from xref.syntax.brackets import Span
-from xref.syntax.rules.shipped import call_rules
+from xref.languages import brackets
+from xref.languages.brackets import Span
+from xref.languages.rules.shipped import call_rules
 
 # Formatters that do not know CUDA split the chevrons, and nvcc accepts that.
 OPENING = re.compile(rb"<<[ \t]?<(?!<)")

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from xref.facts import Decl, Local, ScopeRange
-from xref.syntax.parsing import ParsedFile
-from xref.syntax.regexes import compile_possessive
-from xref.syntax.tags.positions import Positions
+from xref.languages.parsing import ParsedFile
+from xref.languages.regexes import compile_possessive
+from xref.languages.tagged.positions import Positions
+from xref.model.facts import Decl, Local, ScopeRange
 
 _COMMAND = compile_possessive(rb"(?m)^[ \t]*+(\w++)[ \t]*+\(((?:[^()]++|\([^()]*+\))*+)\)")
 _ARGUMENT = re.compile(rb"\S+")

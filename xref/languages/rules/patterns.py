@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from fnmatch import translate
 from itertools import islice
 
-from xref.facts import Decl, PatternRule, SyntaxSettings
-from xref.syntax.rules.common import LONGEST_NAME, compile_re2, fill, set_positions
-from xref.syntax.rules.shipped import shipped_rules
+from xref.languages.rules.common import LONGEST_NAME, compile_re2, fill, set_positions
+from xref.languages.rules.shipped import shipped_rules
+from xref.model.facts import Decl, PatternRule, SyntaxSettings
 
 MOST_MATCHES = 50_000
 """For one rule in one file."""

@@ -2,17 +2,17 @@
 
 Facts depend only on the text, its language, its path, the settings and its surroundings, which hold
 what other files add. The extractors are imported on first use,
-so that importing this package, or its lexical modules, does not load tree-sitter.
+so that importing this module does not load tree-sitter.
 """
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from xref.facts import NO_SURROUNDINGS, FileFacts, Surroundings, SyntaxSettings
+from xref.model.facts import NO_SURROUNDINGS, FileFacts, Surroundings, SyntaxSettings
 
 if TYPE_CHECKING:
-    from xref.syntax.parsing import ParsedFile
+    from xref.languages.parsing import ParsedFile
 
 # Raise it whenever the same text would give other facts: indexes are then extracted again.
 EXTRACTOR_VERSION = 3
@@ -32,9 +32,9 @@ def extract(
 
         facts = items.extract(text, language, settings, surroundings)
     elif family == "tags":
-        from xref.syntax import tags
+        from xref.languages import tagged
 
-        facts = tags.extract(text, language, path, settings)
+        facts = tagged.extract(text, language, path, settings)
     else:
         facts = _without_grammar(text, language).facts
     _apply_rules(facts, text, path, settings)
@@ -55,9 +55,9 @@ def parse(
 
         parsed = items.parse(text, language, settings, surroundings)
     elif family == "tags":
-        from xref.syntax import tags
+        from xref.languages import tagged
 
-        parsed = tags.parse(text, language, path, settings)
+        parsed = tagged.parse(text, language, path, settings)
     else:
         parsed = _without_grammar(text, language)
     _apply_rules(parsed.facts, text, path, settings)
@@ -65,15 +65,15 @@ def parse(
 
 
 def _family(language: str) -> str:
-    from xref.syntax.languages import LANGUAGES
+    from xref.languages.table import LANGUAGES
 
     known = LANGUAGES.get(language)
     return known.family if known else ""
 
 
 def _without_grammar(text: bytes, language: str) -> ParsedFile:
-    from xref.syntax.lexical import mask
-    from xref.syntax.parsing import ParsedFile
+    from xref.languages.lexical import mask
+    from xref.languages.parsing import ParsedFile
     from xref.text import words
 
     masked = mask(text, language)
@@ -81,7 +81,7 @@ def _without_grammar(text: bytes, language: str) -> ParsedFile:
 
 
 def _apply_rules(facts: FileFacts, text: bytes, path: str, settings: SyntaxSettings) -> None:
-    from xref.syntax import rules
+    from xref.languages import rules
 
     if found := rules.pattern_decls(text, path, settings):
         facts.decls = sorted(facts.decls + found, key=lambda decl: decl.offset)

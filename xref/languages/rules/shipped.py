@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from xref.facts import MacroRule, PatternRule
+from xref.model.facts import MacroRule, PatternRule
 
 _FOLDER = Path(__file__).parent
 

@@ -2,8 +2,8 @@
 
 import re
 
-from xref.syntax.regexes import compile_possessive
-from xref.syntax.tags.nodes import bracketed
+from xref.languages.regexes import compile_possessive
+from xref.languages.tagged.nodes import bracketed
 
 # The grammar corrupts memory at some 500 levels of indentation, and every level needs a width of its own.
 _DEEP_INDENT = re.compile(rb"\n[ \t\f]{24,}")

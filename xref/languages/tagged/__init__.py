@@ -3,13 +3,13 @@
 docs/languages.md describes the captures and properties that a query may use.
 """
 
-from xref.facts import FileFacts, SyntaxSettings
-from xref.syntax.languages import LANGUAGES
-from xref.syntax.lexical import mask
-from xref.syntax.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, parse_within, too_large_note
-from xref.syntax.tags import cmake, python
-from xref.syntax.tags.collector import Collector
-from xref.syntax.tags.grammar import load_grammar
+from xref.languages.lexical import mask
+from xref.languages.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, parse_within, too_large_note
+from xref.languages.table import LANGUAGES
+from xref.languages.tagged import cmake, python
+from xref.languages.tagged.collector import Collector
+from xref.languages.tagged.grammar import load_grammar
+from xref.model.facts import FileFacts, SyntaxSettings
 from xref.text import words
 
 

@@ -4,11 +4,11 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 
-from xref.facts import Decl, MacroRule, NamespaceRule, SyntaxSettings
-from xref.syntax import brackets
-from xref.syntax.brackets import Span
-from xref.syntax.rules.common import FIELD, LONGEST_NAME, compile_re2, fill, set_positions
-from xref.syntax.rules.shipped import shipped_rules
+from xref.languages import brackets
+from xref.languages.brackets import Span
+from xref.languages.rules.common import FIELD, LONGEST_NAME, compile_re2, fill, set_positions
+from xref.languages.rules.shipped import shipped_rules
+from xref.model.facts import Decl, MacroRule, NamespaceRule, SyntaxSettings
 
 # An argument that can be a name: a word, qualified or not, or a string that holds one.
 _NAME = re.compile(rb'"?((?:\w+::)*)((?!\d)[\w\x80-\xff]+)(?:[.(][^"]*"|")?')

@@ -16,7 +16,7 @@ class Language(NamedTuple):
     lexer: str = "text"
     """The Pygments lexer that colours it."""
     family: str = ""
-    """Who extracts its symbols: `c` for the C family, `tags` for xref.syntax.tags, or nobody."""
+    """Who extracts its symbols: `c` for the C family, `tags` for xref.languages.tagged, or nobody."""
     grammar: str = ""
     """For the family `tags`: the function that gives the tree-sitter grammar, as `module:function`."""
     separator: str = "."
@@ -184,7 +184,7 @@ def _script_language(text: bytes) -> str | None:
 
 def _header_language(text: bytes) -> str:
     """A `.h` file is C unless its code shows signs of C++ or CUDA."""
-    from xref.syntax.lexical import mask
+    from xref.languages.lexical import mask
 
     code = b"\n" + mask(text[:_SNIFFED_BYTES], "cpp")
     if b"__global__" in code or b"__device__" in code:
