@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from posixpath import basename, dirname, join
 
+from xref.languages.tagged.resolvers.dialects.base import Dialect, cut_after, nearest_path
+from xref.languages.tagged.resolvers.views import FileView, is_file
 from xref.model.facts import Decl, Located
-from xref.navigate.scripting.dialects.base import Dialect, cut_after, nearest_path
-from xref.navigate.scripting.files import FileView, is_file
 
 
 class Rust(Dialect):
@@ -82,7 +83,7 @@ class Rust(Dialect):
             return self.submodule(own[0], name) if own else []
         if name == "crate":
             return self._crate_root(view.path)
-        crates = self.files.workspace.snapshot.memo("rust crates", self._read_crates)
+        crates = self._crates
         return self.files.modules(name, [nearest_path(view.path, crates[name])]) if name in crates else None
 
     def submodule(self, module: Located, name: str) -> list[Located]:
@@ -116,14 +117,14 @@ class Rust(Dialect):
                 return roots
         return self.files.modules("crate", [path])
 
-    def _read_crates(self) -> dict[str, list[str]]:
+    @cached_property
+    def _crates(self) -> dict[str, list[str]]:
         """The root files of the tree's libraries, by the name in their manifest."""
-        snapshot = self.files.workspace.snapshot
         crates: dict[str, list[str]] = {}
-        for path in self.files.tree.records:
-            if f"/{path}".endswith("/src/lib.rs"):
-                manifest = snapshot.find_file(path.removesuffix("src/lib.rs") + "Cargo.toml")
-                named = manifest and re.search(rb'(?m)^name *= *"([\w-]+)"', snapshot.text(manifest.key))
+        for path in sorted(f"{stem}.rs" for stem in self.catalog.stems("lib")):
+            if f"/{path}".endswith("/src/lib.rs") and self.catalog.file(path):
+                manifest = self.catalog.manifest(path.removesuffix("src/lib.rs") + "Cargo.toml")
+                named = re.search(rb'(?m)^name *= *"([\w-]+)"', manifest)
                 name = named[1].decode() if named else basename(dirname(dirname(path)))
                 crates.setdefault(name.replace("-", "_"), []).append(path)
         return crates

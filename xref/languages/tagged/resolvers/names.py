@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, site_of
 from xref.languages.source import Source
+from xref.languages.tagged.resolvers.dialects.base import Dialect
+from xref.languages.tagged.resolvers.expressions import ANYTHING, CALL, ELEMENT, LITERAL, read_type, steps_of
+from xref.languages.tagged.resolvers.views import MODULE_KINDS, OWNER_KINDS, FileView, is_file
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
-from xref.navigate.scripting.dialects.base import Dialect
-from xref.navigate.scripting.expressions import ANYTHING, CALL, ELEMENT, LITERAL, read_type, steps_of
-from xref.navigate.scripting.files import MODULE_KINDS, OWNER_KINDS, FileView, is_file
 
 T = TypeVar("T")
 
@@ -150,7 +150,7 @@ class Names:
 
     def _in_package(self, folder: str, name: str) -> Binding:
         package_of = self._dialect.package_of
-        named = self._files.symbols(name, [""])
+        named = self._files.catalog.declared(name, [""])
         found = [one for one in named if dirname(one.path) == folder]
         found = found or [one for one in named if package_of(dirname(one.path)) == package_of(folder)]
         return _sure(found) if found else UNKNOWN
@@ -245,7 +245,7 @@ class Names:
     def _bases(self, holder: Located) -> list[Binding]:
         blocks = [holder]
         if self._dialect.methods_stand_apart:
-            impls = [one for one in self._files.symbols(holder.decl.name) if one.decl.kind == "impl"]
+            impls = [one for one in self._files.catalog.declared(holder.decl.name) if one.decl.kind == "impl"]
             blocks += [impl for impl in impls if impl.decl.bases and self._names_type(impl, holder)]
         return [
             self._typed(Spot(self._files.view(block), block.decl.offset), base).holder
@@ -256,7 +256,7 @@ class Names:
     def _written_apart(self, holder: Located, name: str) -> list[Located]:
         return [
             one
-            for one in self._files.symbols(name)
+            for one in self._files.catalog.declared(name)
             if one.decl.container.rpartition("::")[2] == holder.decl.name and self._names_type(one, holder)
         ]
 

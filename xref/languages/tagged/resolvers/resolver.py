@@ -4,12 +4,14 @@ import re
 
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding
 from xref.languages.source import Source
+from xref.languages.tagged.resolvers import expressions
+from xref.languages.tagged.resolvers.catalog import Catalog
+from xref.languages.tagged.resolvers.dialects import DIALECTS
+from xref.languages.tagged.resolvers.dialects.base import Dialect
+from xref.languages.tagged.resolvers.files import Files
+from xref.languages.tagged.resolvers.names import Names, Spot
+from xref.languages.tagged.resolvers.views import MODULE_KINDS
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
-from xref.navigate.nearness import nearest_first
-from xref.navigate.scripting import expressions
-from xref.navigate.scripting.dialects.base import Dialect
-from xref.navigate.scripting.files import MODULE_KINDS
-from xref.navigate.scripting.names import Names, Spot
 
 _IMPORT_WINDOW = 4000
 _CALLED = re.compile(rb"[ \t]*\(")
@@ -18,6 +20,20 @@ _HYPHENATED_HEAD = re.compile(rb"(?<![\w$-])(?:\w+-)+\Z")
 
 
 class ScriptingResolver:
+    """Remembers only within one file, so that the catalog sees all that each file's answers depend on."""
+
+    def __init__(self, catalog: Catalog, family: str) -> None:
+        self._catalog = catalog
+        self._dialect = DIALECTS.get(family, Dialect)
+        self._current: tuple[Source, _FileResolver] | None = None
+
+    def bind(self, source: Source, start: int, end: int) -> Binding:
+        if self._current is None or self._current[0] is not source:
+            self._current = source, _FileResolver(self._dialect(Files(self._catalog, source)))
+        return self._current[1].bind(source, start, end)
+
+
+class _FileResolver:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._files = dialect.files
@@ -27,7 +43,7 @@ class ScriptingResolver:
     def bind(self, source: Source, start: int, end: int) -> Binding:
         start, end = self._whole_name(source, start, end)
         name = source.text[start:end].decode(errors="replace")
-        spot = Spot(self._files.view_of_source(source), source.base + start, source)
+        spot = Spot(self._files.own, source.base + start, source)
         binding = self._meaning(source, spot, name, start, end)
         found = [located for located in binding.found if located.decl.kind != "package"]
         if len(found) == len(binding.found):
@@ -42,7 +58,7 @@ class ScriptingResolver:
         head = _HYPHENATED_HEAD.search(source.masked[max(start - 100, 0) : start])
         tail = _HYPHENATED_TAIL.match(source.masked, end)
         wide = start - len(head[0] if head else b""), tail.end() if tail else end
-        is_defined = wide != (start, end) and self._files.symbols(
+        is_defined = wide != (start, end) and self._files.catalog.declared(
             source.text[wide[0] : wide[1]].decode(errors="replace")
         )
         return wide if is_defined else (start, end)
@@ -130,7 +146,7 @@ class ScriptingResolver:
         decl = function.decl
         if decl.kind not in FUNCTION_KINDS:
             return []
-        source = self._files.workspace.source(function.path, decl.line)
+        source = self._files.catalog.source_of(function)
         return [
             source.locate(local.decl)
             for local in source.locals_by_name.get(name, ())
@@ -156,11 +172,11 @@ class ScriptingResolver:
 
     def _guess(self, origin: str, name: str, is_member: bool) -> Binding:
         """Every symbol that the name may mean. After a dot, members are likelier than top-level names."""
-        found = self._files.symbols(name, None if is_member else [""])
+        found = self._files.catalog.declared(name, None if is_member else [""])
         if not found and self._dialect.commands_ignore_case:
-            found = [one for one in self._files.symbols(name.lower()) if one.decl.params is not None]
+            found = [one for one in self._files.catalog.declared(name.lower()) if one.decl.params is not None]
         found = [one for one in found if one.decl.kind != "impl" and not self._dialect.is_nested(one.decl)]
-        found = nearest_first(self._files.workspace, origin, found)
+        found = self._files.catalog.nearest_first(origin, found)
         found.sort(key=lambda one: not one.decl.container)
         return Binding(found)
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from os.path import commonprefix
 
 from xref.languages.source import Source
+from xref.languages.tagged.resolvers.files import Files
+from xref.languages.tagged.resolvers.views import FileView
 from xref.model.facts import Decl, Located
-from xref.navigate.nearness import shared_folders
-from xref.navigate.scripting.files import Files, FileView
 
 Route = tuple[list[Located], list[str]]
 """The module at which an import starts, and the names to follow from there. No module: outside the tree."""
@@ -41,6 +42,7 @@ class Dialect:
 
     def __init__(self, files: Files) -> None:
         self.files = files
+        self.catalog = files.catalog
 
     def fitting(self, found: Sequence[Located], masked: bytes, start: int, end: int) -> Sequence[Located]:
         """Those namesakes that the code around a name allows."""
@@ -85,4 +87,4 @@ def cut_after(target: str, name: str) -> str | None:
 
 
 def nearest_path(origin: str, paths: list[str]) -> str:
-    return min(paths, key=lambda path: (-shared_folders(origin, path), path.count("/"), path))
+    return min(paths, key=lambda path: (-commonprefix([origin, path]).count("/"), path.count("/"), path))

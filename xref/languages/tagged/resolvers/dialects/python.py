@@ -6,9 +6,9 @@ import sys
 from posixpath import basename, dirname, join
 
 from xref.languages.regexes import compile_possessive
+from xref.languages.tagged.resolvers.dialects.base import Dialect, Route, nearest_path
+from xref.languages.tagged.resolvers.views import FileView, is_file
 from xref.model.facts import Decl, Located
-from xref.navigate.scripting.dialects.base import Dialect, Route, nearest_path
-from xref.navigate.scripting.files import FileView, is_file
 
 
 class Python(Dialect):
@@ -37,7 +37,7 @@ class Python(Dialect):
         return self._module(stem) or [self.files.package(stem)], [name for name in names if name]
 
     def _top_level(self, view: FileView, name: str, following: list[str]) -> str | None:
-        stems = [stem for stem in self.files.tree.stems.get(name, ()) if self._is_importable(view, stem)]
+        stems = [stem for stem in self.catalog.stems(name) if self._is_importable(view, stem)]
         if stems:
             return nearest_path(
                 view.path, [stem for stem in stems if is_file(self._module(stem)[0])] or stems
@@ -63,10 +63,10 @@ class Python(Dialect):
 
     def _module(self, stem: str) -> list[Located]:
         found = self.files.modules(basename(stem), ((stem + ending).lstrip("/") for ending in self._ENDINGS))
-        return found or ([self.files.package(stem)] if stem in self.files.tree.folders else [])
+        return found or ([self.files.package(stem)] if self.catalog.is_folder(stem) else [])
 
     def _is_package(self, folder: str) -> bool:
-        return join(folder, "__init__.py") in self.files.tree.records
+        return self.catalog.file(join(folder, "__init__.py")) is not None
 
     def _is_importable(self, view: FileView, stem: str) -> bool:
         """Whether a module can be imported by its bare name. One within a package cannot."""

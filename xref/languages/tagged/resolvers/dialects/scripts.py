@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from posixpath import basename
 
 from xref.languages.source import Source
+from xref.languages.tagged.resolvers.dialects.base import Dialect
 from xref.model.facts import Located
-from xref.navigate.scripting.dialects.base import Dialect
 
 
 class CMake(Dialect):

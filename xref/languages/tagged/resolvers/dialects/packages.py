@@ -3,8 +3,8 @@
 import re
 from posixpath import basename, dirname, join, normpath
 
-from xref.navigate.scripting.dialects.base import Dialect, Route, nearest_path
-from xref.navigate.scripting.files import FileView
+from xref.languages.tagged.resolvers.dialects.base import Dialect, Route, nearest_path
+from xref.languages.tagged.resolvers.views import FileView
 
 
 class Go(Dialect):
@@ -47,9 +47,7 @@ class Go(Dialect):
 
     def route(self, view: FileView, target: str) -> Route:
         parts = target.strip('"`').split("/")
-        folders = [
-            stem for stem in self.files.tree.stems.get(parts[-1], ()) if stem in self.files.tree.folders
-        ]
+        folders = [stem for stem in self.catalog.stems(parts[-1]) if self.catalog.is_folder(stem)]
         # An import path is the module's own path, which the tree does not show, and then a folder.
         for length in range(len(parts) - 1, 0, -1):
             ending = "/" + "/".join(parts[-length:])
@@ -87,11 +85,7 @@ class Java(Dialect):
         names = target.split(".")
         for length in range(len(names), 0, -1):
             ending = "/" + "/".join(names[:length])
-            stems = [
-                stem
-                for stem in self.files.tree.stems.get(names[length - 1], ())
-                if f"/{stem}".endswith(ending)
-            ]
+            stems = [stem for stem in self.catalog.stems(names[length - 1]) if f"/{stem}".endswith(ending)]
             if stems:
                 stem = nearest_path(view.path, stems)
                 if file := self.files.modules(basename(stem), [f"{stem}.java"]):
@@ -159,6 +153,6 @@ class JavaScript(Dialect):
         paths = ((stem + ending).removeprefix("./") for stem in stems for ending in self._ENDINGS)
         module = self.files.modules(basename(stem), paths)[:1]
         if module and name == ".default":
-            exported = self._DEFAULT_EXPORT.search(self.files.workspace.source(module[0].path).masked)
+            exported = self._DEFAULT_EXPORT.search(self.catalog.source_of(module[0]).masked)
             name = "." + exported[1].decode() if exported else ""
         return module, [name[1:]] if name else []

@@ -1,0 +1,105 @@
+"""Answers the resolvers of the languages outside the C family from the index."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from posixpath import basename, dirname
+
+from xref.languages.binding import Resolver
+from xref.languages.source import Source
+from xref.languages.table import LANGUAGES
+from xref.languages.tagged.resolvers.resolver import ScriptingResolver
+from xref.languages.tagged.resolvers.views import FileView
+from xref.model.facts import Located
+from xref.navigate.cache import BoundedCache
+from xref.navigate.nearness import nearest_first
+from xref.navigate.workspace import Workspace, family_of
+from xref.store.filters import Field
+from xref.store.records import FileRecord
+from xref.store.terms import has
+
+_CACHED_DECLS = 60_000
+_CACHED_MANIFEST_BYTES = 8 * 2**20
+
+
+def resolver_for(workspace: Workspace, language: str) -> Resolver:
+    family = family_of(language)
+    return ScriptingResolver(ScriptingCatalog(workspace, family), family)
+
+
+class _Tree:
+    """Where the files of one family lie."""
+
+    def __init__(self, records: Iterable[FileRecord]) -> None:
+        self.records = {record.path: record for record in records}
+        self.folders: set[str] = set()
+        # Files without their extension, and folders, under their last part.
+        self.stems: dict[str, set[str]] = {}
+        for path in self.records:
+            folder, name = dirname(path), basename(path).partition(".")[0]
+            self.stems.setdefault(name, set()).add(f"{folder}/{name}" if folder else name)
+            while folder and folder not in self.folders:
+                self.folders.add(folder)
+                self.stems.setdefault(basename(folder), set()).add(folder)
+                folder = dirname(folder)
+
+
+class ScriptingCatalog:
+    """See `xref.languages.tagged.resolvers.catalog.Catalog`."""
+
+    def __init__(self, workspace: Workspace, family: str) -> None:
+        self._workspace = workspace
+        self._family = family
+        self._views: BoundedCache[FileView] = workspace.snapshot.memo(
+            "file views", lambda: BoundedCache(_CACHED_DECLS, lambda view: view.size + 10)
+        )
+        self._manifests: BoundedCache[bytes] = workspace.snapshot.memo(
+            "manifests", lambda: BoundedCache(_CACHED_MANIFEST_BYTES, lambda text: len(text) + 100)
+        )
+
+    @cached_property
+    def _tree(self) -> _Tree:
+        snapshot = self._workspace.snapshot
+        languages = [name for name in LANGUAGES if family_of(name) == self._family]
+        return snapshot.memo(
+            f"{self._family} files", lambda: _Tree(snapshot.files(has(Field.LANGUAGE, *languages)))
+        )
+
+    def declared(self, name: str, containers: Collection[str] | None = None) -> list[Located]:
+        return [
+            located
+            for located in self._workspace.symbols(name, containers)
+            if located.decl.is_symbol and family_of(located.language) == self._family
+        ]
+
+    def view(self, located: Located) -> FileView:
+        path, key, workspace = located.path, located.key, self._workspace
+        if workspace.buffer is not None and workspace.buffer.path == path:
+            return FileView(path, key, located.language, workspace.buffer.facts.decls)
+        return self._views.get(
+            key, lambda: FileView(path, key, located.language, workspace.snapshot.decls(key))
+        )
+
+    def source_of(self, located: Located) -> Source:
+        return self._workspace.source(located.path, located.decl.line)
+
+    def file(self, path: str) -> tuple[int, str] | None:
+        record = self._tree.records.get(path)
+        return (record.key, record.language) if record else None
+
+    def is_folder(self, path: str) -> bool:
+        return path in self._tree.folders
+
+    def stems(self, name: str) -> Collection[str]:
+        return self._tree.stems.get(name, ())
+
+    def manifest(self, path: str) -> bytes:
+        snapshot = self._workspace.snapshot
+
+        def read() -> bytes:
+            record = snapshot.find_file(path)
+            return snapshot.text(record.key) if record else b""
+
+        return self._manifests.get(path, read)
+
+    def nearest_first(self, origin: str, found: Iterable[Located]) -> list[Located]:
+        return nearest_first(self._workspace, origin, found)
