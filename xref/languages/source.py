@@ -148,16 +148,16 @@ class Source:
         return self._read_locals() if self._read_locals else self.parsed.locals
 
     @cached_property
-    def _marks_by_name(self) -> dict[bytes, list[int]]:
-        by_name: dict[bytes, list[int]] = {}
+    def _marks_by_name(self) -> dict[str, list[int]]:
+        by_name: dict[str, list[int]] = {}
         for offset, _ in self.facts.local_marks:
             if word := _C_NAME.match(self.text, offset):
-                by_name.setdefault(word[0], []).append(offset)
+                by_name.setdefault(word[0].decode(errors="replace"), []).append(offset)
         return by_name
 
     def local_marks(self, name: str) -> list[int]:
         """Where locals of a name are declared, in file order. Unlike `locals`, it takes no parse."""
-        return self._marks_by_name.get(name.encode(), [])
+        return self._marks_by_name.get(name, [])
 
     @cached_property
     def locals_by_name(self) -> dict[str, list[Local]]:
@@ -200,4 +200,24 @@ class Source:
 
     def scope_at(self, offset: int) -> ScopeRange | None:
         """The innermost function around an offset, or else the innermost type."""
-        return scope_at(self.facts.scopes, offset)
+        return self.scope_until(offset)[0]
+
+    def scope_until(self, offset: int) -> tuple[ScopeRange | None, int]:
+        """With a later offset up to which the scope is the same."""
+        bounds, scopes = self._scopes_by_stretch
+        at = bisect_right(bounds, offset)
+        return scopes[at], bounds[at] if at < len(bounds) else len(self.text) + 1
+
+    @cached_property
+    def _scopes_by_stretch(self) -> tuple[list[int], list[ScopeRange | None]]:
+        """The offsets at which scopes start or end, and the innermost scope before each and after all."""
+        waiting = self.facts.scopes[::-1]
+        bounds = sorted({at for scope in waiting for at in (scope.start, scope.end)})
+        around: list[ScopeRange] = []
+        innermost: list[ScopeRange | None] = [None]
+        for at in bounds:
+            while waiting and waiting[-1].start <= at:
+                around.append(waiting.pop())
+            around = [scope for scope in around if at < scope.end]
+            innermost.append(scope_at(around, at))
+        return bounds, innermost

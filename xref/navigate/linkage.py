@@ -8,24 +8,43 @@ from xref.languages.cfamily.meaning.symbols import TAG_KINDS, is_definition
 from xref.model.facts import Located
 from xref.navigate.exposure import include_owner
 from xref.navigate.includes import IncludeGraph
+from xref.navigate.kept import Kept
 from xref.navigate.nearness import distance, is_under, nearest_first, shared_folders
 from xref.navigate.workspace import Workspace
 
 
 class Linker:
-    def __init__(self, workspace: Workspace, includes: IncludeGraph) -> None:
+    def __init__(self, workspace: Workspace, includes: IncludeGraph, kept: Kept) -> None:
         self._workspace = workspace
         self._includes = includes
+        self._kept = kept
 
     def reached(self, origin: str, found: Iterable[Located]) -> set[str]:
         """The files of those declarations that a file sees first: itself, or the nearest included."""
         paths = {located.path for located in found}
         if origin in paths:
             return {origin}
-        return self._includes.nearest_included(origin, paths) if paths else set()
+        return self._nearest_included(origin, paths)[0] if paths else set()
+
+    def are_guesses(self, origin: str, reached: set[str]) -> bool:
+        return origin not in reached and (not reached or self._nearest_included(origin, reached)[1])
+
+    def _nearest_included(self, origin: str, paths: set[str]) -> tuple[set[str], bool]:
+        """With whether they are guesses. Many files ask what the same header includes."""
+        prefer = self._workspace.prefer
+        key = "reached", origin, frozenset(paths), prefer
+        found: tuple[set[str], bool] | None = self._kept.get(key)
+        if found is None:
+            reached = self._includes.nearest_included(origin, paths)
+            found = reached, self._includes.are_guesses(origin, reached)
+            self._kept.put(key, found, len(paths) // 8 + 1)
+            self._kept.put(("reached", origin, frozenset(reached), prefer), found)
+        return found
 
     def link(self, origin: str, symbol: Sequence[Located]) -> Binding:
         """Of declarations that look alike, those that the file `origin` means."""
+        if len(symbol) == 1:
+            return Binding(symbol, True)
         definitions = list(filter(is_definition, symbol))
         if symbol[0].decl.kind in TAG_KINDS and definitions:
             symbol = definitions  # A forward declaration tells a reader nothing.
@@ -34,11 +53,13 @@ class Linker:
             return Binding(self._ordered(origin, own), True)
         if len({located.path for located in definitions}) <= 1:
             return Binding(self._ordered(origin, symbol), True)
-        reached = self.reached(origin, symbol) or self._reached_by_includer(origin, symbol)
+        reached = self.reached(origin, symbol)
+        is_guessed = bool(reached) and self.are_guesses(origin, reached)
+        reached = reached or self._reached_by_includer(origin, symbol)
         seen = [located for located in symbol if located.path in reached]
         if not seen:
             return self._nearest(origin, symbol)
-        if self._includes.are_guesses(origin, reached) and any(map(is_definition, seen)):
+        if is_guessed and any(map(is_definition, seen)):
             return self._past_a_guess(origin, symbol, reached)
         if reached == {origin} and any(map(is_definition, seen)):
             declarations = [located for located in symbol if not is_definition(located)]
@@ -64,7 +85,10 @@ class Linker:
 
     def _reached_by_includer(self, origin: str, found: Sequence[Located]) -> set[str]:
         """A header may rely on what the files that include it have included."""
-        includer = self._includes.first_includer(origin) if is_header(origin) else None
+        if not is_header(origin):
+            return set()
+        key = "includer", origin, self._workspace.prefer
+        [includer] = self._kept.get(key) or self._kept.put(key, [self._includes.first_includer(origin)])
         return self.reached(includer, found) if includer else set()
 
     def _with_definitions(self, origin: str, seen: list[Located], definitions: list[Located]) -> Binding:

@@ -6,7 +6,7 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from xref.languages.binding import distinct, is_header, site_of
+from xref.languages.binding import Site, distinct, is_header, site_of
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.names import deduced
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen
@@ -56,7 +56,9 @@ def call_of(word: Word) -> Call | None:
 class Calls(Part):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._bodies_entered = 0
+        self._friends: dict[int, Symbol] = {}
+        self._elsewhere: dict[tuple[str, frozenset[str]], bool] = {}
+        self._deduced: dict[tuple[Site, Frame, int], Type | None] = {}
         self._symbols: dict[tuple[int, ...], tuple[Sequence[Located], list[Symbol]]] = {}
 
     def candidates_in(self, found: Found, skips_first: bool = False) -> list[Candidate]:
@@ -76,6 +78,10 @@ class Calls(Part):
             self._symbols[key] = decls, [symbol for symbol in symbols if not is_special(symbol[0].decl)]
         return self._symbols[key][1]
 
+    def _alone(self, function: Located) -> Symbol:
+        """Always the same list, by which a choice is remembered."""
+        return self._friends.setdefault(id(function), [function])
+
     def is_macro(self, call: Call, frame: Frame) -> bool:
         word = nodes.last_word(call.callee)
         found = self.session.names.found(word, frame) if word else None
@@ -88,10 +94,7 @@ class Calls(Part):
 
     def arguments(self, given: Sequence[Node], frame: Frame) -> list[Lazy]:
         type_of = self.session.expressions.value_of
-        return [
-            REST if isinstance(one, nodes.Expansion) else Lazy(functools.partial(type_of, one, frame))
-            for one in given
-        ]
+        return [REST if isinstance(one, nodes.Expansion) else Lazy(type_of, one, frame) for one in given]
 
     def site(self, call: Call, word: Word | None, frame: Frame) -> CallSite:
         explicit = (
@@ -103,11 +106,7 @@ class Calls(Part):
             receiver = self.session.operators.receiver(call.callee, frame)
         else:
             receiver = self.session.expressions.own_object(frame)
-        function = frame.function
-        is_plain = function is not None and not any(
-            word[:1] == "_" or word.isupper() for word in function.specifiers
-        )
-        on_device = False if is_plain else runs_on_device(function) if function else None
+        on_device = _side_of(frame.function.specifiers) if frame.function else None
         return CallSite(self.arguments(call.arguments, frame), explicit, receiver, on_device)
 
     @once
@@ -120,6 +119,7 @@ class Calls(Part):
         if (
             found is not None
             and found.decls
+            and found.decls[0].decl.kind not in FUNCTION_KINDS
             and not any(one.decl.kind in FUNCTION_KINDS for one in found.decls)
         ):
             return None
@@ -187,7 +187,7 @@ class Calls(Part):
             decls = distinct([*decls, *(one for one in near if self.session.lookup.sees(one, frame))])
             for body in (body for core in cores for body in self.session.classes.bodies(core)[:1]):
                 inside = self.catalog.inside(body.home).get(text, ())
-                friends += [Candidate([one], body) for one in inside if _is_hidden_friend(one)]
+                friends += [Candidate(self._alone(one), body) for one in inside if _is_hidden_friend(one)]
             if all(lazy.get() for lazy in arguments):
                 decls = [one for one in decls if not _is_hidden_friend(one)]
         own = {site_of(one.symbol[0]): one for one in friends}
@@ -200,11 +200,17 @@ class Calls(Part):
 
     def _is_declared_elsewhere(self, text: str, found: list[Located]) -> bool:
         """Spares working out the arguments' types where they could bring no further function."""
-        if text.startswith("operator") or not found or not self.catalog.is_rare(text):
+        if text.startswith("operator") or not found:
             return True
-        containers = {one.decl.container for one in found}
-        others = (one.decl for one in self.catalog.declared(text) if one.decl.kind == "function")
-        return any(decl.container not in containers or "friend" in decl.specifiers for decl in others)
+        containers = frozenset([one.decl.container for one in found])
+        key = text, containers
+        if key not in self._elsewhere:
+            self._elsewhere[key] = not self.catalog.is_rare(text) or any(
+                one.decl.container not in containers or "friend" in one.decl.specifiers
+                for one in self.catalog.declared(text)
+                if one.decl.kind == "function"
+            )
+        return self._elsewhere[key]
 
     def _associated(self, arguments: Sequence[Lazy]) -> Iterator[Core]:
         cores = [given.core for lazy in arguments if (given := lazy.get())]
@@ -230,7 +236,7 @@ class Calls(Part):
     def _seen_first(self, chosen: Chosen, frame: Frame) -> Chosen:
         """Of overloads that fit equally well, only those that the file is known to see can be meant."""
         ranked = chosen.ranked
-        if len({one.function.path for one in ranked}) < 2 or ranked[0].body is not None:
+        if len(ranked) < 2 or ranked[0].body is not None or len({one.function.path for one in ranked}) < 2:
             return chosen
         seen = [one for one in ranked if self.catalog.reached(frame.path, one.symbol)]
         return (
@@ -248,7 +254,7 @@ class Calls(Part):
             if found.decls[0].decl.params is not None:
                 return self.session.names.type_found(found, word, frame)
         elif resolution := self.resolution(call, frame):
-            return self.returned(resolution)
+            return self.returned(resolution, frame)
         elif word is not None and (found is None or found.is_outside):
             site = self.site(call, word, frame)
             if found is not None and found.owner is not None:
@@ -279,7 +285,7 @@ class Calls(Part):
             result = function and function.core.argument(0)
             return result and result.as_result().provided(callee.sure)
         resolution = self.of_object(call, frame)
-        return self.returned(resolution) if resolution else None
+        return self.returned(resolution, frame) if resolution else None
 
     @once
     def of_object(self, call: Call, frame: Frame) -> Resolution | None:
@@ -302,21 +308,23 @@ class Calls(Part):
         site = CallSite(arguments, None, receiver)
         return Resolution(self.session.overloads.choose(candidates, site), site, found.sure, found.rivals)
 
-    def returned(self, resolution: Resolution) -> Type | None:
+    def returned(self, resolution: Resolution, caller: Frame) -> Type | None:
         ranked = resolution.chosen.ranked
         if len(ranked) > 1 and ranked[0].function.decl.type.endswith(("auto", ")")):
             return None  # Reading several bodies would seldom tell anything.
-        result = self._returned_by(ranked[0], resolution.site)
+        result = self._returned_by(ranked[0], resolution.site, caller)
         if result is None or result.core.kind == Kind.INVALID:
             return None
         # Which overload it is does not matter if they all give the same.
-        others = (self._returned_by(one, resolution.site) for one in ranked[1:])
+        if len(ranked) == 1:
+            return result.as_result().provided(resolution.sure and not resolution.rivals)
+        others = (self._returned_by(one, resolution.site, caller) for one in ranked[1:])
         agree = len(ranked) < 12 and all(
             self.session.templates.same(result.decayed(), one and one.decayed()) for one in others
         )
         return result.as_result().provided(agree and resolution.sure and not resolution.rivals)
 
-    def _returned_by(self, candidate: Candidate, site: CallSite) -> Type | None:
+    def _returned_by(self, candidate: Candidate, site: CallSite, caller: Frame) -> Type | None:
         function = candidate.function
         decl = function.decl
         outer = self.session.frames.around(function, candidate.body)
@@ -334,16 +342,17 @@ class Calls(Part):
             result = self.session.expressions.type_of(written, frame)
             return result if result is None or result.category == NAMED else None
         definition = next(filter(is_definition, candidate.symbol), function)
-        if self._bodies_entered >= DEEPEST_DEDUCED_RESULT:
+        if caller.bodies_entered >= DEEPEST_DEDUCED_RESULT:
             return None
-        source = self.catalog.source_of(definition)
-        unit = units_of(source).at(definition.decl.offset - source.base)
-        code = self.session.frames.of_code(source, unit, outer, frame.parameters if is_dependent else {})
-        own = next((scope.function for scope in unit.tree.scopes if scope.function), None)
-        self._bodies_entered += 1
-        result = self.deduced_result(own, code) if own else None
-        self._bodies_entered -= 1
-        return result
+        key = site_of(definition), frame, caller.bodies_entered
+        if key not in self._deduced:
+            source = self.catalog.source_of(definition)
+            unit = units_of(source).at(definition.decl.offset - source.base)
+            code = self.session.frames.of_code(source, unit, outer, frame.parameters if is_dependent else {})
+            code.bodies_entered = caller.bodies_entered + 1
+            own = next((scope.function for scope in unit.tree.scopes if scope.function), None)
+            self._deduced[key] = self.deduced_result(own, code) if own else None
+        return self._deduced[key]
 
     def deduced_result(self, function: nodes.Function, frame: Frame) -> Type | None:
         written = function.result
@@ -357,6 +366,13 @@ class Calls(Part):
             for one in values[1:]
         )
         return value and value.provided(agree or function.is_lambda)
+
+
+@functools.lru_cache(1024)
+def _side_of(specifiers: tuple[str, ...]) -> bool | None:
+    """Whether a function runs on the device. Without any mark or macro it runs on the host."""
+    is_plain = not any(word[:1] == "_" or word.isupper() for word in specifiers)
+    return False if is_plain else runs_on_device(specifiers)
 
 
 def _is_hidden_friend(located: Located) -> bool:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from xref.languages.binding import Binding, Site, distinct, is_header, qualified_name, site_of
+from msgspec.structs import replace
+
+from xref.languages.binding import Binding, distinct, is_header, qualified_name, site_of
 from xref.languages.cfamily.meaning.lookup import accepts
-from xref.languages.cfamily.meaning.part import Part
+from xref.languages.cfamily.meaning.part import MISSING, WAITING, Part
 from xref.languages.cfamily.meaning.symbols import is_definition, is_tag, signature_of, symbols_among
 from xref.languages.cfamily.meaning.types import Body, Core, Found, Frame, Kind, Lazy, Type, Wanted
 from xref.languages.cfamily.trees import nodes
@@ -23,7 +25,9 @@ _MOST_ANCESTORS = 64
 class Classes(Part):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._plain: dict[tuple[Site, Body | None], Core] = {}
+        self._plain: dict[tuple[object, ...], Core] = {}
+        self._dependent: dict[Body, set[int]] = {}
+        self._waiting: set[Core | Body] = set()
 
     def type_named(
         self, found: Sequence[Located], outer: Body | None, given: list[Lazy] | None, frame: Frame
@@ -42,7 +46,9 @@ class Classes(Part):
         kind = Kind.ENUM if is_enum else Kind.CLASS
         if given is not None and (decl.decl.template_params or decl.decl.pattern):
             return Type(Core(kind, qualified_name(decl), given, decl, found, outer), sure=linked.certain)
-        key = site_of(decl), outer
+        if not decl.decl.template_params and not decl.decl.pattern:
+            found = [one for one in found if one.path == decl.path and is_definition(one)] or [decl]
+        key = site_of(decl), outer, *map(site_of, found)
         if key not in self._plain:
             self._plain[key] = Core(kind, qualified_name(decl), None, decl, found, outer)
         return Type(self._plain[key], sure=linked.certain)
@@ -74,16 +80,22 @@ class Classes(Part):
 
     def bodies(self, core: Core) -> list[Body]:
         """The definitions that a class may have, the likeliest first."""
-        if core.bodies is None:
-            core.bodies = []
-            if core.decl is not None:
-                if core.arguments is None:
-                    frame = self.session.frames.around(core.decl, core.outer)
-                    is_template = bool(core.decl.decl.template_params)
-                    parameters = self.session.frames.open_parameters(core.decl) if is_template else {}
-                    core.bodies = [self.body(core, core.decl, frame.nested(core.decl.path, parameters))]
-                else:
-                    core.bodies = self.session.templates.bodies(core)
+        if core.bodies is not None:
+            return core.bodies
+        if core.decl is None:
+            return []
+        if core.arguments is None:
+            frame = self.session.frames.around(core.decl, core.outer)
+            is_template = bool(core.decl.decl.template_params)
+            parameters = self.session.frames.open_parameters(core.decl) if is_template else {}
+            core.bodies = [self.body(core, core.decl, frame.nested(core.decl.path, parameters))]
+        elif core in self._waiting:
+            self.circular()
+            return []
+        else:
+            self._waiting.add(core)
+            core.bodies = self.session.templates.bodies(core)
+            self._waiting.remove(core)
         return core.bodies
 
     def body(self, core: Core, home: Located, frame: Frame, sure: bool = True) -> Body:
@@ -91,13 +103,20 @@ class Classes(Part):
         return frame.body
 
     def bases(self, body: Body) -> list[Type | None]:
-        if body.bases is None:
-            body.bases = []
-            if body.home.decl.bases and body.frame.outer is not None:
-                # The class's own members are not seen from its list of bases.
-                frame = body.frame.outer.nested(body.home.path, body.frame.parameters)
-                trees = [type_tree(text) for text in body.home.decl.bases]
-                body.bases = [one.get() for one in self.session.templates.arguments(trees, frame)]
+        if body.bases is not None:
+            return body.bases
+        if not body.home.decl.bases or body.frame.outer is None:
+            return []
+        if body in self._waiting:
+            self.circular()
+            return []
+        self._waiting.add(body)
+        # The class's own members are not seen from its list of bases.
+        frame = body.frame.outer.nested(body.home.path, body.frame.parameters)
+        trees = [type_tree(text) for text in body.home.decl.bases]
+        bases = [one.get() for one in self.session.templates.arguments(trees, frame)]
+        body.bases = bases if body.sure else [_unless_endless(base, body.core) for base in bases]
+        self._waiting.remove(body)
         return body.bases
 
     def lineage(self, start: Core) -> Iterator[Type | None]:
@@ -123,9 +142,12 @@ class Classes(Part):
         core = owner.core
         if core.kind == Kind.OUTSIDE:
             return Found(owner=owner, sure=owner.sure)
+        bodies = core.bodies or self.bodies(core)
+        if len(bodies) == 1 and owner.sure and bodies[0].sure:
+            return self.member(bodies[0], name, wanted, True)
         first = None
         rivals: list[Located] = []
-        for body in self.bodies(core):
+        for body in bodies:
             if (found := self.member(body, name, wanted, True)) is None:
                 continue
             if first is None:
@@ -149,37 +171,47 @@ class Classes(Part):
     def member(self, body: Body, name: str, wanted: int, in_any_base: bool) -> Found | None:
         """A name in a class or, failing that, in its bases. Unqualified names skip dependent bases."""
         key = name, 2 * wanted + in_any_base
-        if key not in body.members:
+        found = body.members.get(key, MISSING)
+        if found is WAITING:
+            self.circular()
+            return None
+        if found is MISSING:
             with self.session as allowed:
                 if not allowed:
                     return None
-                body.members[key] = None
-                body.members[key] = self._own(body, name, wanted) or self._inherited(
-                    body, name, wanted, in_any_base
-                )
-        return body.members[key]
+                body.members[key] = WAITING
+                found = self._own(body, name, wanted) or self._inherited(body, name, wanted, in_any_base)
+                body.members[key] = found
+        return found
 
     def written_in(self, body: Body, name: str) -> list[Located]:
+        if body.written is None:
+            body.written = self._written(body)
+        return body.written.get(name, [])
+
+    def _written(self, body: Body) -> dict[str, list[Located]]:
         home = body.home
-        found = self.catalog.inside(home).get(name, [])
+        found = self.catalog.inside(home)
         for other in body.core.family if len(body.core.family) > 1 and not home.decl.pattern else ():
             # A class that `#if` arms define several times is one symbol.
-            if other.path == home.path and other.decl.offset != home.decl.offset and is_definition(other):
-                found = found + (self.catalog.inside(other).get(name, []) if not other.decl.pattern else [])
+            is_twin = other.path == home.path and other.decl.offset != home.decl.offset
+            if is_twin and is_definition(other) and not other.decl.pattern:
+                more = self.catalog.inside(other)
+                found = found | {name: found.get(name, []) + named for name, named in more.items()}
         return found
 
     def _own(self, body: Body, name: str, wanted: int) -> Found | None:
-        home = body.home
-        written = [one for one in self.written_in(body, name) if "friend" not in one.decl.specifiers]
+        written = self.written_in(body, name)
+        if not written:
+            return self._unlisted(body, name, wanted)
+        written = [one for one in written if "friend" not in one.decl.specifiers]
         usable = [one for one in written if one.decl.is_symbol and accepts(wanted, one.decl)]
         aliases = (
             one for one in written if one.decl.role == "alias" and not self.inherits_constructors(one, body)
         )
         brought = [self.session.lookup.follow(alias, body.frame) for alias in aliases]
-        if not usable and not brought:
-            if name == home.decl.name and wanted != Wanted.MEMBER and is_tag(home.decl):
-                return Found([home], body)
-            return self._through_using_enum(body, name, wanted)
+        if not brought:
+            return Found(usable, body) if usable else self._unlisted(body, name, wanted)
         if not usable and len(brought) == 1:
             return brought[0] or Found(sure=False)
         hidden = set(map(signature_of, usable))
@@ -200,14 +232,20 @@ class Classes(Part):
         bases = (nodes.last_word(type_tree(text)) for text in body.home.decl.bases)
         return alias.decl.name in (target.words[-2].text, *(word.text for word in bases if word))
 
-    def _through_using_enum(self, body: Body, name: str, wanted: int) -> Found | None:
-        for line in self.catalog.inside(body.home).get("*", ()):
+    def _unlisted(self, body: Body, name: str, wanted: int) -> Found | None:
+        """A class's own name, or what `using enum` brings in."""
+        home = body.home
+        if name == home.decl.name and wanted != Wanted.MEMBER and is_tag(home.decl):
+            return Found([home], body)
+        for line in self.written_in(body, "*"):
             enum = self.session.expressions.type_of(type_tree(line.decl.target), body.frame)
             if enum is not None and (found := self.member_of(enum, name, wanted)) and found.decls:
                 return found
         return None
 
     def _inherited(self, body: Body, name: str, wanted: int, in_any_base: bool) -> Found | None:
+        if not body.home.decl.bases:
+            return None
         foreign = None
         skipped = self._dependent_bases(body) if not in_any_base else ()
         for number, base in enumerate(self.bases(body)):
@@ -222,11 +260,13 @@ class Classes(Part):
         return foreign
 
     def _dependent_bases(self, body: Body) -> set[int]:
-        names = {name for frame in body.frame.outwards() for name in frame.parameters}
-        if not names:
-            return set()
-        trees = map(type_tree, body.home.decl.bases)
-        return {number for number, tree in enumerate(trees) if nodes.mentions(tree, names)}
+        if body not in self._dependent:
+            names = {name for frame in body.frame.outwards() for name in frame.parameters}
+            trees = map(type_tree, body.home.decl.bases if names else ())
+            self._dependent[body] = {
+                number for number, tree in enumerate(trees) if nodes.mentions(tree, names)
+            }
+        return self._dependent[body]
 
     def with_definitions(self, symbol: Sequence[Located], body: Body | None) -> list[Located]:
         """Adds to a member's declaration the definitions that are written outside its class."""
@@ -252,3 +292,11 @@ class Classes(Part):
         groups = symbols_among([*siblings, *outside]) if outside else []
         site = site_of(first)
         return next((group for group in groups if site in map(site_of, group)), list(symbol))
+
+
+def _unless_endless(base: Type | None, derived: Core) -> Type | None:
+    """`Size<const T> : Size<T>` leads on for ever while `T` is unknown, so it is followed only once."""
+    if base is None or base.core.name != derived.name:
+        return base
+    repeat = replace(base.core, bodies=None, completed=None, is_own=False, is_repeat=True)
+    return None if derived.is_repeat else replace(base, core=repeat)

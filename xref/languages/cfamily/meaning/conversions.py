@@ -72,11 +72,12 @@ class Conversions(Part):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._ranks: dict[tuple[object, ...], Rank] = {}
+        self._converters: dict[Core, list[tuple[Body, Located]]] = {}
 
     def rank(self, parameter: Type | None, given: Type | None, by_user: bool = True) -> Rank:
         if parameter is None or given is None:
             return UNKNOWN
-        key = astuple(parameter), astuple(given), by_user
+        key = astuple(parameter), given.key(), by_user
         if (rank := self._ranks.get(key)) is None:
             rank = self._ranks[key] = self._rank(parameter, given, by_user)
         return rank
@@ -280,6 +281,11 @@ class Conversions(Part):
         return best
 
     def _conversion_functions(self, core: Core) -> list[tuple[Body, Located]]:
+        if core not in self._converters:
+            self._converters[core] = self._find_conversion_functions(core)
+        return self._converters[core]
+
+    def _find_conversion_functions(self, core: Core) -> list[tuple[Body, Located]]:
         classes = self.session.classes
         cores = [
             core,

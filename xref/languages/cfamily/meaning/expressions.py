@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-
 from msgspec.structs import replace
 
 from xref.languages.cfamily.meaning import standard
@@ -85,9 +83,9 @@ class Expressions(Part):
             reference = "&" if inside and inside.category == LVALUE and not is_plain else ""
             return inside and replace(inside, category=NAMED, reference=reference)
         if isinstance(node, nodes.Signature):
-            return _function(functools.partial(self.type_of, node.result, frame), NAMED)
+            return _function(Lazy(self.type_of, node.result, frame), NAMED)
         if isinstance(node, nodes.Function):
-            return _function(functools.partial(session.calls.deduced_result, node, frame), RVALUE)
+            return _function(Lazy(session.calls.deduced_result, node, frame), RVALUE)
         if isinstance(node, nodes.Braces):
             return Type(
                 Core(Kind.BRACES, arguments=session.calls.arguments(node.items, frame)), category=RVALUE
@@ -150,8 +148,8 @@ class Expressions(Part):
         return Type(self.session.frames.own_body(source.locate(named[0]), frame).core)
 
 
-def _function(result: functools.partial[Type | None], category: int) -> Type:
-    return Type(Core(Kind.FUNCTION, arguments=[Lazy(result)]), category=category)
+def _function(result: Lazy, category: int) -> Type:
+    return Type(Core(Kind.FUNCTION, arguments=[result]), category=category)
 
 
 def _derived(node: nodes.Derived, base: Type | None) -> Type | None:
@@ -167,6 +165,8 @@ def _derived(node: nodes.Derived, base: Type | None) -> Type | None:
 
 def _member_of(owner: Type | None, field: Located, meant: Type) -> Type:
     """A part of a constant object is constant."""
+    if owner is None or not owner.const:
+        return meant
     decl = field.decl
     is_own = not {"mutable", "static"} & set(decl.specifiers) and not decl.type.endswith("&")
-    return meant.with_const(True) if owner is not None and owner.const and is_own else meant
+    return meant.with_const(True) if is_own else meant

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import TYPE_CHECKING
 
 from xref.languages.binding import Site, is_header, qualified_name, site_of
@@ -23,16 +22,20 @@ class Frames(Part):
         super().__init__(session)
         self._namespaces: dict[tuple[str, str], Frame] = {}
         self._units: dict[Unit, Frame] = {}
-        self._own_bodies: dict[Site, Body] = {}
+        self._functions: dict[tuple[int, Frame], Frame] = {}
+        self._own_bodies: dict[tuple[Site, Frame], Body] = {}
 
     def around(self, located: Located, body: Body | None) -> Frame:
         """Where an item stands, given the class of which it is a member."""
         if body is not None:
             return body.frame
-        key = located.path, located.decl.container
+        container = located.decl.container
+        return self._namespaces.get((located.path, container)) or self._namespace(located, container)
+
+    def _namespace(self, file: Located | Source, name: str) -> Frame:
+        key = file.path, name
         if key not in self._namespaces:
-            is_c = located.language == "c" and not is_header(located.path)
-            self._namespaces[key] = Frame(located.path, is_c, located.decl.container)
+            self._namespaces[key] = Frame(file.path, file.language == "c" and not is_header(file.path), name)
         return self._namespaces[key]
 
     def beyond(self, frame: Frame, item: Located, body: Body | None) -> Frame:
@@ -49,14 +52,16 @@ class Frames(Part):
         return (holder.outer or holder).nested(frame.path, parameters)
 
     def of_unit(self, source: Source, unit: Unit) -> Frame:
-        if unit not in self._units:
-            self._units[unit] = self.of_code(source, unit, self._holder(source, unit), None)
-        return self._units[unit]
+        frame = self._units.get(unit)
+        if frame is None:
+            frame = self._units[unit] = self.of_code(source, unit, self._holder(source, unit), None)
+            frame.is_written = source is self.session.origin
+        return frame
 
     def of_code(self, source: Source, unit: Unit, outer: Frame, parameters: dict[str, Lazy] | None) -> Frame:
         decl = unit.decl
         if parameters is None:
-            parameters = self.open_parameters(source.locate(decl)) if decl else {}
+            parameters = self.open_parameters(source.locate(decl)) if decl and decl.template_params else {}
         frame = outer.nested(source.path, parameters)
         frame.source, frame.tree, frame.offset, frame.in_macro = source, unit.tree, unit.start, unit.is_macro
         frame.reach = unit.reach
@@ -65,16 +70,21 @@ class Frames(Part):
         return frame
 
     def _holder(self, source: Source, unit: Unit) -> Frame:
-        is_c = source.language == "c" and not is_header(source.path)
-        frame = Frame(source.path, is_c, "")
+        frame = self._namespace(source, "")
+        is_c = frame.is_c
         for decl in unit.around:
             frame = self._qualified(source, decl, frame)
             if decl.kind == "namespace":
                 name = decl.container if "inline" in decl.specifiers else qualified_name(source.locate(decl))
-                frame = Frame(source.path, is_c, name)
+                frame = self._namespace(source, name)
             elif decl.kind in FUNCTION_KINDS:
-                frame = frame.nested(source.path, self.open_parameters(source.locate(decl)))
-                frame.function = decl
+                key = decl.offset, frame
+                if key not in self._functions:
+                    self._functions[key] = frame.nested(
+                        source.path, self.open_parameters(source.locate(decl))
+                    )
+                    self._functions[key].function = decl
+                frame = self._functions[key]
             elif not is_c:
                 frame = self.own_body(source.locate(decl), frame).frame
         return self._qualified(source, unit.decl, frame) if unit.decl and not unit.is_macro else frame
@@ -117,14 +127,14 @@ class Frames(Part):
 
     def own_body(self, home: Located, outer: Frame) -> Body:
         """A class as its own members see it: with its parameters for arguments."""
-        site, decl = site_of(home), home.decl
-        if site not in self._own_bodies:
+        key, decl = (site_of(home), outer), home.decl
+        if key not in self._own_bodies:
             frame = outer.nested(home.path, self.open_parameters(home))
             core = Core(
                 Kind.ENUM if decl.kind == "enum" else Kind.CLASS, qualified_name(home), None, home, [home]
             )
-            body = self._own_bodies[site] = frame.body = Body(core, home, frame)
-            core.outer, core.bodies = outer.body, [body]
+            body = self._own_bodies[key] = frame.body = Body(core, home, frame)
+            core.outer, core.bodies, core.is_own = outer.body, [body], True
             if decl.template_params or decl.pattern:
                 core.family = self.session.classes.family_of(home)
                 core.decl = next((one for one in core.family if not one.decl.pattern), home)
@@ -136,7 +146,7 @@ class Frames(Part):
                 if decl.pattern:
                     given = self.session.templates.arguments(arguments_tree(decl.pattern), frame)
                 core.arguments = given
-        return self._own_bodies[site]
+        return self._own_bodies[key]
 
     def open_parameters(self, template: Located) -> dict[str, Lazy]:
         """A template's parameters, while nothing is known of its arguments."""
@@ -144,7 +154,7 @@ class Frames(Part):
         opaque = {name: known(Type(Core(Kind.PARAMETER, name))) for name in names}
         if names and (guess := self.session.guess):
             guessed = guess(template)
-            return {name: Lazy(functools.partial(_either, guessed[name], opaque[name])) for name in names}
+            return {name: Lazy(_either, guessed[name], opaque[name]) for name in names}
         return opaque
 
 

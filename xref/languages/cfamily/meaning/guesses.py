@@ -7,7 +7,6 @@ namesakes are ranked by what the code nearby mentions, and by nearness.
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -50,16 +49,23 @@ class Guesser:
         self._read = read
         self._uses: dict[Site, tuple[list[Arguments], Iterator[Arguments]]] = {}
         self._searching: set[Site] = set()
+        self._guessing: set[tuple[Site, str]] = set()
 
     def _arguments(self, template: Located) -> Arguments:
         parameters = template.decl.template_params
-        return {one.name: Lazy(functools.partial(self._argument, template, one)) for one in parameters}
+        return {one.name: Lazy(self._argument, template, one) for one in parameters}
 
     def _argument(self, template: Located, parameter: TemplateParameter) -> Type | None:
         path, offset = self._place
         is_around = template.path == path and template.decl.start <= offset < template.decl.end
+        key = site_of(template), parameter.name
+        if key in self._guessing:
+            return None
+        self._guessing.add(key)
         given = (one for one in self._likely(template, parameter) if one and one.core.kind not in _UNTELLING)
-        return next(islice(given, self._attempt * is_around, None), None)
+        likely = next(islice(given, self._attempt * is_around, None), None)
+        self._guessing.remove(key)
+        return likely
 
     def _likely(self, template: Located, parameter: TemplateParameter) -> Iterator[Type | None]:
         session = self.session

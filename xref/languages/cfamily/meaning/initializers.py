@@ -8,7 +8,7 @@ from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution
 from xref.languages.cfamily.meaning.conversions import USER
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen, takes
-from xref.languages.cfamily.meaning.part import Part, once
+from xref.languages.cfamily.meaning.part import WAITING, Part, once
 from xref.languages.cfamily.meaning.symbols import is_constructor, is_definition, signature_of, symbols_among
 from xref.languages.cfamily.meaning.templates import Deduction
 from xref.languages.cfamily.meaning.types import (
@@ -36,8 +36,11 @@ class Initializers(Part):
     def constructors(self, body: Body) -> list[Candidate]:
         """A class's own, and those that it inherits with `using Base::Base`."""
         if body.constructors is None:
-            body.constructors = []
+            body.constructors = WAITING
             body.constructors = [(one.symbol, one.body) for one in self._constructors(body)]
+        elif body.constructors is WAITING:
+            self.circular()
+            return []
         return [Candidate(*one) for one in body.constructors]
 
     def _constructors(self, body: Body) -> list[Candidate]:
@@ -195,7 +198,7 @@ class Initializers(Part):
             return made
         parameters, home = core.decl.decl.template_params, core.decl
         variables = self.session.templates.variables(
-            parameters, home.path, self.session.frames.around(home, core.outer)
+            parameters, home.path, self.session.frames.around(home, core.outer), "constructor"
         )
         arguments = self.session.calls.arguments(given, frame)
         deduction = Deduction(variables)

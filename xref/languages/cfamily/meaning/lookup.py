@@ -3,22 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from xref.languages.binding import is_header, is_visible
+from xref.languages.binding import is_header, is_visible, site_of
 from xref.languages.cfamily.meaning import standard
-from xref.languages.cfamily.meaning.part import Part
+from xref.languages.cfamily.meaning.part import MISSING, WAITING, Part
 from xref.languages.cfamily.meaning.symbols import is_constructor, is_tag, is_type
 from xref.languages.cfamily.meaning.types import Found, Frame, Wanted
 from xref.languages.cfamily.trees.fragments import type_tree
 from xref.languages.cfamily.trees.nodes import Name
-from xref.model.facts import FUNCTION_KINDS, Decl, Located
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session
 
 _MOST_NOMINATED = 48
+_PLAIN_KINDS = TYPE_KINDS | {"function", "variable", "enumerator", "macro"}
 _MODULE_EXTENSIONS = (".cppm", ".ixx", ".mpp", ".cxxm", ".ccm")
+
+
+class Levels:
+    """Groups of namespaces, in the order in which they are searched."""
+
+    __slots__ = ("containers", "groups")
+
+    def __init__(self, groups: list[list[str]]) -> None:
+        self.groups = groups
+        self.containers = frozenset(chain(*groups))
 
 
 def outwards(container: str) -> Iterator[str]:
@@ -42,10 +54,10 @@ def accepts(wanted: int, decl: Decl) -> bool:
 
 def is_undeclared_variable(found: Found, path: str) -> bool:
     """Whether all that was found are other source files' variables, which no header lets this file see."""
-    others = (
-        one.decl.kind == "variable" and one.path != path and not is_header(one.path) for one in found.decls
-    )
-    return bool(found.decls) and all(others)
+    for one in found.decls:
+        if one.decl.kind != "variable" or one.path == path or is_header(one.path):
+            return False
+    return bool(found.decls)
 
 
 class Lookup(Part):
@@ -53,6 +65,9 @@ class Lookup(Part):
         super().__init__(session)
         self._found: dict[tuple[str, str, str, int, bool, tuple[str, ...]], Found | None] = {}
         self._nominated: dict[tuple[str, str, bool], list[str]] = {}
+        self._levels: dict[tuple[str, str, tuple[str, ...], bool], Levels] = {}
+        self._following = 0
+        """Directives whose namespace is being looked up."""
 
     def unqualified(
         self, name: str, frame: Frame, wanted: int, used: tuple[str, ...] = (), may_be_namespace: bool = False
@@ -64,14 +79,22 @@ class Lookup(Part):
                 return Found(parameter=level.parameters[name])
             if level.body and (member := self.session.classes.member(level.body, name, wanted, False)):
                 return member
-            if level.function and (own := self._in_function(name, level.function, level.path, wanted)):
+            if (
+                level.function
+                and name in self.session.origin.decls_by_name
+                and (own := self._in_function(name, level.function, level.path, wanted))
+            ):
                 return Found(own)
             level = level.outer
         key = name, frame.path, frame.namespace, wanted, may_be_namespace, used
-        if key not in self._found:
-            self._found[key] = None
-            self._found[key] = self._outside_classes(name, frame, wanted, used, may_be_namespace)
-        return self._found[key]
+        found = self._found.get(key, MISSING)
+        if found is WAITING:
+            self.circular()
+            return None
+        if found is MISSING:
+            self._found[key] = WAITING
+            found = self._found[key] = self._outside_classes(name, frame, wanted, used, may_be_namespace)
+        return found
 
     def _in_function(self, name: str, function: Decl, path: str, wanted: int) -> list[Located]:
         """The enumerators and classes that a function holds."""
@@ -86,30 +109,36 @@ class Lookup(Part):
     def _outside_classes(
         self, name: str, frame: Frame, wanted: int, used: tuple[str, ...], may_be_namespace: bool
     ) -> Found | None:
-        if own := self._static_in_c(name, frame, wanted):
+        if frame.is_c and (own := self._static_in_c(name, frame, wanted)):
             return Found(own)
         if name == "std" and may_be_namespace and not self._has_own_std(frame):
             return Found(namespace=name)
-        namespaces = [""] if frame.is_c else list(outwards(frame.namespace))
-        found = None
         for in_headers in (False, True):
-            # A directive's names appear in the nearest namespace that holds both it and what it names.
-            levels = {namespace: [namespace] for namespace in namespaces}
-            for holder in () if frame.is_c else namespaces:
-                extra = [*used, *self._closure(used, frame.path)] if holder == namespaces[0] else []
-                for target in (*extra, *self.nominated(holder, frame.path, in_headers)):
-                    common = next(
-                        one for one in outwards(holder) if f"{target}::".startswith(one and f"{one}::")
-                    )
-                    levels[common].append(target)
-            groups = list(levels.values())
-            found = self._among(name, groups, frame, wanted, may_be_namespace)
+            levels = self._levels_around(frame, used, in_headers)
+            found = self._among(name, levels, frame, wanted, may_be_namespace)
             is_far = found is not None and bool(found.decls) and not self._is_seen(found.decls, frame, name)
             if (found is not None and not is_far) or frame.is_c:
                 return found
-        if name in standard.TYPE_NAMES and any("std" in group for group in groups):
+        if name in standard.TYPE_NAMES and "std" in levels.containers:
             return Found(outside_name=f"std::{name}")
         return found
+
+    def _levels_around(self, frame: Frame, used: tuple[str, ...], in_headers: bool) -> Levels:
+        key = frame.path, frame.namespace, used, in_headers
+        if key in self._levels:
+            return self._levels[key]
+        namespaces = [""] if frame.is_c else list(outwards(frame.namespace))
+        # A directive's names appear in the nearest namespace that holds both it and what it names.
+        groups = {namespace: [namespace] for namespace in namespaces}
+        for holder in () if frame.is_c else namespaces:
+            extra = [*used, *self._closure(used, frame.path)] if used and holder == namespaces[0] else []
+            for target in (*extra, *self.nominated(holder, frame.path, in_headers)):
+                common = next(one for one in outwards(holder) if f"{target}::".startswith(one and f"{one}::"))
+                groups[common].append(target)
+        levels = Levels(list(groups.values()))
+        if not self._following:
+            self._levels[key] = levels
+        return levels
 
     def _is_seen(self, decls: Sequence[Located], frame: Frame, name: str) -> bool:
         """False where the standard library may have the name, and the tree's namesake is not included."""
@@ -121,23 +150,23 @@ class Lookup(Part):
     def _static_in_c(self, name: str, frame: Frame, wanted: int) -> list[Located]:
         """A name such as `init` is in thousands of files, but a static one hides them all."""
         source = self.session.origin
-        if not frame.is_c or frame.path != source.path:
+        if frame.path != source.path or name not in source.decls_by_name:
             return []
-        named = source.decls_by_name.get(name, ())
+        named = source.decls_by_name[name]
         own = [decl for decl in named if decl.is_symbol and not decl.container and accepts(wanted, decl)]
         is_static = any("static" in decl.specifiers and decl.role == "definition" for decl in own)
         return list(map(source.locate, own)) if is_static else []
 
     def _among(
-        self, name: str, groups: list[list[str]], frame: Frame, wanted: int, may_be_namespace: bool
+        self, name: str, searched: Levels, frame: Frame, wanted: int, may_be_namespace: bool
     ) -> Found | None:
         """What the first of some groups of namespaces holds, unless only a later one's is included."""
-        namespace = None
+        namespace, groups, containers = None, searched.groups, searched.containers
         for number, group in enumerate(groups if may_be_namespace else ()):
             if meant := [one for one in group if self.catalog.namespace(nested_name(one, name))]:
                 namespace, groups = Found(namespace=nested_name(meant[0], name)), groups[:number]
+                containers = frozenset(chain(*groups))
                 break
-        containers = {container for group in groups for container in group}
         # A namespace is opened, and a common struct declared ahead, in thousands of files.
         is_major = namespace is not None or wanted == Wanted.TAG
         declared = self.catalog.declared(name, containers, is_major) if containers else []
@@ -147,11 +176,15 @@ class Lookup(Part):
             declared = declared + list(map(origin.locate, aliases))
         elif is_major and not any(is_tag(one.decl) and self.sees(one, frame) for one in declared):
             declared = self.catalog.declared(name, containers)
+        if not declared:
+            return namespace
+        if namespace is None and (len(declared) == 1 or len(containers) == 1):
+            return self._usable(declared, frame, wanted)
         by_container: dict[str, list[Located]] = {}
         for one in declared:
             by_container.setdefault(one.decl.container, []).append(one)
         levels = []
-        for group in groups if declared else ():
+        for group in groups:
             inside = [one for container in dict.fromkeys(group) for one in by_container.get(container, ())]
             if inside and (found := self._usable(inside, frame, wanted)):
                 levels.append(found)
@@ -174,6 +207,14 @@ class Lookup(Part):
 
     def _usable(self, declared: list[Located], frame: Frame, wanted: int) -> Found | None:
         """The accepted declarations that a file can see, with each `using` replaced by what it names."""
+        decl = declared[0].decl
+        if (
+            len(declared) == 1
+            and decl.kind in _PLAIN_KINDS
+            and decl.is_symbol
+            and "friend" not in decl.specifiers
+        ):
+            return Found(declared) if self.sees(declared[0], frame) and accepts(wanted, decl) else None
         if all("friend" in one.decl.specifiers and one.decl.role == "definition" for one in declared):
             return None  # Only their arguments lead to friends that are declared nowhere else.
         if any(one.decl.kind == "variable" for one in declared):  # Nor can they stand beside a functor.
@@ -204,7 +245,9 @@ class Lookup(Part):
         if usable and elsewhere is not None and elsewhere.is_outside:
             is_function = usable[0].decl.kind in FUNCTION_KINDS
             return Found(usable, sure=not is_function) if self._is_included(usable, frame) else elsewhere
-        return Found(list({id(one.decl): one for one in usable}.values())) if usable else elsewhere
+        if followed:
+            usable = list({(*site_of(one), one.decl.params, one.decl.type): one for one in usable}.values())
+        return Found(usable) if usable else elsewhere
 
     def follow(self, alias: Located, frame: Frame) -> Found | None:
         """What a `using` or a namespace alias names."""
@@ -227,14 +270,18 @@ class Lookup(Part):
         """A name in a namespace or, failing that, in those that its directives name."""
         key = name, frame.path, f"{namespace}::", wanted, may_be_namespace, ()
         if key not in self._found:
-            self._found[key] = None
-            found = self._among(name, [[namespace]], frame, wanted, may_be_namespace)
+            self._found[key] = WAITING
+            found = self._among(name, Levels([[namespace]]), frame, wanted, may_be_namespace)
             is_foreign = namespace.partition("::")[0] == "std" or not (
                 namespace and self.catalog.namespace(namespace)
             )
             if found is None and not (namespace and is_foreign):
                 nominated = self.nominated(namespace, frame.path, True)
-                found = self._among(name, [nominated], frame, wanted, may_be_namespace) if nominated else None
+                found = (
+                    self._among(name, Levels([nominated]), frame, wanted, may_be_namespace)
+                    if nominated
+                    else None
+                )
             elif found is None:
                 found = Found(outside_name=nested_name(namespace, name))
             elif namespace == "std" and all(
@@ -243,6 +290,9 @@ class Lookup(Part):
             ):
                 found = Found(outside_name=f"std::{name}", rivals=found.decls)  # The tree does not define it.
             self._found[key] = found
+        elif self._found[key] is WAITING:
+            self.circular()
+            return None
         return self._found[key]
 
     def nominated(self, namespace: str, path: str, in_headers: bool) -> list[str]:
@@ -277,5 +327,7 @@ class Lookup(Part):
                 return [name]
         if written.removeprefix("::").partition("::")[0] == "std":
             return ["std"]
+        self._following += 1
         found = self.follow(directive, self.session.frames.around(directive, None))
+        self._following -= 1
         return [found.namespace] if found and found.namespace else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from typing import TYPE_CHECKING
 
 from xref.languages.cfamily.items.shapes import skip_space
 from xref.languages.cfamily.meaning import standard
@@ -24,16 +25,25 @@ from xref.languages.cfamily.meaning.types import (
     Type,
     Wanted,
     builtin,
+    known,
+    outside,
 )
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree, value_tree
 from xref.languages.cfamily.trees.nodes import Local, Name, Word
 from xref.languages.source import Source
 from xref.model import facts
-from xref.model.facts import FUNCTION_KINDS, Located
+from xref.model.facts import FUNCTION_KINDS, Decl, Located
+
+if TYPE_CHECKING:
+    from xref.languages.cfamily.meaning.session import Session
 
 
 class Names(Part):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._declared: dict[tuple[Found, str, bool], Type | None] = {}
+
     @once
     def found(self, word: Word, frame: Frame) -> Found | None:
         """None if nothing is known of it."""
@@ -68,12 +78,16 @@ class Names(Part):
             if own and (found := self.session.classes.member(own, word.text, Wanted.ANYTHING, True)):
                 return found if found.decls else self.unqualified(name, word, frame, Wanted.SCOPE, False)
         preprocessor = self.session.preprocessor
-        if frame.source is not None and (
-            member := preprocessor.member_named(name, frame, is_last_resort=False)
+        if (
+            name.may_be_member
+            and frame.source is not None
+            and (member := preprocessor.member_named(name, frame, is_last_resort=False))
         ):
             return member
         found = self.unqualified(name, word, frame, wanted, may_be_namespace)
-        if frame.source is not None and (found is None or is_undeclared_variable(found, frame.path)):
+        if frame.source is not None and (
+            found is None or (found.decls and is_undeclared_variable(found, frame.path))
+        ):
             return preprocessor.member_named(name, frame, is_last_resort=True) or found
         return found
 
@@ -92,30 +106,32 @@ class Names(Part):
     def unqualified(
         self, name: Name, word: Word, frame: Frame, wanted: int, may_be_namespace: bool
     ) -> Found | None:
-        text = word.text
-        at = name.at if name.scope is not None else frame.offset
-        local = self._local(name, text, at, frame) if frame.source is not None else None
-        if _is_type_of_namesake(word, frame):
+        text, scope = word.text, name.scope
+        at = name.at if scope is not None else frame.offset
+        local = None
+        if frame.source is not None:
+            local = (scope and scope.find(text, at)) or self._marked(name, text, at, frame.source, frame)
+        if text in frame.parameters and _is_type_of_namesake(word, frame):
             # In `template <Side Side>` the type is another `Side`.
             return self.session.lookup.unqualified(text, frame.outer or frame, wanted, (), may_be_namespace)
-        if local is not None and (member := self._member_hiding(local, at, frame, wanted)):
+        is_parameter = local is not None and local.kind == "template_parameter"
+        if local is not None and is_parameter and (member := self._member_hiding(local, at, frame, wanted)):
             return member
         if local is not None and (
             wanted == Wanted.ANYTHING or local.kind not in ("local", "argument") or not local.type
         ):
             if local.kind == "alias" and isinstance(local.type, Name):
                 target = local.type.words[-1]
-                scope = self.scope_of(target, frame) if may_be_namespace else None
-                return Found(namespace=scope) if isinstance(scope, str) else self.found(target, frame)
+                meant = self.scope_of(target, frame) if may_be_namespace else None
+                return Found(namespace=meant) if isinstance(meant, str) else self.found(target, frame)
             if wanted != Wanted.TAG or local.kind != "typedef":
-                return Found(
-                    local=local,
-                    parameter=frame.parameter(text) if local.kind == "template_parameter" else None,
-                )
-        for brought in self._brought_in(name.scope, at, frame):
-            if isinstance(brought, Type) and (enumerator := self.within(brought, text, frame, wanted)):
-                return enumerator
-        used = self.used_in(name.scope, at, frame)
+                return Found(local=local, parameter=frame.parameter(text) if is_parameter else None)
+        used: tuple[str, ...] = ()
+        if scope is not None and frame.tree is not None and frame.tree.has_directives:
+            for brought in self._brought_in(scope, at, frame):
+                if isinstance(brought, Type) and (enumerator := self.within(brought, text, frame, wanted)):
+                    return enumerator
+            used = self.used_in(scope, at, frame)
         found = self.session.lookup.unqualified(text, frame, wanted, used, may_be_namespace)
         if found is not None and found.decls and _is_not_yet_declared(found, word, at, frame):
             beyond = self.session.frames.beyond(frame, found.decls[0], found.body)
@@ -129,12 +145,7 @@ class Names(Part):
     def _member_hiding(self, local: Local, at: int, frame: Frame, wanted: int) -> Found | None:
         """A definition outside its class sees the class's members before the class's parameters."""
         function, body = frame.function, frame.own_class
-        if (
-            local.kind != "template_parameter"
-            or not function
-            or not body
-            or "qualified" not in function.specifiers
-        ):
+        if not function or not body or "qualified" not in function.specifiers:
             return None
         is_own = any(one.name == local.name for one in function.template_params)
         is_inside = local.offset < function.offset < at
@@ -152,13 +163,13 @@ class Names(Part):
         return found
 
     def used_in(self, scope: nodes.Scope | None, at: int, frame: Frame) -> tuple[str, ...]:
+        if frame.tree is None or not frame.tree.has_directives:
+            return ()
         return tuple([one for one in self._brought_in(scope, at, frame) if isinstance(one, str)])
 
-    def _local(self, name: Name, text: str, at: int, frame: Frame) -> Local | None:
-        if name.scope is not None and (local := name.scope.find(text, at)):
-            return local
-        # What lies outside the unit, or where the grammar failed, is known from the file's items.
-        marked = marked_local(frame.source, text, at, frame.reach) if frame.source else None
+    def _marked(self, name: Name, text: str, at: int, source: Source, frame: Frame) -> Local | None:
+        """What lies outside the unit, or where the grammar failed, is known from the file's items."""
+        marked = marked_local(source, text, at, frame.reach)
         if marked is None:
             return None
         decl = marked.decl
@@ -224,7 +235,13 @@ class Names(Part):
             expanded = self.session.preprocessor.expanded(name, frame, word) if name else None
             meant = self.session.expressions.type_of(expanded, frame) if expanded else None
         else:
-            meant = self.declared_type(found, given, frame, isinstance(name, Name) and name.tagged)
+            is_tagged = isinstance(name, Name) and name.tagged
+            key = found, frame.path, is_tagged
+            meant = self._declared.get(key) if given is None else None
+            if meant is None:
+                meant = self.declared_type(found, given, frame, is_tagged)
+                if given is None:
+                    self._declared[key] = meant
         return meant and meant.provided(found.sure and not found.rivals or found.is_outside and found.sure)
 
     def _undeclared(self, word: Word, given: list[Lazy] | None, frame: Frame) -> Type | None:
@@ -256,7 +273,9 @@ class Names(Part):
         is_type_here = is_type_here or isinstance(name.parent, nodes.Word | nodes.Construct | nodes.Cast)
         if word.text in standard.TYPE_NAMES:
             return standard.named_type(f"std::{word.text}", given, self.session.templates)
-        return Type(Core(Kind.OUTSIDE, word.text, given)) if is_type_here or name.tagged else None
+        if not is_type_here and not name.tagged:
+            return None
+        return outside(word.text) if given is None else Type(Core(Kind.OUTSIDE, word.text, given))
 
     def _only_type(self, text: str, frame: Frame, is_tagged: bool) -> list[Located]:
         """A type that no scope is known to hold, where the tree has just one of its name."""
@@ -266,6 +285,8 @@ class Names(Part):
             one for one in self.catalog.declared(text, major=True) if is_type(one.decl) and is_definition(one)
         ]
         types = [one for one in types if is_tagged or self.session.lookup.sees(one, frame)]
+        if frame.source is None:  # In `using dim3 = ::dim3;` the second is not the first.
+            types = [one for one in types if one.path != frame.path or not _repeats_its_name(one.decl)]
         containers = {one.decl.container for one in types}
         if len(containers) != 1:
             return []
@@ -342,7 +363,7 @@ class Names(Part):
             decl.kind == "typedef" and decl.params is not None and "(" not in decl.type
         ):
             return Type(
-                Core(Kind.FUNCTION, arguments=[Lazy(None, meant)]),
+                Core(Kind.FUNCTION, arguments=[known(meant)]),
                 category=NAMED if decl.kind == "typedef" else LVALUE,
             )
         return meant if meant is None or decl.kind == "typedef" else meant.as_value(LVALUE)
@@ -411,10 +432,15 @@ def _is_not_yet_declared(found: Found, word: Word, at: int, frame: Frame) -> boo
     return (word.arguments is not None and not decl.template_params) or (is_within and not frame.is_c)
 
 
+def _repeats_its_name(decl: Decl) -> bool:
+    written = nodes.last_word(nodes.bare(type_tree(decl.type))) if decl.kind == "typedef" else None
+    return written is not None and written.text == decl.name and "anonymous" not in decl.specifiers
+
+
 def marked_local(source: Source, name: str, at: int, reach: int) -> facts.Local | None:
     """The local that the file's items know. Those that are declared before `reach` cannot be seen."""
     marks = source.local_marks(name)
-    is_near = bisect_left(marks, reach) < bisect_right(marks, at)
+    is_near = marks and bisect_left(marks, reach) < bisect_right(marks, at)
     return source.local_at(name, at) if is_near else None
 
 
@@ -434,7 +460,7 @@ def deduced(written: nodes.Node, value: Type | None) -> Type | None:
 
 
 def _is_type_of_namesake(word: Word, frame: Frame) -> bool:
-    if frame.source is None or word.text not in frame.parameters:
+    if frame.source is None:
         return False
     following = skip_space(frame.source.masked, word.offset + len(word.text))
     return following in frame.source.local_marks(word.text)

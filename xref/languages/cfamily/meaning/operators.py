@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from msgspec.structs import astuple
-
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution
 from xref.languages.cfamily.meaning.conversions import USER
@@ -21,6 +19,7 @@ from xref.languages.cfamily.meaning.types import (
     Lazy,
     Type,
     Wanted,
+    keys_of,
 )
 from xref.languages.cfamily.trees.nodes import Member, Operation
 
@@ -43,6 +42,7 @@ _ARITHMETIC = (
     "long double",
 )
 _MOST_ARROWS = 4
+_OVERLOADING_KINDS = Kind.CLASS, Kind.ENUM, Kind.OUTSIDE
 
 
 class Operators(Part):
@@ -56,6 +56,8 @@ class Operators(Part):
         if frame.is_c:
             return None
         symbol = operation.symbol
+        if symbol != "delete" and symbol[0] != '"' and not self._may_be_overloaded(operation, frame):
+            return None
         operands = self.session.calls.arguments(operation.operands, frame)
         first = operands[0].get() if operands else None
         if symbol == "delete":
@@ -64,20 +66,22 @@ class Operators(Part):
             return method(doomed.with_const(False), f"~{doomed.core.last_name}") if doomed else None
         if symbol.startswith('""'):
             return self._among(symbol, operands, operation, frame, verify=False)
-        given = [first] if symbol in _ONLY_MEMBERS else [lazy.get() for lazy in operands]
-        if not any(
-            one is not None and one.is_object_of(Kind.CLASS, Kind.ENUM, Kind.OUTSIDE) for one in given
-        ):
-            return None
         used = self.session.names.used_in(operation.scope, operation.offset, frame)
-        types = [one and astuple(one) for one in (lazy.get() for lazy in operands)]
-        key = symbol, frame.path, frame.namespace, used, *types
+        key = symbol, frame.path, frame.namespace, used, *keys_of(operands)
         if key not in self._chosen:
             found = self._among(symbol, operands, operation, frame)
             if found is None and symbol in REWRITTEN:
                 found = self._among(REWRITTEN[symbol], operands, operation, frame)
             self._chosen[key] = found
         return self._chosen[key]
+
+    def _may_be_overloaded(self, operation: Operation, frame: Frame) -> bool:
+        value_of = self.session.expressions.value_of
+        for operand in operation.operands[:1] if operation.symbol in _ONLY_MEMBERS else operation.operands:
+            given = value_of(operand, frame)
+            if given is not None and not given.pointers and given.core.kind in _OVERLOADING_KINDS:
+                return True
+        return False
 
     def _among(
         self, symbol: str, operands: list[Lazy], operation: Operation, frame: Frame, verify: bool = True
@@ -137,7 +141,11 @@ class Operators(Part):
     def result(self, operation: Operation, frame: Frame) -> Type | None:
         symbol = operation.symbol
         if resolution := self.resolution(operation, frame) if symbol != "delete" else None:
-            return BOOL.as_value(RVALUE) if symbol in REWRITTEN else self.session.calls.returned(resolution)
+            return (
+                BOOL.as_value(RVALUE)
+                if symbol in REWRITTEN
+                else self.session.calls.returned(resolution, frame)
+            )
         if symbol in _TESTS:
             return BOOL.as_value(RVALUE)
         first = (
@@ -152,7 +160,7 @@ class Operators(Part):
             return first.pointing(first.core.kind != Kind.FUNCTION, RVALUE)
         if symbol == "co_await":
             resume = self.session.calls.method(first, "await_resume")
-            return self.session.calls.returned(resume) if resume else None
+            return self.session.calls.returned(resume, frame) if resume else None
         if symbol.endswith("=") or symbol in ("++", "--"):
             return first
         if symbol in ("<<", ">>") and not first.is_object_of(Kind.BUILTIN, Kind.ENUM):
@@ -196,12 +204,12 @@ class Operators(Part):
             arrow = self.session.calls.method(target, "operator->")
             if arrow is None:
                 return self._pointee(target, False)
-            target = self.session.calls.returned(arrow)
+            target = self.session.calls.returned(arrow, frame)
         return None
 
     def arrow(self, member: Member, frame: Frame) -> Resolution | None:
         target = self.session.expressions.value_of(member.object, frame)
-        return self.session.calls.method(target, "operator->") if target else None
+        return self.session.calls.method(target, "operator->") if target and not target.pointers else None
 
     def element_of(self, elements: Type, frame: Frame) -> Type | None:
         """What a loop over something gives."""
@@ -211,9 +219,9 @@ class Operators(Part):
             return elements.core.argument(0)
         calls = self.session.calls
         if begin := calls.method(elements, "begin"):
-            iterator = calls.returned(begin)
+            iterator = calls.returned(begin, frame)
             star = iterator and calls.method(iterator, "operator*")
-            return calls.returned(star) if star else iterator and self._pointee(iterator, False)
+            return calls.returned(star, frame) if star else iterator and self._pointee(iterator, False)
         foreign = self.foreign_base(elements)
         element = foreign and standard.element_of(foreign)
         return element and element.provided(elements.sure)

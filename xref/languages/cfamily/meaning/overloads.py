@@ -3,20 +3,37 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+import sys
+from collections.abc import Collection, Hashable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
 
 from xref.languages.cfamily.meaning import conversions
 from xref.languages.cfamily.meaning.conversions import ELLIPSIS, EXACT, MISFIT, NEVER, UNKNOWN, Rank, exactly
 from xref.languages.cfamily.meaning.part import Part
 from xref.languages.cfamily.meaning.symbols import Symbol, constraints_of, runs_on_device
 from xref.languages.cfamily.meaning.templates import Deduction
-from xref.languages.cfamily.meaning.types import REST, RVALUE, Body, Core, Frame, Kind, Lazy, Type, known
+from xref.languages.cfamily.meaning.types import (
+    REST,
+    RVALUE,
+    Body,
+    Core,
+    Frame,
+    Kind,
+    Lazy,
+    Type,
+    keys_of,
+    known,
+)
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
 from xref.model.facts import Decl, Located, TemplateParameter
 
+if TYPE_CHECKING:
+    from xref.languages.cfamily.meaning.session import Session
+
+_FEW = 2
 _DOUBT = 0.45
 """How far towards its worst an unknown conversion is counted, when candidates are put in order."""
 
@@ -30,33 +47,33 @@ class CallSite(NamedTuple):
     """Whether an argument may be converted by a constructor or a conversion function."""
 
 
-@dataclass(slots=True, eq=False)
-class Candidate:
+class Candidate(Struct, eq=False):
     symbol: Symbol
     body: Body | None
     skips_first: bool = False
     """It is a member operator, whose left operand is the receiver."""
-    ranks: list[Rank] = field(default_factory=list)
+    ranks: list[Rank] = []
     frame: Frame | None = None
     """Where its types are read, once its template's arguments have been deduced."""
     is_open: bool = False
     """A constraint on it could not be decided."""
 
-    function: Located = field(init=False)
-    """A declaration whose types can be read from the frame at hand."""
-
-    def __post_init__(self) -> None:
-        self.function = self.symbol[0]
-        if "friend" in self.function.decl.specifiers:
-            self.function = next(
-                (one for one in self.symbol if "friend" not in one.decl.specifiers), self.function
-            )
+    @property
+    def function(self) -> Located:
+        """A declaration whose types can be read from the frame at hand."""
+        first = self.symbol[0]
+        if "friend" not in first.decl.specifiers:
+            return first
+        return next((one for one in self.symbol if "friend" not in one.decl.specifiers), first)
 
     @property
     def is_viable(self) -> bool | None:
-        if any(rank.least >= NEVER for rank in self.ranks):
-            return False
-        return None if self.is_open or any(rank.most >= NEVER for rank in self.ranks) else True
+        viable = None if self.is_open else True
+        for least, most, _ in self.ranks:
+            if least >= NEVER:
+                return False
+            viable = None if most >= NEVER else viable
+        return viable
 
     @property
     def cost(self) -> float:
@@ -82,28 +99,68 @@ def _is_deleted(candidate: Candidate) -> bool:
 
 def takes(symbol: Symbol, arguments: Sequence[Lazy]) -> bool:
     """Whether a function takes as many arguments as a call gives."""
+    arity = arity_of(symbol)
+    return len(arguments) - 1 < arity.stop if REST in arguments else len(arguments) in arity
+
+
+def arity_of(symbol: Symbol) -> range:
     params = symbol[0].decl.params
     if params is None:
-        return True
-    packs = sum(text.endswith("...") for text in params)
-    required = min(min(one.decl.required for one in symbol), len(params) - packs)
-    is_open = REST in arguments
-    given = len(arguments) - is_open
-    return (required <= given or is_open) and (given <= len(params) or packs > 0)
+        return range(sys.maxsize)
+    packs = _count_packs(params)
+    required = min([len(params) - packs, *[one.decl.required for one in symbol]])
+    return range(required, sys.maxsize if packs else len(params) + 1)
+
+
+@functools.lru_cache(16384)
+def _count_packs(params: tuple[str, ...]) -> int:
+    return sum(text.endswith("...") for text in params)
 
 
 class Overloads(Part):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._chosen: dict[Hashable, tuple[list[Candidate], Chosen]] = {}
+        """The candidates are kept, so that the ids of their symbols stay theirs."""
+        self._arities: dict[int, tuple[range, Symbol]] = {}
+        self._misfits: dict[Hashable, bool] = {}
+
     def choose(self, candidates: list[Candidate], call: CallSite, verify: bool = False) -> Chosen:
         """Without `verify`, a lone candidate is taken on trust, since the code is taken to compile."""
-        fitting = [one for one in candidates if self._has_room(one, call)]
+        if call.explicit is None and REST not in call.arguments:
+            count = len(call.arguments)
+            fitting = [one for one in candidates if count - one.skips_first in self._arity(one.symbol)]
+        else:
+            fitting = [one for one in candidates if self._has_room(one, call)]
         if not fitting:
             return Chosen(candidates, [], False)
         if len(fitting) == 1 and not verify:
             return Chosen(fitting, [], None)
-        for candidate in fitting:
+        if call.explicit is not None:
+            return self._best_of(fitting, call, verify)
+        receiver = call.receiver and (call.receiver.const, call.receiver.category)
+        key = (
+            tuple([(id(one.symbol), one.body, one.skips_first) for one in fitting]),
+            *(receiver, call.on_device, call.by_user, verify),
+            *keys_of(call.arguments),
+        )
+        if key not in self._chosen:
+            self._chosen[key] = fitting, self._best_of(fitting, call, verify)
+        return self._chosen[key][1]
+
+    def _best_of(self, fitting: list[Candidate], call: CallSite, verify: bool) -> Chosen:
+        hopeful = fitting
+        if len(fitting) > _FEW and call.explicit is None and REST not in call.arguments:
+            keys = keys_of(call.arguments)
+            hopeful = [one for one in fitting if not self._is_hopeless(one, call, keys)]
+        for candidate in hopeful:
             self.try_out(candidate, call)
-        viable = sorted((one for one in fitting if one.is_viable is not False), key=lambda one: one.cost)
+        viable = sorted((one for one in hopeful if one.is_viable is not False), key=lambda one: one.cost)
+        if not viable and verify:
+            return Chosen(fitting, [], False)
         if not viable:
+            for candidate in fitting:
+                self.try_out(candidate, call)
             return Chosen(sorted(fitting, key=lambda one: one.cost), [], False)
         best = viable[0]
         for rival in viable[1:]:
@@ -115,16 +172,41 @@ class Overloads(Part):
         lost = set(beaten)
         ranked = [best, *(one for one in viable if one is not best and one not in lost)]
         if len(fitting) > 1 and not self.session.guess and not self._rests_on_sure_types(call):
-            return Chosen(ranked + [one for one in fitting if one not in set(ranked)], [], None)
+            ahead = set(ranked)
+            return Chosen(ranked + [one for one in fitting if one not in ahead], [], None)
         return Chosen(ranked, beaten, best.is_viable)
+
+    def _is_hopeless(self, candidate: Candidate, call: CallSite, keys: list[Hashable]) -> bool:
+        """Whether some argument, taken alone, defeats deduction. Most operators fail so, and fail alike."""
+        function = candidate.function
+        decl = function.decl
+        if not decl.template_params:
+            return False
+        outer = self.session.frames.around(function, candidate.body)
+        frame = self.session.templates.variables(decl.template_params, function.path, outer, "call")
+        for position, text in enumerate((decl.params or ())[: len(keys) - candidate.skips_first]):
+            at = position + candidate.skips_first
+            key = frame, text, keys[at]
+            if key not in self._misfits:
+                rank = self._first_pass([text], 0, [call.arguments[at]], frame.parameters, Deduction(frame))
+                self._misfits[key] = rank is MISFIT
+            if self._misfits[key]:
+                return True
+        return False
 
     def _rests_on_sure_types(self, call: CallSite) -> bool:
         return all(given is None or given.sure for given in (lazy.get() for lazy in call.arguments))
 
+    def _arity(self, symbol: Symbol) -> range:
+        kept = self._arities.get(id(symbol))
+        if kept is None:
+            kept = self._arities[id(symbol)] = arity_of(symbol), symbol
+        return kept[0]
+
     def _has_room(self, candidate: Candidate, call: CallSite) -> bool:
-        parameters = candidate.function.decl.template_params
         explicit = call.explicit
         if explicit is not None and candidate.function.decl.params is not None:
+            parameters = candidate.function.decl.template_params
             has_pack = any(one.is_pack for one in parameters)
             if not parameters or (len(explicit) > len(parameters) and not has_pack and REST not in explicit):
                 return False
@@ -141,6 +223,11 @@ class Overloads(Part):
         arguments = call.arguments[candidate.skips_first :]
         receiver = call.arguments[0].get() if candidate.skips_first else call.receiver
         ranks = candidate.ranks = [_receiver_rank(decl, receiver)] if candidate.skips_first else []
+        if not decl.template_params and REST not in arguments and not _count_packs(decl.params or ()):
+            self._rank_plain(decl.params or (), arguments, frame, call.by_user, ranks)
+            if not candidate.skips_first and candidate.body is not None and receiver is not None:
+                ranks.append(_receiver_rank(decl, receiver))
+            return frame
         explicit = call.explicit or ()
         open_parameters = [
             one for n, one in enumerate(decl.template_params) if n >= len(explicit) or one.is_pack
@@ -148,20 +235,21 @@ class Overloads(Part):
         deduction = Deduction(None)
         if decl.template_params:
             given = templates.bound_frame(function, frame, explicit, candidate.symbol).parameters
-            deduction = Deduction(
-                templates.variables(open_parameters, function.path, frame.nested(function.path, given))
-            )
+            outer = frame.nested(function.path, given) if explicit else frame
+            deduction = Deduction(templates.variables(open_parameters, function.path, outer, "call"))
             frame = candidate.frame = frame.nested(function.path, {})
             for one in decl.template_params:
                 is_open = one in open_parameters and not (
                     one.is_pack and len(explicit) >= len(decl.template_params)
                 )
-                lazy = functools.partial(self._deduced, function, one.name, deduction, frame, given[one.name])
-                frame.parameters[one.name] = Lazy(lazy) if is_open else given[one.name]
+                unbound = given[one.name]
+                frame.parameters[one.name] = (
+                    Lazy(self._deduced, one, (deduction, frame, unbound)) if is_open else unbound
+                )
         names = {one.name for one in open_parameters}
         waiting = []
         for position, lazy_argument in enumerate(arguments):
-            rank = self._first_pass(decl, position, arguments, names, deduction)
+            rank = self._first_pass(decl.params or (), position, arguments, names, deduction)
             waiting += [(len(ranks), position, lazy_argument)] if rank is None else []
             ranks.append(rank or UNKNOWN)
         for slot, position, lazy_argument in waiting if MISFIT not in ranks else ():
@@ -191,12 +279,21 @@ class Overloads(Part):
             self._check_constraints(candidate, explicit, frame)
         return frame
 
-    def _deduced(
-        self, function: Located, name: str, deduction: Deduction, frame: Frame, unbound: Lazy
-    ) -> Type | None:
-        if name in deduction.bound:
-            return deduction.bound[name].get()
-        parameter = next(one for one in function.decl.template_params if one.name == name)
+    def _rank_plain(
+        self, params: Sequence[str], arguments: Sequence[Lazy], frame: Frame, by_user: bool, ranks: list[Rank]
+    ) -> None:
+        """The short way, for a function with nothing to deduce."""
+        type_of, rank = self.session.expressions.type_of, self.session.conversions.rank
+        for text, argument in zip(params, arguments, strict=False):
+            is_lost = MISFIT in ranks
+            ranks.append(
+                UNKNOWN if is_lost else rank(type_of(type_tree(text), frame), argument.get(), by_user)
+            )
+
+    def _deduced(self, parameter: TemplateParameter, state: tuple[Deduction, Frame, Lazy]) -> Type | None:
+        deduction, frame, unbound = state
+        if parameter.name in deduction.bound:
+            return deduction.bound[parameter.name].get()
         return (
             self.session.templates.argument(type_tree(parameter.default), frame)
             if parameter.default
@@ -204,10 +301,14 @@ class Overloads(Part):
         )
 
     def _first_pass(
-        self, decl: Decl, position: int, arguments: Sequence[Lazy], names: set[str], deduction: Deduction
+        self,
+        params: Sequence[str],
+        position: int,
+        arguments: Sequence[Lazy],
+        names: Collection[str],
+        deduction: Deduction,
     ) -> Rank | None:
         """None where the parameter's type is to be read once deduction is over."""
-        params = decl.params or ()
         text = params[min(position, len(params) - 1)] if params else "..."
         if REST in arguments[: position + 1]:
             return UNKNOWN
@@ -217,10 +318,7 @@ class Overloads(Part):
         if isinstance(tree, nodes.Expansion):
             if (pack := nodes.plain_name(nodes.bare(tree.pattern))) not in names:
                 return UNKNOWN
-            each = [
-                Lazy(functools.partial(_decayed, one)) if one is not REST else one
-                for one in arguments[position:]
-            ]
+            each = [Lazy(_decayed, one) if one is not REST else one for one in arguments[position:]]
             deduction.bound.setdefault(pack or "", known(Type(Core(Kind.PACK, arguments=each))))
             return exactly(EXACT)
         if deduction.frame is None or not names or not nodes.mentions(tree, names):
@@ -292,8 +390,8 @@ class Overloads(Part):
         ours_decl, theirs_decl = one.function.decl, other.function.decl
         if (
             call.on_device is not None
-            and runs_on_device(theirs_decl) is (not call.on_device)
-            and runs_on_device(ours_decl) is not runs_on_device(theirs_decl)
+            and runs_on_device(theirs_decl.specifiers) is (not call.on_device)
+            and runs_on_device(ours_decl.specifiers) is not runs_on_device(theirs_decl.specifiers)
         ):
             return True
         if not theirs_decl.template_params:
@@ -327,13 +425,15 @@ class Overloads(Part):
     def _patterns(self, candidate: Candidate, count: int) -> tuple[Frame, list[Lazy]]:
         function = candidate.function
         outer = self.session.frames.around(function, candidate.body)
-        frame = self.session.templates.variables(function.decl.template_params, function.path, outer)
+        frame = self.session.templates.variables(
+            function.decl.template_params, function.path, outer, id(function)
+        )
         texts = [text for text in (function.decl.params or ())[:count] if not text.endswith("...")]
         types = (self.session.expressions.type_of(type_tree(text), frame) for text in texts)
         return frame, [known(one and one.decayed()) for one in types]
 
 
-def _decayed(argument: Lazy) -> Type | None:
+def _decayed(argument: Lazy, _: None) -> Type | None:
     given = argument.get()
     return given and given.decayed()
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+import sys
+from bisect import bisect_left
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from xref.languages.binding import Binding, is_visible
 from xref.languages.cfamily.items.shapes import PARENS
 from xref.languages.cfamily.macros import Expansion, Macro, expand
-from xref.languages.cfamily.meaning.part import Part, once
+from xref.languages.cfamily.meaning.part import MISSING, Part, once
 from xref.languages.cfamily.meaning.types import Found, Frame, Kind, Wanted
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import LONGEST, tree_in, type_tree
@@ -16,10 +19,14 @@ from xref.languages.cfamily.trees.nodes import Action, Local, Name, Node, Tree, 
 from xref.languages.cfamily.trees.parsing import Reading
 from xref.model.facts import Located
 
+if TYPE_CHECKING:
+    from xref.languages.cfamily.meaning.session import Session
+
 _MOST_STATEMENTS = 16
 _MOST_ARGUMENTS = 8
 _SHORT_BODY = 80
-_QT_MEMBER_MACROS = ("SIGNAL", "SLOT")
+_MADE_UP = "made_up_"
+_find_macro_arguments = re.compile(rb"[(,][\s\\]*+([A-Z_][A-Z0-9_]++)\b").findall
 _find_looser_than_shift = re.compile(
     PARENS + rb'|"(?:[^"\\]|\\.)*+"' + rb"|::|->|(;|\belse\b|[=&|?:]|\b(?:if|while|for)\s*" + PARENS + rb")"
 ).finditer
@@ -31,33 +38,55 @@ def _last_operand(code: bytes) -> bytes:
 
 
 class Preprocessor(Part):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._visible: dict[tuple[str, str, bool], Found | None] = {}
+        self._winners: dict[tuple[Found, Found, int], Found | None] = {}
+        self._linked: dict[tuple[str, int], tuple[Sequence[Located], Binding]] = {}
+        self._defined: dict[str, list[Macro]] = {}
+        self._tried: dict[tuple[str, str, int], set[str]] = {}
+        self._expandable: dict[tuple[str, str], list[Located]] = {}
+
     def macro_meant(
         self, text: str, frame: Frame, rival: Found | None, at: int | None, is_called: bool
     ) -> Found | None:
         """The macro that a name means, if the preprocessor gets to it before the compiler does."""
-        source = frame.source
-        is_static = (
-            rival is not None
-            and frame.is_c
-            and bool(rival.decls)
-            and "static" in rival.decls[0].decl.specifiers
-        )
-        if rival is not None and (rival.body or is_static or (source is None and rival.decls)):
-            own = source.decls_by_name.get(text, ()) if source else ()
-            macros = [source.locate(one) for one in own if one.kind == "macro"] if source else []
-        else:
+        source, path = frame.source, frame.path
+        if rival is None:
+            return self._visible_from(path, text, is_called)
+        decls = rival.decls
+        if rival.body or (
+            decls and (source is None or (frame.is_c and "static" in decls[0].decl.specifiers))
+        ):
+            if source is None or text not in source.decls_by_name:
+                return None
+            own = [source.locate(one) for one in source.decls_by_name[text] if one.kind == "macro"]
+            return self._unless_hidden(_usable(own, path, is_called), rival, path, at or 0) if own else None
+        macros = self._visible_from(path, text, is_called)
+        if macros is None:
+            return None
+        key = macros, rival, sum(one.path == path and one.decl.end < (at or 0) for one in macros.decls)
+        if key not in self._winners:
+            self._winners[key] = self._unless_hidden(macros.decls, rival, path, at or 0)
+        return self._winners[key]
+
+    def _visible_from(self, path: str, text: str, is_called: bool) -> Found | None:
+        key = path, text, is_called
+        found = self._visible.get(key, MISSING)
+        if found is MISSING:
             macros = self.catalog.macros(text)
-        macros = [
-            one for one in macros if (is_called or one.decl.params is None) and is_visible(one, frame.path)
-        ]
-        if macros and rival is not None:
-            earlier = [one for one in macros if one.path != frame.path or one.decl.end < (at or 0)]
-            earlier = [one for one in earlier if not self._expands_to_itself(one)]
-            reached = self.catalog.reached(frame.path, [*earlier, *rival.decls])
-            macros = [one for one in earlier if one.path in reached]
-            if macros and self.catalog.are_guesses(frame.path, reached):
-                macros = earlier
-        return Found(macros) if macros else None
+            macros = macros and _usable(macros, path, is_called)
+            found = self._visible[key] = Found(macros) if macros else None
+        return found
+
+    def _unless_hidden(self, macros: Sequence[Located], rival: Found, path: str, at: int) -> Found | None:
+        earlier = [one for one in macros if one.path != path or one.decl.end < at]
+        earlier = [one for one in earlier if not self._expands_to_itself(one)]
+        if not earlier:
+            return None
+        reached = self.catalog.reached(path, [*earlier, *rival.decls])
+        seen = [one for one in earlier if one.path in reached]
+        return Found(earlier if self.catalog.are_guesses(path, reached) else seen) if seen else None
 
     def _expands_to_itself(self, located: Located) -> bool:
         """`#define get get` only lets `#ifdef` see that the function exists."""
@@ -65,12 +94,16 @@ class Preprocessor(Part):
         return macro is not None and macro.body.strip() == macro.name.encode()
 
     def in_force(self, macros: Sequence[Located], path: str, offset: int) -> Binding:
-        binding = self.catalog.link(path, macros)
+        key = path, id(macros)
+        if key not in self._linked:  # The macros are kept, so that their id stays theirs.
+            self._linked[key] = macros, self.catalog.link(path, macros)
+        binding = self._linked[key][1]
         found = binding.found
         if len(found) > 1 and found[0].path == path:
             # A macro may be defined again further down: the last definition before the use is in force.
             found = sorted(found, key=lambda one: (one.decl.offset > offset, abs(offset - one.decl.offset)))
-        return binding._replace(found=found)
+            return Binding(found, binding.certain)
+        return binding
 
     def expand(self, code: bytes, path: str, offset: int, first: Located | None = None) -> Expansion:
         """`first` is a macro whose definition is already chosen."""
@@ -78,15 +111,22 @@ class Preprocessor(Part):
 
         def find(name: str) -> Macro | None:
             if name not in found:
-                macros = [one for one in self.catalog.macros(name) if is_visible(one, path)]
-                # A lower-case macro of some far header is more likely a namesake than meant.
-                macros = macros if name.isupper() or self.catalog.reached(path, macros) else []
+                macros = self._to_expand(name, path)
                 found[name] = (
                     self.catalog.macro(self.in_force(macros, path, offset).found[0]) if macros else None
                 )
             return found[name]
 
         return expand(code, find)
+
+    def _to_expand(self, name: str, path: str) -> list[Located]:
+        key = name, path
+        if key not in self._expandable:
+            macros = [one for one in self.catalog.macros(name) if is_visible(one, path)]
+            # A lower-case macro of some far header is more likely a namesake than meant.
+            is_meant = not macros or name.isupper() or self.catalog.reached(path, macros)
+            self._expandable[key] = macros if is_meant else []
+        return self._expandable[key]
 
     def _expansion_of(self, name: Name, word: Word, frame: Frame) -> Expansion:
         call = name.parent
@@ -133,7 +173,7 @@ class Preprocessor(Part):
             wrapper = call.parent
             if (
                 not isinstance(wrapper, nodes.Call)
-                or nodes.plain_name(wrapper.callee) not in _QT_MEMBER_MACROS
+                or nodes.plain_name(wrapper.callee) not in nodes.QT_MEMBER_MACROS
             ):
                 return None
             argument, call, is_last_resort = wrapper, wrapper.parent, True
@@ -154,38 +194,52 @@ class Preprocessor(Part):
                         return found
         return None
 
-    def _may_declare(self, callee: Name, text: str) -> bool:
-        """Spares expanding the macros that neither take a name, nor hold it, nor paste one together."""
-        call = callee.parent
-        if not self.catalog.macros(callee.words[0].text):
+    def _may_declare(self, callee: Name, text: str, frame: Frame) -> bool:
+        """Spares expanding the macros that neither take a name, nor hold it, nor paste one together; and
+        those which, with made-up arguments, declare nothing like it."""
+        call, word = callee.parent, callee.words[0].text
+        macros = self._definitions(word)
+        if not macros:
             return False
-        if isinstance(call, nodes.Call) and any(nodes.plain_name(one) == text for one in call.arguments):
+        given = list(map(nodes.plain_name, call.arguments)) if isinstance(call, nodes.Call) else []
+        if text not in given and not any(_may_hold(macro, text) for macro in macros):
+            return False
+        if not isinstance(call, nodes.Call) or call.callee is not callee:
             return True
-        macros = map(self.catalog.macro, self.catalog.macros(callee.words[0].text)[:_MOST_STATEMENTS])
-        return any(
-            macro
-            and (
-                text.encode() in macro.body
-                or b"##" in macro.body
-                or len(macro.body) < _SHORT_BODY
-                and not macro.params
+        if any(
+            self._definitions(one.decode()) for one in _find_macro_arguments(call.code, call.offset, call.end)
+        ):
+            return True
+        key = word, frame.path, len(given)
+        if key not in self._tried:
+            is_steady = (
+                len(self._to_expand(word, frame.path)) == 1 or word not in self.session.origin.decls_by_name
             )
-            for macro in macros
-        )
+            code = f"{word}({', '.join([_MADE_UP] * len(given))})".encode()
+            tree = _statements(self.expand(code, frame.path, sys.maxsize).text, Name([], None, 0), frame)
+            self._tried[key] = {local.name for local in tree.locals.values()} if is_steady else {_MADE_UP}
+        return any(_MADE_UP in name or name == text for name in self._tried[key])
+
+    def _definitions(self, name: str) -> list[Macro]:
+        if name not in self._defined:
+            macros = map(self.catalog.macro, self.catalog.macros(name)[:_MOST_STATEMENTS])
+            self._defined[name] = [macro for macro in macros if macro]
+        return self._defined[name]
 
     def declared_by_macro(self, name: Name, frame: Frame) -> tuple[Local, int] | None:
         """A local that a statement such as `DECLARE_QUEUE(q);` declares, and where it is spelled."""
-        scopes = name.scope.outwards() if name.scope is not None and frame.source is not None else ()
-        uses = [use for scope in scopes for use in reversed(scope.bare_calls)]
-        callees = (use.callee if isinstance(use, nodes.Call) else use for use in uses)
-        earlier = [
-            one
-            for one in callees
-            if isinstance(one, Name) and one.at < name.at and not one.words[0].text.islower()
-        ]
+        if name.scope is None or frame.source is None:
+            return None
+        earlier: list[Name] = []
+        for scope in name.scope.outwards():
+            calls = scope.bare_calls
+            stop = bisect_left(calls, name.at, key=lambda callee: callee.at) if calls else 0
+            earlier += reversed(calls[max(stop - _MOST_STATEMENTS, 0) : stop])
         for callee in earlier[:_MOST_STATEMENTS]:
             declared = (
-                self._locals_of(callee, frame) if self._may_declare(callee, name.words[0].text) else None
+                self._locals_of(callee, frame)
+                if self._may_declare(callee, name.words[0].text, frame)
+                else None
             )
             if declared and name.words[0].text in declared:
                 call, word = callee.parent, name.words[0].text
@@ -215,6 +269,15 @@ class Preprocessor(Part):
             for one in _statements(expansion.text, name, frame).actions
             if expansion.origin(one.offset) is None
         ]
+
+
+def _may_hold(macro: Macro, name: str) -> bool:
+    body = macro.body
+    return name.encode() in body or b"##" in body or (len(body) < _SHORT_BODY and not macro.params)
+
+
+def _usable(macros: Sequence[Located], path: str, is_called: bool) -> list[Located]:
+    return [one for one in macros if (is_called or one.decl.params is None) and is_visible(one, path)]
 
 
 def _statements(code: bytes, site: Name, frame: Frame) -> Tree:

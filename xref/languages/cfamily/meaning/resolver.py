@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeVar
 
-from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct
+from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, is_header
 from xref.languages.brackets import in_directive
 from xref.languages.cfamily.meaning.calls import call_of
 from xref.languages.cfamily.meaning.catalog import Catalog
 from xref.languages.cfamily.meaning.guesses import Guesser, likeliest_owners
 from xref.languages.cfamily.meaning.lookup import accepts, is_undeclared_variable
 from xref.languages.cfamily.meaning.names import marked_local
-from xref.languages.cfamily.meaning.overloads import Candidate, takes
+from xref.languages.cfamily.meaning.overloads import Candidate
+from xref.languages.cfamily.meaning.part import MOST_STEPS
 from xref.languages.cfamily.meaning.session import Session
 from xref.languages.cfamily.meaning.symbols import symbols_among
 from xref.languages.cfamily.meaning.targets import definitions_first
@@ -20,13 +22,18 @@ from xref.languages.cfamily.meaning.types import Found, Frame, Wanted
 from xref.languages.cfamily.meaning.unspelled import may_run
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
-from xref.languages.cfamily.trees.nodes import Action, Local, Name, Word
+from xref.languages.cfamily.trees.nodes import Action, Name, Word
 from xref.languages.cfamily.trees.units import Unit, units_of
-from xref.languages.cfamily.trees.words import C_KEYWORDS, KEYWORDS, word_at
+from xref.languages.cfamily.trees.words import C_KEYWORDS, KEYWORDS, is_as_written, word_at
 from xref.languages.source import Source
 from xref.model.facts import FUNCTION_KINDS, Decl, Located
 
+A = TypeVar("A")
+B = TypeVar("B")
+R = TypeVar("R")
+
 _ATTEMPTS = 3
+_MAY_BE_CALLEE = nodes.Member, nodes.Choice, nodes.Operation
 _search_macro_test = re.compile(rb"(?:#\s*(?:el)?ifn?def|#\s*undef|\bdefined\s*\(?)\s*\Z").search
 _search_import = re.compile(rb"(?:\A|[;\n])\s*(?:export\s+)?(?:import|module)\s+\Z").search
 
@@ -37,43 +44,77 @@ class Resolver:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self._session: Session | None = None
+        self._stretch: tuple[Source | None, int, int, Unit | None] = None, 0, 0, None
+        self._units: set[Unit] = set()
+        """Those of the file at hand, which are held so that none is parsed twice."""
 
     def session(self, source: Source) -> Session:
-        """One that ran out of steps may remember half-read answers, so it is dropped."""
-        session = self._session
-        if session is None or session.origin is not source or session.is_exhausted:
-            session = self._session = Session(self.catalog, source)
-        session.steps = 0
-        return session
+        """A new one, for a question of several parts."""
+        return Session(self.catalog, source)
+
+    def _unit_at(self, source: Source, offset: int) -> Unit:
+        """Names are mostly asked for in order, so the last unit is tried first."""
+        last, start, end, unit = self._stretch
+        if last is not source or not start <= offset < end or unit is None:
+            if last is not source:
+                self._units = set()
+            unit, end = units_of(source).stretch_at(offset)
+            self._stretch = source, offset, end, unit
+            self._units.add(unit)
+        return unit
+
+    def _ask(self, source: Source, question: Callable[[Session, A, B], R], first: A, second: B) -> R:
+        """Gives what a new session would answer. The last one is used again for as long as that holds."""
+        session, self._session = self._session, None  # An exception would leave it in pieces.
+        if session is not None and session.origin is source:
+            answer = question(session, first, second)
+            if not session.is_cut and session.steps <= MOST_STEPS:
+                self._session = session
+                return answer
+        session = Session(self.catalog, source)
+        answer = question(session, first, second)
+        self._session = None if session.is_cut or session.is_exhausted else session
+        return answer
 
     def bind(self, source: Source, start: int, end: int) -> Binding:
-        session = self.session(source)
+        return self._ask(source, self._bind_within_limits, start, end)
+
+    def _bind_within_limits(self, session: Session, start: int, end: int) -> Binding:
+        binding = self._bind(session, start, end)
+        return binding._replace(certain=False) if session.steps > MOST_STEPS else binding
+
+    def _bind(self, session: Session, start: int, end: int) -> Binding:
+        source = session.origin
+        if start not in session.unusual_places:
+            unit = self._unit_at(source, start)
+            word = unit.tree.words.get(start)
+            is_plain = not unit.is_macro and start not in unit.tree.locals
+            if is_plain and word is not None and is_as_written(word, source, unit, end):
+                return self._bind_word(session, word, unit, session.frames.of_unit(source, unit))
         name = source.text[start:end].decode(errors="replace")
-        if declared := [
-            decl for decl in source.decls_at(start) if decl.is_symbol and _is_declared_here(decl, name)
-        ]:
+        here = source.decls_at(start)
+        if here and (declared := [decl for decl in here if decl.is_symbol and _is_declared_here(decl, name)]):
             return session.targets.declared_by(
                 source, next((one for one in declared if one.name == name), declared[0])
             )
-        unit = units_of(source).at(start)
+        unit = self._unit_at(source, start)
         if (special := self._outside_code(session, unit, name, start)) is not None:
             return special
         word = word_at(source, unit, start, end)
-        binding = self._bind_word(session, word, unit, session.frames.of_unit(source, unit))
-        return binding._replace(certain=False) if session.is_exhausted else binding
+        return self._bind_word(session, word, unit, session.frames.of_unit(source, unit))
 
     def _outside_code(self, session: Session, unit: Unit, name: str, start: int) -> Binding | None:
         """For a name that is declared here, a keyword, a module, or one that a directive tests."""
         source = session.origin
         if local := unit.tree.locals.get(start):
-            return self._of_local(source, local)
+            return session.targets.of_local(local)
         is_read = start in unit.tree.words and not unit.is_macro
         is_marked = not is_read or start in source.local_marks(name)
         marked = marked_local(source, name, start, unit.reach) if is_marked else None
         if marked and marked.decl.offset == start and marked.decl.is_symbol:
             return Binding([source.locate(marked.decl)], True)
         before = max(start - 40, 0)
-        if _search_import(source.masked, before, start):
+        if start in session.unusual_places and _search_import(source.masked, before, start):
             modules = [one for one in self.catalog.declared(name) if one.decl.kind == "module"]
             return Binding(definitions_first(modules), True) if modules else None
         if is_read:
@@ -88,22 +129,7 @@ class Resolver:
         is_keyword = name in (C_KEYWORDS if source.language == "c" else KEYWORDS)
         return OUTSIDE if is_keyword and not marked else None
 
-    def _of_local(self, source: Source, local: Local, offset: int | None = None) -> Binding:
-        offset = local.offset if offset is None else offset
-        own = [decl for decl in source.decls_at(offset) if decl.is_symbol and decl.name == local.name]
-        if not own and b"__" in source.masked[local.start : max(offset, 0)]:  # It may be `__shared__`.
-            own = [one.decl for one in source.locals_by_name.get(local.name, ()) if one.decl.offset == offset]
-        if own or offset >= 0:
-            start, end = (
-                (local.start, local.end) if offset == local.offset else (offset, offset + len(local.name))
-            )
-            decl = own[0] if own else source.declaration(local.name, local.kind, offset, start, end)
-            return Binding([source.locate(decl)], True)
-        return OUTSIDE
-
-    def _bind_word(
-        self, session: Session, word: Word, unit: Unit, frame: Frame, guesses: bool = True
-    ) -> Binding:
+    def _bind_word(self, session: Session, word: Word, unit: Unit, frame: Frame) -> Binding:
         source = session.origin
         if isinstance(word.parent, nodes.Label):
             labels = [
@@ -114,16 +140,18 @@ class Resolver:
             spots = [one.offset for one in labels if one.text == word.text]
             decls = [source.declaration(word.text, "label", at, at, at + len(word.text)) for at in spots]
             return Binding(list(map(source.locate, decls)), True)
+        found = session.names.found(word, frame)
+        if found is not None and found.local is not None:
+            return session.targets.of_local(found.local)
         call = call_of(word)
         if call is not None and (resolution := session.calls.resolution(call, frame)):
             return session.targets.of_call(resolution)
-        found = session.names.found(word, frame)
-        if found is None or not (found.decls or found.local):
+        if found is not None and found.namespace is not None and self.catalog.namespace(found.namespace):
+            return session.targets.namespace(found.namespace)
+        if found is None or not found.decls:
             scope = session.names.scope_of(word, frame) if _may_name_namespace(word, source) else None
             if isinstance(scope, str) and self.catalog.namespace(scope):
-                return session.targets.namespace(source, scope)
-        if found is not None and found.local is not None:
-            return self._of_local(source, found.local)
+                return session.targets.namespace(scope)
         if found is not None and found.parameter is not None:
             marked = source.local_at(word.text, word.offset)
             return Binding([source.locate(marked.decl)], True) if marked else OUTSIDE
@@ -134,10 +162,10 @@ class Resolver:
         if isinstance(word.parent, Name) and (
             local := session.preprocessor.declared_by_macro(word.parent, frame)
         ):
-            return self._of_local(source, *local)
+            return session.targets.of_local_at(*local)
         if found is not None and found.decls:
             return session.targets.of_lookup(found, word, frame)
-        return self._by_name_alone(session, word, frame) if guesses else UNKNOWN
+        return self._by_name_alone(session, word, frame)
 
     def _by_name_alone(self, session: Session, word: Word, frame: Frame) -> Binding:
         """No scope is known to hold the name, so its namesakes are offered."""
@@ -152,13 +180,7 @@ class Resolver:
         elif call is None:
             found = [one for one in found if one.decl.kind == "field"] or found
         if call is not None:
-            arguments = session.calls.arguments(call.arguments, frame)
-            owners = {
-                one.decl.container
-                for one in found
-                if one.decl.kind not in FUNCTION_KINDS or takes([one], arguments)
-            }
-            found = [one for one in found if one.decl.container in owners] or found
+            found = session.targets.taking(found, session.calls.arguments(call.arguments, frame))
         if not found:
             macro = session.preprocessor.macro_meant(word.text, frame, None, word.offset, True)
             return (
@@ -218,30 +240,14 @@ class Resolver:
             )
         return free if free and not frame.in_macro and not frame.own_class else found
 
-    def uses(self, source: Source, unit: Unit) -> dict[int, Binding]:
-        """By offset, all that a unit uses, spelled or not. Where nothing decides a name, its namesakes are
-        not listed."""
-        found = {}
-        for offset, word in unit.tree.words.items():
-            session = self.session(source)
-            binding = self._bind_word(
-                session, word, unit, session.frames.of_unit(source, unit), guesses=False
-            )
-            found[offset] = binding._replace(certain=False) if session.is_exhausted else binding
-        return dict(self.implied(source, unit)) | found
-
     # What a jump adds
 
     def likeliest_first(self, source: Source, start: int, end: int, binding: Binding) -> Binding:
         """Puts first what an undecided name means with the arguments that its templates are given."""
         unit = units_of(source).at(start)
-        session = self.session(source)
-        frame = session.frames.of_unit(source, unit)
-        session.ranks_guesses = True
-        binding = self.bind(source, start, end)
+        binding, strict, frame = self._ask(source, self._ranked, start, end)
         if len(binding.found) < 2:
             return binding
-        strict = session.names.found(word_at(source, unit, start, end), frame)
         if strict is not None and strict.rivals and strict.body and not strict.body.home.decl.pattern:
             return binding  # The general case of a known template says more than any one use of it.
         read: set[str] = set()
@@ -255,6 +261,15 @@ class Resolver:
                 return binding._replace(found=distinct([*likely, *binding.found]))
         return binding
 
+    def _ranked(self, session: Session, start: int, end: int) -> tuple[Binding, Found | None, Frame]:
+        source = session.origin
+        unit = self._unit_at(source, start)
+        frame = session.frames.of_unit(source, unit)
+        session.ranks_guesses = True
+        binding = self._bind_within_limits(session, start, end)
+        session.ranks_guesses = False
+        return binding, session.names.found(word_at(source, unit, start, end), frame), frame
+
     # Uses that spell no name
 
     def implied(
@@ -262,15 +277,17 @@ class Resolver:
     ) -> Iterator[tuple[int, Binding]]:
         """The functions that a unit runs without naming them: all, or those that may be called `name`.
         Those are also looked for in the expansions of the macros among `leads`."""
+        if source.language == "c" and not is_header(source.path):
+            return
         for action in unit.tree.actions:
             if not name or may_run(action, name, leads):
-                yield from self._run_by(source, unit, action, name)
+                yield from self._ask(source, _run_by, unit, (action, name))
         for word in unit.tree.words.values() if name and not unit.is_macro else ():
             if word.text in leads and self.catalog.macros(word.text):
-                session = self.session(source)
-                actions = session.preprocessor.actions_of(word, session.frames.of_unit(source, unit))
-                for action in (one for one in actions if may_run(one, name, leads)):
-                    yield from ((word.offset, run) for _, run in self._run_by(source, unit, action, name))
+                for action in self._ask(source, _actions_of, unit, word):
+                    if may_run(action, name, leads):
+                        runs = self._ask(source, _run_by, unit, (action, name))
+                        yield from ((word.offset, run) for _, run in runs)
 
     def implied_at(self, source: Source, offset: int) -> Binding | None:
         unit = units_of(source).at(offset)
@@ -286,37 +303,22 @@ class Resolver:
             elif isinstance(action, nodes.Call) and (word := nodes.last_word(action.callee)):
                 spots.append(word.offset)
             if any(spot <= offset < spot + width for spot in spots):
-                for at, binding in self._run_by(source, unit, action):
+                for at, binding in self._ask(source, _run_by, unit, (action, "")):
                     if at in spots:
                         return binding
         return None
-
-    def _run_by(
-        self, source: Source, unit: Unit, action: Action, name: str = ""
-    ) -> list[tuple[int, Binding]]:
-        session = self.session(source)
-        frame = session.frames.of_unit(source, unit)
-        found = [
-            (at, session.targets.of_call(resolution))
-            for at, resolution in session.unspelled.run_by(action, frame, name)
-        ]
-        return (
-            [(at, binding._replace(certain=False)) for at, binding in found]
-            if session.is_exhausted
-            else found
-        )
 
     # What else navigation asks
 
     def is_called(self, source: Source, offset: int) -> bool | None:
         """None where the grammar did not read the name."""
-        word = units_of(source).at(offset).tree.words.get(offset)
+        word = self._unit_at(source, offset).tree.words.get(offset)
         if word is None:
             return False if source.masked[offset - 1 : offset] == b"~" else None
         if call_of(word):
             return True
         holder = word.parent and word.parent.parent
-        while isinstance(holder, nodes.Member | nodes.Choice | nodes.Operation) and not (
+        while isinstance(holder, _MAY_BE_CALLEE) and not (
             isinstance(holder, nodes.Operation) and holder.symbol != "*"
         ):
             if isinstance(holder.parent, nodes.Call) and holder.parent.callee is holder:
@@ -333,8 +335,7 @@ class Resolver:
             item = item.parent
         if item is None or not isinstance(item.parent, nodes.Braces):
             return None
-        session = self.session(source)
-        field = session.initializers.slot(item, session.frames.of_unit(source, unit))
+        field = self._ask(source, _slot, unit, item)
         return field.decls[0] if field else None
 
     def take_the_same(self, one: Located, other: Located) -> bool:
@@ -359,6 +360,24 @@ class Resolver:
             ):
                 return False
         return True
+
+
+def _run_by(session: Session, unit: Unit, sought: tuple[Action, str]) -> list[tuple[int, Binding]]:
+    frame = session.frames.of_unit(session.origin, unit)
+    found = []
+    for at, resolution in session.unspelled.run_by(sought[0], frame, sought[1]):
+        found.append((at, session.targets.of_call(resolution)))
+    return (
+        [(at, one._replace(certain=False)) for at, one in found] if found and session.is_exhausted else found
+    )
+
+
+def _actions_of(session: Session, unit: Unit, word: Word) -> list[Action]:
+    return session.preprocessor.actions_of(word, session.frames.of_unit(session.origin, unit))
+
+
+def _slot(session: Session, unit: Unit, item: nodes.Node) -> Found | None:
+    return session.initializers.slot(item, session.frames.of_unit(session.origin, unit))
 
 
 def _is_declared_here(decl: Decl, name: str) -> bool:

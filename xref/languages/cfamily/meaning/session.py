@@ -17,35 +17,40 @@ from xref.languages.cfamily.meaning.lookup import Lookup
 from xref.languages.cfamily.meaning.names import Names
 from xref.languages.cfamily.meaning.operators import Operators
 from xref.languages.cfamily.meaning.overloads import Overloads
+from xref.languages.cfamily.meaning.part import DEEPEST, LEVEL, MOST_STEPS
 from xref.languages.cfamily.meaning.preprocessor import Preprocessor
 from xref.languages.cfamily.meaning.targets import Targets
 from xref.languages.cfamily.meaning.templates import Templates
 from xref.languages.cfamily.meaning.types import Lazy
 from xref.languages.cfamily.meaning.unspelled import Unspelled
+from xref.languages.cfamily.trees.words import unusual_places
 from xref.languages.source import Source
 from xref.model.facts import Located
 
-DEEPEST = 100
-"""Types, bases and constants that wait for one another. What lies deeper is unknown."""
-MOST_STEPS = 20_000
-"""For one name. A step works out one type, constant or member, or tries one candidate."""
-_CALLS_PER_LEVEL = 40
+_CALLS_PER_DEPTH = 8
 
 Guess = Callable[[Located], dict[str, Lazy]]
 """Gives likely arguments for the parameters of a template."""
 
 
 class Session:
-    """Remembers what it learns about the tree, as seen from one file."""
+    """Remembers what it learns about the tree, as seen from one file.
+
+    What it remembers is what a new session would work out, until it is cut or exhausted: then some of that
+    may be half-read, and depend on the order of the questions.
+    """
 
     def __init__(self, catalog: Catalog, origin: Source) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST * _CALLS_PER_LEVEL))
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST * _CALLS_PER_DEPTH))
         self.catalog = catalog
         self.origin = origin
+        self.unusual_places = unusual_places(origin)
         self.guess: Guess | None = None
         self.ranks_guesses = False
         """Namesakes are put in order, which only a jump needs."""
-        self.steps = self._depth = 0
+        self.steps = self.depth = 0
+        self.is_cut = False
+        """Something needed itself, or lay too deep."""
         self.frames = Frames(self)
         self.lookup = Lookup(self)
         self.classes = Classes(self)
@@ -69,8 +74,11 @@ class Session:
     def __enter__(self) -> bool:
         """Takes a step, and tells whether that is allowed."""
         self.steps += 1
-        self._depth += 1
-        return self._depth <= DEEPEST and self.steps <= MOST_STEPS
+        self.depth += LEVEL
+        if self.depth > DEEPEST or self.steps > MOST_STEPS:
+            self.is_cut = True
+            return False
+        return True
 
     def __exit__(self, *_: object) -> None:
-        self._depth -= 1
+        self.depth -= LEVEL

@@ -117,20 +117,21 @@ def symbols_among(found: Iterable[Located]) -> list[Symbol]:
     return _paired(symbols) if len(symbols) > 1 else symbols
 
 
-def runs_on_device(decl: Decl) -> bool | None:
-    """None unless the declaration plainly names one side."""
-    device, host = (
-        "__device__" in decl.specifiers or "__global__" in decl.specifiers,
-        "__host__" in decl.specifiers,
-    )
+def runs_on_device(specifiers: tuple[str, ...]) -> bool | None:
+    """None unless a declaration plainly names one side."""
+    device, host = "__device__" in specifiers or "__global__" in specifiers, "__host__" in specifiers
     return device if device != host else None
 
 
 def _by_execution_space(symbol: Symbol) -> list[Symbol]:
-    if len(symbol) < 2 or not any(runs_on_device(one.decl) is False for one in symbol):
+    if len(symbol) < 2 or not any(runs_on_device(one.decl.specifiers) is False for one in symbol):
         return [symbol]
-    on_device = [one for one in symbol if runs_on_device(one.decl)]
-    return [[one for one in symbol if not runs_on_device(one.decl)], on_device] if on_device else [symbol]
+    on_device = [one for one in symbol if runs_on_device(one.decl.specifiers)]
+    return (
+        [[one for one in symbol if not runs_on_device(one.decl.specifiers)], on_device]
+        if on_device
+        else [symbol]
+    )
 
 
 def _paired(symbols: list[Symbol]) -> list[Symbol]:

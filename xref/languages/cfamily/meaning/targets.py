@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from xref.languages.binding import OUTSIDE, Binding, distinct, is_header, is_visible, qualified_name, site_of
 from xref.languages.cfamily.meaning.calls import Resolution
-from xref.languages.cfamily.meaning.overloads import CallSite, Candidate
+from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen, takes
 from xref.languages.cfamily.meaning.part import Part
 from xref.languages.cfamily.meaning.symbols import (
     Symbol,
@@ -18,12 +19,15 @@ from xref.languages.cfamily.meaning.symbols import (
     symbols_among,
 )
 from xref.languages.cfamily.meaning.templates import Deduction
-from xref.languages.cfamily.meaning.types import Body, Found, Frame, Kind, known
+from xref.languages.cfamily.meaning.types import REST, Body, Found, Frame, Kind, Lazy, known
 from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
-from xref.languages.cfamily.trees.nodes import Word, last_word
+from xref.languages.cfamily.trees.nodes import Local, Word, last_word
 from xref.languages.conditions import condition_at
 from xref.languages.source import Source
 from xref.model.facts import FUNCTION_KINDS, Decl, Located
+
+if TYPE_CHECKING:
+    from xref.languages.cfamily.meaning.session import Session
 
 _MOST_LINKED = 64
 
@@ -37,7 +41,25 @@ def _head(symbol: Symbol) -> Located:
 
 
 class Targets(Part):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        # Whatever is known by its id is kept too, so that the id stays its own.
+        self._links: dict[tuple[int, Body | None], tuple[Sequence[Located], Binding]] = {}
+        self._heads: dict[tuple[int, Body | None], tuple[Binding, list[Located]]] = {}
+        self._calls: dict[tuple[int, bool], tuple[Chosen, Binding]] = {}
+        self._lookups: dict[tuple[Found, str], Binding] = {}
+        self._alike: dict[tuple[str, str, bool | None], list[Located]] = {}
+        self._taking: dict[tuple[int, int, bool], tuple[list[Located], list[Located]]] = {}
+        self._locals: dict[Local, Binding] = {}
+        self._namespaces: dict[str, Binding] = {}
+
     def linked(self, symbol: Sequence[Located], body: Body | None) -> Binding:
+        key = id(symbol), body
+        if key not in self._links:
+            self._links[key] = symbol, self._linked(symbol, body)
+        return self._links[key][1]
+
+    def _linked(self, symbol: Sequence[Located], body: Body | None) -> Binding:
         whole = self.session.classes.with_definitions(symbol, body)
         whole = (
             [one for one in whole if not one.decl.pattern] or whole
@@ -47,11 +69,29 @@ class Targets(Part):
         return Binding(whole, True) if len(whole) == 1 else self.catalog.link(self.session.origin.path, whole)
 
     def of_call(self, resolution: Resolution) -> Binding:
+        chosen = resolution.chosen
+        first = chosen.ranked[0]
+        head = id(first.symbol), first.body
+        if head not in self._heads:
+            best = self.linked(first.symbol, first.body)
+            best = best._replace(certain=False) if self._holds_overloads(best.found) else best
+            self._heads[head] = best, self._specialisations(first)
+        best, special = self._heads[head]
+        if not special and not chosen.beaten and resolution.is_sure:
+            return best
+        if special or resolution.rivals:
+            return self._with_others(best, special, resolution)
+        key = id(chosen), resolution.sure
+        if key not in self._calls:
+            self._calls[key] = chosen, self._with_others(best, special, resolution)
+        return self._calls[key][1]
+
+    def _with_others(self, best: Binding, specialisations: list[Located], resolution: Resolution) -> Binding:
         ranked, beaten = resolution.chosen.ranked, resolution.chosen.beaten
-        best = self.linked(ranked[0].symbol, ranked[0].body)
-        if self._holds_overloads(best.found):
-            best = best._replace(certain=False)
-        special = self._specialisations(ranked[0], resolution.site)
+        special = [
+            (one, self._fits(one, ranked[0], resolution.site) if n < _MOST_LINKED else None)
+            for n, one in enumerate(specialisations)
+        ]
         exact = [one for one, fits in special if fits]
         if len(exact) > 1:  # Each platform's header may have its own.
             linked = self.catalog.link(self.session.origin.path, exact)
@@ -70,6 +110,8 @@ class Targets(Part):
     def _holds_overloads(self, symbol: Sequence[Located]) -> bool:
         """Two definitions in one arm of a file differ by something that is not read, such as `requires`."""
         defined = [one for one in symbol if is_definition(one) and one.decl.kind in FUNCTION_KINDS]
+        if len(defined) < 2:
+            return False
         counts = Counter(one.path for one in defined)
         arms = [
             (one.path, condition_at(self.catalog.source_of(one).facts.conditions, one.decl.offset))
@@ -78,8 +120,8 @@ class Targets(Part):
         ]
         return len(set(arms)) < len(arms)
 
-    def _specialisations(self, function: Candidate, site: CallSite) -> list[tuple[Located, bool | None]]:
-        """The explicit specialisations of a function, and whether each holds the code that runs."""
+    def _specialisations(self, function: Candidate) -> list[Located]:
+        """The explicit specialisations of a function, definitions first."""
         decl, body = function.function.decl, function.body
         in_template = body is not None and bool(body.core.arguments) and not body.home.decl.pattern
         if not decl.template_params and not in_template:
@@ -101,12 +143,10 @@ class Targets(Part):
         special.sort(
             key=lambda one: (not is_definition(one), self.catalog.distance(self.session.origin.path, one))
         )
-        return [
-            (one, self._fits(one, function, site) if n < _MOST_LINKED else None)
-            for n, one in enumerate(special)
-        ]
+        return special
 
     def _fits(self, special: Located, template: Candidate, site: CallSite) -> bool | None:
+        """Whether a specialisation holds the code that runs."""
         session, general, body = self.session, template.function.decl, template.body
         frame = session.overloads.try_out(template, site)
         own, decl = session.frames.around(special, body), special.decl
@@ -132,6 +172,14 @@ class Targets(Part):
         decls = found.decls
         if decls[0].decl.kind == "macro":
             return self.session.preprocessor.in_force(decls, frame.path, word.offset)
+        if word.arguments is not None:
+            return self._named(found, word, frame)
+        key = found, frame.namespace
+        if key not in self._lookups:
+            self._lookups[key] = self._named(found, word, frame)
+        return self._lookups[key]
+
+    def _named(self, found: Found, word: Word, frame: Frame) -> Binding:
         symbols = [
             (symbol, part.body) for part in (found, *found.more) for symbol in symbols_among(part.decls)
         ]
@@ -182,8 +230,32 @@ class Targets(Part):
             return Binding([*special, *general.found], False)
         return general._replace(runners_up=special)
 
-    def namespace(self, source: Source, name: str) -> Binding:
+    def of_local(self, local: Local) -> Binding:
+        binding = self._locals.get(local)
+        if binding is None:
+            binding = self._locals[local] = self.of_local_at(local, local.offset)
+        return binding
+
+    def of_local_at(self, local: Local, offset: int) -> Binding:
+        source = self.session.origin
+        own = [decl for decl in source.decls_at(offset) if decl.is_symbol and decl.name == local.name]
+        if not own and b"__" in source.masked[local.start : max(offset, 0)]:  # It may be `__shared__`.
+            own = [one.decl for one in source.locals_by_name.get(local.name, ()) if one.decl.offset == offset]
+        if own or offset >= 0:
+            start, end = (
+                (local.start, local.end) if offset == local.offset else (offset, offset + len(local.name))
+            )
+            decl = own[0] if own else source.declaration(local.name, local.kind, offset, start, end)
+            return Binding([source.locate(decl)], True)
+        return OUTSIDE
+
+    def namespace(self, name: str) -> Binding:
         """Every use of a namespace shares one opening. A jump goes to the file's own, if there is one."""
+        if name not in self._namespaces:
+            self._namespaces[name] = self._namespace(self.session.origin, name)
+        return self._namespaces[name]
+
+    def _namespace(self, source: Source, name: str) -> Binding:
         shared = self.catalog.namespace(name)
         if shared is None or name == "std":
             return OUTSIDE
@@ -222,7 +294,7 @@ class Targets(Part):
         """The other declarations of a symbol that has no linkage. None for one that has."""
         decl = own.decl
         if decl.kind == "namespace":
-            return self.namespace(source, qualified_name(own)).found
+            return self.namespace(qualified_name(own)).found
         if decl.kind == "macro":
             return [source.locate(one) for one in source.decls_by_name[decl.name] if one.kind == "macro"]
         if decl.kind == "typedef" and is_header(source.path) and self.catalog.namespace(decl.container):
@@ -235,6 +307,24 @@ class Targets(Part):
 
     def namesakes(self, name: str, path: str, members: bool | None) -> list[Located]:
         """Whatever has a name and may be seen from a file: members, or all else, or with None both."""
+        key = name, path, members
+        if key not in self._alike:
+            self._alike[key] = self._namesakes(name, path, members)
+        return self._alike[key]
+
+    def taking(self, found: list[Located], arguments: Sequence[Lazy]) -> list[Located]:
+        """Of some namesakes, those whose class or namespace has one that takes the arguments."""
+        key = id(found), len(arguments), REST in arguments
+        if key not in self._taking:
+            owners = {
+                one.decl.container
+                for one in found
+                if one.decl.kind not in FUNCTION_KINDS or takes([one], arguments)
+            }
+            self._taking[key] = found, [one for one in found if one.decl.container in owners] or found
+        return self._taking[key][1]
+
+    def _namesakes(self, name: str, path: str, members: bool | None) -> list[Located]:
         found = [
             one for one in self.catalog.declared(name) if one.decl.is_symbol and not is_constructor(one.decl)
         ]

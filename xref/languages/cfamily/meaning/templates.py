@@ -5,7 +5,6 @@ Each comparison has three outcomes: it fits, it does not, or None for unknown.
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -58,7 +57,9 @@ class Templates(Part):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._patterns: dict[tuple[Site, Frame], tuple[Frame, list[Lazy]]] = {}
-        self._specialisations: dict[tuple[Site, int], list[Located]] = {}
+        self._specialisations: dict[tuple[int, ...], tuple[Sequence[Located], list[Located]]] = {}
+        self._variables: dict[tuple[object, ...], Frame] = {}
+        """They are kept, so that their ids stay theirs."""
 
     # Arguments and parameters
 
@@ -69,9 +70,7 @@ class Templates(Part):
             bound = frame.parameter(name) if name else None
             if not isinstance(tree, nodes.Expansion):
                 is_direct = bound is not None and frame.source is None
-                found.append(
-                    bound if bound and is_direct else Lazy(functools.partial(self.argument, tree, frame))
-                )
+                found.append(bound if bound and is_direct else Lazy(self.argument, tree, frame))
             elif (pack := bound and bound.get()) and pack.core.kind == Kind.PACK:
                 found += pack.core.arguments or ()
             elif pack and pack.core.kind == Kind.VARIABLE:
@@ -130,15 +129,16 @@ class Templates(Part):
             if position < len(given):
                 completed.append(given[position])
             else:
-                default = functools.partial(self._default, template, position, frame, completed, family)
-                completed.append(known(None) if is_open else Lazy(default))
+                state = template, frame, completed, family
+                completed.append(known(None) if is_open else Lazy(self._default, position, state))
             frame.parameters[parameter.name] = completed[-1]
         return completed if template.decl.template_params else list(given)
 
     def _default(
-        self, template: Located, position: int, frame: Frame, earlier: list[Lazy], family: Sequence[Located]
+        self, position: int, state: tuple[Located, Frame, list[Lazy], Sequence[Located]]
     ) -> Type | None:
         """Any declaration of a template may give the default, under its own names for the parameters."""
+        template, frame, earlier, family = state
         for one in (template, *family):
             parameters = one.decl.template_params
             if not one.decl.pattern and position < len(parameters) and parameters[position].default:
@@ -158,8 +158,14 @@ class Templates(Part):
                 core.completed = self._bind(core.decl, frame, core.arguments, core.family)
         return core.completed
 
-    def variables(self, parameters: Sequence[TemplateParameter], path: str, outer: Frame) -> Frame:
-        frame = outer.nested(path, {})
+    def variables(
+        self, parameters: Sequence[TemplateParameter], path: str, outer: Frame, owner: object
+    ) -> Frame:
+        """A frame in which these parameters are to be deduced. Those of two owners are never the same."""
+        key = outer, path, owner, *[one.name for one in parameters]
+        if key in self._variables:
+            return self._variables[key]
+        frame = self._variables[key] = outer.nested(path, {})
         for parameter in parameters:
             frame.parameters[parameter.name] = known(
                 Type(Core(Kind.VARIABLE, parameter.name, value=id(frame)))
@@ -353,14 +359,15 @@ class Templates(Part):
         return fitting
 
     def specialisations(self, primary: Located, family: Sequence[Located]) -> list[Located]:
-        key = site_of(primary), len(family)
+        key = tuple(map(id, family))
         if key not in self._specialisations:
             symbols = symbols_among(one for one in family if one.decl.pattern)
             origin = self.session.origin.path
-            self._specialisations[key] = [
-                one[0] if len(one) == 1 else self.catalog.link(origin, one).found[0] for one in symbols
-            ]
-        return self._specialisations[key]
+            self._specialisations[key] = (
+                family,
+                [one[0] if len(one) == 1 else self.catalog.link(origin, one).found[0] for one in symbols],
+            )
+        return self._specialisations[key][1]
 
     def _pattern(
         self, home: Located, primary: Located, family: Sequence[Located], owner: Body | None
@@ -368,7 +375,7 @@ class Templates(Part):
         outer = self.session.frames.around(home, owner)
         key = site_of(home), outer
         if key not in self._patterns:
-            frame = self.variables(home.decl.template_params, home.path, outer)
+            frame = self.variables(home.decl.template_params, home.path, outer, key)
             self._patterns[key] = frame, self._written_pattern(home, primary, family, frame)
         return self._patterns[key]
 

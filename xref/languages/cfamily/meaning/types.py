@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+import functools
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
 
+from xref.languages.binding import site_of
 from xref.languages.cfamily.trees.nodes import Local, Tree
 from xref.languages.source import Source
 from xref.model.facts import Decl, Located
@@ -30,32 +31,32 @@ class Kind:
     INVALID = 11  # substitution failed
 
 
+_DEEPEST_KEY = 2
 NAMED, LVALUE, RVALUE = range(3)
 """Whether a type was named, or is that of an expression of one of the two categories."""
 
 
-class Lazy:
-    """A type that is worked out when first needed. One that needs itself is unknown."""
+class Lazy(Struct, eq=False):
+    """A type that is worked out when first needed. One that needs itself must pass through `once`."""
 
-    __slots__ = ("_compute", "_value")
-
-    def __init__(self, compute: Callable[[], Type | None] | None, value: Type | None = None) -> None:
-        self._compute = compute
-        self._value = value
+    compute: Callable[[Any, Any], Type | None] | None
+    first: Any = None
+    second: Any = None
+    """The arguments of `compute`."""
+    value: Type | None = None
 
     def get(self) -> Type | None:
-        if compute := self._compute:
-            self._compute = None
-            self._value = compute()
-        return self._value
+        if compute := self.compute:
+            self.value = compute(self.first, self.second)
+            self.compute = None
+        return self.value
 
 
 def known(value: Type | None) -> Lazy:
-    return Lazy(None, value)
+    return Lazy(None, None, None, value)
 
 
-@dataclass(slots=True, eq=False)
-class Core:
+class Core(Struct, eq=False):
     """A type without its qualifiers and marks."""
 
     kind: int
@@ -71,6 +72,10 @@ class Core:
     bodies: list[Body] | None = None
     completed: Sequence[Lazy] | None = None
     """The arguments, with the defaults added."""
+    is_own: bool = False
+    """It is a class as its own members see it."""
+    is_repeat: bool = False
+    """It is the base of a specialisation of its own template, which may or may not be the right one."""
 
     @property
     def last_name(self) -> str:
@@ -115,8 +120,33 @@ class Type(Struct, eq=False):
             return self
         return Type(self.core, self.pointers, self.const, self.reference, self.category, False)
 
+    def key(self, depth: int = 0) -> Hashable:
+        """Types with equal keys are the same in every respect."""
+        core = self.core
+        shape = core if core.arguments is None or depth > _DEEPEST_KEY else _shape_of(core, depth + 1)
+        return shape, self.pointers, self.const, self.reference, self.category, self.sure
+
     def is_object_of(self, *kinds: int) -> bool:
         return not self.pointers and self.core.kind in kinds
+
+
+def keys_of(types: Sequence[Lazy]) -> list[Hashable]:
+    return [one.key() if (one := lazy.get()) is not None else None for lazy in types]
+
+
+def _shape_of(core: Core, depth: int) -> Hashable:
+    """Only the same core is known to equal one that has an unknown argument."""
+    if core.kind == Kind.BRACES:
+        return "{", *keys_of(core.arguments or ())
+    if core.kind != Kind.OUTSIDE and (core.kind != Kind.CLASS or core.is_own):
+        return core
+    keys = []
+    for lazy in core.arguments or ():
+        given = lazy.get()
+        if given is None or not given.sure or given.core.kind == Kind.REST:
+            return core
+        keys.append(given.key(depth))
+    return core.name, core.decl and site_of(core.decl), len(core.family), core.outer, core.is_repeat, *keys
 
 
 _builtins: dict[str, Type] = {}
@@ -128,12 +158,19 @@ def builtin(name: str) -> Type:
     return _builtins[name]
 
 
+@functools.lru_cache(4096, typed=True)
 def constant(value: int | str, sure: bool = True) -> Type:
     return Type(Core(Kind.VALUE, value=value), sure=sure)
 
 
 def outside(name: str, *arguments: Type | None) -> Type:
-    return Type(Core(Kind.OUTSIDE, name, [known(one) for one in arguments] if arguments else None))
+    return Type(Core(Kind.OUTSIDE, name, [known(one) for one in arguments])) if arguments else _plain(name)
+
+
+@functools.lru_cache(4096)
+def _plain(name: str) -> Type:
+    """Uses share one core, so that what is remembered of one serves the others."""
+    return Type(Core(Kind.OUTSIDE, name, bodies=[], completed=()))
 
 
 INVALID = Type(Core(Kind.INVALID))
@@ -141,8 +178,7 @@ REST = known(Type(Core(Kind.REST)))
 BOOL, INT, SIZE = builtin("bool"), builtin("int"), builtin("unsigned long")
 
 
-@dataclass(slots=True, eq=False)
-class Frame:
+class Frame(Struct, eq=False):
     """A place from which names are looked up, and the arguments of the templates around it."""
 
     path: str
@@ -150,7 +186,7 @@ class Frame:
     namespace: str
     outer: Frame | None = None
     body: Body | None = None
-    parameters: dict[str, Lazy] = field(default_factory=dict)
+    parameters: dict[str, Lazy] = {}
     source: Source | None = None
     """Only code that is read from its file has a source, a tree and locals. An item's types have none."""
     tree: Tree | None = None
@@ -159,7 +195,11 @@ class Frame:
     reach: int = 0
     """Where the outermost function, class or macro around the code starts."""
     in_macro: bool = False
-    memo: dict[Any, Any] = field(default_factory=dict)
+    bodies_entered: int = 0
+    """How many bodies were entered on the way here, to tell what their functions return."""
+    is_written: bool = False
+    """It is that of a unit as it stands, with no arguments put in."""
+    memo: dict[Any, Any] = {}
 
     def outwards(self) -> Iterator[Frame]:
         frame: Frame | None = self
@@ -168,18 +208,25 @@ class Frame:
             frame = frame.outer
 
     def parameter(self, name: str) -> Lazy | None:
-        return next((frame.parameters[name] for frame in self.outwards() if name in frame.parameters), None)
+        frame: Frame | None = self
+        while frame is not None:
+            if name in frame.parameters:
+                return frame.parameters[name]
+            frame = frame.outer
+        return None
 
     @property
     def own_class(self) -> Body | None:
-        return next((frame.body for frame in self.outwards() if frame.body), None)
+        frame = self
+        while frame.body is None and frame.outer is not None:
+            frame = frame.outer
+        return frame.body
 
     def nested(self, path: str, parameters: dict[str, Lazy]) -> Frame:
         return Frame(path, self.is_c, self.namespace, self, None, parameters)
 
 
-@dataclass(slots=True, eq=False)
-class Body:
+class Body(Struct, eq=False):
     """The definition that a class has, given its arguments: the primary one, or a specialisation."""
 
     core: Core
@@ -187,8 +234,10 @@ class Body:
     frame: Frame
     sure: bool = True
     bases: list[Type | None] | None = None
+    written: dict[str, list[Located]] | None = None
+    """Its own members and friends, by name."""
     constructors: list[tuple[list[Located], Body | None]] | None = None
-    members: dict[tuple[str, int], Found | None] = field(default_factory=dict)
+    members: dict[tuple[str, int], Found | None] = {}
 
 
 class Found(Struct, eq=False):
@@ -211,7 +260,7 @@ class Found(Struct, eq=False):
 
     @property
     def is_outside(self) -> bool:
-        return not self.decls and not self.local and not self.parameter and self.namespace is None
+        return not self.decls and self.local is None and self.parameter is None and self.namespace is None
 
 
 class Wanted:

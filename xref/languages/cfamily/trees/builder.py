@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable
+from typing import Any, ClassVar
 
 from tree_sitter import Node as Syntax
 
@@ -30,6 +32,13 @@ _INTEGER = re.compile(r"(-?)(0x[0-9a-f]+|0b[01]+|\d+)([ulz]*)")
 class Builder:
     """Reads one parse. `shift` leads from the parse's offsets to those of `code`."""
 
+    readers: ClassVar[dict[str, Callable[[Any, Syntax, Scope], Node]]]
+    """By the type of node. A method `_kind` reads those of the type `kind`."""
+
+    def __init_subclass__(cls) -> None:
+        cls.readers = {name[1:]: getattr(cls, name) for name in dir(cls) if name[0] == "_"}
+        cls.readers |= dict.fromkeys(_NAMES, cls.name)
+
     def __init__(
         self, code: bytes, shift: int, tree: Tree, holes: dict[int, Hole], site: int | None, depth: int
     ) -> None:
@@ -47,12 +56,9 @@ class Builder:
         if kind in _SIMPLE_NAMES:
             if self.holes and (hole := self.holes.pop(syntax.start_byte + self.shift, None)):
                 return next(iter(hole(scope)), None) or nodes.Unread()
-            return self.name(syntax, scope)
+            return self._simple_name(syntax, scope)
         self.depth += 1
-        if kind in _NAMES:
-            node: Node = self.name(syntax, scope)
-        else:
-            node = getattr(self, "_" + kind, self.children)(syntax, scope)
+        node: Node = self.readers.get(kind, Builder.children)(self, syntax, scope)
         self.depth -= 1
         return node
 
@@ -66,9 +72,8 @@ class Builder:
         return self.read(syntax.child_by_field_name(name), scope)
 
     def text(self, syntax: Syntax) -> str:
-        return self.code[syntax.start_byte + self.shift : syntax.end_byte + self.shift].decode(
-            errors="replace"
-        )
+        start, end = syntax.byte_range
+        return self.code[start + self.shift : end + self.shift].decode("utf-8", "replace")
 
     def offset(self, syntax: Syntax) -> int:
         return syntax.start_byte + self.shift
@@ -83,7 +88,19 @@ class Builder:
 
     # Names
 
+    def _simple_name(self, syntax: Syntax, scope: Scope) -> Name:
+        start, end = syntax.byte_range
+        start += self.shift
+        text = self.code[start : end + self.shift].decode("utf-8", "replace")
+        word = Word(text, start)
+        name = word.parent = Name([word], scope, start if self.site is None else self.site)
+        if text:
+            self.tree.words[start] = word
+        return name
+
     def name(self, syntax: Syntax, scope: Scope) -> Name:
+        if syntax.type in _SIMPLE_NAMES:
+            return self._simple_name(syntax, scope)
         name = Name([], scope, syntax.start_byte + self.shift if self.site is None else self.site)
         self._add_words(syntax, name, scope)
         if not name.words:
@@ -91,7 +108,8 @@ class Builder:
         return name
 
     def word(self, syntax: Syntax, parent: Node) -> Word:
-        word = Word(self.text(syntax), syntax.start_byte + self.shift, parent=parent)
+        word = Word(self.text(syntax), syntax.start_byte + self.shift)
+        word.parent = parent
         if word.text:
             self.tree.words[word.offset] = word
         return word
@@ -154,14 +172,8 @@ class Builder:
     # Expressions
 
     def _number_literal(self, syntax: Syntax, scope: Scope) -> Node:
-        text = self.text(syntax).lower().replace("'", "")
-        if integer := _INTEGER.fullmatch(text[:80]):
-            sign, digits, suffix = integer.groups()
-            is_octal = digits[0] == "0" and digits.isdigit() and max(digits) < "8"
-            value = int(sign + digits, 8 if is_octal else 10 if digits.isdigit() else 0)
-            words = ["long"] * max(suffix.count("l"), abs(value) >= 2**32) + ["unsigned"] * ("u" in suffix)
-            return nodes.Literal(builtin_name(words), value, self.offset(syntax))
-        return nodes.Literal("float" if text.endswith("f") else "double")
+        kind, value = _number(self.text(syntax))
+        return nodes.Literal(kind, value, 0 if value is None else syntax.start_byte + self.shift)
 
     def _string_literal(self, syntax: Syntax, scope: Scope) -> Node:
         return nodes.Literal("string", None, self.offset(syntax))
@@ -219,13 +231,20 @@ class Builder:
 
     def call(self, callee: Node, arguments: list[Node], opening: int, end: int) -> nodes.Call:
         call = nodes.Call(callee, arguments, opening, end, self.code)
-        call.adopt(callee, *arguments)
+        callee.parent = call
+        follows_tag = isinstance(callee, Name) and callee.words[0].text in nodes.QT_MEMBER_MACROS
+        for argument in arguments:
+            argument.parent = call
+            if follows_tag and isinstance(first := _first_operand(argument), Name):
+                first.may_be_member = True
+            follows_tag = follows_tag or (isinstance(argument, Name) and argument.tagged)
         self.tree.actions.append(call)
         return call
 
     def operation(self, symbol: str, operands: list[Node], offset: int, scope: Scope) -> Node:
         operation = nodes.Operation(_SPELLED_OPERATORS.get(symbol, symbol), operands, offset, scope)
-        operation.adopt(*operands)
+        for operand in operands:
+            operand.parent = operation
         self.tree.actions.append(operation)
         return operation
 
@@ -234,9 +253,10 @@ class Builder:
         if operator is None:
             return self.children(syntax, scope)
         operands = [self.read(child, scope) for child in syntax.named_children]
-        if operator.type in ("++", "--") and operator.start_byte > syntax.start_byte:
+        symbol = operator.type
+        if symbol in ("++", "--") and operator.start_byte > syntax.start_byte:
             operands.append(nodes.Literal("int", 0))  # The language's way to tell `a++` from `++a`.
-        return self.operation(operator.type, operands, self.offset(operator), scope)
+        return self.operation(symbol, operands, operator.start_byte + self.shift, scope)
 
     _unary_expression = _update_expression = _pointer_expression = _binary_expression
     _assignment_expression = _co_await_expression = _binary_expression
@@ -331,6 +351,33 @@ class Builder:
         construct.type.parent = construct.type.parent or construct
         self.tree.actions.append(construct)
         return construct
+
+
+@functools.lru_cache(1024)
+def _number(written: str) -> tuple[str, int | None]:
+    """The type of a literal, and an integer's value."""
+    text = written.lower().replace("'", "")
+    if integer := _INTEGER.fullmatch(text[:80]):
+        sign, digits, suffix = integer.groups()
+        is_octal = digits[0] == "0" and digits.isdigit() and max(digits) < "8"
+        value = int(sign + digits, 8 if is_octal else 10 if digits.isdigit() else 0)
+        words = ["long"] * max(suffix.count("l"), abs(value) >= 2**32) + ["unsigned"] * ("u" in suffix)
+        return builtin_name(words), value
+    return "float" if text.endswith("f") else "double", None
+
+
+def _first_operand(node: Node) -> Node:
+    while isinstance(node, nodes.Member | nodes.Call) or (
+        isinstance(node, nodes.Operation) and node.operands
+    ):
+        node = (
+            node.object
+            if isinstance(node, nodes.Member)
+            else node.callee
+            if isinstance(node, nodes.Call)
+            else node.operands[0]
+        )
+    return node
 
 
 def start_of(made: Node, otherwise: int) -> int:

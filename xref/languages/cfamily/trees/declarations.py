@@ -57,7 +57,9 @@ class DeclarationBuilder(Builder):
 
     def _specified_type(self, syntax: Syntax, scope: Scope) -> Node:
         written = self.field(syntax, "type", scope)
-        qualifiers = {self.text(child) for child in syntax.children if child.type == "type_qualifier"}
+        qualifiers = {self.text(child) for child in syntax.named_children if child.type == "type_qualifier"}
+        if not qualifiers:
+            return written
         const, is_volatile = not qualifiers.isdisjoint(("const", "constexpr")), "volatile" in qualifiers
         return nodes.Derived(written, const, is_volatile=is_volatile) if const or is_volatile else written
 
@@ -231,6 +233,7 @@ class DeclarationBuilder(Builder):
         if any(child.type in ("namespace", "enum") for child in syntax.children):
             target.parent = nodes.Unread()
             scope.directives.append(target)
+            self.tree.has_directives = True
         elif scope.function is not None:
             last = target.words[-1]
             end = syntax.end_byte + self.shift
@@ -299,7 +302,7 @@ class DeclarationBuilder(Builder):
             isinstance(declared, Name) and (nodes.plain_name(declared) or "").isupper() and kind == "argument"
         ):
             declared.is_type = True
-            scope.bare_calls.append(declared)
+            scope.add_bare_call(declared)
         return declared
 
     def _template_parameter_list(self, syntax: Syntax, scope: Scope) -> Node:
@@ -384,9 +387,11 @@ class DeclarationBuilder(Builder):
     def _expression_statement(self, syntax: Syntax, scope: Scope) -> Node:
         if not syntax.named_child_count:
             return nodes.Unread()
-        *others, value = [self.read(child, scope) for child in syntax.named_children]
-        if not others and nodes.plain_name(value.callee if isinstance(value, nodes.Call) else value):
-            scope.bare_calls.append(value)
+        children = syntax.named_children
+        for child in children:
+            value = self.read(child, scope)
+        if len(children) == 1 and nodes.plain_name(value.callee if isinstance(value, nodes.Call) else value):
+            scope.add_bare_call(value)
         return value
 
     def _return_statement(self, syntax: Syntax, scope: Scope) -> Node:

@@ -6,8 +6,10 @@ tree, and a `Name` may turn out to be either. Statements are not kept: all they 
 
 from __future__ import annotations
 
+from bisect import insort
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 
 @dataclass(slots=True, eq=False)
@@ -43,6 +45,8 @@ class Name(Node):
     """It follows `struct` or its kin."""
     is_type: bool = False
     """Only a type can stand here."""
+    may_be_member: bool = False
+    """It starts an argument that may name a member of an earlier one, as the last of `container_of` does."""
 
 
 @dataclass(slots=True, eq=False)
@@ -229,8 +233,13 @@ class Scope:
     locals: dict[str, list[Local]] = field(default_factory=dict)
     directives: list[Name] = field(default_factory=list)
     """What `using namespace` and `using enum` name here."""
-    bare_calls: list[Node] = field(default_factory=list)
-    """The statements that may be macros which declare something."""
+    bare_calls: list[Name] = field(default_factory=list)
+    """The names that lead statements which may be macros that declare something, in order."""
+
+    def add_bare_call(self, statement: Node) -> None:
+        callee = statement.callee if isinstance(statement, Call) else statement
+        if isinstance(callee, Name) and not callee.words[0].text.islower():
+            insort(self.bare_calls, callee, key=attrgetter("at"))
 
     def outwards(self) -> Iterator[Scope]:
         scope: Scope | None = self
@@ -260,10 +269,15 @@ class Tree:
     scopes: list[Scope] = field(default_factory=list)
     declared: list[Name] = field(default_factory=list)
     """The names of functions that are declared or explicitly instantiated."""
+    has_directives: bool = False
+    """Some scope has `directives`."""
 
     def scope_at(self, offset: int) -> Scope:
         around = (scope for scope in reversed(self.scopes) if scope.start <= offset < scope.end)
         return next(around, self.root)
+
+
+QT_MEMBER_MACROS = ("SIGNAL", "SLOT")
 
 
 def word_set(words: str) -> frozenset[str]:

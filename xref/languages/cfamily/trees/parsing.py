@@ -41,6 +41,7 @@ _ATTRIBUTE = re.compile(
     + rb"|__(?:device|host|global|shared|constant|managed|forceinline|noinline|restrict|grid_constant)__\b"
     rb"|__restrict\b|(?:__extension__|friend)\b|(?:emit|Q_EMIT)(?= ++[A-Za-z_][\w:.>-]*+ ?\())"
 )
+_search_attribute_start = re.compile(rb"_(?:_|Alignas|Pragma)|emit|Q_EMIT|alignas|friend").search
 _LONE_MACRO = re.compile(
     rb"(?:[;{}]|\A)\s*+((?:" + MACRO_WORD + rb"[ \t]*+)+\n\s*+)+(?=[A-Za-z_{}]|::|\+\+|--)"
 )
@@ -89,7 +90,7 @@ def _prepared(code: bytes, is_c: bool) -> bytes:
     """The code without what the grammar would misread, often with no error to show for it."""
     if b"' " in code:
         code = _BLANK_CHARACTER.sub(lambda match: b"'c'".ljust(len(match[0])), code)
-    if b"_" in code or b"emit" in code or b"alignas" in code or b"friend" in code:
+    if _search_attribute_start(code):
         code = _ATTRIBUTE.sub(_spaces, code)
     if b"operator" in code:
         code = _OWN_OPERATOR_CALL.sub(lambda match: match[1] + b"o" * len(match[2]), code)
@@ -204,7 +205,7 @@ class Reading:
         if call and (closed := code.after(call.end())) and _match_statement_start(text, closed, end):
             inner = self._enter(scope, at, closed)  # A macro may be the head of a loop.
             node = self._statement(at, closed, inner)[0]
-            scope.bare_calls.append(node)
+            scope.add_bare_call(node)
             return node, self._governed(closed, end, inner) if inner.locals else closed
         stop = self._statement_end(at, end)
         return self._statement(at, stop, scope)[0], max(stop, at + 1)
@@ -282,7 +283,8 @@ class Reading:
     def _type_holes(self, start: int, end: int) -> dict[Span, Hole | None]:
         """`typeof(x)` is given to the grammar as one word."""
         holes: dict[Span, Hole | None] = {}
-        if all(self._text.find(word, start, end) < 0 for word in (b"typeof", b"_Atomic", b"){")):
+        find = self._text.find
+        if find(b"typeof", start, end) == find(b"_Atomic", start, end) == find(b"){", start, end):
             return holes
         at = start
         while (word := _TYPE_OPERATOR.search(self._text, at, end)) and (

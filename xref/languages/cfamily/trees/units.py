@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from xref.languages.cfamily.items.shapes import Code, is_macro_word
 from xref.languages.cfamily.trees import nodes
@@ -15,8 +18,10 @@ from xref.languages.source import Source
 from xref.model.facts import FUNCTION_KINDS, Decl
 
 _CONTAINER_KINDS = frozenset({"namespace", "class", "struct", "union", "enum"})
+_HOLDER_KINDS = _CONTAINER_KINDS | FUNCTION_KINDS
 _LONGEST_GAP = 60_000
-_MOST_TREES = 256
+_RECENT_TREES = 64
+_LONGEST_COMPARED = 2000
 _LANGUAGE_WORDS = nodes.word_set(
     """const volatile static extern inline constexpr consteval virtual explicit friend mutable noexcept
     override final typedef template default deleted pure qualified internal specialization scoped
@@ -26,10 +31,11 @@ _PASTED = re.compile(rb"\w*+(?:\s*+##\s*+\w++)++|#[ \t]*+\w++|\\")
 # A deduction guide declares no item. Its arrow leads to a type, not to a member.
 _GUIDE_ARROW = re.compile(rb"(\)\s*+)->(?=\s*+\w++\s*+<)")
 _search_guide = _GUIDE_ARROW.search
+_search_name = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff]|[\"']\w|\d_").search
 _search_opening = re.compile(rb"[({]").search
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Unit:
     """A function, another declaration, the head of a class, a macro's body, or what lies between those."""
 
@@ -39,16 +45,9 @@ class Unit:
     around: tuple[Decl, ...]
     """The namespaces, classes and functions that hold it, outermost first."""
     tree: Tree
-
-    @property
-    def reach(self) -> int:
-        """No local that is declared before this offset is seen in the unit."""
-        holders = (*self.around, *filter(None, [self.decl]))
-        return min([self.start, *(decl.start for decl in holders if decl.kind != "namespace")])
-
-    @property
-    def is_macro(self) -> bool:
-        return self.decl is not None and self.decl.kind == "macro"
+    reach: int
+    """No local that is declared before this offset is seen in the unit."""
+    is_macro: bool
 
 
 class Units:
@@ -66,7 +65,9 @@ class Units:
             while at >= 0 and self._decls[at].end <= decl.start:
                 at = self._earlier[at]
             self._earlier.append(at)
-        self._units: dict[tuple[int, int, int], Unit] = {}
+        # Trees are large, so only the latest are kept, and those that a question still holds.
+        self._units: WeakValueDictionary[tuple[int, ...], Unit] = WeakValueDictionary()
+        self._recent: deque[Unit] = deque(maxlen=_RECENT_TREES)
         # A header may have been taken for C although it holds C++.
         self._is_c = source.language == "c" and not any(
             decl.kind in ("method", "class", "namespace") or decl.name.startswith('operator"')
@@ -74,44 +75,58 @@ class Units:
         )
 
     def at(self, offset: int) -> Unit:
+        return self.stretch_at(offset)[0]
+
+    def stretch_at(self, offset: int) -> tuple[Unit, int]:
+        """The unit at an offset, and a later offset up to which it is the same."""
         around = self._around(offset)
-        view = self._view_showing(offset)
+        following = bisect_right(self._starts, offset)
+        bounds = [at for decl in around for at in (decl.head_end, decl.end) if at > offset]
+        limit = min(bounds + self._starts[following : following + 1], default=len(self._source.text))
+        views = self._source.parsed.views
+        view = self._view_showing(offset) if len(views) > 1 else 0
         macro = around[-1] if around and around[-1].kind == "macro" else None
         if macro is None and around and self._source.masked.startswith(b"#", around[-1].start):
             around.pop()
         around = [decl for decl in around if decl.kind != "module"]
-        holders = tuple(
-            decl for decl in around if decl.kind in _CONTAINER_KINDS or decl.kind in FUNCTION_KINDS
-        )
+        holders = tuple([decl for decl in around if decl.kind in _HOLDER_KINDS])
         decl = macro or _innermost_item(around, offset)
         if decl is None:
-            start, end = self._gap(offset, holders)
+            start, end, steady = self._gap(offset, holders)
+            limit = min(limit, steady)
         elif decl.kind in _CONTAINER_KINDS:
             start, end = decl.start, decl.head_end
         else:
             start = decl.head_end if macro else decl.start
             end = max(other.end for other in around if other.start == decl.start)
             end = decl.end if decl.kind in FUNCTION_KINDS or macro else end
-        key = start, end, view
+        holders = tuple([holder for holder in holders if holder is not decl])
+        key = start, end, view, id(decl), *map(id, holders)
         if (unit := self._units.get(key)) is None:
-            if len(self._units) > _MOST_TREES:
-                self._units = {}
-            holders = tuple(holder for holder in holders if holder is not decl)
-            unit = self._units[key] = Unit(
-                start, end, decl, holders, self._read(start, end, view, decl, holders)
-            )
-        return unit
+            tree = self._read(start, end, view, decl, holders)
+            reach = min([start, *(one.start for one in (*holders, decl) if one and one.kind != "namespace")])
+            is_macro = decl is not None and decl.kind == "macro"
+            unit = self._units[key] = Unit(start, end, decl, holders, tree, reach, is_macro)
+            self._recent.append(unit)
+        if len(views) > 1:
+            limit = min(limit, offset + _LONGEST_COMPARED)
+            if not all(other.startswith(views[0][offset:limit], offset) for other in views[1:]):
+                limit = offset + 1
+        return unit, limit
 
     def covering(self, start: int, end: int) -> Iterator[Unit]:
         """Each unit that has code between two offsets."""
-        seen: set[int] = set()
+        seen: set[Unit] = set()
         first = bisect_right(self._starts, start)
         inside = self._decls[first : bisect_right(self._starts, end - 1)]
-        places = [start, *(at for decl in inside for at in (decl.start, decl.head_end + 1, decl.end + 1))]
+        places = {start, *(at for decl in inside for at in (decl.start, decl.head_end + 1, decl.end + 1))}
+        limit = 0
         for at in sorted(places):
-            if at < end and id(unit := self.at(at)) not in seen:
-                seen.add(id(unit))
-                yield unit
+            if limit <= at < end:
+                unit, limit = self.stretch_at(at)
+                if unit not in seen:
+                    seen.add(unit)
+                    yield unit
 
     def has_inner(self, unit: Unit) -> bool:
         """Whether other units lie within this one, as the methods of a local class do."""
@@ -129,32 +144,38 @@ class Units:
         views = self._source.parsed.views
         return next((n for n, view in enumerate(views) if view[offset : offset + 1].strip()), 0)
 
-    def _gap(self, offset: int, holders: tuple[Decl, ...]) -> tuple[int, int]:
+    def _gap(self, offset: int, holders: tuple[Decl, ...]) -> tuple[int, int, int]:
+        """Its bounds, and an offset up to which they hold if no declaration starts or ends."""
         start, end = (holders[-1].head_end + 1, holders[-1].end) if holders else (0, len(self._source.text))
         at = bisect_right(self._starts, offset)
-        for decl in reversed(self._decls[max(at - 64, 0) : at]):
+        for decl in self._decls[max(at - 64, 0) : at]:
             if start < decl.end <= offset and decl.kind != "macro":
                 start = decl.end
         following = (decl.start for decl in self._decls[at : at + 64] if decl.kind != "macro")
         end = min(end, next(following, end))
-        scope = self._source.scope_at(offset)
+        scope, steady = self._source.scope_until(offset)
         if scope is not None and scope.is_function:  # A macro with a body is a function of unknown name.
-            return scope.start, scope.end
+            return scope.start, scope.end, steady
         if end - start > _LONGEST_GAP:
             text = self._source.masked
             start = max(start, text.rfind(b";", start, offset) + 1, offset - _LONGEST_GAP)
             end = min(end, text.find(b";", offset) + 1 or end, offset + _LONGEST_GAP)
-        return min(start, offset), end
+            steady = offset + 1
+        return min(start, offset), end, steady if start <= offset else offset + 1
 
     def _read(self, start: int, end: int, view: int, decl: Decl | None, holders: tuple[Decl, ...]) -> Tree:
         source = self._source
         is_c = self._is_c
         if decl is not None and decl.kind == "macro":
+            if not _search_name(source.masked, start, end):
+                return Tree(Scope(None, None, start, end))
             body = _PASTED.sub(_one_word, source.masked[start:end])
             return _statements(b"".join((source.masked[:start], body)), start, end, is_c, True)
         if not source.parsed.views:
             return Tree(Scope(None))
         code = source.parsed.views[view]
+        if decl is None and not _search_name(code, start, end):
+            return Tree(Scope(None, None, start, end))
         if decl is None or decl.kind == "enumerator":
             around = source.scope_at(start)
             if (around is None or not around.is_function) and _search_guide(code, start, end):
@@ -162,8 +183,7 @@ class Units:
             return _statements(code, start, end, is_c, around is not None and around.is_function)
         reading = Reading(code, start, end, None, is_c)
         is_function = decl.kind in FUNCTION_KINDS
-        macros = frozenset(word.encode() for word in decl.specifiers if word not in _LANGUAGE_WORDS)
-        if macros := frozenset(word for word in macros if word[:1].isalpha() or is_macro_word(word)):
+        if macros := _macros_among(decl.specifiers):
             reading.blank_words(macros, decl.head_end - start, decl.offset - start)
         has_body = is_function and decl.role == "definition" and decl.head_end < decl.end
         in_class = bool(holders) and holders[-1].kind in ("class", "struct", "union")
@@ -176,8 +196,13 @@ class Units:
 
 
 def units_of(source: Source) -> Units:
-    units: Units = source.memo("units", lambda: Units(source))
-    return units
+    return source.memo("units", lambda: Units(source))
+
+
+@functools.lru_cache(1024)
+def _macros_among(specifiers: tuple[str, ...]) -> frozenset[bytes]:
+    words = (word.encode() for word in specifiers if word not in _LANGUAGE_WORDS)
+    return frozenset(word for word in words if word[:1].isalpha() or is_macro_word(word))
 
 
 def _innermost_item(around: list[Decl], offset: int) -> Decl | None:

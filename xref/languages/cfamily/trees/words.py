@@ -24,17 +24,33 @@ KEYWORDS = (C_KEYWORDS - {"restrict"}) | nodes.word_set(
     template this thread_local throw true try typeid typename using virtual and or not __global__
     __device__ __host__ __shared__ __launch_bounds__"""
 )
+_FIND_MODULE_WORDS = re.compile(rb"import\s+").finditer, re.compile(rb"module\s+").finditer
 _TAGS = (b"struct", b"union", b"enum", b"class")
 _DIRECTIVE_OR_JOIN = re.compile(rb"\\|(?m:^[ \t]*#.*)")
 
 
 def word_at(source: Source, unit: Unit, start: int, end: int) -> Word:
     word = unit.tree.words.get(start)
-    # Where a macro opens a namespace, the grammar was shown other text than the file's.
-    is_written = word is not None and source.masked.startswith(word.text.encode()[:8].rstrip(), start)
-    # The head of that namespace ends within the macro's name.
-    is_written = is_written and end <= unit.end
-    return word if word is not None and is_written else _read_alone(source, unit, start, end)
+    is_read = word is not None and is_as_written(word, source, unit, end)
+    return word if word is not None and is_read else _read_alone(source, unit, start, end)
+
+
+def is_as_written(word: Word, source: Source, unit: Unit, end: int) -> bool:
+    """Where a macro opens a namespace, the grammar was shown other text than the file's, and the head of
+    that namespace ends within the macro's name."""
+    return end <= unit.end and source.masked.startswith(word.text.encode()[:8].rstrip(), word.offset)
+
+
+def unusual_places(source: Source) -> set[int]:
+    """Where a name may be more than a use: it is declared there, or may be that of a module."""
+
+    def places() -> set[int]:
+        found = {decl.offset for decl in source.facts.decls}
+        found.update([offset for offset, _ in source.facts.local_marks])
+        found.update([match.end() for find in _FIND_MODULE_WORDS for match in find(source.masked)])
+        return found
+
+    return source.memo("unusual places", places)
 
 
 def _read_alone(source: Source, unit: Unit, start: int, end: int) -> Word:
