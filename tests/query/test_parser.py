@@ -135,7 +135,10 @@ def test_any_text_parses_or_is_refused_clearly():
     ("query", "message"),
     [
         ("", "empty"),
-        ("foo /ab(c/", r"column 6.*missing \)"),
+        ("foo /ab(c/", r"column 8.*missing \)"),
+        (r"/(a)[(]\((b(c)/", r"column 10.*`\(b\(c\)`"),
+        ("/[ab]c[ab/", "column 7.*missing ]"),
+        ("/(a))b/", r"column 5.*unexpected \)"),
         ("/ab(?=c)/", "column 4.*lookaround"),
         ("/a[z-a]/", "column 4.*z-a"),
         ("a in:coment", "column 6.*try comment"),

@@ -66,7 +66,9 @@ def many(tmp_path_factory):
 def test_pages_join_up_to_the_whole_list(many, query):
     pages = [many.search(query, limit=70, offset=offset, lines=1) for offset in range(0, 300, 70)]
     assert [path for page in pages for path in paths(page)] == paths(many.search(query, limit=None, lines=0))
-    assert [(page.total_files, page.more) for page in pages] == [(300, True)] * 4 + [(300, False)]
+    assert [page.more for page in pages] == [True] * 4 + [False]
+    totals = {(page.total_files, page.total_is_exact) for page in pages}
+    assert (300, True) in totals and totals <= {(300, True), (71, False)}
     assert {file.total_hits for page in pages for file in page.files} == {25}
 
 
@@ -101,7 +103,7 @@ def test_a_whole_name_is_found_among_many_namesakes(tmp_path):
     files = {f"d{n}/{name}": "x\n" for n in range(40) for name in ("core.c", "ring_test_data.c")}
     index = make_index(tmp_path, files | {"tests/deep/ring.c": "", "tests/deep/core.c": "x\n"})
     assert index.search("ring").named_files[0] == "tests/deep/ring.c"
-    assert index.search("deep/core.c:1").places == [NamedPlace("tests/deep/core.c", 1)]
+    assert index.search("deep/core.c:1").places == [NamedPlace("tests/deep/core.c", 1, text="x")]
 
 
 def test_a_common_word_is_ranked_like_a_rare_one(tmp_path, monkeypatch):
@@ -204,7 +206,8 @@ def test_files_are_offered_by_name(small):
     "place", ["cuda/Lerp.cu:2", "/src/ops/cuda/Lerp.cu:2:7:", "C:\\ops\\cuda\\Lerp.cu(2):"]
 )
 def test_a_place_offers_its_line(small, place):
-    assert small.search(place).places == [NamedPlace("ops/cuda/Lerp.cu", 2)]
+    found = small.search(place).places
+    assert [(each.path, each.line, each.text) for each in found] == [("ops/cuda/Lerp.cu", 2, "int two;")]
 
 
 def test_a_place_may_be_ambiguous_or_past_the_end(small):
@@ -232,7 +235,10 @@ def test_alternatives(small, query, offered):
 @pytest.mark.parametrize(
     ("typed", "completed"),
     [
-        ("x dense", [("x DenseBlock", "struct")]),
+        ("int dense", [("int DenseBlock", "struct")]),
+        ("three dense", []),
+        ("def:is_d", []),
+        ("call:res", []),
         ("(def:res", [("(def:reshape", "method")]),
         ("DenseBlock::r", [("DenseBlock::reshape", "method"), ("DenseBlock::rows", "field")]),
         ("-pa", [("-path:", "filter")]),

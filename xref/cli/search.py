@@ -9,7 +9,7 @@ from xref.cli.asking import Asker, limit_option, offset_option, query_command
 from xref.cli.completion import complete_query
 from xref.cli.terminal import KIND, MATCH, NOTE, NUMBER, PATH, Terminal, scope_label
 from xref.facade.search import SearchQuestions
-from xref.model.search import ContextLine, FileHits, Hit, SearchResult
+from xref.model.search import ContextLine, FileHits, Hit, NamedPlace, SearchResult
 
 _FILES_ON_A_PAGE, _HITS_OF_A_FILE = 25, 10
 
@@ -91,17 +91,32 @@ def search_command(
             result = search(offset=at)
         return result
 
-    def show_file(file: FileHits) -> None:
+    paths: list[str] = []
+
+    def show(item: FileHits | NamedPlace) -> None:
+        if isinstance(item, FileHits):
+            paths.append(item.path)
+        elif names_only and item.path in paths:
+            return
         if names_only:
-            asker.out.write(asker.out.paint(asker.shown(file.path), PATH))
+            asker.out.write(asker.out.paint(asker.shown(item.path), PATH))
+        elif isinstance(item, NamedPlace):
+            place = asker.out.place(asker.shown(item.path), item.line, item.column)
+            asker.out.write(f"{place}:{asker.out.paint(item.text)}")
         else:
-            (_show_group if is_page else _show_for_pipe)(asker, file)
+            (_show_group if is_page else _show_for_pipe)(asker, item)
+
+    def items_of(result: SearchResult) -> list[FileHits | NamedPlace]:
+        return [*result.files, *result.places]
 
     def show_rest(result: SearchResult, shown: int) -> None:
         if is_page:
-            _show_summary(asker, result, offset, shown)
+            _show_summary(asker, result, offset, len(paths))
+        elif not shown:
+            for alternative in result.alternatives:
+                asker.out.remark(f"xref: try {alternative.query} ({alternative.reason})")
 
-    asker.answer(ask, lambda result: result.files, show_file, show_rest)
+    asker.answer(ask, items_of, show, show_rest)
 
 
 def _in_order(file: FileHits) -> list[Hit | ContextLine]:
@@ -166,15 +181,15 @@ def _show_summary(asker: Asker[SearchQuestions], result: SearchResult, offset: i
         subject = commit.message.partition("\n")[0]
         revision, day = out.paint(commit.revision[:10], NUMBER), out.paint(commit.date[:10], NOTE)
         out.write(f"{revision} {day} {out.paint(subject)}")
-    for place in result.places:
-        out.write(f"{out.paint('That place:', NOTE)} {out.place(asker.shown(place.path), place.line)}")
     for path in result.named_files:
         out.write(f"{out.paint('Named so:', NOTE)} {out.paint(asker.shown(path), PATH)}")
-    total = f"{'' if result.total_is_exact else 'about '}{result.total_files:,}"
+    total = f"{'' if result.total_is_exact else 'at least '}{result.total_files:,}"
     if result.more:
-        shown = f"Files {offset + 1} to {offset + files} of {total} (--limit all shows the rest)"
+        of_total = f" of {total}" if result.total_files > offset + files else ""
+        shown = f"Files {offset + 1} to {offset + files}{of_total} (--limit all shows the rest)"
     else:
-        shown = f"{total} {'file' if result.total_files == 1 else 'files'}"
+        shown = f"{total.capitalize()} {'file' if result.total_files == 1 else 'files'}"
+        shown += " (--limit all searches on)" if result.out_of_time else ""
     out.write(out.paint(f"{shown}. Read as: {result.read_as}", NOTE))
     for alternative in result.alternatives:
         out.write(out.paint(f"Try {alternative.query} ({alternative.reason})", NOTE))

@@ -2,10 +2,11 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from xref.errors import BadInput, NotFound, Unavailable
 from xref.freshness import caveat_of, read_lag
@@ -15,11 +16,16 @@ from xref.store import open_engine
 from xref.store.records import FORMAT_VERSION, Meta
 from xref.store.snapshot import Snapshot
 
+if TYPE_CHECKING:
+    from xref.model.files import Lag
+
 P = ParamSpec("P")
 A = TypeVar("A", bound=Answer)
 Asked = TypeVar("Asked", bound="IndexBase")
 
-_answering: ContextVar[tuple["IndexBase", Snapshot] | None] = ContextVar("answering", default=None)
+State = tuple["Lag | None", Snapshot | None]
+
+_held: ContextVar[tuple["IndexBase", Callable[[], State]] | None] = ContextVar("held", default=None)
 
 
 def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate[Asked, P], A]:
@@ -27,15 +33,12 @@ def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate
 
     @functools.wraps(method)
     def ask(index: Asked, /, *arguments: P.args, **options: P.kwargs) -> A:
-        lag = read_lag(index._engine)  # First, because the indexer clears it after it has committed.
-        snapshot = index._snapshot()
-        caveat, token = caveat_of(snapshot.meta, lag), _answering.set((index, snapshot))
-        try:
-            return method(index, *arguments, **options).with_caveat(caveat)
-        except NotFound as error:
-            raise NotFound(f"{error}; but {caveat}") if caveat else error from None
-        finally:
-            _answering.reset(token)
+        with index.one_commit():
+            caveat = caveat_of(index._snapshot().meta, index._state()[0])
+            try:
+                return method(index, *arguments, **options).with_caveat(caveat)
+            except NotFound as error:
+                raise NotFound(f"{error}; but {caveat}") if caveat else error from None
 
     return ask
 
@@ -45,6 +48,16 @@ class IndexBase:
         """Open the index in a folder, or at the URL of an OpenSearch index. It need not exist yet."""
         self._engine = open_engine(os.fspath(location))
         self._latest: Snapshot | None = None
+
+    @contextmanager
+    def one_commit(self) -> Iterator[None]:
+        """What this thread asks within the block is all answered from one commit, as one question is."""
+        held = _held.get()
+        token = _held.set(held if held and held[0] is self else (self, functools.cache(self._newest_state)))
+        try:
+            yield
+        finally:
+            _held.reset(token)
 
     @property
     def root(self) -> Path:
@@ -70,6 +83,14 @@ class IndexBase:
     def _root_of(self, meta: Meta) -> Path:
         return Path(os.path.normpath(os.path.join(self._engine.location, meta.root)))
 
+    def _state(self) -> State:
+        held = _held.get()
+        return held[1]() if held and held[0] is self else self._newest_state()
+
+    def _newest_state(self) -> State:
+        lag = read_lag(self._engine)  # First, because the indexer clears it after it has committed.
+        return lag, self._find_snapshot()
+
     def _find_snapshot(self) -> Snapshot | None:
         reader, latest = self._engine.reader(), self._latest
         if reader is None:
@@ -79,10 +100,9 @@ class IndexBase:
         return latest
 
     def _snapshot(self) -> Snapshot:
-        """The newest commit. A question takes it once, and so sees whole commits."""
-        if (held := _answering.get()) and held[0] is self:
-            return held[1]
-        snapshot = self._find_snapshot()
+        """The commit that is held, or else the newest."""
+        held = _held.get()
+        snapshot = held[1]()[1] if held and held[0] is self else self._find_snapshot()
         if snapshot is None:
             raise Unavailable(f"there is no index at {self._engine.location}; run `xref index` in the tree")
         if snapshot.meta.format_version != FORMAT_VERSION:

@@ -6,7 +6,7 @@ from typing import Any
 
 from xref.errors import BadInput, Unavailable
 from xref.facade.base import IndexBase, check_paging, question
-from xref.freshness import caveat_of, read_lag
+from xref.freshness import caveat_of
 from xref.model.files import (
     ConditionalLines,
     Excerpt,
@@ -23,6 +23,8 @@ from xref.store.filters import Field
 from xref.store.records import FORMAT_VERSION, Chunk, Meta
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
+
+_LONGEST_PLACE = 1000
 
 
 class FileQuestions(IndexBase):
@@ -75,16 +77,29 @@ class FileQuestions(IndexBase):
 
     @question
     def find_files(self, query: str, *, limit: int | None = 50) -> Paths:
-        """The paths that hold the query's letters in order, the closest match first."""
-        from xref.store.finder import find_paths
+        """The paths that hold the query's letters in order, the closest match first. The query may also be
+        a pasted place, such as `/home/me/ops/norm.cu:45:3:`."""
+        from xref.query.places import read_place
+        from xref.store.finder import MAX_QUERY_LENGTH, find_paths
 
         check_paging(limit, 0)
-        found = find_paths(self._snapshot(), query)
-        return Paths(found[:limit], more=limit is not None and len(found) > limit)
+        snapshot, place = self._snapshot(), read_place(query[:_LONGEST_PLACE])
+        is_a_name = ":" in query and snapshot.files(has(Field.FILENAME, query.rpartition("/")[2]), 1)
+        if is_a_name or len(place.path) > MAX_QUERY_LENGTH:
+            place = place._replace(path=query, line=None, last_line=None)
+        found = find_paths(snapshot, place.path)
+        if place.is_absolute or not found:
+            meant = place.meant_among(
+                record.path for record in snapshot.files(has(Field.FILENAME, place.name))
+            )
+            # Of `ops/a.c` and `lib/ops/a.c`, only the first can be all of what `/home/me/ops/a.c` ends with.
+            meant.sort(key=lambda path: not f"/{place.path}".endswith(f"/{path}"))
+            found = list(dict.fromkeys([*meant, *found]))
+        return Paths(found[:limit], limit is not None and len(found) > limit, place.line, place.last_line)
 
     def status(self) -> Status:
         """The state of the index. It answers before and while the first index is built."""
-        lag, snapshot = read_lag(self._engine), self._find_snapshot()
+        lag, snapshot = self._state()
         summary = self._summary_of(lag, snapshot)
         if snapshot is None or summary.format_version != FORMAT_VERSION:
             return summary
@@ -92,7 +107,7 @@ class FileQuestions(IndexBase):
 
     def summary(self) -> Status:
         """`status` without its counts and lists, which take a pass over all files after each commit."""
-        return self._summary_of(read_lag(self._engine), self._find_snapshot())
+        return self._summary_of(*self._state())
 
     def is_readable(self) -> bool:
         """Whether questions can be answered now, if only from part of the tree."""

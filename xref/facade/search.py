@@ -1,9 +1,13 @@
 """The questions of search. The query language is described in docs/queries.md."""
 
+from collections.abc import Sequence
+
+from xref.budget import EVERYTHING_SECONDS, Budget
 from xref.errors import BadInput
 from xref.facade.base import IndexBase, check_paging, question
 from xref.model.search import SearchResult
 from xref.query import parser
+from xref.query.readings import Asked
 from xref.query.tree import Node
 
 SORT_ORDERS = ("relevance", "path", "modified")
@@ -24,14 +28,17 @@ class SearchQuestions(IndexBase):
         literal: bool = False,
         whole_function: bool = False,
         fold_copies: bool = False,
-        within: str | None = None,
+        within: str | Sequence[str] | None = None,
+        exact_total: bool = False,
+        seconds: int = 0,
     ) -> SearchResult:
         """The files that match a query, and their matching lines.
 
         `limit` and `offset` count files, and `lines` the hits shown for each; None means all. `context`
         adds so many lines around each hit, and `whole_function` the function that it lies in. `literal`
         takes the query as one piece of text. `fold_copies` lists files with the same bytes under the first
-        of them. `within` is the path of one file or folder.
+        of them. `within` is the path of one file or folder; Python may pass several. `exact_total` spends
+        what time is left on counting. `seconds` replaces the time limit.
         """
         from xref.query.search import Paging, search
         from xref.query.snippets import Display
@@ -43,13 +50,25 @@ class SearchQuestions(IndexBase):
             raise BadInput(f"context must be from 0 to {MAX_CONTEXT}, not {context}")
         if sort not in SORT_ORDERS:
             raise BadInput(f"sort must be one of {', '.join(SORT_ORDERS)}, not {sort!r}")
-        node = as_tree(query, literal)
-        paging, display = Paging(limit, offset, sort, fold_copies), Display(lines, context, whole_function)
-        return search(self._snapshot(), node, within, paging, display)
+        paging = Paging(limit, offset, sort, fold_copies, exact_total)
+        asked, display = as_asked(query, literal, within), Display(lines, context, whole_function)
+        return search(self._snapshot(), asked, paging, display, budget_for(seconds, limit))
 
 
-def as_tree(query: str | Node, literal: bool) -> Node:
-    if isinstance(query, str):
-        return parser.parse(query, literal=literal)
-    parser.check_size(query)
-    return query
+def as_asked(query: str | Node, literal: bool, within: str | Sequence[str] | None) -> Asked:
+    if not isinstance(query, str):
+        parser.check_size(query)
+        return Asked(query, as_paths(within))
+    typed = "" if literal else query.encode(errors="replace").decode().strip()
+    return Asked(parser.parse(query, literal=literal), as_paths(within), typed)
+
+
+def as_paths(within: str | Sequence[str] | None) -> tuple[str, ...]:
+    paths = tuple(path.strip("/") for path in ([within] if isinstance(within, str) else within or ()))
+    return paths if all(paths) else ()
+
+
+def budget_for(seconds: int, limit: int | None) -> Budget:
+    if not 0 <= seconds <= EVERYTHING_SECONDS:
+        raise BadInput(f"seconds must be at most {EVERYTHING_SECONDS:g}, not {seconds}")
+    return Budget(seconds) if seconds else Budget.for_limit(limit)

@@ -106,8 +106,8 @@ _BY_FILE_NAME = {word: row.name for row in _TABLE for word in row.file_names.spl
 _BY_INTERPRETER = {word: row.name for row in _TABLE for word in row.interpreters.split()}
 _BY_ALIAS = {word: row.name for row in _TABLE for word in (row.title.lower(), *row.aliases.split())}
 
-# `config.h.in` is written in the language of `config.h`.
 C_FAMILY = frozenset(name for name, language in LANGUAGES.items() if language.family == "c")
+# `config.h.in` is written in the language of `config.h`.
 _TEMPLATE_EXTENSIONS = frozenset({"in", "tmpl", "template"})
 # Fragments that are C when they hold a directive, and may be anything otherwise.
 _FRAGMENT_EXTENSIONS = frozenset({"", "inc", "def"})
@@ -157,6 +157,16 @@ def detect(path: str, text: bytes, overrides: Mapping[str, str]) -> str:
         or _BY_FILE_NAME.get(stem.lower())  # Makefile.debug, Kconfig.x86
         or (_fragment_language(text, bool(extension)) if extension in _FRAGMENT_EXTENSIONS else "text")
     )
+
+
+def may_be_cpp(path: str, language: str, overrides: Mapping[str, str]) -> bool:
+    """Whether a file was taken for C only because its text shows no sign of C++, as a header's may not."""
+    if language != "c" or path.endswith(".c"):
+        return False
+    file_name = path.rpartition("/")[2]
+    stem, extension = _split(file_name)
+    is_source = extension.lower() in _TEMPLATE_EXTENSIONS and stem.endswith(".c")
+    return not is_source and not _overridden(file_name.lower(), overrides)
 
 
 def _split(file_name: str) -> tuple[str, str]:

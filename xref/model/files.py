@@ -65,6 +65,9 @@ class Paths(Answer):
     paths: list[str]
     more: bool = False
     """A higher `limit` gives further paths."""
+    line: int | None = None
+    """The line that a query such as `norm.cu:45` points at."""
+    last_line: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

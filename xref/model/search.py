@@ -80,6 +80,10 @@ class NamedPlace:
 
     path: str
     line: int
+    last_line: int | None = None
+    """The end of a range."""
+    column: int = 1
+    text: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +91,7 @@ class SearchResult(Answer):
     """One page of the files that match."""
 
     total_files: int
+    """The length of `files` over all pages. Unless `total_is_exact`, there are at least so many."""
     read_as: str
     named_files: list[str]
     commits: list[CommitHit]
@@ -96,3 +101,7 @@ class SearchResult(Answer):
     places: list[NamedPlace] = field(default_factory=list)
     """The lines that a query such as `norm.cu:45` points at."""
     alternatives: list[Alternative] = field(default_factory=list)
+    total_copies: int = 0
+    """With `fold_copies` and an exact total: the files that are folded into others."""
+    out_of_time: bool = False
+    """The search stopped early, and more `seconds` would take it further."""

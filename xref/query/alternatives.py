@@ -1,5 +1,6 @@
 """Other queries that may be what the user meant. None is offered that was not seen to find something."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -10,6 +11,7 @@ from xref.query import tree
 from xref.query.finders import Literal
 from xref.query.keys import EVERYTHING, needed_text
 from xref.query.plan import Plan
+from xref.query.readings import Asked, is_qualified, symbol_names
 from xref.query.terms import TextTerm, is_word
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
@@ -19,7 +21,6 @@ _MOST_ALTERNATIVES = 4
 _MOST_SPELLINGS = 3
 _MOST_TRIALS = 8
 _SECONDS_A_TRIAL = 0.25
-_FILES_A_TRIAL = 20
 _FILES_TRIED_FOR_SUBSTRING = 3
 _CHUNKS_TRIED_FOR_SUBSTRING = 500
 
@@ -27,13 +28,19 @@ Offer = tuple[tree.Node, str]
 """A query, and the reason for it."""
 
 
-def alternatives(plan: Plan, total_files: int) -> list[Alternative]:
-    if total_files:
-        offers = list(_as_substring(plan))
-    else:
-        trials = islice(_rewritten(plan), _MOST_TRIALS)
-        offers = list(islice((each for each in trials if _finds(plan, each[0])), _MOST_ALTERNATIVES))
+def alternatives(plan: Plan, asked: Asked, total_files: int) -> list[Alternative]:
+    offers = list(_as_substring(plan)) if total_files else []
+    trials = islice(_other_readings(plan, asked) if total_files else _rewritten(plan, asked), _MOST_TRIALS)
+    offers += islice((each for each in trials if _finds(plan, each[0])), _MOST_ALTERNATIVES)
     return [Alternative(tree.to_text(node, " "), reason) for node, reason in offers]
+
+
+def _other_readings(plan: Plan, asked: Asked) -> Iterator[Offer]:
+    """For a query that found something, though perhaps not what was wanted."""
+    for name in symbol_names(plan.node, asked.typed):
+        if is_qualified(name.text) and "::" in name.text:
+            yield tree.replaced(plan.node, name, tree.Symbol("def", name.text)), "its definition"
+    yield from _whole_as_regex(plan.node, asked.typed)
 
 
 def _as_substring(plan: Plan) -> Iterator[Offer]:
@@ -52,9 +59,16 @@ def _as_substring(plan: Plan) -> Iterator[Offer]:
         yield tree.replaced(plan.node, word, tree.Wildcard(f"*{word.text}*")), f"also finds {longer}"
 
 
-def _rewritten(plan: Plan) -> Iterator[Offer]:
+def _rewritten(plan: Plan, asked: Asked) -> Iterator[Offer]:
     """For a query that found nothing: each with one part changed or dropped."""
     parts = tree.conjuncts(plan.node)
+    if "NOT" in asked.typed.split():
+        yield tree.Text(asked.typed), "as a phrase"
+    if len(parts) > 1:
+        yield from _whole_as_regex(plan.node, asked.typed)
+    for part in parts:
+        for new, reason in _as_other_syntax(part.text) if isinstance(part, tree.Text) else ():
+            yield tree.replaced(plan.node, part, new), reason
     for part in parts:
         for new, reason in _replacements(plan.snapshot, part):
             yield tree.replaced(plan.node, part, new), reason
@@ -62,6 +76,32 @@ def _rewritten(plan: Plan) -> Iterator[Offer]:
         rest = tuple(other for other in parts if other != part)
         if not isinstance(part, tree.Term) and any(isinstance(other, tree.Term) for other in rest):
             yield tree.And(rest), f"without {tree.to_text(part)}"
+
+
+def _whole_as_regex(node: tree.Node, typed: str) -> Iterator[Offer]:
+    is_all_code = '"' not in typed and all(isinstance(part, tree.Text) for part in tree.conjuncts(node))
+    if is_all_code and not typed.replace("_", "").isalnum() and _looks_like_regex(typed):
+        yield tree.Regex(typed), "as a regular expression"
+
+
+def _as_other_syntax(text: str) -> Iterator[Offer]:
+    """What the term would mean to grep, a shell or a search engine."""
+    if flagged := re.fullmatch(r"/(.+)/([gimsu]+)", text):
+        yield tree.Regex(("(?s)" if "s" in flagged[2] else "") + flagged[1]), "as a regular expression"
+    elif signed := re.fullmatch(r"([-+!])(\w+)", text):
+        word = tree.Text(signed[2])
+        yield (word, "without the sign") if signed[1] == "+" else (tree.Not(word), "files without the word")
+    elif _looks_like_regex(text):
+        yield tree.Regex(text), "as a regular expression"
+    if re.fullmatch(r"[\w*?]+(?:::[\w*?~]+)+", text) and not is_qualified(text):
+        yield tree.Symbol("def", text), "the definitions of such names"
+    if re.search(r"\w[*?]|[*?]\w", text) and not _looks_like_regex(text):
+        signs = {"*": r"\w*", "?": r"\w"}
+        yield tree.Regex("".join(signs.get(char) or re.escape(char) for char in text)), "with wildcards"
+
+
+def _looks_like_regex(text: str) -> bool:
+    return re.search(r"\.[*+?]|\\[^\s]|\w\|\w|^\^|\$$|\[\w-\w|\[\w+\][\w*+?]|\)[*+?]", text) is not None
 
 
 def _replacements(snapshot: Snapshot, part: tree.Node) -> Iterator[Offer]:
@@ -88,8 +128,8 @@ def _finds(plan: Plan, node: tree.Node) -> bool:
         trial = Plan(plan.snapshot, node, plan.within, Budget(_SECONDS_A_TRIAL))
     except BadInput:
         return False
-    possible, certain = trial.root.narrow(None)
-    return bool(certain) or any(match for _, match in trial.read(sorted(possible)[:_FILES_A_TRIAL], 4))
+    trial.root.narrow(None)
+    return trial.finds_something()
 
 
 def _spelling_of(snapshot: Snapshot, folded: str) -> str:

@@ -126,6 +126,8 @@ def by_line(file: Haystack, spans_from: Callable[[int], Iterator[Span]]) -> Line
             start = span[0]
             if start > line_end:
                 on_line = lines[text.rfind(b"\n", 0, start) + 1] = [span]
+                if not file.wants_hits:
+                    return lines
                 if (line_end := text.find(b"\n", start)) < 0:
                     line_end = len(text)
                 if len(lines) % _LINES_BETWEEN_CLOCK_READINGS == 0:

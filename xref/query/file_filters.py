@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from xref.budget import Budget
 from xref.errors import BadInput, NotFound
+from xref.languages.table import may_be_cpp
 from xref.model.search import CommitHit
 from xref.query import tree, values
 from xref.query.clauses import BY_RECORD, Clause
@@ -38,10 +39,25 @@ class PathClause(Clause):
         return Candidates(keys, keys)
 
 
+class CppClause(Clause):
+    """C++, and the headers that could be either C or C++."""
+
+    cost = BY_RECORD
+
+    def _ask(self, domain: Domain) -> Candidates:
+        snapshot, overrides = self.snapshot, self.snapshot.meta.syntax.languages
+        taken_for_c = records_of(snapshot, select(snapshot, has(Field.LANGUAGE, "c"), domain))
+        headers = {each.key for each in taken_for_c if may_be_cpp(each.path, each.language, overrides)}
+        keys = select(snapshot, has(Field.LANGUAGE, "cpp"), domain) | headers
+        return Candidates(keys, keys)
+
+
 def file_clause(snapshot: Snapshot, node: tree.FileFilter, case_sensitive: bool) -> Clause:
     match node.name:
         case "path":
             return PathClause(snapshot, path_test(node, case_sensitive))
+        case "lang" if values.language_named(node.value) == "cpp":
+            return CppClause(snapshot)
         case "lang":
             return FieldClause(snapshot, has(Field.LANGUAGE, values.language_named(node.value)))
         case "sha256":
@@ -54,15 +70,17 @@ def file_clause(snapshot: Snapshot, node: tree.FileFilter, case_sensitive: bool)
     return FieldClause(snapshot, has(Field.PROJECT, node.value))
 
 
-def within_clause(snapshot: Snapshot, within: str) -> Clause:
-    """One file, or all that lies in one folder."""
-    path = within.strip("/")
-    if record := snapshot.find_file(path):
+def within_clause(snapshot: Snapshot, within: tuple[str, ...]) -> Clause:
+    """These files, and all that lies in these folders."""
+    if len(within) == 1 and (record := snapshot.find_file(within[0])):
         return FieldClause(snapshot, has(Field.OWNER, record.path))
-    folder = has_prefix(Field.OWNER, f"{path}/")
-    if not snapshot.files(folder, 1):
-        raise NotFound(f"{path} is not in the index; give a file or folder from the root of the tree")
-    return PathClause(snapshot, lambda each: each.startswith(f"{path}/"))
+    folders = tuple(f"{path}/" for path in within)
+    places = (
+        where for path in within for where in (has_prefix(Field.OWNER, f"{path}/"), has(Field.OWNER, path))
+    )
+    if not any(snapshot.files(where, 1) for where in places):
+        raise NotFound(f"{within[0]} is not in the index; give a file or folder from the root of the tree")
+    return PathClause(snapshot, lambda path: f"{path}/".startswith(folders))
 
 
 def history_clause(snapshot: Snapshot, node: tree.History, budget: Budget) -> tuple[Clause, list[CommitHit]]:

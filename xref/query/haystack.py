@@ -96,6 +96,8 @@ class Haystack:
         self.text = b"".join([chunk.text for chunk in chunks])
         self._starts = [0, *accumulate([len(chunk.text) for chunk in chunks])]
         self.budget = budget
+        self.wants_hits = True
+        """If not, only whether the file matches counts, and a term may stop at its first match."""
         self._folded: View | None = None
 
     def check_time(self) -> None:

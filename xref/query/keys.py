@@ -14,7 +14,7 @@ NOTHING = AnyOf(())
 # Up to here, naming the files to the store is cheaper than having it answer for the whole tree.
 _FEW_KEYS = 200
 _DOCUMENTS_A_KEY = 30
-_FEW_RECORDS = 1000
+FEW_RECORDS = 1000
 _FIRST_GRAMS, _OTHER_GRAMS = 4, 4
 
 Domain = set[int] | None
@@ -107,7 +107,7 @@ def records_of(snapshot: Snapshot, keys: Collection[int] | None) -> list[FileRec
     """The records of these files, or of all. Reading the whole catalogue pays only for many."""
     if keys is None:
         return list(snapshot.catalogue().values())
-    if len(keys) <= _FEW_RECORDS:
+    if len(keys) <= FEW_RECORDS:
         return snapshot.files(key_in(keys)) if keys else []
     by_key = snapshot.catalogue_by_key()
     return [by_key[key] for key in keys if key in by_key]

@@ -1,18 +1,18 @@
 """What a search offers beside its hits: files by name, and the line that a place points at."""
 
-import re
-
 from xref.model.search import NamedPlace
 from xref.query import tree
 from xref.query.clauses import AllClauses, Clause
 from xref.query.file_filters import within_clause
 from xref.query.finders import fixed_parts
 from xref.query.keys import all_of
+from xref.query.places import read_place
 from xref.query.plan import Plan
+from xref.query.snippets import LONGEST_LINE
 from xref.query.terms import is_word
 from xref.store.filters import Field, Filter
 from xref.store.records import FileRecord
-from xref.store.snapshot import key_in
+from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has, has_prefix
 
 MOST_NAMED_FILES = 10
@@ -71,25 +71,23 @@ def places(plan: Plan) -> list[NamedPlace]:
     """The lines that terms such as `norm.cu:45` or `/home/me/ops/norm.cu(45):` point at."""
     found: list[NamedPlace] = []
     for term in tree.conjuncts(plan.node):
-        if isinstance(term, tree.Text) and (place := _as_place(term.text)):
-            written, line = place
-            records = _filtered(plan, has(Field.FILENAME, written[-1]), _NAMESAKES_READ)
-            shared = {record.path: _shared_ending(written, record.path) for record in records}
-            most = max(shared.values(), default=0)
-            found += [
-                NamedPlace(r.path, line) for r in records if 0 < shared[r.path] == most and line <= r.lines
-            ]
-    return found[:MOST_NAMED_FILES]
+        if not isinstance(term, tree.Text) or is_word(term.text):
+            continue
+        place = read_place(term.text)
+        if place.line is None:
+            continue
+        namesakes = {
+            each.path: each for each in _filtered(plan, has(Field.FILENAME, place.name), _NAMESAKES_READ)
+        }
+        meant = [
+            namesakes[path] for path in place.meant_among(namesakes) if place.line <= namesakes[path].lines
+        ]
+        for record in meant[: MOST_NAMED_FILES - len(found)]:
+            text = _text_of_line(plan.snapshot, record, place.line)
+            found.append(NamedPlace(record.path, place.line, place.last_line, place.column or 1, text))
+    return found
 
 
-def _as_place(text: str) -> tuple[list[str], int] | None:
-    if not any(map(str.isdigit, text)) or is_word(text):
-        return None
-    place = re.fullmatch(r"[\[(\"']?(.+?)(?::|\(|#L?)([1-9]\d{0,8})(?:[:,]\d+)?[\])\"':,.;]*", text)
-    return (place[1].replace("\\", "/").casefold().split("/"), int(place[2])) if place else None
-
-
-def _shared_ending(written: list[str], path: str) -> int:
-    """How many of the last components agree."""
-    pairs = list(zip(reversed(written), reversed(path.casefold().split("/")), strict=False))
-    return next((count for count, (one, other) in enumerate(pairs) if one != other), len(pairs))
+def _text_of_line(snapshot: Snapshot, record: FileRecord, line: int) -> str:
+    chunk = [each for each in snapshot.chunks_of_lines(record.key, line, line) if each.first_line <= line][-1]
+    return chunk.text.split(b"\n")[line - chunk.first_line][:LONGEST_LINE].decode(errors="ignore")

@@ -1,6 +1,7 @@
 """Query text to a tree. Where code and syntax look alike, code wins: pasted code is never a syntax error."""
 
 import re
+from collections.abc import Iterator
 from typing import NoReturn
 
 from xref.errors import BadInput, TooLarge
@@ -20,6 +21,11 @@ FILTER_NAMES = (
     *("case", "msg", "hist", "word", "fuzzy", "near", "full", *_ALIASES),
 )
 
+_FILTERS = tree.FileFilter | tree.HitFilter | tree.Case
+_TAKE_CHOICES = frozenset(
+    {*tree.SYMBOL_ROLES, *tree.FILE_FILTERS, "kind", "in", "scope", "only", "hist", "word"}
+)
+
 Token = Node | str  # A string is an operator.
 
 
@@ -33,6 +39,23 @@ def parse(query: str, *, literal: bool = False) -> Node:
     node = Text(query.strip()) if literal else _combine(_Scanner(query, 0, len(query), 0).tokens())
     check_size(node)
     return node
+
+
+def sentence(query: str) -> tuple[Text, list[Node]] | None:
+    """The phrase and the filters after it, where a query could be pasted prose that holds `NOT`."""
+    if "NOT" not in query or re.search(r"\bAND\s+NOT\b", query):
+        return None
+    scanner, end = _Scanner(query, 0, len(query), 0), 0
+    filters: list[Node] = []
+    for token in scanner.each_token():
+        if not isinstance(token, str) and all(isinstance(leaf, _FILTERS) for leaf in tree.leaves(token)):
+            filters.append(token)
+        elif filters:
+            return None
+        else:
+            end = scanner.at
+    words = query[:end].split()
+    return (Text(" ".join(words)), filters) if "NOT" in words[:-1] else None
 
 
 def check_size(node: Node) -> None:
@@ -91,13 +114,15 @@ class _Scanner:
         self.saw_syntax = False
 
     def tokens(self) -> list[Token]:
-        found: list[Token] = []
+        return list(self.each_token())
+
+    def each_token(self) -> Iterator[Token]:
+        token: Token = ""
         while self.at < len(self.query):
             if self.query[self.at].isspace():
                 self.at += 1
             else:
-                found.append(self._token(after_not=bool(found) and found[-1] == "NOT"))
-        return found
+                yield (token := self._token(after_not=token == "NOT"))
 
     def _token(self, after_not: bool) -> Token:
         at = self.at
@@ -139,16 +164,19 @@ class _Scanner:
         body = self.query[at + 1 : end - 1]
         return Text(re.sub(r'\\(["\\])', r"\1", body) if "\\" in body else body)
 
-    def _regex(self, at: int) -> tree.Regex | None:
+    def _regex(self, at: int, takes_flag: bool = True) -> tree.Regex | None:
         end = self._regex_end(at)
-        if end is None or not self._ends_term(end):
+        if end is None:
+            return None
+        has_flag = takes_flag and self.query.startswith("i", end)
+        if not self._ends_term(end + has_flag):
             return None
         from xref.query.regexes import compile_regex
 
         pattern = self.query[at + 1 : end - 1]
         compile_regex(pattern, column=at + 2)
-        self.at = end
-        return tree.Regex(pattern)
+        self.at = end + has_flag
+        return tree.Regex("(?i)" * has_flag + pattern)
 
     def _code(self, at: int) -> str:
         """Up to the next space that lies outside the quotes and round brackets that the term opens."""
@@ -166,7 +194,7 @@ class _Scanner:
         start = at + len(name) + 1
         name = _ALIASES.get(name, name)
         self.saw_syntax = True
-        if name in _TAKE_A_REGEX and (regex := self._regex(start)):
+        if name in _TAKE_A_REGEX and (regex := self._regex(start, takes_flag=name != "path")):
             if name in ("word", "full"):
                 return tree.Regex(regex.pattern, whole_word=name == "word")
             return (tree.FileFilter if name == "path" else tree.Symbol)(name, regex.pattern, True)
@@ -174,10 +202,17 @@ class _Scanner:
         value = phrase.text if phrase else self._code(start)
         if name == "full":
             return phrase or _word_or_wildcard(value)
-        from xref.query.values import filter_node
+        from xref.query.values import choices_in, filter_node, is_path_regex
 
         try:
-            return filter_node(name, value)
+            if phrase:
+                return filter_node(name, value)
+            if name == "path" and is_path_regex(value):
+                return tree.FileFilter(name, value, is_regex=True)
+            nodes = [
+                filter_node(name, each) for each in (choices_in(value) if name in _TAKE_CHOICES else [value])
+            ]
+            return Or(tuple(nodes)) if len(nodes) > 1 else nodes[0]
         except BadInput as error:
             raise BadInput(f"at column {start + 1}, {error}") from None
 
@@ -202,10 +237,10 @@ class _Scanner:
         if not self.query.startswith("/", at) or self._ends_term(at + 1) or self.query[at + 1] in "/*":
             return None
         closed = re.compile(r"(?s)/(?:\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|[^/\\])++/").match(self.query, at)
-        if closed and (self._ends_term(closed.end()) or self.query[closed.end()] == ")"):
+        if closed and re.compile(r"i?(?:[\s)]|\Z)").match(self.query, closed.end()):
             return closed.end()
         # A slash inside needs no backslash where the rest shows that this is no path.
-        whole = re.compile(r"/\S*[\\|^$+?*(\[]\S*/(?!\S)").match(self.query, at)
+        whole = re.compile(r"/\S*[\\|^$+?*(\[]\S*/(?=i?(?!\S))").match(self.query, at)
         return whole.end() if whole else None
 
     def _closing_bracket(self, opening: int) -> int | None:

@@ -40,7 +40,7 @@ class Plan:
         self,
         snapshot: Snapshot,
         node: tree.Node,
-        within: str | None,
+        within: tuple[str, ...],
         budget: Budget,
         *,
         wants_all: bool = False,
@@ -49,7 +49,7 @@ class Plan:
         self.budget = budget
         self.look_ahead = Budget(budget.seconds / 2)
         """For what comes before the first result, so that time is left to show some."""
-        self.within = within if within and within.strip("/") else None
+        self.within = within
         self.case_sensitive = any(leaf == tree.Case(True) for leaf in tree.leaves(node))
         self.commits: list[CommitHit] = []
         self._cuts = Cuts(wants_all=wants_all)
@@ -138,9 +138,23 @@ class Plan:
                 )
         raise BadInput("a term of the query is empty; give it some text")
 
-    def read(self, keys: Iterable[int], first_batch: int = _LARGEST_BATCH) -> Iterator[Verdict]:
+    def finds_something(self, most_files: int | None = None) -> bool:
+        """Whether a match is seen in time. The root must have been narrowed."""
+        possible, certain = self.root.candidates
+        if certain or any(self.verdicts.values()):
+            return True
+        return any(matches for _, matches in self.decide(sorted(possible)[:most_files], first_batch=1))
+
+    def decide(self, keys: Iterable[int], first_batch: int = _LARGEST_BATCH) -> Iterator[tuple[int, bool]]:
+        """Like `read`, but it spares finding all of a file's hits."""
+        return ((key, match is not None) for key, match in self.read(keys, first_batch, wants_hits=False))
+
+    def read(
+        self, keys: Iterable[int], first_batch: int = _LARGEST_BATCH, *, wants_hits: bool = True
+    ) -> Iterator[Verdict]:
         """Each file's verdict, in the order given. It ends early if the budget runs out."""
         for file in self.load(keys, self.root.chunks_wanted, first_batch):
+            file.wants_hits = wants_hits
             try:
                 hits = self.root.match(file)
             except OutOfTime:

@@ -37,11 +37,29 @@ def compile_regex(pattern: str, case_sensitive: bool = False, *, column: int | N
 def _explained(error: Exception, pattern: str, column: int | None) -> str:
     cause, _, culprit = error.args[0].decode(errors="replace").partition(": ")
     culprit = culprit.removeprefix("(?m)")
-    place = "" if column is None else f"at column {column + max(pattern.find(culprit), 0)}, "
+    at = max(pattern.find(culprit), 0)
+    if cause in ("missing )", "unexpected )", "missing ]"):  # RE2 quotes the whole pattern for some of these.
+        at = _unmatched_bracket(pattern)
+        culprit = pattern[at:]
+    place = "" if column is None else f"at column {column + at}, "
     shown = " ".join((culprit or pattern).split())[:60]
     lacks_feature = re.match(r"\\\d|\(\?<?[=!]", culprit)
     mend = "RE2 has no backreferences or lookaround" if lacks_feature else "escape it with \\, or use quotes"
     return f"{place}the regex is not valid at `{shown}`: {cause}; {mend}"
+
+
+def _unmatched_bracket(pattern: str) -> int:
+    unclosed = []
+    for token in re.finditer(
+        r"(?s)\\Q.*?(?:\\E|\Z)|\\.|\[\^?+\]?+(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]|[\[()]", pattern
+    ):
+        if token[0] == "(":
+            unclosed.append(token.start())
+        elif token[0] == "[" or (token[0] == ")" and not unclosed):
+            return token.start()
+        elif token[0] == ")":
+            unclosed.pop()
+    return unclosed[-1] if unclosed else 0
 
 
 class RegexFinder:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,11 +11,12 @@ from xref.model.search import FileHits, SearchResult
 from xref.query import offers, ranking, tree
 from xref.query.alternatives import alternatives
 from xref.query.closeness import Closeness
+from xref.query.counts import count_copies, matching_keys
 from xref.query.haystack import OutOfTime
 from xref.query.keys import records_of
 from xref.query.plan import Match, Plan
+from xref.query.readings import Asked, planned
 from xref.query.snippets import Display, file_hits
-from xref.query.terms import is_word
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
@@ -25,41 +25,39 @@ MOST_LINES = 1_000_000
 """Unless it is streamed, an answer ends with the file that brings it to so many lines, to bound memory."""
 _COMMITS_ON_A_PAGE = 100
 
-# With no more files than this left in doubt after the page, they are read too, for an exact total.
-_FEW_IN_DOUBT = 16
-_MOST_IN_DOUBT_FOR_WORDS = 3000  # Only `case:yes` leaves a word in doubt.
-_MOST_IN_DOUBT_FOR_FILTERS = 300  # Whoever asks `kind:kernel` alone wants to know how many.
-
 
 class Paging(NamedTuple):
     limit: int | None
     offset: int
     sort: str
     fold_copies: bool
+    exact_total: bool
 
 
 def search(
-    snapshot: Snapshot, node: tree.Node, within: str | None, paging: Paging, display: Display
+    snapshot: Snapshot, asked: Asked, paging: Paging, display: Display, budget: Budget
 ) -> SearchResult:
-    plan = Plan(snapshot, node, within, Budget.for_limit(paging.limit), wants_all=paging.limit is None)
-    plan.root.narrow(None)
+    plan = planned(snapshot, asked, budget, wants_all=paging.limit is None)
     files: list[FileHits] = []
     page = _Page(plan, paging, display)
     with suppress(OutOfTime):
         page.fill(listener().take or files.append, math.inf if listener().take else MOST_LINES)
     caveat = plan.caveat  # Before the total is counted, which may run out of time at no loss of matches.
     commits = plan.commits if paging.limit is None else plan.commits[:_COMMITS_ON_A_PAGE]
-    total, is_exact = _total(plan)
+    out_of_time = budget.ran_out or plan.look_ahead.ran_out
+    total, copies, is_exact = _total(plan, paging, out_of_time)
     result = SearchResult(
         total_files=total,
+        total_copies=copies,
         total_is_exact=is_exact,
-        read_as=tree.to_text(node),
+        out_of_time=out_of_time,
+        read_as=tree.to_text(plan.node),
         named_files=offers.named_files(plan),
         commits=commits,
         files=files,
         more=page.more,
         places=offers.places(plan),
-        alternatives=[] if paging.offset or caveat or page.is_cut else alternatives(plan, total),
+        alternatives=[] if paging.offset or caveat or page.is_cut else alternatives(plan, asked, total),
     )
     if page.is_cut:
         result = result.with_caveat(f"an answer holds at most {MOST_LINES:,} lines")
@@ -97,7 +95,7 @@ class _Page:
 
     def _matches(self) -> tuple[Iterator[Match], int]:
         """The matches in order, and how many of them still lie before the page."""
-        plan, (limit, offset, sort, fold_copies) = self._plan, self._paging
+        plan, (limit, offset, sort, fold_copies, _) = self._plan, self._paging
         candidates = plan.root.candidates
         batch = len(candidates.possible) if limit is None else limit + 1
         keys = self._ordered(candidates.possible)
@@ -134,28 +132,17 @@ class _Page:
         return [copy.path for copy in copies]
 
 
-def _total(plan: Plan) -> tuple[int, bool]:
-    """How many files match, and whether that is exact."""
-    possible, certain = plan.root.candidates
-    if len(certain) == len(possible):
-        return len(certain), True
-    in_doubt = possible - certain
-    unread = in_doubt.difference(plan.verdicts)
-    sample = [matched for key, matched in plan.verdicts.items() if key in in_doubt]
-    if len(unread) <= _most_read_for_total(plan.node):
-        sample += [match is not None for _, match in plan.read(sorted(unread))]
-    elif len(sample) < _FEW_IN_DOUBT or sum(sample) < 0.9 * len(sample):
-        # The best files are unlike the rest. The low bits of a key are a hash, and so choose fairly.
-        chosen = nsmallest(_FEW_IN_DOUBT, unread, key=(0xFFFF).__and__)
-        sample = [match is not None for _, match in plan.read(chosen)]
-    unread.difference_update(plan.verdicts)
-    found = len(certain) + sum(matched for key, matched in plan.verdicts.items() if key in in_doubt)
-    return found + round(len(unread) * sum(sample) / max(len(sample), 1)), not unread
+def _total(plan: Plan, paging: Paging, out_of_time: bool) -> tuple[int, int, bool]:
+    """How many results there are, how many copies are folded into them, and whether that is exact."""
 
+    def results_among(keys: set[int]) -> int:
+        return len(keys) - (count_copies(plan.snapshot, keys) if paging.fold_copies else 0)
 
-def _most_read_for_total(node: tree.Node) -> int:
-    leaves = [leaf for leaf in tree.leaves(node) if not isinstance(leaf, tree.Case | tree.FileFilter)]
-    if all(isinstance(leaf, tree.Text) and is_word(leaf.text) for leaf in leaves):
-        return _MOST_IN_DOUBT_FOR_WORDS
-    are_filters = all(isinstance(leaf, tree.HitFilter) for leaf in leaves)
-    return _MOST_IN_DOUBT_FOR_FILTERS if are_filters else _FEW_IN_DOUBT
+    keys, is_exact = matching_keys(plan, at_any_cost=paging.exact_total)
+    total = results_among(keys)
+    if is_exact:
+        return total, len(keys) - total, True
+    if paging.limit is None or paging.exact_total or out_of_time:
+        return total, 0, False
+    # Only what every page knows, so that the bound stays the same while paging.
+    return max(results_among(plan.root.candidates.certain), min(total, paging.limit + 1)), 0, False

@@ -1,18 +1,23 @@
-"""Completes the last term of a query as it is typed."""
+"""Completes a term of a query as it is typed. Only what is seen to find something is suggested."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
-from xref.errors import TooLarge
+from xref.budget import Budget
+from xref.errors import BadInput, TooLarge
 from xref.model.hints import Suggestion, Suggestions
 from xref.query import parser, tree, values
 from xref.query.names import NamePattern, name_parts
+from xref.query.readings import Asked, planned
 from xref.store.filters import AllOf, Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has, has_prefix
 
 MOST_SUGGESTIONS = 100
 _SHORTEST_NAME = 2  # Shorter prefixes start too many names to count them for each key press.
+_TRIED_FOR_EACH = 3
+_SECONDS_IN_ALL, _SECONDS_A_TRIAL = 1.0, 0.25
 _BLOCKS_READ = 3
 _BLOCKS_READ_FOR_MEMBERS = 100
 _TAKE_A_NAME = frozenset({*tree.SYMBOL_ROLES, "defs", "refs", "full", "scope", "only", "define", "undefine"})
@@ -22,35 +27,57 @@ Completion = tuple[str, str]
 """The text, and its kind."""
 
 
-def suggest(snapshot: Snapshot, query: str, limit: int | None) -> Suggestions:
+def suggest(
+    snapshot: Snapshot, query: str, cursor: int | None, within: tuple[str, ...], limit: int | None
+) -> Suggestions:
     if len(query) > parser.MAX_LENGTH:
         raise TooLarge(f"the query is over {parser.MAX_LENGTH} characters long; shorten it")
     query = query.encode(errors="replace").decode()
-    if not query or query[-1].isspace() or query.count('"') % 2:
+    typed = query[:cursor]
+    if not typed or typed[-1].isspace() or typed.count('"') % 2:
         return Suggestions([])
     limit = min(limit or MOST_SUGGESTIONS + 1, MOST_SUGGESTIONS + 1)
-    term = query.split()[-1].lstrip("-(")
-    before = query[: len(query) - len(term)]
-    found = dict(islice(_completions(snapshot, term, limit), limit)) if term else {}
-    suggestions = [Suggestion(text, kind, before + text) for text, kind in found.items()]
-    is_cut = len(suggestions) > MOST_SUGGESTIONS
+    term = typed.split()[-1].lstrip("-(")
+    before, after = typed[: len(typed) - len(term)], re.sub(r"^[^\s)]*", "", query[len(typed) :])
+    found: dict[str, Suggestion] = {}
+    budget = Budget(_SECONDS_IN_ALL)
+    for text, kind in _completions(snapshot, term, limit) if term else ():
+        if len(found) == limit or budget.spent():
+            break
+        whole = before + text + after
+        finds = None if text.endswith(":") else _finds(snapshot, whole, within)
+        if finds or (finds is None and kind == "filter"):
+            found[text] = Suggestion(text, kind, whole, len(before + text), needs_more=not finds)
+    is_cut = len(found) > MOST_SUGGESTIONS
     caveat = f"at most {MOST_SUGGESTIONS} suggestions are given; type more of the term" if is_cut else ""
-    return Suggestions(suggestions[:MOST_SUGGESTIONS]).with_caveat(caveat)
+    return Suggestions(list(found.values())[:MOST_SUGGESTIONS]).with_caveat(caveat or budget.caveat)
+
+
+def _finds(snapshot: Snapshot, query: str, within: tuple[str, ...]) -> bool | None:
+    """None for a query that cannot be searched yet, such as `in:code` alone."""
+    unclosed = query.count("(") - query.count(")") if re.search(r"(?:^|\s)-?\(", query) else 0
+    query += ")" * unclosed  # The user is still inside a group.
+    try:
+        asked = Asked(parser.parse(query), within, query)
+        return planned(snapshot, asked, Budget(_SECONDS_A_TRIAL)).finds_something()
+    except (BadInput, TooLarge):
+        return None
 
 
 def _completions(snapshot: Snapshot, term: str, limit: int) -> Iterator[Completion]:
+    """The best `limit` first, and then more, to stand in for those that find nothing."""
     name, colon, value = term.partition(":")
+    most = limit * _TRIED_FOR_EACH
     if colon and name in parser.FILTER_NAMES and not value.startswith(":"):
         return (
-            (f"{name}:{tree.filter_value(text)}", kind)
-            for text, kind in _values(snapshot, name, value, limit)
+            (f"{name}:{tree.filter_value(text)}", kind) for text, kind in _values(snapshot, name, value, most)
         )
     names = (each for each in parser.FILTER_NAMES if each not in _SELDOM_TYPED)
     filters = [(f"{each}:", "filter") for each in names if each.startswith(term)]
     paths = [(f"path:{tree.filter_value(path)}", "path") for path in _paths(snapshot, term, limit)]
-    symbols = _symbols(snapshot, term, limit)
+    symbols = _symbols(snapshot, term, most)
     room = max(limit - len(filters) - min(len(paths), limit // 3), 0)
-    return chain(filters, symbols[:room], paths)
+    return chain(filters, islice(symbols, room), paths, symbols)
 
 
 def _values(snapshot: Snapshot, name: str, value: str, limit: int) -> Iterable[Completion]:
@@ -68,19 +95,17 @@ def _values(snapshot: Snapshot, name: str, value: str, limit: int) -> Iterable[C
     return ((each, "filter") for each in choices.get(name, ()) if each.lower().startswith(value.lower()))
 
 
-def _symbols(snapshot: Snapshot, typed: str, limit: int) -> list[Completion]:
+def _symbols(snapshot: Snapshot, typed: str, limit: int) -> Iterator[Completion]:
     """The names that start so, those that the most files declare first."""
     if "::" in typed:
-        return _members(snapshot, typed, limit)
-    if len(typed) < _SHORTEST_NAME:
-        return []
-    found: list[Completion] = []
+        yield from _members(snapshot, typed, limit)
+    if "::" in typed or len(typed) < _SHORTEST_NAME:
+        return
     for folded in snapshot.reader.terms(Field.NAME, typed.casefold(), limit):
         named = snapshot.symbols_where(has(Field.NAME, folded), _folds_to(folded), _BLOCKS_READ)
         if symbols := [each.decl for each in named if each.decl.is_symbol]:
             best = max(symbols, key=lambda decl: (decl.name.startswith(typed), decl.role == "definition"))
-            found.append((best.name, best.kind))
-    return found
+            yield best.name, best.kind
 
 
 def _folds_to(folded: str) -> Callable[[str], bool]:

@@ -129,7 +129,12 @@ def to_text(node: Node, joiner: str = " AND ") -> str:
     """The query that parses to this tree. Every operator is spelled out, and pasted code is quoted."""
     match node:
         case And(parts):
-            return joiner.join(_operand(part, (And, Or), joiner) for part in parts)
+            # After a word, a bare NOT could be read as a part of a sentence.
+            joiners = [
+                " AND " if isinstance(part, Not) and isinstance(part.part, Text) else joiner for part in parts
+            ]
+            operands = [_operand(part, (And, Or), joiner) for part in parts]
+            return "".join(map(str.__add__, ["", *joiners[1:]], operands))
         case Or(parts):
             return " OR ".join(_operand(part, (Or,), joiner) for part in parts)
         case Not(part):
@@ -167,7 +172,7 @@ def quoted(text: str) -> str:
 
 def filter_value(value: str) -> str:
     """A value as it is written after a filter's colon."""
-    is_plain = value[:1] not in "/:" and not any(char.isspace() or char in "\"'()[]" for char in value)
+    is_plain = value[:1] not in "/:" and not any(char.isspace() or char in "\"'()[]|{^$\\" for char in value)
     return value if is_plain else quoted(value)
 
 

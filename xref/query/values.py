@@ -1,5 +1,6 @@
 """Checks the value of a filter, and makes its node."""
 
+import re
 from collections.abc import Collection
 from typing import NoReturn
 
@@ -42,6 +43,23 @@ def filter_node(name: str, value: str) -> tree.Node:
             words, distance = _with_distance(name, value, _DEFAULT_NEAR_DISTANCE, most=1000)
             return tree.Near(tuple(words.split()), distance)
     return (tree.FileFilter if name in tree.FILE_FILTERS else tree.HitFilter)(name, value)
+
+
+def choices_in(value: str) -> list[str]:
+    """`a|b`, `(a OR b)`, `src/(a|b)/` and `*.{h,cu}` each stand for two values."""
+    if not any(sign in value for sign in ("|", "{", " OR ")) or "operator" in value:
+        return [value]
+    head, inside, tail, between = "", value, "", r"\|"
+    if grouped := re.fullmatch(r"([^(){}|]*)(?:\(([^()]+)\)|\{([^{}]+)\})([^(){}|]*)", value):
+        head, inside, tail = grouped[1], grouped[2] or grouped[3], grouped[4]
+        between = r"\|| OR " if grouped[2] else ","
+    choices = [each.strip() for each in re.split(between, inside)]
+    return [head + each + tail for each in choices] if len(choices) > 1 and all(choices) else [value]
+
+
+def is_path_regex(value: str) -> bool:
+    """An anchor or an escaped dot is in no path that anyone looks for."""
+    return len(value) > 1 and (value.startswith("^") or value.endswith("$") or "\\." in value)
 
 
 def language_named(value: str) -> str:
