@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from functools import partial
 from urllib.parse import quote
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -12,7 +13,9 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from web import api, guard, opengrok, pages
-from web.context import current_index
+from web.context import current_index, is_in_tree
+from web.prefix import without_prefix
+from web.seen import check_seen
 from xref import Index, XrefError
 
 MAX_BODY_BYTES = 16 * 2**20
@@ -39,29 +42,31 @@ def create_app(
     app.after_request(_log_request)
     app.after_request(_mark_incomplete)
     guard.install(app, token, allowed_hosts, owner_only)
+    app.before_request(check_seen)
     for blueprint in (api.blueprint, pages.blueprint, opengrok.blueprint):
         app.register_blueprint(blueprint)
     app.register_error_handler(XrefError, lambda error: _failure(str(error), error.status))
     app.register_error_handler(HTTPException, _http_failure)
-    app.wsgi_app = _behind_proxy(app.wsgi_app, f"/{prefix.strip('/')}".rstrip("/"))  # type: ignore[method-assign,assignment]
+    app.wsgi_app = _adapted(app, index, f"/{prefix.strip('/')}".rstrip("/"))  # type: ignore[method-assign,assignment]
     return app
 
 
-def _behind_proxy(application: WSGIApplication, prefix: str) -> WSGIApplication:
-    """Links get the prefix and the proxy's scheme. A request may come with the prefix or without, since
-    proxies differ in stripping it."""
+def _adapted(app: Flask, index: Index, prefix: str) -> WSGIApplication:
+    """A request is answered from one commit, and its links get the prefix and the proxy's scheme."""
+    application = app.wsgi_app
 
-    def adjusted(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if environ.get("HTTP_X_FORWARDED_PROTO") == "https":
-            environ["wsgi.url_scheme"] = "https"
-        if prefix:
-            path = environ.get("PATH_INFO", "")
-            if f"{path}/".startswith(f"{prefix}/"):
-                environ["PATH_INFO"] = path.removeprefix(prefix) or "/"
-            environ["SCRIPT_NAME"] = prefix
-        return application(environ, start_response)
+    def adapted(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        with index.one_commit():
+            if environ.get("HTTP_X_FORWARDED_PROTO") == "https":
+                environ["wsgi.url_scheme"] = "https"
+            if prefix:
+                environ["PATH_INFO"] = without_prefix(
+                    environ, prefix, app.url_map, partial(is_in_tree, index)
+                )
+                environ["SCRIPT_NAME"] = prefix
+            return application(environ, start_response)
 
-    return adjusted
+    return adapted
 
 
 def _failure(message: str, status: int) -> ResponseReturnValue:

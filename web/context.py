@@ -1,8 +1,10 @@
 """What every view needs: the index, and a request's arguments as values."""
 
+from contextlib import suppress
+
 from flask import current_app, request
 
-from xref import BadInput, Index
+from xref import BadInput, Index, XrefError
 
 _LARGEST_NUMBER = 10**9
 _FLAG_VALUES = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False}
@@ -11,6 +13,15 @@ _FLAG_VALUES = {"true": True, "1": True, "yes": True, "on": True, "false": False
 def current_index() -> Index:
     index: Index = current_app.extensions["xref"]
     return index
+
+
+def is_in_tree(index: Index, path: str) -> bool:
+    """Whether the index can show a file or folder of this path."""
+    for look_up in (index.file, index.folder):
+        with suppress(XrefError):
+            look_up(path)
+            return True
+    return False
 
 
 def number(name: str, default: int) -> int:

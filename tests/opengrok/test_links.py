@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.support import make_client, make_index
+
 DIFF = "/diff/demo/src/box.cc?r1=%2Fdemo%2Fbox.cc%40FIRST&r2=/demo/src/box.cc@LAST"
 NEW_DIFF = "/diff/src/box.cc?r1=FIRST&r2=LAST&old_path=box.cc"
 
@@ -15,7 +17,7 @@ REDIRECTS = {
     "/s?refs=size&project=demo,gone": "/search?q=ref:size",
     "/s?full=size&n=10&start=20&sort=lastmodtime": "/search?q=size&limit=10&offset=20&sort=modified",
     "/search?full=size&n=-1&start=x&sort=fullpath": "/search?q=size&sort=path",
-    "/search?full=size+!width&type=python": "/search?q=size NOT width lang:python",
+    "/search?full=size+!width&type=python": "/search?q=size AND NOT width lang:python",
     "/search?full=&defs=&project=demo": "/",
     "/s?defs=measure&project=demo": "/xref/src/use.cc#1",
     "/search?full=heavy": "/xref/src/use.cc#2",
@@ -62,10 +64,8 @@ def test_a_proxy_may_strip_the_prefix(demo):
     assert demo.client.get("/s?refs=size").location == "/source/search?q=ref%3Asize"
 
 
-def test_chosen_projects_go_into_the_query(two_projects):
-    assert unquote_plus(two_projects.get("/source/s?full=shared&project=beta").location).endswith(
-        "project:beta"
-    )
+def test_chosen_projects_go_to_the_picker(two_projects):
+    assert two_projects.get("/source/s?full=shared&project=beta").location.endswith("?q=shared&project=beta")
     assert two_projects.get("/source/search?q=shared&project=beta").status_code == 200
     assert two_projects.get("/source/xref/alpha/src/a.c").status_code == 200
     form = two_projects.get("/source/advanced?project=beta").text
@@ -119,3 +119,32 @@ def test_rss(demo):
 def test_opensearch(demo, arguments, template):
     url = ElementTree.fromstring(demo.get(f"/opensearch{arguments}").data).find("{*}Url")
     assert url.get("template") == f"http://localhost/source/search?{template}{{searchTerms}}"
+
+
+@pytest.mark.parametrize(
+    ("query", "read_as"),
+    [("size -heavy", "size AND NOT heavy"), ("+size +box", "size box"), ("width || heavy", "width OR heavy")],
+)
+def test_a_bare_q_with_lucenes_signs_is_read_as_opengrok_does(demo, query, read_as):
+    reply = demo.get("/search", query_string={"q": query})
+    assert unquote_plus(reply.location) == f"/source/search?q={read_as}"
+    typed_here = demo.get(
+        "/search", query_string={"q": query}, headers={"Referer": "http://localhost/source/"}
+    )
+    assert typed_here.status_code == 200
+
+
+def test_a_known_project_does_not_make_an_old_link_xrefs_own(two_projects):
+    reply = two_projects.get("/source/search?q=shared+-absent&project=beta")
+    assert unquote_plus(reply.location) == "/source/search?q=shared AND NOT absent&project=beta"
+
+
+def test_pasted_code_with_a_sign_keeps_its_meaning_if_the_tree_holds_it(tmp_path):
+    client = make_client(make_index(tmp_path, {"a.c": "return -EINVAL;\n"}))
+    assert client.get("/search?q=return+-EINVAL").status_code == 200
+    assert client.get("/search?q=return+-ENOMEM&literal=true").status_code == 200
+    assert client.get("/search?q=return+-ENOMEM").location == "/xref/a.c#1"
+
+
+def test_a_thousand_files_to_a_page(demo):
+    assert demo.get("/search?full=size&n=1000", follow_redirects=True).status_code == 200

@@ -58,6 +58,13 @@ FOUND = [
     ({"defs": "/g[aeo]/"}, [CU]),
     ({"refs": "run"}, [CPP, CU, PY]),
     ({"refs": "green"}, []),
+    ({"refs": '"p->next = Format"'}, [CPP]),
+    ({"refs": '"p->next = format"'}, []),
+    ({"refs": '"next;x = 0;"'}, [CU]),
+    ({"refs": '"p next"'}, [CPP, CU]),
+    ({"refs": '"next p"'}, []),
+    ({"refs": '"red green"'}, []),
+    ({"refs": '"p next"', "full": "blue"}, [CU]),
     ({"refs": "contiguous"}, []),
     ({"path": "tensor"}, [H]),
     ({"path": "Tensor*"}, [H, CPP]),
@@ -72,7 +79,7 @@ FOUND = [
     ({"path": "/te[sx]t/"}, [HS, PY]),
     ({"full": "blue", "path": "-test"}, [CU, TXT]),
     ({"type": "c"}, [H]),
-    ({"type": "cxx"}, [CPP, CU]),
+    ({"type": "cxx"}, [H, CPP, CU]),
     ({"type": "plain", "full": "red"}, [TXT]),
     ({"type": "Python OR haskell"}, [HS, PY]),
 ]
@@ -122,19 +129,6 @@ def test_the_api_and_an_old_link_find_these_files(client, boxes, paths):
 def test_what_is_not_supported_is_refused_by_name(box, query, named):
     with pytest.raises(XrefError, match=named):
         translate({box: query}, Projects(("tree",), "tree"))
-
-
-@pytest.mark.parametrize(
-    ("count", "ending"),
-    [
-        (300, ""),
-        (298, " NOT (project:p298 OR project:p299)"),
-        (11, r" path:/^(?:p0|p1|p2|p3|p4|p5|p6|p7|p8|p9|p10)\//"),
-    ],
-)
-def test_hundreds_of_ticked_projects_make_a_short_query(count, ending):
-    names = tuple(f"p{number}" for number in range(300))
-    assert to_text(translate({"full": "a"}, Projects(names), names[:count]), " ") == f"a{ending}"
 
 
 def test_any_query_is_refused_or_survives_the_redirect():

@@ -2,16 +2,28 @@
 
 import functools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NoReturn
 
 from web.opengrok import lucene
 from web.opengrok.lucene import Term, all_of, any_of
 from web.opengrok.projects import Projects
-from web.pages.projects import literal_pattern, projects_filter
 from xref.errors import BadInput
 from xref.languages.table import named
-from xref.query.tree import FileFilter, Fuzzy, History, Near, Node, Regex, Symbol, Text, Wildcard
+from xref.query.tree import (
+    And,
+    FileFilter,
+    Fuzzy,
+    History,
+    HitFilter,
+    Near,
+    Node,
+    Or,
+    Regex,
+    Symbol,
+    Text,
+    Wildcard,
+)
 from xref.text import word_pattern
 
 EVERY_FILE = FileFilter("path", ".", is_regex=True)
@@ -60,13 +72,10 @@ def filled_boxes(arguments: Iterable[tuple[str, str]]) -> dict[str, str]:
     return boxes
 
 
-def translate(boxes: Mapping[str, str], projects: Projects, chosen: Sequence[str] = ()) -> Node:
-    """The query that all the boxes make together, within the chosen projects."""
+def translate(boxes: Mapping[str, str], projects: Projects) -> Node:
+    """The query that all the boxes make together."""
     meaning = functools.partial(_meaning, projects)
-    parts = [lucene.parse(box, boxes[box], meaning) for box in lucene.FIELDS if box in boxes]
-    if limit := projects_filter(chosen, projects.names):
-        parts.append(limit)
-    return all_of(parts)
+    return all_of([lucene.parse(box, boxes[box], meaning) for box in lucene.FIELDS if box in boxes])
 
 
 def _meaning(projects: Projects, term: Term) -> Node:
@@ -116,11 +125,15 @@ def _token_sequence(text: str) -> Node:
     tokens = re.findall(r"\w+|\S", text)
     if len(tokens) == 1 or _PLAIN_PHRASE.fullmatch(text):
         return Text(text)
+    return Regex(f"(?s){_sequence_pattern(tokens)}")
+
+
+def _sequence_pattern(tokens: list[str]) -> str:
     pattern = re.escape(tokens[0])
     for before, token in zip(tokens, tokens[1:], strict=False):
         pattern += (r"\s+" if re.fullmatch(r"\w\w", before[-1] + token[0]) else r"\s*") + re.escape(token)
-    start, end = (r"\b" if re.match(r"\w", char, re.ASCII) else "" for char in (text[0], text[-1]))
-    return Regex(f"(?s){start}{pattern}{end}")
+    start, end = (r"\b" if re.match(r"\w", char, re.ASCII) else "" for char in (tokens[0][0], tokens[-1][-1]))
+    return start + pattern + end
 
 
 def _word_pattern(term: Term) -> str:
@@ -149,7 +162,18 @@ def _symbol(term: Term) -> Node:
     names = _NAME.findall(text)
     if not names:
         raise BadInput(f"{term.field} takes a name, and `{term.raw[:60]}` holds none; search for it in full")
+    if term.form == "phrase" and role == "ref" and len(names) > 1:
+        return _phrase_of_symbols(term.text)
     return all_of([Symbol(role, name) for name in names])
+
+
+def _phrase_of_symbols(text: str) -> Node:
+    """In code, and in that case. Names alone follow one another whatever signs stand between them."""
+    tokens = re.findall(r"\w+|\S", text)
+    are_names = all(re.match(r"\w", token) for token in tokens)
+    pattern = r"\b" + r"\W+".join(tokens) + r"\b" if are_names else _sequence_pattern(tokens)
+    # As a choice of one it stays a group, so that the filter leaves the other boxes' terms alone.
+    return Or((And((Regex(f"(?s-i){pattern}"), HitFilter("in", "code"))),))
 
 
 def _history(term: Term) -> Node:
@@ -188,12 +212,12 @@ def _path_phrase(text: str, projects: Projects) -> Node:
         folder = rest if projects.root_name else text.strip("/")
         if not folder:
             return EVERY_FILE
-        choices.append(f"^{literal_pattern(folder)}{'/' if text.endswith('/') else _TOKEN_END}")
+        choices.append(f"^{_literal_pattern(folder)}{'/' if text.endswith('/') else _TOKEN_END}")
     tokens = re.findall(r"[^/. ]+|\.", text)
     if tokens and not (choices and text.startswith("/")):
-        pattern = literal_pattern(tokens[0])
+        pattern = _literal_pattern(tokens[0])
         for before, token in zip(tokens, tokens[1:], strict=False):
-            pattern += ("[/ ]?" if "." in (before, token) else "[/ ]") + literal_pattern(token)
+            pattern += ("[/ ]?" if "." in (before, token) else "[/ ]") + _literal_pattern(token)
         choices.append(_whole_tokens("".join(tokens), pattern))
     return _path_filter("|".join(choices)) if choices else EVERY_FILE
 
@@ -201,12 +225,17 @@ def _path_phrase(text: str, projects: Projects) -> Node:
 def _glob(raw: str) -> str:
     signs = {"*": "[^/]*", "?": "[^/]"}
     parts = re.findall(r"[*?]|(?:\\.|[^*?\\])+", raw, re.DOTALL)
-    return "".join(signs.get(part) or literal_pattern(lucene.unescape(part)) for part in parts)
+    return "".join(signs.get(part) or _literal_pattern(lucene.unescape(part)) for part in parts)
 
 
 def _whole_tokens(text: str, pattern: str) -> str:
     start = "" if text.startswith(".") else _TOKEN_START
     return start + pattern + ("" if text.endswith(".") else _TOKEN_END)
+
+
+def _literal_pattern(text: str) -> str:
+    """Escapes less than `re.escape`, because the results page shows the pattern."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
 
 
 def _path_filter(pattern: str) -> Node:

@@ -4,9 +4,11 @@ Both use the same routes with other arguments, so a hook looks at each request b
 Browsers carry a `#fragment` along unless the new address has its own.
 """
 
+import re
 from urllib.parse import quote, urlencode
 
 from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 from werkzeug.wrappers import Response
 
 from web.context import current_index
@@ -15,12 +17,15 @@ from web.opengrok.api.files import original_text
 from web.opengrok.fields import SORT_ORDERS
 from web.opengrok.projects import Projects, current_projects
 from web.pages.routing import changed_query, line_link, link
+from web.pages.search import MOST_FILES_PER_PAGE
+from xref.errors import BadInput, TooLarge
 from xref.query.tree import History, Node, leaves, to_text
 
 _PATH_ROUTES = ("xref", "history", "diff", "raw", "download", "more")
 _ONLY_IN_OLD_SEARCHES = {*fields.SPELLINGS, "n", "start", "xrd", "nn", "si", "searchall", "projects"} - {"q"}
 _DIFF_VIEWS = {"s": "split", "u": "unified", "t": "patch"}
-_MAX_PER_PAGE = 1000
+_ONLY_IN_OWN_SEARCHES = {"literal", "within", "context", "offset", "limit", "seconds"}
+_LUCENE_SIGN = re.compile(r"(?:^|\s)(?:[-+!]\w+|&&|\|\||\w+~\d?)(?!\S)")
 
 Arguments = dict[str, str]
 
@@ -32,23 +37,25 @@ def add_routes(blueprint: Blueprint) -> None:
     blueprint.add_url_rule("/help.jsp", "help", lambda: redirect(url_for(".advanced", _anchor="syntax")))
 
 
-def _redirect_old_link() -> Response | None:
+def _redirect_old_link() -> ResponseReturnValue | None:
     route, _, given = request.path[1:].partition("/")
     if request.method not in ("GET", "HEAD"):
         return None
     if route == "search" and not given:
-        return _search() if _is_old_search() else None
+        return _search() if _is_old_search() or _is_lucene_link() else None
     if request.path in ("/xref", "/history"):
         # Flask adds the slash with an absolute address, which is wrong behind a proxy.
         return redirect(link(route, "") + changed_query())
     return _redirect_path_link(route, given) if route in _PATH_ROUTES else None
 
 
-def _advanced() -> str:
+def _advanced(error: str = "") -> str:
     projects = current_projects()
     boxes = fields.filled_boxes(request.args.items(multi=True))
     names = () if projects.root_name else projects.names
-    return render_template("opengrok/advanced.html", boxes=boxes, names=names, chosen=projects.chosen())
+    return render_template(
+        "opengrok/advanced.html", boxes=boxes, names=names, chosen=projects.chosen(), error=error
+    )
 
 
 # Searches
@@ -62,31 +69,57 @@ def _is_old_search() -> bool:
     return bool(names) and not set(names) <= set(current_index().summary().projects)
 
 
-def _search() -> Response:
+def _is_lucene_link() -> bool:
+    """A bare `q` with Lucene's signs, as in `mutex -pthread`, that was not typed on one of xref's pages.
+    To xref those signs are pasted code, and that reading stands if it finds something."""
+    text = request.args.get("q", "")
+    if not _LUCENE_SIGN.search(text) or _ONLY_IN_OWN_SEARCHES & request.args.keys():
+        return False
+    if (request.referrer or "").startswith(request.root_url):
+        return False
+    projects = current_projects()
+    try:
+        if to_text(fields.translate({"full": text}, projects), " ") == text:
+            return False
+        if all(word.startswith(("+", "-")) for word in text.split()) and text.startswith("+"):
+            return True
+        return (
+            not current_index().search(text, limit=1, lines=0, within=projects.chosen_folders()).total_files
+        )
+    except (BadInput, TooLarge):
+        return False
+
+
+def _search() -> ResponseReturnValue:
     boxes = fields.filled_boxes(request.args.items(multi=True))
     if not boxes:
         return redirect(url_for("pages.home"))
-    projects = current_projects()
-    query, paging = fields.translate(boxes, projects, projects.chosen()), _paging()
-    if not request.args.get("xrd") and "offset" not in paging and (only := _only_hit(query)):
-        return redirect(only)
+    projects, paging = current_projects(), _paging()
+    chosen = projects.chosen_folders()
+    try:
+        query = fields.translate(boxes, projects)
+        if not request.args.get("xrd") and "offset" not in paging and (only := _only_hit(query, chosen)):
+            return redirect(only)
+    except (BadInput, TooLarge) as error:
+        return _advanced(str(error)), error.status
     sort = request.args.get("sort", "")
     if sort in SORT_ORDERS or sort in SORT_ORDERS.values():
         paging["sort"] = SORT_ORDERS.get(sort, sort)
-    return redirect(f"{url_for('pages.search')}?{urlencode({'q': to_text(query, ' '), **paging})}")
+    arguments = {"q": to_text(query, " "), "project": chosen, **paging}
+    return redirect(f"{url_for('pages.search')}?{urlencode(arguments, doseq=True)}")
 
 
-def _only_hit(query: Node) -> str | None:
+def _only_hit(query: Node, within: list[str]) -> str | None:
     if any(isinstance(leaf, History) for leaf in leaves(query)):
         return None
-    found = current_index().search(query, limit=2, lines=2)
+    found = current_index().search(query, limit=2, lines=2, within=within)
     if len(found.files) != 1 or len(found.files[0].hits) != 1 or found.truncated:
         return None
     return line_link(found.files[0].path, found.files[0].hits[0].line)
 
 
 def _paging() -> Arguments:
-    limit, offset = min(_lenient_number("n"), _MAX_PER_PAGE), _lenient_number("start")
+    limit, offset = min(_lenient_number("n"), MOST_FILES_PER_PAGE), _lenient_number("start")
     return {name: str(value) for name, value in (("limit", limit), ("offset", offset)) if value}
 
 

@@ -1,11 +1,11 @@
 """OpenGrok's projects and paths. A single root appears as one project, named after its folder."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from flask import request
 
-from web.context import current_index
-from xref.errors import NotFound
+from web.context import current_index, is_in_tree
 
 _PROJECT_ARGUMENTS = ("project", "projects", "projects[]")
 
@@ -28,10 +28,11 @@ class Projects:
         """
         path = "/".join(filter(None, given.split("/")))
         first, _, rest = path.partition("/")
-        if not self.root_name or first != self.root_name or not _exists(first):
+        exists = partial(is_in_tree, current_index())
+        if not self.root_name or first != self.root_name or not exists(first):
             return rest if first == self.root_name else path
         readings = (path, rest) if prefer_as_given else (rest, path)
-        return next(filter(_exists, readings), readings[0])
+        return next(filter(exists, readings), readings[0])
 
     def requested(self) -> list[str]:
         """The project names in the request, known or not. Empty means all."""
@@ -44,6 +45,10 @@ class Projects:
     def chosen(self) -> list[str]:
         return [name for name in self.requested() if name in self.names]
 
+    def chosen_folders(self) -> list[str]:
+        """Where a search for the chosen projects looks. Empty means everywhere."""
+        return [] if self.root_name else self.chosen()
+
 
 def current_projects() -> Projects:
     summary = current_index().summary()
@@ -51,14 +56,3 @@ def current_projects() -> Projects:
         return Projects(tuple(summary.projects))
     name = summary.name or "root"
     return Projects((name,), name)
-
-
-def _exists(path: str) -> bool:
-    index = current_index()
-    for look_up in (index.file, index.folder):
-        try:
-            look_up(path)
-        except NotFound:
-            continue
-        return True
-    return False

@@ -5,8 +5,9 @@ from urllib.parse import quote, unquote
 from flask import Response, current_app, make_response, redirect, render_template, request
 from werkzeug.wrappers import Response as BaseResponse
 
-from web.context import current_index
+from web.context import current_index, is_in_tree
 from web.pages.routing import blueprint, folder_link
+from web.seen import Outdated
 from xref.errors import NotFound, Unavailable, XrefError
 from xref.model.files import Status
 
@@ -16,6 +17,7 @@ _ONE_YEAR = 365 * 86_400
 _ERROR_TITLES = {
     400: "That cannot be answered",
     404: "Not found",
+    409: "That link is out of date",
     413: "Too large",
     503: "The index is not available",
 }
@@ -92,9 +94,19 @@ def error_page(message: str, status: int) -> Response:
     if status == Unavailable.status and _awaits_first_index():
         return make_response(render_template("building.html"), status)
     title = _ERROR_TITLES.get(status, "Something went wrong")
-    lost = (request.view_args or {}).get("path", "").rstrip("/") if status == NotFound.status else ""
+    lost = (
+        (request.view_args or {}).get("path", "").rstrip("/")
+        if status in (NotFound.status, Outdated.status)
+        else ""
+    )
     offers_history = bool(lost) and request.endpoint == "pages.browse" and _may_have_history(lost)
     page = render_template(
-        "error.html", title=title, message=message, code=status, lost=lost, offers_history=offers_history
+        "error.html",
+        still_there=status == Outdated.status and is_in_tree(current_index(), lost),
+        title=title,
+        message=message,
+        code=status,
+        lost=lost,
+        offers_history=offers_history,
     )
     return make_response(page, status)

@@ -27,6 +27,8 @@ blueprint.record_once(lambda state: state.app.url_map.converters.update(tree=Tre
 @blueprint.app_template_global()
 def link(route: str, path: str, /, **arguments: Argument) -> str:
     """The address `/route/path?arguments`. A page of results has hundreds, and `url_for` is slow."""
+    if "at" in arguments and path == (request.view_args or {}).get("path"):
+        arguments.setdefault("seen", request.args.get("seen"))  # The place is one of the same version.
     address = f"{request.script_root}/{route}/{quote(path)}"
     return address + query_string(arguments) if arguments else address
 
@@ -37,13 +39,14 @@ def folder_link(path: str) -> str:
 
 
 @blueprint.app_template_global()
-def line_link(path: str, line: int) -> str:
-    return link("xref", path) + line_suffix(line)
+def line_link(path: str, line: int, last_line: int | None = None) -> str:
+    return link("xref", path) + line_suffix(line, last_line)
 
 
-def line_suffix(line: int) -> str:
+def line_suffix(line: int, last_line: int | None = None) -> str:
     """The server never sees a fragment, so a line that may lie on a later page is an argument as well."""
-    return f"?line={line}#{line}" if line > PAGE_LINES else f"#{line}"
+    fragment = f"#{line}-{last_line}" if last_line and last_line != line else f"#{line}"
+    return f"?line={line}{fragment}" if line > PAGE_LINES else fragment
 
 
 @blueprint.app_template_global()

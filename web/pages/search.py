@@ -1,115 +1,74 @@
-"""The results page, one file's hits, and the counts that refine a query."""
+"""The results page, one file's hits, the counts that refine a query, and the box's suggestions."""
 
-import re
 from dataclasses import dataclass
 
-from flask import redirect, render_template, request, url_for
+from flask import Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from web.context import current_index
-from web.pages.hits import definitions_among, hit_lines
-from web.pages.projects import picked_projects, projects_filter
-from web.pages.routing import blueprint, changed_query, choice, count, is_on, link
+from web.api import json_response
+from web.context import current_index, number
+from web.pages.form import SearchForm
+from web.pages.hits import DefiningHit, definitions_among, hit_lines
+from web.pages.routing import blueprint, changed_query, choice, count, is_on, line_suffix, link
+from xref.budget import EVERYTHING_SECONDS
 from xref.errors import BadInput, TooLarge
 from xref.facade.search import SORT_ORDERS
 from xref.model.search import FileHits, SearchResult
-from xref.query.parser import parse
-from xref.query.tree import And, Node, conjuncts, to_text
+from xref.query.places import read_place
 
+MOST_FILES_PER_PAGE = 1_000
 _FILES_PER_PAGE = 25
-_MOST_FILES_PER_PAGE = 500
 _LINES_PER_FILE = 10
 _MOST_LINES_OF_ONE_FILE = 5_000
 _DEFINITIONS_SHOWN = 5
-_NAME = re.compile(r"(?:defs?:)?(?:\w++(?:::|\.))*+(\w++)(?: ++-?(?:lang|path|project|kind):\S++)*+")
+_LONGER_SECONDS = (30, int(EVERYTHING_SECONDS))
 
 
 @dataclass(frozen=True, slots=True)
-class SearchForm:
-    """What the address asks for, besides paging."""
+class Context:
+    """What is shown around each hit."""
 
-    text: str
-    literal: bool
-    within: str | None
-    projects: Node | None
-    """The filter for several picked projects. A single one is a folder, and so is `within`."""
-    context: int
+    lines: int
     whole_function: bool
 
     @classmethod
-    def from_request(cls) -> "SearchForm":
+    def from_request(cls) -> "Context":
         whole_function = request.args.get("context") == "function"
-        picked = picked_projects()
-        within = _narrowest(request.args.get("within", "").strip("/"), picked)
-        needs_filter = picked and not within
-        return cls(
-            text=request.args.get("q", "").strip(),
-            literal=is_on("literal"),
-            within=within,
-            projects=projects_filter(picked, current_index().summary().projects) if needs_filter else None,
-            context=0 if whole_function else count("context", 0, most=100),
-            whole_function=whole_function,
-        )
-
-    @property
-    def name(self) -> str | None:
-        """The last part of the name that the query asks for, if it is one name with or without filters."""
-        wanted = _NAME.fullmatch(self.text)
-        return wanted[1] if wanted else None
-
-    def refined(self, term: str) -> str:
-        """The query with one more filter, as text that is read the usual way."""
-        parts = conjuncts(parse(self.text, literal=self.literal))
-        return to_text(And((*parts, parse(term))), joiner=" ")
-
-    @property
-    def query(self) -> Node:
-        typed = parse(self.text, literal=self.literal)
-        return And((*conjuncts(typed), self.projects)) if self.projects else typed
-
-    def as_typed(self, query: str) -> str:
-        """A query that was made from this one, without the picker's filter, which has its own arguments."""
-        if self.projects is None:
-            return query
-        return to_text(And(tuple(part for part in conjuncts(parse(query)) if part != self.projects)), " ")
-
-
-def _narrowest(folder: str, projects: list[str]) -> str | None:
-    """A project is a top folder. Picking others than the folder's own leaves that folder behind."""
-    if not projects or folder.partition("/")[0] in projects:
-        return folder or None
-    return projects[0] if len(projects) == 1 else None
+        return cls(0 if whole_function else count("context", 0, most=100), whole_function)
 
 
 @blueprint.get("/search")
 def search() -> ResponseReturnValue:
-    if not request.args.get("q", "").strip():
+    form, around = SearchForm.from_request(), Context.from_request()
+    if not form.text:
         return redirect(url_for("pages.home"))
-    form = SearchForm.from_request()
-    offset, limit = count("offset", 0), count("limit", _FILES_PER_PAGE, least=1, most=_MOST_FILES_PER_PAGE)
+    offset, limit = count("offset", 0), count("limit", _FILES_PER_PAGE, least=1, most=MOST_FILES_PER_PAGE)
     sort = choice("sort", *SORT_ORDERS)
     try:
         result = current_index().search(
-            form.query,
+            form.text,
             limit=limit,
             offset=offset,
             lines=_LINES_PER_FILE,
-            context=form.context,
+            context=around.lines,
             sort=sort,
-            whole_function=form.whole_function,
+            literal=form.literal,
+            whole_function=around.whole_function,
             fold_copies=True,
             within=form.within,
+            seconds=number("seconds", 0),
         )
     except (BadInput, TooLarge) as error:
         return render_template("bad_query.html", form=form, message=str(error)), error.status
-    name, folders = form.name, _by_folder(result)
+    folders = _by_folder(result)
     shown = [file for files in folders.values() for file in files]
     return render_template(
         "search.html",
         form=form,
+        around=around,
         result=result,
         folders=folders,
-        definitions=definitions_among(shown, name) if name and not offset and sort == "relevance" else [],
+        definitions=_definitions(form, shown) if not offset and sort == "relevance" else [],
         definitions_shown=_DEFINITIONS_SHOWN,
         offset=offset,
         limit=limit,
@@ -117,6 +76,13 @@ def search() -> ResponseReturnValue:
         hit_lines=hit_lines,
         tracked=current_index().with_history(file.path for file in result.files),
     )
+
+
+def _definitions(form: SearchForm, shown: list[FileHits]) -> list[DefiningHit]:
+    if form.is_qualified_name:  # The definition need not spell the qualifier, and so need not be a hit.
+        query = f"def:{form.text}"
+        shown = current_index().search(query, limit=_DEFINITIONS_SHOWN + 1, within=form.within).files
+    return definitions_among(shown, form.name) if form.name else []
 
 
 def _by_folder(result: SearchResult) -> dict[str, list[FileHits]]:
@@ -127,25 +93,40 @@ def _by_folder(result: SearchResult) -> dict[str, list[FileHits]]:
     return folders
 
 
+@blueprint.app_template_global()
+def longer_seconds() -> int | None:
+    """The next time limit to offer for a search that ran out of time."""
+    return next((seconds for seconds in _LONGER_SECONDS if seconds > number("seconds", 0)), None)
+
+
+@blueprint.app_template_global()
+def place_suffix(pasted: str) -> str:
+    """What a file's address needs in order to lead to the lines of a pasted place."""
+    place = read_place(pasted)
+    return line_suffix(place.line, place.last_line) if place.line else ""
+
+
 @blueprint.get("/more/<tree:path>")
 def more(path: str) -> ResponseReturnValue:
-    """Every hit in one file."""
-    if not request.args.get("q", "").strip():
+    """Every hit in one file. The other arguments are those of the results that it was opened from."""
+    index, form, around = current_index(), SearchForm.from_request(), Context.from_request()
+    if not form.text:
         return redirect(link("xref", path))
-    index, form = current_index(), SearchForm.from_request()
     result = index.search(
         form.text,
         limit=1,
         lines=_MOST_LINES_OF_ONE_FILE,
-        context=form.context,
+        context=around.lines,
         literal=form.literal,
-        whole_function=form.whole_function,
+        whole_function=around.whole_function,
         within=index.file(path).path,
+        seconds=number("seconds", 0),
     )
     return render_template(
         "more.html",
         path=path,
         form=form,
+        around=around,
         result=result,
         hit_lines=hit_lines,
         has_history=index.has_history(path),
@@ -156,10 +137,19 @@ def more(path: str) -> ResponseReturnValue:
 def facets() -> str:
     """The results page loads this afterwards, because counting may cost more than searching."""
     form = SearchForm.from_request()
-    found = current_index().facets(form.query, within=form.within)
+    found = current_index().facets(
+        form.text, literal=form.literal, within=form.within, fold_copies=True, seconds=number("seconds", 0)
+    )
 
     def results_link(**changes: str | None) -> str:
         return url_for("pages.search") + changed_query(part=None, offset=None, **changes)
 
     template = "parts/facets.html" if is_on("part") else "facets.html"
     return render_template(template, form=form, facets=found, results_link=results_link)
+
+
+@blueprint.get("/suggestions")
+def suggestions() -> Response:
+    """Takes the search box's own fields, so that what is suggested is found in its folder and projects."""
+    typed, within = request.args.get("q", ""), SearchForm.from_request().within
+    return json_response(current_index().suggest(typed, cursor=number("cursor", len(typed)), within=within))

@@ -7,7 +7,7 @@ from web.context import current_index
 from web.pages.annotate import blame_cells
 from web.pages.code import Source, code_html, outline_html
 from web.pages.folders import folder_page, indexed_file, markdown_of
-from web.pages.paging import page_of_line
+from web.pages.paging import FilePage, page_of_line
 from web.pages.readme import LARGEST_README
 from web.pages.routing import blueprint, count, is_on, line_link, link, revision_argument
 from web.pages.symbols import jump
@@ -61,8 +61,12 @@ def _go_to_symbol(path: str, name: str) -> Response:
     return redirect(line_link(path, hits[0].line) if hits else link("xref", path))
 
 
+def _page_asked_for(total_lines: int, size: int) -> FilePage:
+    return page_of_line(count("line", 1, least=1), total_lines, size, until=count("until", 0))
+
+
 def _indexed_source(info: FileInfo) -> Source:
-    page = page_of_line(count("line", 1, least=1), info.lines, info.size)
+    page = _page_asked_for(info.lines, info.size)
     start = 1 if info.size <= _LARGEST_LEAD_IN else page.first_line
     excerpt = current_index().read(info.path, first_line=start, last_line=max(page.last_line, 1))
     before = page.first_line - start
@@ -80,7 +84,7 @@ def _old_source(path: str, revision: str, today: FileInfo | None) -> Source:
     if text is None:
         return Source("text", len(content), page_of_line(1, 0, 0), [], [], is_binary=True)
     lines = text.decode(errors="replace").removesuffix("\n").split("\n") if text else []
-    page = page_of_line(count("line", 1, least=1), len(lines), len(text))
+    page = _page_asked_for(len(lines), len(text))
     lead_in = lines[: page.first_line - 1] if len(text) <= _LARGEST_LEAD_IN else []
     language = today.language if today else detect(path, text, {})
     return Source(language, len(content), page, lines[page.first_line - 1 : page.last_line], lead_in)

@@ -13,12 +13,10 @@ from web.opengrok.api.routing import route
 from web.opengrok.fields import SORT_ORDERS
 from web.opengrok.projects import Projects, current_projects
 from xref.errors import BadInput
-from xref.model.search import FileHits, Hit, SearchResult
+from xref.model.search import FileHits, Hit
 from xref.query.tree import Node
 
 _DEFAULT_FILES = 1000
-# Clients page by `resultCount`, so an estimate is checked where that is cheap.
-_MAX_FILES_RECOUNTED = 2000
 _NO_LINE = {"line": "...", "lineNumber": "", "tag": None}
 
 
@@ -32,20 +30,27 @@ def search() -> Response:
     if sort not in SORT_ORDERS:
         raise BadInput(f"sort must be one of {', '.join(SORT_ORDERS)}, not {sort[:40]!r}")
     lines = number("maxhitsperfile", 0) or None
-    found = current_index().search(query, limit=limit or 1, offset=start, lines=lines, sort=SORT_ORDERS[sort])
+    found = current_index().search(
+        query,
+        limit=limit or 1,
+        offset=start,
+        lines=lines,
+        sort=SORT_ORDERS[sort],
+        within=projects.chosen_folders(),
+        exact_total=True,  # Clients page by it.
+    )
     files = found.files[:limit]
-    total = _total(query, found)
     results = {projects.outer_path(file.path): _entries(file) for file in files}
     response = json_response(
         {
             "time": round((time.perf_counter() - started) * 1000),
-            "resultCount": total,
+            "resultCount": found.total_files,
             "startDocument": start,
             "endDocument": max(start + len(files) - 1, 0),
             "results": results,
         }
     )
-    if found.truncated:  # The shape has no place for it.
+    if not found.total_is_exact:  # The shape has no place for it.
         response.headers[TRUNCATED_HEADER] = "true"
     return response
 
@@ -56,13 +61,7 @@ def _query(projects: Projects) -> Node:
         raise BadInput("the query is empty; give full, def, symbol, path, hist or type")
     if projects.requested() and not projects.chosen() and not projects.root_name:
         raise BadInput(f"there is no project {projects.requested()[0][:80]!r}; /api/v1/projects lists them")
-    return fields.translate(boxes, projects, projects.chosen())
-
-
-def _total(query: Node, found: SearchResult) -> int:
-    if found.total_is_exact or found.truncated or found.total_files > _MAX_FILES_RECOUNTED:
-        return found.total_files
-    return current_index().search(query, limit=None, lines=0).total_files
+    return fields.translate(boxes, projects)
 
 
 def _entries(file: FileHits) -> list[dict[str, str | None]]:

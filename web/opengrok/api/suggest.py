@@ -58,8 +58,9 @@ def _completions(field: str, prefix: str) -> list[str]:
         paths = index.find_files(prefix, limit=20 * _MAX_RESULTS).paths
         found = [token for path in paths for token in re.split(r"[/. ]", path)]
     else:
-        suggestions = index.suggest(f"def:{prefix}", limit=3 * _MAX_RESULTS).suggestions
-        found = [each.text.removeprefix("def:") for each in suggestions]
+        within = current_projects().chosen_folders()
+        suggestions = index.suggest(f"{field}:{prefix}", limit=3 * _MAX_RESULTS, within=within).suggestions
+        found = [each.text.removeprefix(f"{field}:") for each in suggestions]
     fitting = (phrase for phrase in found if phrase.lower().startswith(prefix.lower()))
     return list(dict.fromkeys(fitting))[:_MAX_RESULTS]
 

@@ -1,5 +1,7 @@
 // What the other modules share.
 
+const OUTDATED = 409;
+
 export const root = document.documentElement.dataset.root;
 
 export const byId = (id) => document.getElementById(id);
@@ -17,28 +19,42 @@ export function element(tag, text, attributes = {}) {
   return made;
 }
 
-/** Part of a page, rendered and escaped by the server. A failure throws the server's own message. */
-export async function fetchPart(address) {
-  const url = new URL(address, location.href);
-  url.searchParams.set("part", "true");
+/** The server refuses a request that names a version of a file which it no longer has. */
+async function request(url) {
   const response = await fetch(url).catch(() => {
     throw new Error("The server does not answer.");
   });
-  const html = await response.text();
+  if (response.status === OUTDATED) dispatchEvent(new Event("outdated"));
+  return response;
+}
+
+/** Part of a page, rendered and escaped by the server. A failure throws the server's own message. */
+export async function fetchPart(address) {
+  const response = await request(withArguments(address, { part: true }));
   // Whatever a proxy makes of the address, a raw file must never be taken for markup.
-  if (response.ok && response.headers.get("Content-Type")?.startsWith("text/html")) return html;
-  const alert = new DOMParser().parseFromString(html, "text/html").querySelector("[role=alert]");
-  throw new Error(alert?.textContent ?? `The server answered ${response.status}.`);
+  if (response.ok && response.headers.get("Content-Type")?.startsWith("text/html")) return response.text();
+  throw await failure(response);
+}
+
+/** The same for a page that answers with data. */
+export async function fetchData(address) {
+  const response = await request(withArguments(address, { part: true }));
+  if (response.ok) return response.json();
+  throw await failure(response);
+}
+
+async function failure(response) {
+  const alert = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("[role=alert]");
+  return new Error(alert?.textContent ?? `The server answered ${response.status}.`);
 }
 
 /** An answer of the API, or null: whatever uses this can do without. */
-export async function ask(question, parameters) {
-  try {
-    const response = await fetch(`${root}/api/${question}?${new URLSearchParams(parameters)}`);
-    return response.ok ? await response.json() : null;
-  } catch {
-    return null;
-  }
+export const ask = (question, parameters) =>
+  fetchData(`${root}/api/${question}?${new URLSearchParams(parameters)}`).catch(() => null);
+
+/** Notes something about this entry of the browser's history, for when Back or Forward returns to it. */
+export function remember(changes, address = location.href) {
+  history.replaceState({ ...history.state, ...changes }, "", address);
 }
 
 /** Gives a function to call at the start of each request. What that returns tells if no later one has begun. */

@@ -1,4 +1,4 @@
-// The dialog that goes to a file by some letters of its path. `norm.cu:45` goes to that line.
+// The dialog that goes to a file by some letters of its path, or to a pasted place.
 
 import { byId, element, fetchPart, isPlainClick, onKey, root, turns } from "./common.js";
 
@@ -16,15 +16,13 @@ function open() {
 
 async function refresh() {
   const isLatest = beginRequest();
-  const [, name, line] = box.value.match(/^(.*?)(?::(\d*)(?::\d*)?)?$/s);
   try {
-    const html = await fetchPart(`${root}/find?${new URLSearchParams({ q: name })}`);
+    const html = await fetchPart(`${root}/find?${new URLSearchParams({ q: box.value })}`);
     if (!isLatest()) return;
     list.innerHTML = html;
   } catch (error) {
     list.replaceChildren(element("p", error.message));
   }
-  if (line) for (const link of list.querySelectorAll("a")) link.hash = line;
   choose(list.querySelector("a"));
 }
 

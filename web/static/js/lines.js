@@ -1,6 +1,6 @@
 // The chosen lines: `#12`, `#12-20` and `#name`.
 
-import { byId, onKey, withArguments } from "./common.js";
+import { byId, onKey, remember, withArguments } from "./common.js";
 
 export const code = byId("src");
 export const firstLine = Number(code?.dataset.firstLine);
@@ -9,6 +9,8 @@ const totalLines = Number(code?.dataset.totalLines);
 
 /** The line from which a range is extended. */
 let anchor = null;
+/** The first and the last of the chosen lines. The event `chosen` tells of a change. */
+export let chosen = null;
 
 /** The first line below the bars that stick to the top. */
 export function topLine() {
@@ -18,18 +20,50 @@ export function topLine() {
   return Math.min(Math.max(line, firstLine), lastLine);
 }
 
+/** The line that the reader is at: the chosen one while it is in view, and else the top one. */
+export function currentLine() {
+  const { top, bottom } = byId(anchor)?.getBoundingClientRect() ?? {};
+  const isInView = chosen && bottom > byId("current-scope").getBoundingClientRect().top && top < innerHeight;
+  return isInView ? { line: anchor, isChosen: true } : { line: topLine(), isChosen: false };
+}
+
+export const fragmentOf = ([first, last]) => (first === last ? `#${first}` : `#${first}-${last}`);
+
+/** Before a jump from a line, so that Back returns to it, marked. A chosen range is worth more, and stays. */
+export function leaveFrom(line) {
+  if (!chosen || chosen[0] === chosen[1]) choose(line, line);
+  rememberView();
+}
+
+// The browser restores how far the page was scrolled, but not the code within it.
+const rememberView = () => remember({ sideways: code.scrollLeft });
+
+function restoreView() {
+  const { sideways } = history.state;
+  // Lines that are not laid out yet have no width.
+  if (sideways) code.firstElementChild.style.minWidth = `${sideways + code.clientWidth}px`;
+  code.scrollLeft = sideways;
+}
+
 function mark(first, last) {
+  chosen = first ? [first, last] : null;
   for (const row of code.querySelectorAll(".chosen")) row.classList.remove("chosen");
   for (let line = Math.max(first, firstLine); line <= Math.min(last, lastLine); line++) {
     byId(line).classList.add("chosen");
   }
+  // A range that is too long for one page goes on where the links to the next and the previous lead.
+  for (const link of document.querySelectorAll(".pager [rel]")) {
+    const goesOn = chosen && (link.rel === "next" ? last > lastLine : first < firstLine);
+    link.hash = goesOn ? fragmentOf(chosen) : "";
+  }
+  dispatchEvent(new Event("chosen"));
 }
 
 function choose(from, to) {
   const [first, last] = [Math.min(from, to), Math.max(from, to)];
   anchor = from;
   mark(first, last);
-  history.replaceState(null, "", first === last ? `#${first}` : `#${first}-${last}`);
+  remember({}, fragmentOf(chosen));
 }
 
 function fragment() {
@@ -74,10 +108,14 @@ function followFragment(shouldScroll) {
     return;
   }
   const [first, last] = lines;
-  if (first < firstLine || first > lastLine) return location.replace(withArguments(location.href, { line: first }));
-  anchor = first;
+  const asked = new URLSearchParams(location.search);
+  const isElsewhere = first > lastLine || last < firstLine || (first < firstLine && !asked.has("line"));
+  if (isElsewhere || (first >= firstLine && last > lastLine && asked.get("until") !== String(last))) {
+    return location.replace(withArguments(location.href, { line: first, until: last > first ? last : null }));
+  }
+  anchor = Math.max(first, firstLine);
   mark(first, last);
-  if (shouldScroll) byId(first).scrollIntoView({ block: "start", inline: "start" });
+  if (shouldScroll) byId(anchor).scrollIntoView({ block: "start", inline: "start" });
 }
 
 function move(direction) {
@@ -96,7 +134,15 @@ if (code) {
   }
   // After Back or a reload, the browser restores where the reader really was.
   followFragment(performance.getEntriesByType("navigation")[0]?.type === "navigate");
-  addEventListener("hashchange", ({ newURL }) => followFragment(!/#\d+$/.test(newURL)));
+  if (history.state?.sideways) restoreView();
+  addEventListener("hashchange", ({ newURL }) => {
+    const wasHere = history.state?.sideways !== undefined;
+    followFragment(!wasHere && !/#\d+$/.test(newURL));
+    if (wasHere) restoreView();
+    else rememberView();
+  });
+  code.addEventListener("scrollend", rememberView);
+  document.addEventListener("click", rememberView, { capture: true });
 
   code.addEventListener("click", (event) => {
     if (!event.target.matches("a.l") || event.ctrlKey || event.metaKey) return;

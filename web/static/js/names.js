@@ -2,12 +2,15 @@
 // A name is a link, or else one of the tokens that tokens.js finds.
 
 import { ask, byId, fetchPart, isPlainClick, onKey, pathInUrl, root, step, toast, turns } from "./common.js";
-import { code } from "./lines.js";
+import { code, leaveFrom } from "./lines.js";
+import { seen } from "./outdated.js";
 import { openPanel, withPanel } from "./panel.js";
 import { lightRanges, rangeAt, tokenAt } from "./tokens.js";
 
 const HOVER_DELAY_MS = 280;
 const LEAVE_DELAY_MS = 220;
+// The file that a card leads to may change too.
+const CARD_KEPT_MS = 10_000;
 const MOST_USES_LIT = 2000;
 const MARGIN = 8;
 
@@ -25,14 +28,17 @@ let timer;
 const isToken = (name) => name.range !== undefined;
 const isInclude = (name) => name.classList?.contains("s");
 const nameOf = (node) => (isToken(node) ? node : node.closest?.('#src a[href^="?at="]'));
-const placeOf = (name) => name.place ?? name.getAttribute("href").slice("?at=".length);
-const addressOf = (route, name) => `${root}/${route}/${pathInUrl(code.dataset.path)}?at=${placeOf(name)}`;
+const placeOf = (name) => name.place ?? new URLSearchParams(name.search).get("at");
+const lineOf = (name) => Number(placeOf(name).split(":")[0]);
+const addressOf = (route, name) =>
+  `${root}/${route}/${pathInUrl(code.dataset.path)}?at=${placeOf(name)}&seen=${seen}`;
 
 function cardOf(name) {
   if (!cards.has(name)) {
     const loading = fetchPart(addressOf("card", name) + (isToken(name) ? "&if_known=true" : ""));
     cards.set(name, loading);
-    loading.catch(() => cards.delete(name));
+    const forget = () => cards.delete(name);
+    loading.then(() => setTimeout(forget, CARD_KEPT_MS), forget);
   }
   return cards.get(name);
 }
@@ -71,14 +77,14 @@ async function lightUses(name) {
   if (isInclude(name)) return; // The file of an #include line has no other uses.
   const [line, column] = placeOf(name).split(":");
   const { path } = code.dataset;
-  const answer = await ask("references", { path, line, column, within: path, limit: MOST_USES_LIT });
+  const answer = await ask("references", { path, line, column, seen, within: path, limit: MOST_USES_LIT });
   if (!answer || !isLatest()) return;
   const uses = answer.references.map(useAt);
   light(isToken(name) && uses.some(Boolean) ? uses : [name, ...uses]);
 }
 
 function useAt({ line, column, role }) {
-  const link = (at) => byId(line)?.querySelector(`[href="?at=${line}:${at}"]`);
+  const link = (at) => byId(line)?.querySelector(`[href="?at=${line}:${at}"], [href^="?at=${line}:${at}&"]`);
   if (link(column)) return link(column);
   const range = rangeAt(line, column);
   const isDestructor = String(range) === "~" && role !== "call";
@@ -119,8 +125,7 @@ async function follow(name) {
   if (destination) {
     hideCard();
     lightUses(name);
-    // So that Back returns to this line, marked.
-    history.replaceState(null, "", `#${placeOf(name).split(":")[0]}`);
+    leaveFrom(lineOf(name));
     location.assign(withPanel(destination));
   } else if (choice !== undefined) {
     showCard(name);
@@ -176,6 +181,17 @@ function stepInCard(direction) {
 if (code) {
   if (matchMedia("(hover: hover)").matches) document.addEventListener("mousemove", pointerMoved);
   document.addEventListener("click", clicked);
+  // On the card itself, and so before the panel's script follows the link.
+  card.addEventListener("click", ({ target }) => {
+    if (subject && target.closest("a:not([data-panel])")) leaveFrom(lineOf(subject));
+  });
+  // For a new tab or a copied link. Spelled out in each of a page's thousands of links, it would slow it down.
+  for (const type of ["pointerdown", "focusin"]) {
+    code.addEventListener(type, ({ target }) => {
+      const name = nameOf(target);
+      if (name) name.setAttribute("href", `?at=${placeOf(name)}&seen=${seen}`);
+    });
+  }
   code.addEventListener("focusin", ({ target }) => {
     if (!nameOf(target) || !target.matches(":focus-visible")) return;
     hideCard();

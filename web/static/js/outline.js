@@ -1,13 +1,13 @@
-// The outline, and the line that tells which function and `#if` the top of the view lies in.
+// The outline, and the line that tells which function and `#if` the reader is in.
 
 import { byId, element, onKey } from "./common.js";
-import { code, topLine, withoutArguments } from "./lines.js";
+import { code, currentLine, withoutArguments } from "./lines.js";
 
 const outline = document.querySelector(".outline");
 const entries = [...(outline?.querySelectorAll("a") ?? [])];
 const scopes = entries
   .map((entry) => ({ entry, first: Number(entry.dataset.line), last: Number(entry.dataset.end) }))
-  .filter(({ entry, first, last }) => last > first && entry.dataset.kind !== "namespace");
+  .filter(({ entry }) => entry.dataset.kind !== "namespace");
 const conditions = [...(code?.querySelectorAll("[data-condition]") ?? [])].map((row) => ({
   text: `#if ${row.dataset.condition}`,
   first: Number(row.id),
@@ -37,9 +37,12 @@ function showScope(scope) {
 }
 
 function followScrolling() {
-  const line = topLine();
+  const { line, isChosen } = currentLine();
   const isStuck = code.getBoundingClientRect().top < byId("current-scope").getBoundingClientRect().top - 20;
-  const scope = scopes.findLast(({ first, last }) => first < line && line <= last);
+  // At the top of the view, a function's own first line tells what it is.
+  const around = scopes.filter(({ first, last }) => first <= line - !isChosen && line <= last);
+  // Of several that start on one line, as a struct and its only member may, the first holds the others.
+  const scope = around.find(({ first }) => first === around.at(-1).first);
   const condition = conditionAt(line);
   const label = byId("current-scope").querySelector(".condition");
   showScope(scope);
@@ -50,6 +53,7 @@ function followScrolling() {
 
 if (code) {
   addEventListener("scroll", followScrolling, { passive: true });
+  addEventListener("chosen", followScrolling);
   followScrolling();
   code.addEventListener("mouseover", ({ target }) => {
     if (target.matches(".if > a.l")) target.title = conditionAt(Number(target.name))?.text ?? "";
@@ -60,6 +64,18 @@ if (outline) {
   const filter = byId("outline-filter");
   const toggle = () => document.body.classList.toggle("outline-toggled");
   const visible = () => entries.filter((entry) => !entry.hidden);
+
+  /** The name as it was typed, else in another case, else the first that holds it. Definitions go first. */
+  function closest() {
+    const namedAs = (spell) =>
+      visible().filter((entry) => {
+        const names = [entry.dataset.name, withoutArguments(entry.dataset.name)].map(spell);
+        const typed = spell(filter.value.trim());
+        return names.some((name) => name === typed || [`::${typed}`, `.${typed}`].some((end) => name.endsWith(end)));
+      });
+    const named = [namedAs((name) => name), namedAs((name) => name.toLowerCase())].find((found) => found.length);
+    return named ? (named.find((entry) => entry.classList.contains("definition")) ?? named[0]) : visible()[0];
+  }
 
   byId("outline-switch").addEventListener("click", toggle);
   onKey("o", () => {
@@ -80,7 +96,7 @@ if (outline) {
     const items = [filter, ...visible()];
     const direction = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (direction) items[items.indexOf(event.target) + direction]?.focus();
-    else if (event.key === "Enter" && event.target === filter) items[1]?.click();
+    else if (event.key === "Enter" && event.target === filter) closest()?.click();
     else return;
     event.preventDefault();
   });

@@ -1,6 +1,6 @@
 // What every page does: keys, the theme, and the parts that load after the page.
 
-import { ask, byId, fetchPart, onKey, root, searchAgain, step } from "./common.js";
+import { ask, byId, fetchPart, onKey, remember, root, searchAgain, step } from "./common.js";
 import "./finder.js";
 import "./picker.js";
 import "./suggest.js";
@@ -23,6 +23,18 @@ const steps = () => [...document.querySelectorAll("main [data-step], main .hit >
 onKey("j", () => step(steps(), 1));
 onKey("k", () => step(steps(), -1));
 
+// Stepping goes on from the item that was opened, or from the file that the address names.
+document.addEventListener("click", ({ target }) => {
+  const link = target.closest("main a[href]");
+  const nearest = steps().includes(link) ? link : link?.closest(".hit, .result")?.querySelector(".hit > a");
+  if (nearest) remember({ step: steps().indexOf(nearest) });
+});
+
+addEventListener("pageshow", () => {
+  const item = steps()[history.state?.step] ?? document.querySelector(".result:target .hit > a");
+  item?.focus({ preventScroll: true });
+});
+
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.addEventListener("click", ({ target, clientX, clientY }) => {
     const { left, right, top, bottom } = dialog.getBoundingClientRect();
@@ -42,9 +54,15 @@ byId("theme-switch").addEventListener("click", () => {
 
 for (const control of document.querySelectorAll(".switch")) control.addEventListener("change", searchAgain);
 
+// Back may bring a page back as it was left, with controls that were changed for the next search.
+addEventListener("pageshow", ({ persisted }) => persisted && byId("query-box").form.reset());
+
 for (const holder of document.querySelectorAll("[data-load]")) {
   fetchPart(holder.dataset.load).then(
-    (html) => (holder.innerHTML = html),
+    (html) => {
+      holder.innerHTML = html;
+      for (const piece of holder.querySelectorAll("[data-for]")) byId(piece.dataset.for).replaceChildren(piece.content);
+    },
     (error) => (holder.textContent = error.message),
   );
 }

@@ -21,7 +21,7 @@ if (picker) {
   };
 
   picker.addEventListener("change", showChoice);
-  addEventListener("pageshow", showChoice); // Back restores the ticks.
+  boxes[0].form.addEventListener("reset", () => setTimeout(showChoice)); // It comes before the ticks change.
   picker.addEventListener("toggle", () => {
     if (picker.open) filter.focus();
     else if (String(picked()) !== inAddress) searchAgain();

@@ -1,6 +1,6 @@
 // Completions under the search box.
 
-import { ask, byId, element, turns } from "./common.js";
+import { byId, element, fetchData, root, turns } from "./common.js";
 
 const PAUSE_MS = 70;
 
@@ -48,16 +48,22 @@ function choose(position) {
 }
 
 function accept(position, thenSearch) {
-  box.value = suggestions[position].query;
+  const { query, text, cursor, needs_more: needsMore } = suggestions[position];
+  box.value = query;
+  const end = [...query].slice(0, cursor).join("").length;
+  box.setSelectionRange(end, end);
   close();
-  if (box.value.endsWith(":")) refresh();
+  if (text.endsWith(":")) refresh();
+  else if (needsMore) box.setRangeText(" ", end, end, "end");
   else if (thenSearch) box.form.requestSubmit();
 }
 
 async function refresh() {
   if (!box.value.trim() || box.form.elements.literal.checked) return close();
   const isLatest = beginRequest();
-  const answer = await ask("suggest", { q: box.value });
+  const fields = new URLSearchParams(new FormData(box.form));
+  fields.set("cursor", [...box.value.slice(0, box.selectionEnd)].length); // The server counts code points.
+  const answer = await fetchData(`${root}/suggestions?${fields}`).catch(() => null);
   if (isLatest()) show((answer?.suggestions ?? []).filter(({ query }) => query !== box.value));
 }
 
