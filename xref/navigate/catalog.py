@@ -10,7 +10,7 @@ from xref.languages.binding import Binding, qualified_name
 from xref.languages.cfamily.macros import Macro, read_macro
 from xref.languages.source import Source
 from xref.languages.table import LANGUAGES
-from xref.model.facts import Located
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.kept import Kept
 from xref.navigate.linkage import Linker
@@ -25,6 +25,7 @@ _RARE_BLOCKS = 24
 _MOST_SPELLING = 300
 _LONGEST_MACRO = 16 * 1024
 _KEPT_DECLS = 60_000
+_MAJOR_KINDS = TYPE_KINDS | FUNCTION_KINDS
 _LANGUAGES = frozenset(name for name in LANGUAGES if family_of(name) == "c")
 
 
@@ -43,7 +44,7 @@ class IndexCatalog:
     ) -> list[Located]:
         if not self.is_rare(name):
             return self._all(name, major) if containers is None else self._within(name, containers, major)
-        found = self._all(name, False)
+        found = _major(self._all(name, False)) if major else self._all(name, False)
         return found if containers is None else [one for one in found if one.decl.container in containers]
 
     def _all(self, name: str, major: bool) -> list[Located]:
@@ -51,7 +52,7 @@ class IndexCatalog:
         found: list[Located] | None = self._kept.get(key)
         if found is None:
             may_exist = self._blocks(name) or self._workspace.buffer
-            found = _of_family(self._workspace.symbols(name, None, major)) if may_exist else []
+            found = self._read(name, None, major) if may_exist else []
             self._kept.put(key, found, len(found) + 1)
         return found
 
@@ -60,7 +61,7 @@ class IndexCatalog:
         parts = {container: self._kept.get((name, container, major, "in")) for container in containers}
         missing: dict[str, list[Located]] = {container: [] for container in parts if parts[container] is None}
         if missing:
-            for one in _of_family(self._workspace.symbols(name, frozenset(missing), major)):
+            for one in self._read(name, frozenset(missing), major):
                 missing[one.decl.container].append(one)
             for container, part in missing.items():
                 parts[container] = self._kept.put((name, container, major, "in"), part, len(part) + 1)
@@ -70,6 +71,12 @@ class IndexCatalog:
         buffer = self._workspace.buffer
         unsaved = buffer and buffer.path
         return sorted(chain(*filled), key=lambda one: (one.path != unsaved, one.key, one.decl.offset))
+
+    def _read(self, name: str, containers: Collection[str] | None, major: bool) -> list[Located]:
+        found = [
+            one for one in self._workspace.symbols(name, containers, major) if one.language in _LANGUAGES
+        ]
+        return _major(found) if major else found
 
     def is_rare(self, name: str) -> bool:
         return self._blocks(name) <= _RARE_BLOCKS
@@ -189,5 +196,5 @@ class IndexCatalog:
         return distance(self._workspace, origin, located)
 
 
-def _of_family(found: list[Located]) -> list[Located]:
-    return [one for one in found if one.language in _LANGUAGES]
+def _major(found: list[Located]) -> list[Located]:
+    return [one for one in found if one.decl.kind in _MAJOR_KINDS and one.decl.role == "definition"]

@@ -6,7 +6,7 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from xref.languages.binding import Site, distinct, is_header, site_of
+from xref.languages.binding import Site, is_header, site_of
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.names import deduced
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen
@@ -184,7 +184,8 @@ class Calls(Part):
             namespaces = {namespace for core in cores if (namespace := self._namespace_of(core)) is not None}
             near = self.catalog.declared(text, namespaces) if namespaces else []
             near = [one for one in near if one.decl.kind in FUNCTION_KINDS and one.decl.is_symbol]
-            decls = distinct([*decls, *(one for one in near if self.session.lookup.sees(one, frame))])
+            sites, sees = set(map(site_of, decls)), self.session.lookup.sees
+            decls += [one for one in near if site_of(one) not in sites and sees(one, frame)]
             for body in (body for core in cores for body in self.session.classes.bodies(core)[:1]):
                 inside = self.catalog.inside(body.home).get(text, ())
                 friends += [Candidate(self._alone(one), body) for one in inside if _is_hidden_friend(one)]

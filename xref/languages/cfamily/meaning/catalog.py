@@ -16,10 +16,10 @@ class Catalog(Protocol):
         self, name: str, containers: Collection[str] | None = None, major: bool = False
     ) -> list[Located]:
         """Declarations of a name, directly inside one of `containers` if those are given.
-        `major` may leave out all but the definitions of types and functions, and is far cheaper."""
+        `major` leaves out all but the definitions of types and functions, and is far cheaper."""
 
     def is_rare(self, name: str) -> bool:
-        """Whether all the declarations of a name are cheap to read."""
+        """Whether all the declarations of a name are cheap to read. No answer depends on it."""
 
     def inside(self, home: Located) -> dict[str, list[Located]]:
         """By name, the members and friends that are written within a class."""

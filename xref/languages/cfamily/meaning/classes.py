@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session
 
 _MOST_ANCESTORS = 64
+_MOST_WITH_BASES = 24
+"""Where more specialisations may fit, a member is not looked for in the bases of each."""
 
 
 class Classes(Part):
@@ -27,12 +29,30 @@ class Classes(Part):
         super().__init__(session)
         self._plain: dict[tuple[object, ...], Core] = {}
         self._dependent: dict[Body, set[int]] = {}
+        self._named: dict[tuple[int, Body | None, str], tuple[Sequence[Located], Type]] = {}
+        self._families: dict[tuple[object, ...], list[Located]] = {}
         self._waiting: set[Core | Body] = set()
 
     def type_named(
         self, found: Sequence[Located], outer: Body | None, given: list[Lazy] | None, frame: Frame
-    ) -> Type:
+    ) -> Type | None:
         """The class or enum that some declarations of one name declare."""
+        key = id(found), outer, frame.path
+        if key not in self._named:  # The declarations are kept, so that their id stays theirs.
+            self._named[key] = found, self._bare_type(found, outer, frame)
+        bare = self._named[key][1]
+        core = bare.core
+        if (
+            given is None
+            or core.decl is None
+            or not (core.decl.decl.template_params or core.decl.decl.pattern)
+        ):
+            return bare
+        named = Type(Core(core.kind, core.name, given, core.decl, core.family, outer), sure=bare.sure)
+        around = frame.own_class
+        return named if around is None or around.sure else unless_endless(named, around.core)
+
+    def _bare_type(self, found: Sequence[Located], outer: Body | None, frame: Frame) -> Type:
         if outer is not None or not any(map(is_definition, found)) or all(one.decl.pattern for one in found):
             needs_more = found[0].decl.template_params or not any(map(is_definition, found))
             found = distinct([*found, *self.family_of(found[0])]) if needs_more else found
@@ -44,8 +64,6 @@ class Classes(Part):
             named[0].decl.type == decl.decl.name and named[0].decl.kind == "enumerator" for named in members
         )
         kind = Kind.ENUM if is_enum else Kind.CLASS
-        if given is not None and (decl.decl.template_params or decl.decl.pattern):
-            return Type(Core(kind, qualified_name(decl), given, decl, found, outer), sure=linked.certain)
         if not decl.decl.template_params and not decl.decl.pattern:
             found = [one for one in found if one.path == decl.path and is_definition(one)] or [decl]
         key = site_of(decl), outer, *map(site_of, found)
@@ -68,15 +86,33 @@ class Classes(Part):
     def family_of(self, one: Located) -> list[Located]:
         """A class's definitions and specialisations, wherever they are written."""
         decl = one.decl
-        declared = self.catalog.declared(
-            decl.name, [decl.container], major=not decl.template_params and not decl.pattern
+        is_template = bool(decl.template_params or decl.pattern)
+        key = (
+            decl.name,
+            decl.container,
+            decl.shown_container,
+            one.path,
+            is_template,
+            bool(decl.template_params),
         )
-        family = [other for other in declared if is_tag(other.decl) and other.decl.is_symbol]
-        family = [other for other in family if other.decl.shown_container == decl.shown_container]
+        if key not in self._families:
+            family = self._family(one, major=True) if not is_template else []
+            self._families[key] = family or self._family(one, major=False)
+        return self._families[key] or [one]
+
+    def _family(self, one: Located, major: bool) -> list[Located]:
+        decl = one.decl
+        family = [
+            other
+            for other in self.catalog.declared(decl.name, [decl.container], major)
+            if is_tag(other.decl)
+            and other.decl.is_symbol
+            and other.decl.shown_container == decl.shown_container
+        ]
         origin = self.session.origin.path
         seen = [other for other in family if is_header(other.path) or other.path in (origin, one.path)]
         # A struct that headers only declare is opaque: some source file defines it.
-        return (seen if any(map(is_definition, seen)) or decl.template_params else family) or [one]
+        return seen if any(map(is_definition, seen)) or decl.template_params else family
 
     def bodies(self, core: Core) -> list[Body]:
         """The definitions that a class may have, the likeliest first."""
@@ -115,7 +151,7 @@ class Classes(Part):
         frame = body.frame.outer.nested(body.home.path, body.frame.parameters)
         trees = [type_tree(text) for text in body.home.decl.bases]
         bases = [one.get() for one in self.session.templates.arguments(trees, frame)]
-        body.bases = bases if body.sure else [_unless_endless(base, body.core) for base in bases]
+        body.bases = bases if body.sure else [unless_endless(base, body.core) for base in bases]
         self._waiting.remove(body)
         return body.bases
 
@@ -147,7 +183,15 @@ class Classes(Part):
             return self.member(bodies[0], name, wanted, True)
         first = None
         rivals: list[Located] = []
+        is_crowded = len(bodies) > _MOST_WITH_BASES
         for body in bodies:
+            if (
+                is_crowded
+                and body.home.decl.pattern
+                and body is not bodies[0]
+                and not self.written_in(body, name)
+            ):
+                continue
             if (found := self.member(body, name, wanted, True)) is None:
                 continue
             if first is None:
@@ -162,7 +206,13 @@ class Classes(Part):
         same = set(map(site_of, found.decls))
         rivals = [one for one in rivals if site_of(one) not in same]
         # Whichever specialisation it is, a member that only one of them has must be that one's.
-        sure = found.sure and owner.sure and not rivals and all(map(self._lists_members, self.bodies(core)))
+        sure = (
+            found.sure
+            and owner.sure
+            and not rivals
+            and not is_crowded
+            and all(map(self._lists_members, bodies))
+        )
         return Found(found.decls, found.body, sure, found.more, [*found.rivals, *rivals], owner=found.owner)
 
     def _lists_members(self, body: Body) -> bool:
@@ -186,19 +236,18 @@ class Classes(Part):
 
     def written_in(self, body: Body, name: str) -> list[Located]:
         if body.written is None:
-            body.written = self._written(body)
-        return body.written.get(name, [])
-
-    def _written(self, body: Body) -> dict[str, list[Located]]:
-        home = body.home
-        found = self.catalog.inside(home)
-        for other in body.core.family if len(body.core.family) > 1 and not home.decl.pattern else ():
+            home, family = body.home, body.core.family
             # A class that `#if` arms define several times is one symbol.
-            is_twin = other.path == home.path and other.decl.offset != home.decl.offset
-            if is_twin and is_definition(other) and not other.decl.pattern:
-                more = self.catalog.inside(other)
-                found = found | {name: found.get(name, []) + named for name, named in more.items()}
-        return found
+            twins = [
+                other
+                for other in (family if len(family) > 1 and not home.decl.pattern else ())
+                if other.path == home.path and other.decl.offset != home.decl.offset
+                if is_definition(other) and not other.decl.pattern
+            ]
+            body.written = [self.catalog.inside(one) for one in (home, *twins)]
+        if len(body.written) == 1:
+            return body.written[0].get(name, [])
+        return [one for members in body.written for one in members.get(name, ())]
 
     def _own(self, body: Body, name: str, wanted: int) -> Found | None:
         written = self.written_in(body, name)
@@ -294,9 +343,10 @@ class Classes(Part):
         return next((group for group in groups if site in map(site_of, group)), list(symbol))
 
 
-def _unless_endless(base: Type | None, derived: Core) -> Type | None:
-    """`Size<const T> : Size<T>` leads on for ever while `T` is unknown, so it is followed only once."""
-    if base is None or base.core.name != derived.name:
-        return base
-    repeat = replace(base.core, bodies=None, completed=None, is_own=False, is_repeat=True)
-    return None if derived.is_repeat else replace(base, core=repeat)
+def unless_endless(named: Type | None, around: Core) -> Type | None:
+    """A specialisation that may fit, such as `Size<const T> : Size<T>`, leads on for ever while `T` is
+    unknown. So where it names its own template, that is followed only once."""
+    if named is None or named.core.name != around.name or named.core is around:
+        return named
+    repeat = replace(named.core, bodies=None, completed=None, is_own=False, is_repeat=True)
+    return None if around.is_repeat else replace(named, core=repeat)

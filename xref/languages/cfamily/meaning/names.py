@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from xref.languages.cfamily.items.shapes import skip_space
 from xref.languages.cfamily.meaning import standard
+from xref.languages.cfamily.meaning.classes import unless_endless
 from xref.languages.cfamily.meaning.lookup import is_undeclared_variable
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import is_definition, is_tag, is_type
@@ -43,6 +44,7 @@ class Names(Part):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._declared: dict[tuple[Found, str, bool], Type | None] = {}
+        self._tags: dict[Found, tuple[list[Located], list[Located]]] = {}
 
     @once
     def found(self, word: Word, frame: Frame) -> Found | None:
@@ -322,13 +324,16 @@ class Names(Part):
         decls, body = found.decls, found.body
         if body is not None and decls[0] is body.home:  # A class's own name.
             core = body.core
-            return Type(
-                core
-                if given is None
-                else Core(core.kind, core.name, given, core.decl, core.family, core.outer)
+            if given is None:
+                return Type(core)
+            named = Type(Core(core.kind, core.name, given, core.decl, core.family, core.outer))
+            return named if body.sure else unless_endless(named, core)
+        if found not in self._tags:
+            self._tags[found] = (
+                [one for one in decls if is_tag(one.decl)],
+                [one for one in decls if not is_tag(one.decl)],
             )
-        tags = [one for one in decls if is_tag(one.decl)]
-        others = [one for one in decls if not is_tag(one.decl)]
+        tags, others = self._tags[found]
         if tags and (is_tagged or given is not None or all(is_type(one.decl) for one in others)):
             return self.session.classes.type_named(tags, body, given, frame)
         others = [one for one in others if not one.decl.pattern] or others

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from xref.languages.binding import Binding, is_visible
 from xref.languages.cfamily.items.shapes import PARENS
-from xref.languages.cfamily.macros import Expansion, Macro, expand
+from xref.languages.cfamily.macros import MOST_STEPS, Expansion, Macro, expand
 from xref.languages.cfamily.meaning.part import MISSING, Part, once
 from xref.languages.cfamily.meaning.types import Found, Frame, Kind, Wanted
 from xref.languages.cfamily.trees import nodes
@@ -22,6 +22,8 @@ from xref.model.facts import Located
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session
 
+STEPS_TO_PARSE = 3 * LONGEST
+"""An expansion that takes more is too long to be parsed."""
 _MOST_STATEMENTS = 16
 _MOST_ARGUMENTS = 8
 _SHORT_BODY = 80
@@ -105,7 +107,9 @@ class Preprocessor(Part):
             return Binding(found, binding.certain)
         return binding
 
-    def expand(self, code: bytes, path: str, offset: int, first: Located | None = None) -> Expansion:
+    def expand(
+        self, code: bytes, path: str, offset: int, first: Located | None = None, steps: int = MOST_STEPS
+    ) -> Expansion:
         """`first` is a macro whose definition is already chosen."""
         found: dict[str, Macro | None] = {first.decl.name: self.catalog.macro(first)} if first else {}
 
@@ -117,7 +121,7 @@ class Preprocessor(Part):
                 )
             return found[name]
 
-        return expand(code, find)
+        return expand(code, find, steps)
 
     def _to_expand(self, name: str, path: str) -> list[Located]:
         key = name, path
@@ -133,7 +137,7 @@ class Preprocessor(Part):
         code = word.text.encode()
         if isinstance(call, nodes.Call) and call.callee is name and word is name.words[-1]:
             code += call.code[call.offset : call.end]
-        return self.expand(code, frame.path, name.at if name.scope else frame.offset)
+        return self.expand(code, frame.path, name.at if name.scope else frame.offset, None, STEPS_TO_PARSE)
 
     def expanded(self, name: Node, frame: Frame, word: Word) -> Node | None:
         """The tree of what a macro's use, with its arguments if it takes any, comes to."""
@@ -216,7 +220,9 @@ class Preprocessor(Part):
                 len(self._to_expand(word, frame.path)) == 1 or word not in self.session.origin.decls_by_name
             )
             code = f"{word}({', '.join([_MADE_UP] * len(given))})".encode()
-            tree = _statements(self.expand(code, frame.path, sys.maxsize).text, Name([], None, 0), frame)
+            tree = statements_in(
+                self.expand(code, frame.path, sys.maxsize, None, STEPS_TO_PARSE).text, None, 0, frame.is_c
+            )
             self._tried[key] = {local.name for local in tree.locals.values()} if is_steady else {_MADE_UP}
         return any(_MADE_UP in name or name == text for name in self._tried[key])
 
@@ -255,18 +261,17 @@ class Preprocessor(Part):
     def _locals_of(self, callee: Name, frame: Frame) -> dict[str, Local] | None:
         code = self._expansion_of(callee, callee.words[0], frame).text
         # It may stand for parameters.
-        tree = _statements(b"[](" + code + b"){}" if callee.is_type else code, callee, frame)
+        tree = statements_in(
+            b"[](" + code + b"){}" if callee.is_type else code, callee.scope, callee.at, frame.is_c
+        )
         return {local.name: local for local in reversed(tree.locals.values())}
 
-    def actions_of(self, word: Word, frame: Frame) -> list[Action]:
-        """What a macro's own text does where it is used. What its arguments do is in the code itself."""
-        name, found = word.parent, self.session.names.found(word, frame)
-        if not isinstance(name, Name) or not found or not found.decls or found.decls[0].decl.kind != "macro":
-            return []
+    def actions_of(self, name: Name, word: Word, frame: Frame) -> list[Action]:
+        """Those in the expansion of a macro's use that its arguments do not spell."""
         expansion = self._expansion_of(name, word, frame)
         return [
             one
-            for one in _statements(expansion.text, name, frame).actions
+            for one in statements_in(expansion.text, name.scope, name.at, frame.is_c).actions
             if expansion.origin(one.offset) is None
         ]
 
@@ -280,10 +285,11 @@ def _usable(macros: Sequence[Located], path: str, is_called: bool) -> list[Locat
     return [one for one in macros if (is_called or one.decl.params is None) and is_visible(one, path)]
 
 
-def _statements(code: bytes, site: Name, frame: Frame) -> Tree:
+def statements_in(code: bytes, scope: nodes.Scope | None, site: int, is_c: bool) -> Tree:
+    """The tree of an expansion that stands at the offset `site`."""
     code = code + b";" if len(code) <= LONGEST else b""
-    reading = Reading(code, 0, len(code), site.scope, frame.is_c, site.at)
-    reading.tree.root.function = (site.scope and site.scope.function) or nodes.Function()
+    reading = Reading(code, 0, len(code), scope, is_c, site)
+    reading.tree.root.function = (scope and scope.function) or nodes.Function()
     reading.statements(0, len(code), reading.tree.root)
     return reading.tree
 

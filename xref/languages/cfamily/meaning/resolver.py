@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
-from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, is_header
+from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, is_header, site_of
 from xref.languages.brackets import in_directive
 from xref.languages.cfamily.meaning.calls import call_of
 from xref.languages.cfamily.meaning.catalog import Catalog
@@ -273,21 +273,18 @@ class Resolver:
     # Uses that spell no name
 
     def implied(
-        self, source: Source, unit: Unit, name: str = "", leads: Collection[str] = ()
+        self, source: Source, unit: Unit, name: str = "", leads: Collection[str] | None = None
     ) -> Iterator[tuple[int, Binding]]:
-        """The functions that a unit runs without naming them: all, or those that may be called `name`.
-        Those are also looked for in the expansions of the macros among `leads`."""
+        """The functions that a unit runs without naming them: all, or at least those called `name`.
+        What a macro's text runs stands at the macro's name."""
         if source.language == "c" and not is_header(source.path):
             return
         for action in unit.tree.actions:
             if not name or may_run(action, name, leads):
                 yield from self._ask(source, _run_by, unit, (action, name))
-        for word in unit.tree.words.values() if name and not unit.is_macro else ():
-            if word.text in leads and self.catalog.macros(word.text):
-                for action in self._ask(source, _actions_of, unit, word):
-                    if may_run(action, name, leads):
-                        runs = self._ask(source, _run_by, unit, (action, name))
-                        yield from ((word.offset, run) for _, run in runs)
+        for word in () if unit.is_macro else unit.tree.free_words():
+            if not name or ((leads is None or word.text in leads) and self.catalog.macros(word.text)):
+                yield from self._ask(source, _run_by_macro, unit, word)
 
     def implied_at(self, source: Source, offset: int) -> Binding | None:
         unit = units_of(source).at(offset)
@@ -372,8 +369,17 @@ def _run_by(session: Session, unit: Unit, sought: tuple[Action, str]) -> list[tu
     )
 
 
-def _actions_of(session: Session, unit: Unit, word: Word) -> list[Action]:
-    return session.preprocessor.actions_of(word, session.frames.of_unit(session.origin, unit))
+def _run_by_macro(session: Session, unit: Unit, word: Word) -> list[tuple[int, Binding]]:
+    runs = session.invocations.run_by(word, session.frames.of_unit(session.origin, unit))
+    if not runs:
+        return []
+    bindings = {
+        (tuple(map(site_of, one.found)), one.certain): one for one in map(session.targets.of_call, runs)
+    }
+    return [
+        (word.offset, one._replace(certain=False) if session.is_exhausted else one)
+        for one in bindings.values()
+    ]
 
 
 def _slot(session: Session, unit: Unit, item: nodes.Node) -> Found | None:

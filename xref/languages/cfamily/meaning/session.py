@@ -13,6 +13,7 @@ from xref.languages.cfamily.meaning.conversions import Conversions
 from xref.languages.cfamily.meaning.expressions import Expressions
 from xref.languages.cfamily.meaning.frames import Frames
 from xref.languages.cfamily.meaning.initializers import Initializers
+from xref.languages.cfamily.meaning.invocations import Invocations
 from xref.languages.cfamily.meaning.lookup import Lookup
 from xref.languages.cfamily.meaning.names import Names
 from xref.languages.cfamily.meaning.operators import Operators
@@ -65,6 +66,7 @@ class Session:
         self.operators = Operators(self)
         self.initializers = Initializers(self)
         self.unspelled = Unspelled(self)
+        self.invocations = Invocations(self)
         self.targets = Targets(self)
 
     @property

@@ -5,13 +5,24 @@ Each comparison has three outcomes: it fits, it does not, or None for unknown.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from xref.languages.binding import Site, site_of
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import is_definition, symbols_among
-from xref.languages.cfamily.meaning.types import NAMED, REST, Body, Core, Frame, Kind, Lazy, Type, known
+from xref.languages.cfamily.meaning.types import (
+    NAMED,
+    REST,
+    Body,
+    Core,
+    Frame,
+    Kind,
+    Lazy,
+    Type,
+    keys_of,
+    known,
+)
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
 from xref.languages.cfamily.trees.nodes import Node
@@ -21,6 +32,7 @@ if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session
 
 _MOST_ORDERED = 24
+_FEW_SPECIALISATIONS = 3
 _UNSETTLED = (Kind.PARAMETER, Kind.REST)
 
 
@@ -57,7 +69,8 @@ class Templates(Part):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._patterns: dict[tuple[Site, Frame], tuple[Frame, list[Lazy]]] = {}
-        self._specialisations: dict[tuple[int, ...], tuple[Sequence[Located], list[Located]]] = {}
+        self._specialisations: dict[int, tuple[Sequence[Located], list[Located]]] = {}
+        self._bodies: dict[Hashable, list[Body]] = {}
         self._variables: dict[tuple[object, ...], Frame] = {}
         """They are kept, so that their ids stay theirs."""
 
@@ -325,9 +338,19 @@ class Templates(Part):
         assert core.decl is not None
         if self.session.is_exhausted:
             return []
+        key: Hashable = None
+        if len(self.specialisations(core.decl, core.family)) > _FEW_SPECIALISATIONS:
+            # Each is tried in turn, so uses with the same arguments share the outcome.
+            keys = keys_of(core.arguments or ())
+            key = id(core.decl), id(core.family), core.outer, core.is_repeat, *keys
+            if key in self._bodies:
+                return self._bodies[key]
         fitting = self.choose(core.decl, core.family, core.outer, self.all_arguments(core))
         sure = len(fitting) == 1
-        return [self.session.classes.body(core, one.home, one.frame, sure) for one in fitting]
+        bodies = [self.session.classes.body(core, one.home, one.frame, sure) for one in fitting]
+        if key is not None and bodies and (not sure or None not in keys):
+            self._bodies[key] = bodies
+        return bodies
 
     def choose(
         self, primary: Located, family: Sequence[Located], owner: Body | None, given: Sequence[Lazy]
@@ -359,7 +382,7 @@ class Templates(Part):
         return fitting
 
     def specialisations(self, primary: Located, family: Sequence[Located]) -> list[Located]:
-        key = tuple(map(id, family))
+        key = id(family)
         if key not in self._specialisations:
             symbols = symbols_among(one for one in family if one.decl.pattern)
             origin = self.session.origin.path

@@ -75,7 +75,7 @@ class Core(Struct, eq=False):
     is_own: bool = False
     """It is a class as its own members see it."""
     is_repeat: bool = False
-    """It is the base of a specialisation of its own template, which may or may not be the right one."""
+    """It is named in a specialisation of its own template, which may or may not be the right one."""
 
     @property
     def last_name(self) -> str:
@@ -234,8 +234,8 @@ class Body(Struct, eq=False):
     frame: Frame
     sure: bool = True
     bases: list[Type | None] | None = None
-    written: dict[str, list[Located]] | None = None
-    """Its own members and friends, by name."""
+    written: list[dict[str, list[Located]]] | None = None
+    """Its own members and friends by name, in each `#if` arm that defines it."""
     constructors: list[tuple[list[Located], Body | None]] | None = None
     members: dict[tuple[str, int], Found | None] = {}
 

@@ -15,13 +15,15 @@ from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.nodes import Action, Braces, Call, Construct, Member, Node, Operation
 
 
-def may_run(action: Action, name: str, leads: Collection[str]) -> bool:
+def may_run(action: Action, name: str, leads: Collection[str] | None) -> bool:
     """A quick test of whether an action could run a function, given the names that lead to its class."""
     if name.startswith(("operator", "~")):
         symbol = "delete" if name[0] == "~" else name.removeprefix("operator").strip()
         if isinstance(action, Operation):
             return symbol in (action.symbol, REWRITTEN.get(action.symbol))
         return symbol == "()" if isinstance(action, Call) else symbol == "->" and isinstance(action, Member)
+    if leads is None:
+        return True
     if isinstance(action, Call):
         word = nodes.last_word(action.callee)
         return word is not None and (

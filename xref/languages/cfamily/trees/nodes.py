@@ -272,6 +272,15 @@ class Tree:
     has_directives: bool = False
     """Some scope has `directives`."""
 
+    def free_words(self) -> Iterator[Word]:
+        """Those that are neither locals nor members."""
+        for word in self.words.values():
+            name = word.parent
+            if isinstance(name, Name) and not (name.scope and name.scope.find(word.text, name.at)):
+                holder = name.parent
+                if not isinstance(holder, Member) or holder.name is not name:
+                    yield word
+
     def scope_at(self, offset: int) -> Scope:
         around = (scope for scope in reversed(self.scopes) if scope.start <= offset < scope.end)
         return next(around, self.root)
