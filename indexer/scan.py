@@ -1,4 +1,4 @@
-"""Finds the files of a project, without reading any. Links are never followed."""
+"""Finds the files of a project, without reading any. Links are listed, and never followed."""
 
 import os
 import stat
@@ -12,6 +12,7 @@ import msgspec
 
 from indexer.tree import Project, Tree, entries_of
 from xref.ignores import IgnoreRules, find_marked
+from xref.links import LEADS_TO
 from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
 from xref.store.records import DiskState
 
@@ -44,6 +45,7 @@ class Scanner:
 
     def __init__(self, tree: Tree, project: Project) -> None:
         self._project = project
+        self._projects = tree.projects
         self._prefix = project.prefix
         self._base = os.path.join(project.folder, "")
         self._index_folder = tree.location
@@ -151,7 +153,7 @@ class Scanner:
 
     def _add(self, path: str, status: os.stat_result) -> None:
         if not stat.S_ISREG(status.st_mode):
-            self._skip(path, why_not_a_file(self._project.folder / path, self._project.folder))
+            self._skip(path, why_not_a_file(self._project.folder / path, self._projects))
         elif status.st_size > self._most_bytes:
             self._listing.consulted.append(self._base + path)
             self._skip(path, f"larger than {self._limits.text_megabytes:g} MB (limits.text_megabytes)")
@@ -189,16 +191,21 @@ def list_strays(tree: Tree, listing: Listing) -> None:
     for entry in entries_of(tree.root):
         is_left_out = common.excludes(entry.name) or common.excludes(entry.name + "/")
         if entry.name not in tree.meta.projects and entry.path != tree.location and not is_left_out:
-            reason = why_not_a_file(Path(entry.path), tree.root) if entry.is_symlink() else "in no project"
+            reason = (
+                why_not_a_file(Path(entry.path), tree.projects) if entry.is_symlink() else "in no project"
+            )
             listing.skipped[printable(entry.name)] = reason
 
 
-def why_not_a_file(path: Path, root: Path) -> str:
+def why_not_a_file(path: Path, projects: Collection[Project]) -> str:
     if not path.is_symlink():
         return "not a regular file"
     if not os.path.exists(path):
         return "symbolic link that leads nowhere"
     target = Path(os.path.realpath(path))
-    if not target.is_relative_to(root):
+    holders = [project for project in projects if target.is_relative_to(project.folder)]
+    if not holders:
         return "symbolic link out of the tree"
-    return f"symbolic link to {printable(target.relative_to(root).as_posix())}"
+    # Projects may lie inside one another. The link's own goes first, and then the innermost.
+    home = max(holders, key=lambda project: (path.is_relative_to(project.folder), len(project.folder.parts)))
+    return LEADS_TO + printable(Path(home.name, target.relative_to(home.folder)).as_posix())

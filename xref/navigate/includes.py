@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
+from xref.links import Links
 from xref.model.facts import Include
 from xref.model.symbols import Includer
 from xref.navigate.cache import BoundedCache
@@ -26,7 +27,7 @@ _CACHED_PATHS = 200_000
 
 
 class _Choice(NamedTuple):
-    """What an include line spells, and the files whose path ends so."""
+    """What an include line spells, and the paths that end so. A path may lead through a symbolic link."""
 
     target: str
     files: tuple[str, ...]
@@ -56,6 +57,7 @@ class IncludeGraph:
         self._edges: BoundedCache[list[_Choice]] = self._snapshot.memo(
             "include graph", lambda: BoundedCache(_CACHED_PATHS, lambda edges: len(edges) + 2)
         )
+        self._links = Links.of(self._snapshot)
         self._walks: dict[str, tuple[list[set[str]], Iterator[set[str]]]] = {}
         self._guessed: dict[str, set[str]] = {}
 
@@ -91,14 +93,14 @@ class IncludeGraph:
         return max((one.path for one in found), key=lambda other: shared_folders(path, other), default=None)
 
     def _includers(self, path: str, most_files: int | None) -> Iterator[Includer]:
-        name = path.rpartition("/")[2]
-        keys = self._snapshot.keys(has(Field.INCLUDED, name))[:most_files]
+        names = tuple(self._links.names_of(path))
+        keys = self._snapshot.keys(has(Field.INCLUDED, *names))[:most_files]
         for first in range(0, len(keys), _FILES_PER_FETCH):
             for other, includes in self._snapshot.includes(
                 key_in(keys[first : first + _FILES_PER_FETCH])
             ).items():
                 for include in includes:
-                    if include.target.endswith(name) and self.files_meant(other, include)[0][:1] == [path]:
+                    if include.target.endswith(names) and self.files_meant(other, include)[0][:1] == [path]:
                         yield Includer(other, include.line)
 
     def _choice(self, path: str, include: Include) -> _Choice:
@@ -107,11 +109,23 @@ class IncludeGraph:
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
         if beside in named and beside != path and not include.angled:
             return _Choice(target, (beside,))
+        if self._links and not include.angled:
+            written = posixpath.join(posixpath.dirname(path), include.target.replace("\\", "/"))
+            if self._leads_to_other_file(written, path):
+                return _Choice(target, (written,))
         while target.startswith("../"):
             target = target[3:]
         ending = "/" + target
-        fitting = (other for other in named if other != path and (other.endswith(ending) or other == target))
+        fitting = [other for other in named if other != path and (other.endswith(ending) or other == target)]
+        if self._links:
+            fitting += (
+                each for each in self._links.paths_ending_in(target) if self._leads_to_other_file(each, path)
+            )
         return _Choice(target, tuple(fitting), include.angled and "/" not in target)
+
+    def _leads_to_other_file(self, written: str, path: str) -> bool:
+        file = self._links.followed(written)
+        return file != path and file in self._named(file.rpartition("/")[2])
 
     def _ranked(self, path: str, choice: _Choice) -> list[tuple[_Distance, str]]:
         prefer, project_of = self._workspace.prefer, self._snapshot.project_of
@@ -129,16 +143,22 @@ class IncludeGraph:
                 other.count("/"),
             )
 
-        return sorted(((distance(other), other) for other in choice.files), key=itemgetter(0))
+        ranked = sorted(((distance(other), other) for other in choice.files), key=itemgetter(0))
+        if not self._links:
+            return ranked
+        nearest: dict[str, _Distance] = {}
+        for far, other in ranked:
+            nearest.setdefault(self._links.followed(other), far)
+        return [(far, file) for file, far in nearest.items()]
 
     def _decided(self, path: str, choice: _Choice) -> str | None:
         """The file that anything speaks for, as seen from `path`."""
         if len(choice.files) == 1 and not choice.may_be_system:
-            return choice.files[0]
+            return self._links.followed(choice.files[0]) if self._links else choice.files[0]
         (best, file), *others = self._ranked(path, choice)
         if not best.off_path or (self._workspace.prefer and not best.not_preferred):
             return file
-        return file if not choice.may_be_system and best[:4] < others[0][0][:4] else None
+        return file if not choice.may_be_system and (not others or best[:4] < others[0][0][:4]) else None
 
     def _levels(self, origin: str) -> Iterator[set[str]]:
         """Included files, by steps. Those behind a line that nothing decides come after all others."""
