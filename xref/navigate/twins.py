@@ -20,7 +20,9 @@ _SOURCE_SPELLINGS = {new: (new, old) for old, new in _RENAMES.items()}
 _RENAMED_PART = re.compile(f"({'|'.join(_SOURCE_SPELLINGS)})")
 _MOST_SPELLINGS = 256
 # hipify rewrites the files in these folders in place, so no twin is to be expected of them.
-_IN_PLACE = ("torch/", "tools/autograd/templates/")
+_IN_PLACE = ("torch/", "tools/autograd/templates/", "third_party/nvfuser/")
+_PYTORCH_FOLDERS = ("aten/", "c10/", "caffe2/", *_IN_PLACE)
+_PYTORCH_MARK = "tools/amd_build/build_amd.py"
 
 
 def find_twins(snapshot: Snapshot, path: str) -> list[Twin]:
@@ -29,9 +31,20 @@ def find_twins(snapshot: Snapshot, path: str) -> list[Twin]:
     found = _sources(snapshot, path) + _hipified(snapshot, path)
     if found:
         return [Twin(twin, True) for twin in dict.fromkeys(found)]
-    project = snapshot.project_of(path)
-    inside = path.removeprefix(f"{project}/") if project else path
-    return [Twin(posixpath.join(project, hip_path(inside)), False)] if _awaits_twin(record, inside) else []
+    top, is_pytorch = _where_hipify_runs(snapshot, path)
+    inside = path.removeprefix(top)
+    if (is_pytorch and inside.startswith(_IN_PLACE)) or not _awaits_twin(record, inside):
+        return []
+    return [Twin(top + hip_path(inside, extension=not is_pytorch), False)]
+
+
+def _where_hipify_runs(snapshot: Snapshot, path: str) -> tuple[str, bool]:
+    """That folder, with a final slash, and whether it is PyTorch. Anything else is built as its extension."""
+    tops = [path[: at + 1] for at in range(-1, len(path)) if at < 0 or path[at] == "/"]
+    if marks := snapshot.files(has(Field.OWNER, *(top + _PYTORCH_MARK for top in tops))):
+        return max((mark.path.removesuffix(_PYTORCH_MARK) for mark in marks), key=len), True
+    top = tops[1] if snapshot.project_of(path) else ""
+    return top, path.removeprefix(top).startswith(_PYTORCH_FOLDERS)
 
 
 def hip_path(path: str, *, extension: bool = False) -> str:
@@ -85,7 +98,7 @@ def _source_names(name: str) -> list[str]:
 
 
 def _awaits_twin(record: FileRecord, path: str) -> bool:
-    if path.startswith(_IN_PLACE) or "hip" in path.split("/") or record.language == "hip":
+    if "hip" in path.split("/") or record.language == "hip":
         return False
     return record.language == "cuda" or (record.language in ("c", "cpp") and bool(_RENAMED.search(path)))
 
