@@ -85,12 +85,17 @@ class Editor:
 
 
 @contextmanager
-def start_editor(root, *flags, capabilities=CAPABILITIES, env=None):
+def start_editor(root, *flags, capabilities=CAPABILITIES, env=None, **opened):
     command = [sys.executable, "-m", "xref", "lsp", *map(str, flags)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as process:
         try:
             editor = Editor(process, root)
-            editor.request("initialize", processId=None, rootUri=root.as_uri(), capabilities=capabilities)
+            editor.request(
+                "initialize",
+                processId=None,
+                capabilities=capabilities,
+                **{"rootUri": root.as_uri(), **opened},
+            )
             editor.send(method="initialized", params={})
             yield editor
             editor.request("shutdown")

@@ -7,6 +7,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 
 from tests.editors.tree import FILES
 from tests.support import make_index, write_tree
+from xref import budget
 from xref.editors.backend import Connection
 from xref.editors.tools import MOST_CHARACTERS, Tools, make_server
 from xref.errors import NotFound
@@ -62,6 +63,7 @@ def test_mistakes_are_told_to_the_agent(tmp_path):
         "has no line 99": ("definition", {"target": "main.cpp:99:1"}),
         "does not hold absent": ("definition", {"target": "main.cpp:2:absent"}),
         "give PATH:LINE:NAME": ("callers", {"target": "main.cpp:2"}),
+        "has no argument 'path'; it takes query, limit": ("search", {"query": "a", "path": "lib"}),
         "less than or equal to 200": ("search", {"query": "a", "limit": 10**9}),
     }
     _, results = converse(make_server(Connection(make_index(tmp_path, FILES), 0)), mistakes.values())
@@ -101,3 +103,11 @@ def test_paths_may_be_absolute_or_start_with_a_dot(tmp_path):
         assert [use.split()[0] for use in uses] == ["lib/shape.cpp:2:13", "lib/shape.cpp:5:32"]
     with pytest.raises(NotFound):
         tools.read(__file__)
+
+
+def test_an_answer_that_ran_out_of_time_says_where_to_go_on(tmp_path, monkeypatch):
+    tools = Tools(Connection(make_index(tmp_path, FILES), 0))
+    monkeypatch.setattr(budget, "PAGE_SECONDS", -1)
+    assert tools.search("/sc.le/").startswith("(out of time: go on with offset=0, seconds=30)")
+    assert tools.search("/sc.le/", seconds=30).startswith("3 files match")
+    assert "lib/shape.cpp" in tools.search("/sc.le/ path:.cpp", offset=1)

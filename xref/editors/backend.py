@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -69,6 +69,16 @@ class Backend:
         with writer as location:
             yield Connection(Index(location), patience=0 if self.no_index else _FIRST_INDEX_SECONDS)
 
+    @property
+    def names_a_tree(self) -> bool:
+        return bool(self.root or self.index or self.server)
+
+    def tree_of(self, folder: Path | None) -> Path | None:
+        """Equal for the folders that one connection serves."""
+        if self.root or self.index:
+            return None
+        return folder if self.server else self._root_for(folder)
+
     def _root_for(self, folder: Path | None) -> Path | None:
         """None where the index names its own root."""
         if self.index:
@@ -100,6 +110,10 @@ class Connection:
     def state(self) -> Status:
         """A local index has a quicker way to tell."""
         return getattr(self.index, "summary", self.index.status)()
+
+    def one_commit(self) -> AbstractContextManager[None]:
+        """A server cannot be held to one."""
+        return getattr(self.index, "one_commit", nullcontext)()
 
     def wait(self) -> None:
         """Give the first update some time. After that, answers come from the part that is done."""

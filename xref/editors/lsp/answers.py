@@ -1,7 +1,7 @@
 """Answers one request of the editor from the facade."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import ParamSpec, TypeVar
 
@@ -45,6 +45,14 @@ _KINDS = {
     "typedef": SymbolKind.Class,
     "union": SymbolKind.Struct,
 }
+# A client that lists no kinds knows only those of the protocol's first version, which end with Array.
+_FIRST_KINDS = frozenset(kind for kind in SymbolKind if kind <= SymbolKind.Array)
+_OLDER_KINDS = {
+    SymbolKind.EnumMember: SymbolKind.Constant,
+    SymbolKind.Object: SymbolKind.Class,
+    SymbolKind.Struct: SymbolKind.Class,
+    SymbolKind.TypeParameter: SymbolKind.Variable,
+}
 _HIGHLIGHTS = {"write": types.DocumentHighlightKind.Write, "definition": types.DocumentHighlightKind.Write}
 
 Cursor = (
@@ -65,12 +73,14 @@ class Answers:
         self,
         index: Index | RemoteIndex,
         documents: Documents,
-        client: types.TextDocumentClientCapabilities,
+        client: types.ClientCapabilities,
         warn: Callable[[str], None],
     ) -> None:
         self._index = index
         self._documents = documents
-        self._client = client
+        self._client = client.text_document or types.TextDocumentClientCapabilities()
+        self._in_documents = _kinds_known(self._client.document_symbol)
+        self._in_workspace = _kinds_known(client.workspace.symbol if client.workspace else None)
         self._warn = warn
 
     # Jumps
@@ -143,12 +153,12 @@ class Answers:
         symbols = self._ask(self._index.outline, document.path, text=document.unsaved_text()).symbols
         support = self._client.document_symbol
         if support and support.hierarchical_document_symbol_support:
-            return _nested(document, symbols)
-        return [self._information(symbol) for symbol in symbols]
+            return _nested(document, symbols, self._in_documents)
+        return [self._information(symbol, self._in_documents) for symbol in symbols]
 
     def workspace_symbols(self, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
         symbols = self._ask(self._index.symbols, params.query).symbols if params.query.strip() else []
-        return [self._information(symbol) for symbol in symbols]
+        return [self._information(symbol, self._in_workspace) for symbol in symbols]
 
     # Call hierarchy
 
@@ -267,11 +277,11 @@ class Answers:
         document = self._documents.at_path(symbol.path)
         return types.Location(document.uri, document.name_range(symbol.line, symbol.column, symbol.name))
 
-    def _information(self, symbol: Symbol) -> types.SymbolInformation:
+    def _information(self, symbol: Symbol, known: Collection[SymbolKind]) -> types.SymbolInformation:
         return types.SymbolInformation(
             location=self._location(symbol),
             name=symbol.shown_name,
-            kind=_kind(symbol),
+            kind=_kind(symbol, known),
             container_name=symbol.container or None,
         )
 
@@ -279,7 +289,7 @@ class Answers:
         document, name = self._documents.at_path(symbol.path), self._location(symbol).range
         return (
             symbol.qualified_name,
-            _kind(symbol),
+            _kind(symbol, self._in_documents),
             document.uri,
             document.extent(symbol.line, symbol.end_line),
             name,
@@ -302,15 +312,24 @@ def _best(found: Sequence[Definition]) -> list[Definition]:
     return [one for one in found if (one.role, one.confidence) == (found[0].role, found[0].confidence)]
 
 
-def _kind(symbol: Symbol) -> SymbolKind:
-    return _KINDS.get(symbol.kind, SymbolKind.Variable)
+def _kinds_known(
+    support: types.DocumentSymbolClientCapabilities | types.WorkspaceSymbolClientCapabilities | None,
+) -> Collection[SymbolKind]:
+    return (support and support.symbol_kind and support.symbol_kind.value_set) or _FIRST_KINDS
+
+
+def _kind(symbol: Symbol, known: Collection[SymbolKind]) -> SymbolKind:
+    kind = _KINDS.get(symbol.kind, SymbolKind.Variable)
+    return kind if kind in known else _OLDER_KINDS.get(kind, kind)
 
 
 def _mentions(signature: str, name: str) -> bool:
     return re.search(rf"\b{re.escape(name)}\b", signature) is not None
 
 
-def _nested(document: Document, symbols: list[Symbol]) -> list[types.DocumentSymbol]:
+def _nested(
+    document: Document, symbols: list[Symbol], known: Collection[SymbolKind]
+) -> list[types.DocumentSymbol]:
     top: list[types.DocumentSymbol] = []
     around: list[tuple[Symbol, list[types.DocumentSymbol]]] = []
     for symbol in symbols:
@@ -320,7 +339,7 @@ def _nested(document: Document, symbols: list[Symbol]) -> list[types.DocumentSym
         (around[-1][1] if around else top).append(
             types.DocumentSymbol(
                 name=symbol.shown_name,
-                kind=_kind(symbol),
+                kind=_kind(symbol, known),
                 range=document.extent(symbol.line, symbol.end_line),
                 selection_range=document.name_range(symbol.line, symbol.column, symbol.name),
                 detail=symbol.signature,

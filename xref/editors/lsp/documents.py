@@ -5,6 +5,7 @@ The editor counts from 0, in the units it chose, in the text that it shows. The 
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Mapping
 from functools import cached_property
 from hashlib import sha256
@@ -24,6 +25,8 @@ from xref.spelling import token_end
 
 # Not `str.splitlines`, which also breaks at the form feeds of older C sources.
 _LINE_BREAK = re.compile(r"\r\n?|\n")
+_LINE_FEED = re.compile(r"(?<!\r)\r*\n")
+_LINE_FEED_OR_RETURN = re.compile(rf"{_LINE_FEED.pattern}|\r")
 _WORD = re.compile(r"~?\w+")
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _LARGEST_COMPARED = 50_000
@@ -35,10 +38,22 @@ class Document:
     def __init__(self, index: Index | RemoteIndex, path: str, uri: str, text: str, encoding: str) -> None:
         self._index = index
         self.path, self.uri, self.text = path, uri, text
-        self.lines = _LINE_BREAK.split(text.removeprefix("\ufeff"))
+        self._text = text.removeprefix("\ufeff")
+        self._has_stray_returns = self._text.count("\r") > self._text.count("\r\n")
+        self._line_end = _line_end_in_index(self._text) if self._has_stray_returns else _LINE_BREAK
+        self.lines = self._line_end.split(self._text)
+        """As the index counts them."""
         self._codec, self._unit_bytes = _CODECS[encoding]
         self.was_sent = False
         """The index has answered from this text, so its positions need no shifting."""
+
+    @cached_property
+    def _starts(self) -> tuple[list[int], list[int]]:
+        """Where in the text each of the index's lines starts, and each of the editor's."""
+        ours, theirs = (
+            [0, *(found.end() for found in end.finditer(self._text))] for end in (self._line_end, _LINE_BREAK)
+        )
+        return ours, theirs
 
     @cached_property
     def differs(self) -> bool:
@@ -56,9 +71,17 @@ class Document:
         return self.text if self.differs else None
 
     def place(self, position: types.Position) -> Place:
-        row = min(position.line, len(self.lines) - 1)
-        units = self.lines[row].encode(self._codec, "replace")[: position.character * self._unit_bytes]
-        return Place(self.path, row + 1, len(units.decode(self._codec, "ignore")) + 1, self.unsaved_text())
+        row, skipped = min(position.line, len(self.lines) - 1), 0
+        if self._has_stray_returns:
+            ours, theirs = self._starts
+            start = theirs[min(position.line, len(theirs) - 1)]
+            row = bisect_right(ours, start) - 1
+            skipped = start - ours[row]
+        written = self.lines[row][skipped:].partition("\r")[0]
+        units = written.encode(self._codec, "replace")[: position.character * self._unit_bytes]
+        return Place(
+            self.path, row + 1, skipped + len(units.decode(self._codec, "ignore")) + 1, self.unsaved_text()
+        )
 
     def word_at(self, position: types.Position) -> tuple[str, types.Range] | None:
         place = self.place(position)
@@ -85,7 +108,7 @@ class Document:
     def extent(self, line: int, end_line: int) -> types.Range:
         first = self._row(line)
         last = max(self._row(end_line), first)
-        return types.Range(types.Position(first, 0), self._position(last, len(self.lines[last])))
+        return types.Range(self._position(first, 0), self._position(last, len(self.lines[last])))
 
     def _row(self, line: int) -> int:
         row = line - 1
@@ -116,8 +139,11 @@ class Document:
         return types.Range(self._position(row, start), self._position(row, end))
 
     def _position(self, row: int, column: int) -> types.Position:
-        before = self.lines[row][:column].encode(self._codec, "replace")
-        return types.Position(row, len(before) // self._unit_bytes)
+        before = self.lines[row][:column]
+        if self._has_stray_returns:
+            ours, theirs = self._starts
+            row, before = bisect_right(theirs, ours[row] + len(before)) - 1, before.rpartition("\r")[2]
+        return types.Position(row, len(before.encode(self._codec, "replace")) // self._unit_bytes)
 
 
 class Documents:
@@ -134,34 +160,43 @@ class Documents:
 
     def at_uri(self, uri: str) -> Document:
         """A file outside the tree can be asked about too: it goes along as an unsaved buffer."""
-        on_disk = _on_disk(uri)
-        path = (on_disk and self._checkout.index_path(on_disk)) or f"(outside)/{uri.rpartition('/')[2]}"
-        text = self._buffers[uri] if uri in self._buffers else self._saved_text(path, on_disk)
+        file = on_disk(uri)
+        path = (file and self._checkout.index_path(file)) or f"(outside)/{uri.rpartition('/')[2]}"
+        text = self._buffers[uri] if uri in self._buffers else self._saved_text(path, file)
         self._by_path[path] = Document(self._index, path, uri, text, self._encoding)
         return self._by_path[path]
 
     def at_path(self, path: str) -> Document:
         if path not in self._by_path:
-            on_disk = self._checkout.disk_path(path)
-            uri = self._open_uris.get(on_disk.resolve())
-            text = self._buffers[uri] if uri else self._saved_text(path, on_disk)
-            uri = uri or on_disk.as_uri()
+            file = self._checkout.disk_path(path)
+            uri = self._open_uris.get(file.resolve())
+            text = self._buffers[uri] if uri else self._saved_text(path, file)
+            uri = uri or file.as_uri()
             self._by_path[path] = Document(self._index, path, uri, text, self._encoding)
         return self._by_path[path]
 
     @cached_property
     def _open_uris(self) -> dict[Path, str]:
         """An editor may reach a file through a link, and expects its own spelling back."""
-        return {on_disk.resolve(): uri for uri in self._buffers if (on_disk := _on_disk(uri))}
+        return {file.resolve(): uri for uri in self._buffers if (file := on_disk(uri))}
 
-    def _saved_text(self, path: str, on_disk: Path | None) -> str:
+    def _saved_text(self, path: str, file: Path | None) -> str:
         try:
-            decoded = decode(on_disk.read_bytes()) if on_disk and on_disk.is_file() else None
+            raw = file.read_bytes() if file and file.is_file() else None
         except OSError:
-            decoded = None
-        return decoded.text.decode() if decoded else "\n".join([*self._index.read(path).lines, ""])
+            raw = None
+        if raw is None or (decoded := decode(raw)) is None:
+            return "\n".join([*self._index.read(path).lines, ""])
+        # Clean text has lost the CR that a second conversion put before a CRLF, which the editor counts.
+        return raw.decode() if decoded.encoding == "utf-8" and b"\r\r\n" in raw else decoded.text.decode()
 
 
-def _on_disk(uri: str) -> Path | None:
-    path = uris.to_fs_path(uri)
+def _line_end_in_index(text: str) -> re.Pattern[str]:
+    """A lone CR ends a line for the editor, but for the index only where most lines end that way."""
+    return _LINE_FEED_OR_RETURN if _LINE_FEED.sub("", text).count("\r") > text.count("\n") else _LINE_FEED
+
+
+def on_disk(uri: str) -> Path | None:
+    """The host `localhost` is this machine, as no host at all is."""
+    path = uris.to_fs_path(re.sub(r"(?i)^file://localhost(?=/)", "file://", uri))
     return Path(path) if path else None

@@ -17,10 +17,9 @@ from pygls.lsp.server import LanguageServer
 
 from xref.editors.backend import Backend, Connection
 from xref.editors.lsp.answers import Answers
-from xref.editors.lsp.checkout import Checkout, RemoteCheckout
-from xref.editors.lsp.documents import Documents
+from xref.editors.lsp.documents import Documents, on_disk
+from xref.editors.lsp.sessions import Session, Sessions
 from xref.errors import XrefError
-from xref.remote import RemoteIndex
 
 Answer = Callable[[Answers, Any], Any]
 
@@ -51,10 +50,9 @@ _PROGRESS_SECONDS = 0.5
 class Server:
     def __init__(self, backend: Backend, maps: dict[str, Path]) -> None:
         self._backend = backend
-        self._maps = maps
         self._warned_at = -math.inf
         self._resources = ExitStack()
-        self._session: tuple[Connection, Checkout] | None = None
+        self._sessions = Sessions(backend, maps, self._resources)
         # Whole texts, because pygls applies partial changes by a different idea of a line than editors have.
         self._lsp = LanguageServer(
             "xref", version("xref"), text_document_sync_kind=types.TextDocumentSyncKind.Full
@@ -64,10 +62,16 @@ class Server:
 
         @self._lsp.feature(types.INITIALIZED)
         async def start(_params: types.InitializedParams) -> None:
+            if not (folders := self._folders()) and not self._backend.names_a_tree:
+                return  # The first file that is asked about tells which tree is meant.
+            sessions, failures = self._sessions.of_folders(folders)
             try:
-                await self._show_progress(self._connect()[0])
+                for session in sessions:
+                    await self._show_progress(session.connection)
             except XrefError as error:
-                self._tell(types.MessageType.Error, str(error))
+                failures.append(error)
+            for failure in failures:
+                self._tell(types.MessageType.Error, str(failure))
 
     def run(self) -> None:
         logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
@@ -75,18 +79,21 @@ class Server:
         with self._resources, open(sys.stdout.fileno(), "wb", closefd=False) as output:
             self._lsp.start_io(stdout=output)
 
-    def _connect(self) -> tuple[Connection, Checkout]:
-        """After a failure each request tries again, so that mending the cause needs no restart."""
-        if self._session is None:
-            opened = self._lsp.workspace.root_path
-            folder = Path(opened) if opened else None
-            connection = self._resources.enter_context(self._backend.open(folder))
-            index = connection.index
-            if isinstance(index, RemoteIndex):
-                self._session = connection, RemoteCheckout(index, self._backend.root or folder, self._maps)
-            else:
-                self._session = connection, index
-        return self._session
+    def _folders(self) -> list[Path]:
+        """`rootUri` counts only where the editor gives no workspace folders."""
+        workspace = self._lsp.workspace
+        uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri or ""]
+        return [folder for uri in uris if (folder := on_disk(uri))]
+
+    def _sessions_for(self, params: Any, warnings: list[str]) -> list[Session]:
+        """A request about a file goes to its tree, and a search for symbols to all."""
+        if about := getattr(params, "text_document", None) or getattr(params, "item", None):
+            return [self._sessions.of_file(on_disk(about.uri), self._folders())]
+        sessions, failures = self._sessions.of_folders(self._folders())
+        if not sessions:
+            raise failures[0]
+        warnings += (f"a folder is left out: {failure}" for failure in failures)
+        return sessions
 
     def _handler(self, answer: Answer) -> Callable[[Any], Awaitable[Any]]:
         async def handle(params: Any) -> Any:
@@ -96,28 +103,31 @@ class Server:
             }
             warnings: list[str] = []
             try:
-                session = self._connect()
-                result = await asyncio.to_thread(
-                    lambda: answer(self._answers(*session, buffers, warnings), params)
-                )
+                results = [
+                    await asyncio.to_thread(self._answer, answer, params, session, buffers, warnings)
+                    for session in self._sessions_for(params, warnings)
+                ]
             except XrefError as error:
                 raise JsonRpcException(
                     f"xref: {error}", code=types.LSPErrorCodes.RequestFailed.value
                 ) from None
             for warning in dict.fromkeys(warnings):
                 self._warn(warning, is_unprompted=answer in _UNPROMPTED)
-            return result
+            return results[0] if len(results) == 1 else [item for result in results for item in result]
 
         return handle
 
-    def _answers(
-        self, connection: Connection, checkout: Checkout, buffers: dict[str, str], warnings: list[str]
-    ) -> Answers:
+    def _answer(
+        self, answer: Answer, params: Any, session: Session, buffers: dict[str, str], warnings: list[str]
+    ) -> Any:
+        connection, checkout = session
         connection.wait()
         encoding = types.PositionEncodingKind(self._lsp.workspace.position_encoding or "utf-16").value
-        client = self._lsp.client_capabilities.text_document or types.TextDocumentClientCapabilities()
         documents = Documents(connection.index, checkout, buffers, encoding)
-        return Answers(connection.index, documents, client, warnings.append)
+        with connection.one_commit():
+            return answer(
+                Answers(connection.index, documents, self._lsp.client_capabilities, warnings.append), params
+            )
 
     async def _show_progress(self, connection: Connection) -> None:
         window = self._lsp.client_capabilities.window
