@@ -123,7 +123,11 @@ def test_opensearch(demo, arguments, template):
 
 @pytest.mark.parametrize(
     ("query", "read_as"),
-    [("size -absent", "size AND NOT absent"), ("+size +box", "size box"), ("width || heavy", "width OR heavy")],
+    [
+        ("size -absent", "size AND NOT absent"),
+        ("+size +box", "size box"),
+        ("width || heavy", "width OR heavy"),
+    ],
 )
 def test_a_bare_q_with_lucenes_signs_is_read_as_opengrok_does(demo, query, read_as):
     reply = demo.get("/search", query_string={"q": query})

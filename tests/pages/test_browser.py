@@ -28,13 +28,13 @@ def browser():
 
 
 @contextmanager
-def served(index):
+def served(index, prefix="/source"):
     """Under a prefix, which the scripts must keep to."""
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    server = make_server("127.0.0.1", 0, create_app(index, prefix="/source"), threaded=True)
+    server = make_server("127.0.0.1", 0, create_app(index, prefix=prefix), threaded=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     try:
-        yield f"http://127.0.0.1:{server.port}/source/"
+        yield f"http://127.0.0.1:{server.port}{prefix}/"
     finally:
         server.shutdown()
 

@@ -7,8 +7,7 @@ from xref.errors import BadInput
 from xref.facade.base import IndexBase, check_paging, question
 from xref.model.search import SearchResult
 from xref.query import parser
-from xref.query.readings import Asked
-from xref.query.tree import Node
+from xref.query.tree import Asked, Node
 
 SORT_ORDERS = ("relevance", "path", "modified")
 MAX_CONTEXT = 1000

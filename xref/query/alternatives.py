@@ -10,9 +10,11 @@ from xref.model.search import Alternative
 from xref.query import tree
 from xref.query.finders import Literal
 from xref.query.keys import EVERYTHING, needed_text
+from xref.query.names import NamePattern
 from xref.query.plan import Plan
-from xref.query.readings import Asked, is_qualified, symbol_names
+from xref.query.readings import is_qualified
 from xref.query.terms import TextTerm, is_word
+from xref.query.tree import Asked
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
@@ -20,6 +22,7 @@ from xref.store.terms import has
 _MOST_ALTERNATIVES = 4
 _MOST_SPELLINGS = 3
 _MOST_TRIALS = 8
+_BLOCKS_TRIED_FOR_DEFINITION = 50
 _SECONDS_A_TRIAL = 0.25
 _FILES_TRIED_FOR_SUBSTRING = 3
 _CHUNKS_TRIED_FOR_SUBSTRING = 500
@@ -29,18 +32,25 @@ Offer = tuple[tree.Node, str]
 
 
 def alternatives(plan: Plan, asked: Asked, total_files: int) -> list[Alternative]:
-    offers = list(_as_substring(plan)) if total_files else []
-    trials = islice(_other_readings(plan, asked) if total_files else _rewritten(plan, asked), _MOST_TRIALS)
+    offers = [*_as_substring(plan), *_as_definition(plan, asked)] if total_files else []
+    rewritten = _whole_as_regex(plan.node, asked.typed) if total_files else _rewritten(plan, asked)
+    trials = islice(rewritten, _MOST_TRIALS)
     offers += islice((each for each in trials if _finds(plan, each[0])), _MOST_ALTERNATIVES)
     return [Alternative(tree.to_text(node, " "), reason) for node, reason in offers]
 
 
-def _other_readings(plan: Plan, asked: Asked) -> Iterator[Offer]:
-    """For a query that found something, though perhaps not what was wanted."""
-    for name in symbol_names(plan.node, asked.typed):
-        if is_qualified(name.text) and "::" in name.text:
-            yield tree.replaced(plan.node, name, tree.Symbol("def", name.text)), "its definition"
-    yield from _whole_as_regex(plan.node, asked.typed)
+def _as_definition(plan: Plan, asked: Asked) -> Iterator[Offer]:
+    """For a lone qualified name of a type or function, whose definition need not spell it so."""
+    if plan.node != tree.Text(asked.typed) or plan.within or "::" not in asked.typed:
+        return
+    if is_qualified(asked.typed):
+        definition = tree.Symbol("def", asked.typed)
+        name = NamePattern(definition)
+        found = plan.snapshot.symbols(
+            name.last, has(Field.MAJOR, name.last), limit=_BLOCKS_TRIED_FOR_DEFINITION
+        )
+        if any(each.decl.role == "definition" and name.fits_container(each.decl.container) for each in found):
+            yield definition, "its definition"
 
 
 def _as_substring(plan: Plan) -> Iterator[Offer]:

@@ -10,7 +10,8 @@ from xref.model.hints import Facets
 from xref.navigate.cache import BoundedCache
 from xref.query.counts import content_of, matching_keys
 from xref.query.keys import records_of
-from xref.query.readings import Asked, planned
+from xref.query.readings import planned
+from xref.query.tree import Asked
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot
 

@@ -5,27 +5,19 @@ The answer's `read_as` shows the choice, and quotes or `AND NOT` make it for goo
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from xref.budget import Budget
 from xref.query import parser, tree
 from xref.query.names import NamePattern
 from xref.query.plan import Plan
 from xref.query.terms import is_word
+from xref.query.tree import Asked
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 
 _FILES_TRIED_FOR_SENTENCE = 200
 _MOST_NAMES_TRIED = 3
-
-
-class Asked(NamedTuple):
-    node: tree.Node
-    within: tuple[str, ...] = ()
-    """The files and folders to search. None at all stands for the whole tree."""
-    typed: str = ""
-    """The text that the node was parsed from, unless that was to be taken literally."""
 
 
 def planned(snapshot: Snapshot, asked: Asked, budget: Budget, *, wants_all: bool = False) -> Plan:
@@ -37,7 +29,7 @@ def planned(snapshot: Snapshot, asked: Asked, budget: Budget, *, wants_all: bool
         return plan
 
     node = _as_sentence(snapshot, asked.typed, budget) or asked.node
-    plan, names = narrowed(node), symbol_names(node, asked.typed)
+    plan, names = narrowed(node), _symbol_names(node, asked.typed)
     if not names or plan.finds_something():
         return plan
     others = map(narrowed, _with_symbols(snapshot, node, names))
@@ -56,7 +48,7 @@ def _as_sentence(snapshot: Snapshot, typed: str, budget: Budget) -> tree.Node | 
     return tree.And((phrase, *filters)) if filters else phrase
 
 
-def symbol_names(node: tree.Node, typed: str) -> list[tree.Text]:
+def _symbol_names(node: tree.Node, typed: str) -> list[tree.Text]:
     """The terms that were typed without quotes, and have the form of a name."""
     bare = typed.split()
     texts = (part for part in tree.conjuncts(node) if isinstance(part, tree.Text) and part.text in bare)
@@ -65,7 +57,9 @@ def symbol_names(node: tree.Node, typed: str) -> list[tree.Text]:
 
 def is_qualified(text: str) -> bool:
     has_separator = "::" in text or "." in text
-    return has_separator and bool(re.fullmatch(r"(?:::)?(?:\w++(?:::|\.))++(?:operator\W+|~?\w+)", text))
+    return has_separator and bool(
+        re.fullmatch(r"(?:::)?(?:\w++(?:<[^<>]*+>)?(?:::|\.))++(?:operator\W+|~?\w+)", text)
+    )
 
 
 def _with_symbols(snapshot: Snapshot, node: tree.Node, names: list[tree.Text]) -> Iterator[tree.Node]:

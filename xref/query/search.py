@@ -15,8 +15,9 @@ from xref.query.counts import count_copies, matching_keys
 from xref.query.haystack import OutOfTime
 from xref.query.keys import records_of
 from xref.query.plan import Match, Plan
-from xref.query.readings import Asked, planned
+from xref.query.readings import planned
 from xref.query.snippets import Display, file_hits
+from xref.query.tree import Asked
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has

@@ -9,7 +9,8 @@ from xref.errors import BadInput, TooLarge
 from xref.model.hints import Suggestion, Suggestions
 from xref.query import parser, tree, values
 from xref.query.names import NamePattern, name_parts
-from xref.query.readings import Asked, planned
+from xref.query.readings import planned
+from xref.query.tree import Asked
 from xref.store.filters import AllOf, Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has, has_prefix

@@ -101,6 +101,16 @@ Term = Text | Wildcard | Regex | Fuzzy | Near | Symbol | Message
 Node = Term | History | FileFilter | HitFilter | Case | And | Or | Not
 
 
+class Asked(Struct, frozen=True):
+    """A query as it was put."""
+
+    node: Node
+    within: tuple[str, ...] = ()
+    """The files and folders to search. None at all stands for the whole tree."""
+    typed: str = ""
+    """The text that the node was parsed from, unless that was to be taken literally."""
+
+
 def leaves(node: Node, *, negated_too: bool = True) -> Iterator[Node]:
     """The terms and filters of a tree, from left to right."""
     if isinstance(node, And | Or):

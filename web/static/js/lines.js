@@ -38,8 +38,7 @@ export function leaveFrom(line) {
 // The browser restores how far the page was scrolled, but not the code within it.
 const rememberView = () => remember({ sideways: code.scrollLeft });
 
-function restoreView() {
-  const { sideways } = history.state;
+function restoreView(sideways) {
   // Lines that are not laid out yet have no width.
   if (sideways) code.firstElementChild.style.minWidth = `${sideways + code.clientWidth}px`;
   code.scrollLeft = sideways;
@@ -134,12 +133,15 @@ if (code) {
   }
   // After Back or a reload, the browser restores where the reader really was.
   followFragment(performance.getEntriesByType("navigation")[0]?.type === "navigate");
-  if (history.state?.sideways) restoreView();
+  if (history.state?.sideways) restoreView(history.state.sideways);
+  // Read at once: the end of a scroll may overwrite it before the change of the fragment is told.
+  let sideways;
+  addEventListener("popstate", ({ state }) => (sideways = state?.sideways));
   addEventListener("hashchange", ({ newURL }) => {
-    const wasHere = history.state?.sideways !== undefined;
+    const wasHere = sideways !== undefined;
     followFragment(!wasHere && !/#\d+$/.test(newURL));
-    if (wasHere) restoreView();
-    else rememberView();
+    if (wasHere) restoreView(sideways);
+    rememberView();
   });
   code.addEventListener("scrollend", rememberView);
   document.addEventListener("click", rememberView, { capture: true });
