@@ -1,4 +1,7 @@
-"""Extraction on a Dask cluster. Bytes go out and documents come back, so no disk is shared."""
+"""Extraction on a Dask cluster. Bytes go out and documents come back, so no disk is shared.
+
+Linking runs there too if the workers can open the index, as they can one on OpenSearch.
+"""
 
 import logging
 import time
@@ -7,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from indexer.extraction import VERSIONS, Batch
-from indexer.workers import WorkerFailed, WorkerPool
+from indexer.extraction import VERSIONS
+from indexer.workers import Job, WorkerFailed, WorkerPool
 from xref.errors import Unavailable, XrefError
 
 CONNECT_SECONDS = 10
@@ -24,7 +27,7 @@ _workers = WorkerPool()
 def extract_remotely(request: bytes, seconds: float, versions: tuple[int, int]) -> bytes:
     if tuple(versions) != VERSIONS:
         raise Unavailable("a Dask worker has another version of xref; install the same one everywhere")
-    return _workers.extract(request, seconds)
+    return _workers.run(request, seconds)
 
 
 class DaskExecutor:
@@ -47,7 +50,7 @@ class DaskExecutor:
         self._next_count = 0.0
         self._without_workers_since: float | None = None
 
-    def submit(self, batch: Batch) -> Future[bytes]:
+    def submit(self, batch: Job) -> Future[bytes]:
         """Dask itself runs the tasks of a lost worker again elsewhere."""
         result: Future[bytes] = Future()
         request = msgspec.msgpack.encode(batch)

@@ -4,7 +4,7 @@ import contextlib
 import signal
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import click
 
@@ -14,7 +14,7 @@ from xref.cli.options import config_option, index_option
 
 _EXAMPLES_PER_REASON = 3
 _REASONS_SHOWN = 12
-_FILES_WITHOUT_BAR = 20
+_FILES_WITHOUT_BAR, _BYTES_WITHOUT_BAR = 20, 100_000
 
 
 @click.command("index")
@@ -26,7 +26,7 @@ _FILES_WITHOUT_BAR = 20
     "--jobs",
     type=click.IntRange(0, 1024),
     metavar="N",
-    help="How many worker processes parse. Default: one for each core.",
+    help="How many worker processes run. Default: one for each core.",
 )
 @click.option("--rebuild", is_flag=True, help="Index everything again. The old index answers until then.")
 @click.option(
@@ -41,7 +41,8 @@ _FILES_WITHOUT_BAR = 20
     default=None,
     help="Make each top-level folder a project. Default: as in the last run.",
 )
-@click.option("--scheduler", metavar="ADDRESS", help="Parse on the Dask cluster with this scheduler.")
+@click.option("--no-link", is_flag=True, help="Stop when search is ready, and store no references.")
+@click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster with this scheduler.")
 def index_command(
     root: str | None,
     index: str | None,
@@ -52,18 +53,39 @@ def index_command(
     watch: bool,
     poll: bool,
     projects: bool | None,
+    no_link: bool,
     scheduler: str | None,
 ) -> None:
     """Build the index of a tree, or bring it up to date.
 
-    Only new and changed files are parsed. A run that is stopped keeps what it has committed.
+    Only new and changed files are parsed. Search is then ready, and references are linked. A run that is
+    stopped keeps what it has committed.
 
     \b
     Example:
       xref index ~/src/pytorch
     """
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    with progress_bar() as progress:
+    said: list[str] = []
+
+    def say(summary: Summary, lines: Iterable[str]) -> None:
+        for warning in (one for one in summary.warnings if one not in said):
+            click.echo(f"warning: {for_terminal(warning)}", err=True)
+        said.extend(summary.warnings)
+        for line in lines:
+            click.echo(for_terminal(line))
+
+    def start_linking(summary: Summary) -> Progress | None:
+        bars.close()
+        to_link.append(summary.unlinked)
+        say(
+            summary,
+            [*_report(summary), f"Search is ready. Linking the references of {_files(summary.unlinked)}."],
+        )
+        return bars.enter_context(progress_bar(in_bytes=True))
+
+    to_link: list[int] = []
+    with contextlib.ExitStack() as bars:
         summary = update_index(
             root,
             index,
@@ -72,22 +94,34 @@ def index_command(
             rebuild=rebuild,
             projects=projects,
             scheduler=scheduler,
-            progress=progress,
+            progress=bars.enter_context(progress_bar()),
             forget_settings=forget_settings,
+            link=not (no_link or watch or poll),  # The watcher links between edits.
+            on_searchable=start_linking,
         )
-    for warning in summary.warnings:
-        click.echo(f"warning: {for_terminal(warning)}", err=True)
-    for line in _report(summary):
-        click.echo(for_terminal(line))
+    if to_link:
+        seconds = summary.seconds - summary.search_seconds
+        say(summary, [f"Linked {_files(to_link[0] - summary.unlinked)} in {seconds:.1f} s."])
+    else:
+        say(summary, _report(summary))
     if watch or poll:
         from indexer.watch import log_to_stderr, run_watcher
 
         log_to_stderr()
-        run_watcher(summary.root, index, config, poll=poll, jobs=jobs, projects=projects, scheduler=scheduler)
+        run_watcher(
+            summary.root,
+            index,
+            config,
+            poll=poll,
+            jobs=jobs,
+            projects=projects,
+            scheduler=scheduler,
+            link=not no_link,
+        )
 
 
 @contextlib.contextmanager
-def progress_bar() -> Iterator[Progress | None]:
+def progress_bar(in_bytes: bool = False) -> Iterator[Progress | None]:
     """The bar appears with the first report of a long run, so that a short one does not load it."""
     if not sys.stderr.isatty():
         yield None
@@ -96,8 +130,8 @@ def progress_bar() -> Iterator[Progress | None]:
         shown: list[Progress] = []
 
         def report(done: int, total: int) -> None:
-            if not shown and total > _FILES_WITHOUT_BAR:
-                shown.append(stack.enter_context(_rich_bar()))
+            if not shown and total > (_BYTES_WITHOUT_BAR if in_bytes else _FILES_WITHOUT_BAR):
+                shown.append(stack.enter_context(_rich_bar(in_bytes)))
             if shown:
                 shown[0](done, total)
 
@@ -105,11 +139,16 @@ def progress_bar() -> Iterator[Progress | None]:
 
 
 @contextlib.contextmanager
-def _rich_bar() -> Iterator[Progress]:
+def _rich_bar(in_bytes: bool) -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
-    columns = "Indexing", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    title, done = (
+        ("Linking", progress.TaskProgressColumn())
+        if in_bytes
+        else ("Indexing", progress.MofNCompleteColumn())
+    )
+    columns = title, progress.BarColumn(), done, progress.TimeRemainingColumn()
     with progress.Progress(
         *columns, console=Console(stderr=True), transient=True, refresh_per_second=4
     ) as bar:
@@ -119,14 +158,19 @@ def _rich_bar() -> Iterator[Progress]:
 
 def _report(summary: Summary) -> Iterator[str]:
     work = summary.work or "nothing changed"
-    size = f"{summary.files:,} file{'s' * (summary.files != 1)}, {summary.text_bytes / 2**20:,.1f} MB"
-    yield f"{'Rebuilt' if summary.rebuilt else 'Indexed'} {summary.root} in {summary.seconds:.1f} s: {work}."
+    size = f"{_files(summary.files)}, {summary.text_bytes / 2**20:,.1f} MB"
+    verb = "Rebuilt" if summary.rebuilt else "Indexed"
+    yield f"{verb} {summary.root} in {summary.search_seconds:.1f} s: {work}."
     yield f"The index at {summary.location} holds {size}."
     if summary.commits:
         yield f"Commit messages added: {summary.commits:,}."
     yield from _by_reason("Skipped", summary.skipped)
     yield from _by_reason("Searchable, but only partly understood", summary.partial)
     yield from _by_reason("Encoding guessed", summary.guessed)
+
+
+def _files(count: int) -> str:
+    return f"{count:,} file{'s' * (count != 1)}"
 
 
 def _by_reason(title: str, reasons: dict[str, str]) -> Iterator[str]:

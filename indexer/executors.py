@@ -1,4 +1,4 @@
-"""Where extraction runs: the one seam between the indexer and its workers."""
+"""Where extraction and linking run: the one seam between the indexer and its workers."""
 
 import os
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -6,13 +6,13 @@ from typing import Protocol
 
 import msgspec
 
-from indexer.extraction import Batch, extract_batch
-from indexer.workers import WorkerPool
+from indexer.linking import LinkWorker
+from indexer.workers import Job, WorkerPool, run
 
 
 class Executor(Protocol):
-    def submit(self, batch: Batch) -> Future[bytes]:
-        """The batch's encoded outcomes. The future fails with WorkerFailed if trying again may help."""
+    def submit(self, batch: Job) -> Future[bytes]:
+        """The batch's encoded result. The future fails with WorkerFailed if trying again may help."""
 
     def capacity(self) -> int:
         """How many batches can run at once. Raises Unavailable if there is no hope of any."""
@@ -23,12 +23,12 @@ class Executor(Protocol):
     def close(self) -> None: ...
 
 
-def open_executor(jobs: int | None, scheduler: str | None) -> Executor:
+def open_executor(jobs: int | None, scheduler: str | None, gives_way: bool = False) -> Executor:
     if scheduler:
         from indexer.cluster import DaskExecutor
 
         return DaskExecutor(scheduler)
-    return InProcessExecutor() if jobs == 0 else LocalExecutor(jobs or _usable_cores())
+    return InProcessExecutor() if jobs == 0 else LocalExecutor(jobs or _usable_cores(), gives_way)
 
 
 def _usable_cores() -> int:
@@ -38,16 +38,16 @@ def _usable_cores() -> int:
 class LocalExecutor:
     """Each thread feeds one worker process."""
 
-    def __init__(self, jobs: int) -> None:
+    def __init__(self, jobs: int, gives_way: bool = False) -> None:
         self._jobs = jobs
-        self._workers = WorkerPool()
+        self._workers = WorkerPool(gives_way)
         self._threads = ThreadPoolExecutor(jobs, "extract")
 
-    def submit(self, batch: Batch) -> Future[bytes]:
-        return self._threads.submit(self._extract, batch)
+    def submit(self, batch: Job) -> Future[bytes]:
+        return self._threads.submit(self._run, batch)
 
-    def _extract(self, batch: Batch) -> bytes:
-        return self._workers.extract(msgspec.msgpack.encode(batch), batch.seconds_allowed)
+    def _run(self, batch: Job) -> bytes:
+        return self._workers.run(msgspec.msgpack.encode(batch), batch.seconds_allowed)
 
     def capacity(self) -> int:
         return self._jobs
@@ -64,9 +64,12 @@ class LocalExecutor:
 class InProcessExecutor:
     """Starts at once and lets exceptions through, which suits tests and profilers."""
 
-    def submit(self, batch: Batch) -> Future[bytes]:
+    def __init__(self) -> None:
+        self._linker = LinkWorker()
+
+    def submit(self, batch: Job) -> Future[bytes]:
         future: Future[bytes] = Future()
-        future.set_result(msgspec.msgpack.encode(extract_batch(batch)))
+        future.set_result(run(batch, self._linker))
         return future
 
     def capacity(self) -> int:

@@ -15,7 +15,7 @@ VERSIONS = (FORMAT_VERSION, EXTRACTOR_VERSION)
 WORKER_LOST = "text only: the parser "
 
 
-class Batch(Struct):
+class Batch(Struct, tag=True):
     sources: list[Source]
     settings: SyntaxSettings
     text_only: str = ""

@@ -1,21 +1,27 @@
 """What the index holds, kept in step with every write so that it is read only once."""
 
+import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from indexer.extraction import WORKER_LOST, Extracted
 from indexer.sources import Skip, Source
 from xref.languages.table import C_FAMILY
-from xref.store import records
+from xref.store import links, records
 from xref.store.engine import Document, Writer
 from xref.store.records import DiskState, FileRecord, Meta, SkippedFile
-from xref.store.snapshot import Snapshot
+from xref.store.snapshot import Snapshot, key_in
+
+if TYPE_CHECKING:
+    from indexer.outdating import Outdating
 
 EVERY_FILE = ""
 _MOST_UNSETTLED = 2000
+_MOST_OUTDATED = 5000
 
 _decode_record = records.decoder(FileRecord)
 
@@ -33,6 +39,9 @@ class Ledger:
         self._snapshot = Snapshot(writer.reader())
         self.meta = self._snapshot.meta
         self.unsettled = set(self.meta.unsettled)
+        self._has_new_facts = False
+        self._outdating: Outdating | None = None
+        self._inherited_terms = set(self.meta.outdated)
         self.files = dict(self._snapshot.catalogue())
         self.skipped = {skipped.path: skipped for skipped in self._snapshot.skipped()}
 
@@ -55,7 +64,7 @@ class Ledger:
         return {path for path, record in self.files.items() if record.note.startswith(WORKER_LOST)}
 
     def add(self, extracted: Extracted) -> None:
-        self.remove(extracted.path)
+        self.remove(extracted.path, extracted.documents)
         self.files[extracted.path] = _decode_record(extracted.documents[-1].payload)
         self._unsettle(self.files[extracted.path])
         self._documents += extracted.documents
@@ -89,12 +98,41 @@ class Ledger:
             self.files[source.path] = replace(self.files[source.path], disk=source.disk)
             self._touched.append(record_document(self.files[source.path], source.project))
 
-    def remove(self, path: str) -> None:
+    def remove(self, path: str, successor: Sequence[Document] = ()) -> None:
         if record := self.files.pop(path, None):
             self._unsettle(record)
+        if record or successor:
+            self._note_change(path, record, successor)
         self.skipped.pop(path, None)
         # Also for a path that is not known: an engine without atomic commits may hold a part of it.
         self._owners.add(path)
+
+    def _note_change(self, path: str, old: FileRecord | None, new: Sequence[Document]) -> None:
+        self._has_new_facts = True
+        if self._outdating is None and links.count(self.snapshot()):
+            from indexer.outdating import Outdating  # A first index has no use for it.
+
+            self._outdating = Outdating(len(self.files))
+        if self._outdating:
+            self._outdating.note(self.snapshot(), path, old, new)
+
+    def _take_out_links(self) -> tuple[str, ...]:
+        """Deletes those that the changes outdate. While the second pass may still take a change back, they
+        are only named, and this gives the terms that do so."""
+        snapshot, outdating = self.snapshot(), self._outdating
+        if outdating and outdating.is_all:
+            paths = list(self.files)
+        else:
+            terms = self._inherited_terms | (outdating.terms(snapshot) if outdating else set())
+            if self.unsettled and len(terms) <= _MOST_OUTDATED:
+                return tuple(sorted(terms))
+            keys = links.asking(snapshot, terms)
+            paths = [record.path for record in snapshot.files(key_in(keys))] if keys else []
+        if paths:
+            self._writer.replace(paths, [], kind=links.LINKS)
+            self._has_changes = True
+        self._outdating, self._inherited_terms = None, set()
+        return ()
 
     def flush(self) -> None:
         """Hand the changes to the writer. A path may be written only once between two calls."""
@@ -108,7 +146,10 @@ class Ledger:
     def commit(self, meta: Meta) -> None:
         """Publish the changes and the index's own record together. If nothing differs, nothing is written."""
         self.flush()
-        meta = replace(meta, unsettled=tuple(sorted(self.unsettled)))
+        stamp = secrets.randbits(62) if self._has_new_facts else self.meta.facts_stamp
+        outdated = self._take_out_links() if self._outdating or self._inherited_terms else ()
+        meta = replace(meta, unsettled=tuple(sorted(self.unsettled)), facts_stamp=stamp, outdated=outdated)
+        self._has_new_facts = False
         if self._has_changes or replace(meta, updated=self.meta.updated) != self.meta:
             from xref.store.documents import meta_documents
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 Progress = Callable[[int, int], None]
-"""Is told how many of how many new or changed files are done."""
+"""Is told how many of how many are done."""
 
 
 @dataclass
@@ -21,6 +21,10 @@ class Summary:
     """How many commit messages were added."""
     rebuilt: bool = False
     seconds: float = 0.0
+    search_seconds: float = 0.0
+    """Until search was ready."""
+    unlinked: int = 0
+    """How many files have no stored references."""
     skipped: dict[str, str] = field(default_factory=dict)
     """The reason, by path, for all that is left out of the index, in this run or an earlier one."""
     partial: dict[str, str] = field(default_factory=dict)

@@ -29,12 +29,14 @@ from xref.errors import Unavailable
 from xref.freshness import clear_lag, note_lag, note_survey
 from xref.languages.decoding import guess_note
 from xref.settings import Settings
+from xref.store import links
 from xref.store.engine import Locked, Writer
 from xref.store.records import FORMAT_VERSION, DiskState
 from xref.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from indexer.executors import Executor
+    from indexer.linker import Linker
 
 # The first results come soon. Later commits are rarer, since each leaves a segment to be merged.
 _FIRST_COMMIT_SECONDS = 1.0
@@ -57,6 +59,8 @@ def update_index(
     scheduler: str | None = None,
     progress: Progress | None = None,
     forget_settings: bool = False,
+    link: bool = True,
+    on_searchable: Callable[[Summary], Progress | None] | None = None,
 ) -> Summary:
     """Build the index of a tree, or bring it up to date.
 
@@ -64,7 +68,9 @@ def update_index(
     `config`, else those that the index was last given, else those in the root's xref.toml; `forget_settings`
     drops what the index remembers. `jobs` counts worker processes: None is one for each core, and 0 extracts
     in this process. `projects` makes each top-level folder a project; None leaves that as it was. `scheduler`
-    is the address of a Dask cluster to extract on. Expected failures raise `XrefError`.
+    is the address of a Dask cluster to work on. With `link` false, it ends when search is ready. Otherwise
+    `on_searchable` is told then, and may return where the progress of linking goes, in bytes.
+    Expected failures raise `XrefError`.
     """
     started = time.monotonic()
     tree = Request(root, index, config, settings, projects, rebuild, forget_settings).resolve()
@@ -72,6 +78,10 @@ def update_index(
         summary = updater.update(progress=progress)
         summary.commits = updater.update_history(lambda: False)
         updater.describe_index(summary)
+        summary.seconds = summary.search_seconds = time.monotonic() - started
+        if link and summary.unlinked:
+            updater.link(lambda: False, on_searchable(summary) if on_searchable else None)
+            updater.describe_links(summary)
     summary.seconds = time.monotonic() - started
     return summary
 
@@ -92,6 +102,9 @@ class Updater:
         self._tree = tree
         self._jobs, self._scheduler = jobs, scheduler
         self._executor: Executor | None = None
+        self._link_executor: Executor | None = None
+        self._linker: Linker | None = None
+        self._links_here = False
         self._engine = tree.open_engine()
         self._surveyor = Surveyor(tree)
         self._old: Snapshot | None = None
@@ -150,7 +163,43 @@ class Updater:
                 self._ledger.commit(replace(self._ledger.meta, lacks_commits=lacks_commits))
         return added
 
+    def link(self, should_stop: Callable[[], bool], progress: Progress | None = None) -> bool:
+        """Store the references of the files that lack them. True if none is left. It follows `update`."""
+        from indexer.linker import Unreachable
+
+        if self._linker is None and not links.unlinked(self._ledger.snapshot()):
+            return True
+        with self._noting_failure():
+            try:
+                linker = self._linker or self._start_linker(self._scheduler)
+                is_done = linker.run(self._ledger, should_stop, progress)
+            except Unreachable:
+                if not self._scheduler or self._links_here:
+                    raise Unavailable(f"a worker cannot read {self._engine.location}; run again") from None
+                self._links_here = True
+                is_done = self._start_linker(None).run(self._ledger, should_stop, progress)
+        if is_done and self._link_executor:
+            self._link_executor.rest()
+        return is_done
+
+    @property
+    def lacks_few_links(self) -> bool:
+        """As after some edits, and unlike after `--no-link`."""
+        linked, files = links.progress(self._ledger.snapshot())
+        return linked > 0 and files - linked <= _MANY_FILES
+
+    def describe_links(self, summary: Summary) -> None:
+        linked, files = links.progress(self._ledger.snapshot())
+        summary.unlinked = files - linked
+        if self._links_here:
+            summary.warnings.append(
+                "the Dask workers cannot open the index, so it was linked on this machine"
+            )
+        for path, (_, cause) in sorted(self._linker.failures.items()) if self._linker else ():
+            summary.warnings.append(f"{path} is not linked, so questions read it anew: the linker {cause}")
+
     def describe_index(self, summary: Summary) -> None:
+        self.describe_links(summary)
         records = self._ledger.files.values()
         summary.files = len(records)
         summary.text_bytes = sum(record.text_size for record in records)
@@ -348,6 +397,22 @@ class Updater:
         if self._executor is None:
             self._executor = self._resources.enter_context(closing(self._open_executor()))
         return self._executor
+
+    def _start_linker(self, scheduler: str | None) -> "Linker":
+        """Local workers are others than those that extract, so that a save never waits for them."""
+        from indexer.executors import open_executor
+        from indexer.linker import Linker
+
+        if scheduler:
+            self._link_executor = self._started_executor()
+        else:
+            if self._executor:
+                self._executor.rest()
+            self._link_executor = self._resources.enter_context(
+                closing(open_executor(self._jobs, None, True))
+            )
+        self._linker = Linker(self._tree.location, self._link_executor)
+        return self._linker
 
     def _open_executor(self) -> "Executor":
         from indexer.executors import open_executor

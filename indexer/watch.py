@@ -28,6 +28,7 @@ GIT_QUIET_SECONDS = 2.0
 # For what sends no event: edits from another machine, and a repository above the root.
 _RESCAN_SECONDS = 600.0
 _HISTORY_SECONDS = 30.0
+_LINK_SECONDS = 10.0  # So long, new rules that send no event may wait.
 _LONGEST_PAUSE_SECONDS = 60.0
 
 _log = logging.getLogger(__name__)
@@ -44,6 +45,7 @@ def run_watcher(
     jobs: int | None = None,
     scheduler: str | None = None,
     stop: threading.Event | None = None,
+    link: bool = True,
 ) -> None:
     """Bring the index up to date and, with `watch`, keep it so until `stop` is set.
 
@@ -53,7 +55,7 @@ def run_watcher(
     request = Request(root, index, config, folder_projects=projects)
     tree = request.resolve()
     watcher = _Watcher(request.pinned_to(tree), tree, stop or threading.Event(), jobs, scheduler)
-    watcher.run(watch, poll)
+    watcher.run(watch, poll, link)
 
 
 def log_to_stderr() -> None:
@@ -79,11 +81,11 @@ class _Watcher:
         self._jobs, self._scheduler = jobs, scheduler
         self._said: set[str] = set()
         self._engine = open_engine(tree.location)
-        self._has_had_source = False
+        self._has_had_source = self._is_linking = False
         self._next_rescan = self._next_history = self._next_check = 0.0
         self._outer_rules: dict[Path, tuple[int, int] | None] = {}
 
-    def run(self, watch: bool, poll: bool) -> None:
+    def run(self, watch: bool, poll: bool, link: bool) -> None:
         """Each round works with one writer and one set of settings, and starts with a full scan."""
         while not self._stop.is_set():
             started = time.monotonic()
@@ -94,8 +96,10 @@ class _Watcher:
                     if not watch:
                         self._report(updater.update())
                         updater.update_history(self._stop.is_set)
+                        if link:
+                            updater.link(self._stop.is_set)
                         return
-                    self._follow(updater, poll)
+                    self._follow(updater, poll, link)
             except Locked:
                 self._say_once("another xref is writing to the index; this one takes over when it ends")
                 self._stop.wait(TICK_SECONDS)
@@ -107,7 +111,7 @@ class _Watcher:
                 # On a full disk, say, the futile attempts take a small share of the time.
                 self._stop.wait(min(TICK_SECONDS + 4 * (time.monotonic() - started), _LONGEST_PAUSE_SECONDS))
 
-    def _follow(self, updater: Updater, poll: bool) -> None:
+    def _follow(self, updater: Updater, poll: bool, link: bool) -> None:
         """Returns when the round has to start anew."""
         with ExitStack() as watching, ExitStack() as announced:
             # Watching starts before the scan, so that no edit falls between the two.
@@ -122,9 +126,10 @@ class _Watcher:
                     self._say_once(f"cannot watch the whole tree ({queue.failure}), so polling it; {mend}")
                     watching.close()
                     queue, self._next_rescan = None, 0.0
+                pause = 0 if self._is_linking else TICK_SECONDS / 2
                 if not queue:
-                    self._stop.wait(TICK_SECONDS / 2)
-                event_paths = queue.take(TICK_SECONDS / 2) if queue else set()
+                    self._stop.wait(pause)
+                event_paths = queue.take(pause) if queue else set()
                 # New settings can come together with the files that they exclude.
                 if self._is_round_over(
                     queue, at_once=not queue or any(map(self._may_be_settings, event_paths))
@@ -132,6 +137,8 @@ class _Watcher:
                     return
                 self._apply(updater, event_paths)
                 self._do_what_is_due(updater, queue)
+                if link:
+                    self._link(updater, queue)
 
     def _may_be_settings(self, path: str) -> bool:
         return path.endswith(SETTINGS_FILE) or path == self._tree.meta.config
@@ -168,6 +175,21 @@ class _Watcher:
                 _log.info("commit messages added: %d", added)
             self._next_history = time.monotonic() + (0 if is_needed_elsewhere() else _HISTORY_SECONDS)
             give_back_memory()  # Here, because the engine's merges go on after the update that caused them.
+
+    def _link(self, updater: Updater, queue: EventQueue | None) -> None:
+        """Until there is an edit or anything else to see to."""
+        due = min(self._next_rescan, self._next_history, time.monotonic() + _LINK_SECONDS)
+
+        def should_stop() -> bool:
+            return self._stop.is_set() or time.monotonic() > due or (queue is not None and queue.has_paths())
+
+        was_linking, self._is_linking = self._is_linking, not updater.link(should_stop)
+        if was_linking and not self._is_linking:
+            summary = Summary("", "")
+            updater.describe_links(summary)
+            for warning in summary.warnings:
+                self._say_once(warning)
+            _log.info("references are linked")
 
     def _rescan(self, updater: Updater, queue: EventQueue | None) -> None:
         started = time.monotonic()

@@ -1,4 +1,4 @@
-"""Runs extraction in child processes, because a grammar can crash or hang on a hostile file.
+"""Runs extraction and linking in child processes, because a grammar can crash or hang on a hostile file.
 
 A batch has one child to itself, so a failure costs no other batch.
 """
@@ -14,16 +14,21 @@ from typing import IO
 import msgspec
 
 from indexer.extraction import Batch, Outcome, extract_batch
+from indexer.linking import LinkBatch, LinkWorker
 from indexer.processes import cause_of_death, start_child, stop_child
 from xref.errors import Unavailable
 
 _LENGTH = struct.Struct("<Q")
 _START_SECONDS = 120
 _START_ATTEMPTS = 4
+_NICENESS = 15
 # Memory that a large file made a worker take is not given back to the system, so that worker is replaced.
 _RETIRE_AFTER_BYTES = 4 * 2**20
 _OK, _FAILED = b"+", b"-"
 
+Job = Batch | LinkBatch
+
+_decode_job = msgspec.msgpack.Decoder(Job).decode
 decode_outcomes = msgspec.msgpack.Decoder(list[Outcome]).decode
 
 
@@ -32,12 +37,14 @@ class WorkerFailed(Exception):
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, gives_way: bool) -> None:
         self.bytes_read = 0
         for attempts_left in reversed(range(_START_ATTEMPTS)):
             try:
                 self._child = start_child(__name__)
                 self.ask(b"", _START_SECONDS)
+                if gives_way and hasattr(os, "setpriority"):
+                    os.setpriority(os.PRIO_PROCESS, self._child.pid, os.nice(0) + _NICENESS)
                 return
             except (OSError, WorkerFailed) as error:
                 if not attempts_left:
@@ -76,14 +83,16 @@ class _Worker:
 class WorkerPool:
     """Starts workers as they are needed, and keeps them warm. Threads may share it."""
 
-    def __init__(self) -> None:
+    def __init__(self, gives_way: bool = False) -> None:
+        """`gives_way` leaves the processor to all else that wants it."""
+        self._gives_way = gives_way
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._is_closed = False
 
-    def extract(self, request: bytes, seconds: float) -> bytes:
-        """From an encoded batch to its encoded outcomes."""
+    def run(self, request: bytes, seconds: float) -> bytes:
+        """From an encoded job to its encoded result."""
         worker = self._borrow()
         try:
             return worker.ask(request, seconds)
@@ -112,7 +121,7 @@ class WorkerPool:
         if worker and not worker.is_alive:
             worker.stop()
             worker = None
-        worker = worker or _Worker()
+        worker = worker or _Worker(self._gives_way)
         with self._lock:
             self._busy.add(worker)
             if self._is_closed:
@@ -135,23 +144,27 @@ def main() -> None:
     gc.set_threshold(100_000)  # Extraction makes many objects and few cycles.
     requests, answers = sys.stdin.buffer, open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)  # Nothing that a library prints may get among the answers.
-    nowhere = os.open(os.devnull, os.O_WRONLY)
+    linker, nowhere = LinkWorker(), os.open(os.devnull, os.O_WRONLY)
     try:
         while True:
             request = _receive(requests)
-            status, answer = _answer(request, nowhere) if request else (_OK, b"")
+            status, answer = _answer(request, linker, nowhere) if request else (_OK, b"")
             answers.write(status)
             _send(answers, answer)
     except (EOFError, BrokenPipeError):
         os._exit(0)
 
 
-def _answer(request: bytes, nowhere: int) -> tuple[bytes, bytes]:
-    batch = msgspec.msgpack.decode(request, type=Batch)
+def run(job: Job, linker: LinkWorker) -> bytes:
+    return msgspec.msgpack.encode(extract_batch(job) if isinstance(job, Batch) else linker.link(job))
+
+
+def _answer(request: bytes, linker: LinkWorker, nowhere: int) -> tuple[bytes, bytes]:
+    batch = _decode_job(request)
     # This timer needs no interpreter lock, so it ends a hung worker whose parent is no longer there to do so.
     faulthandler.dump_traceback_later(batch.seconds_allowed + 5, exit=True, file=nowhere)
     try:
-        return _OK, msgspec.msgpack.encode(extract_batch(batch))
+        return _OK, run(batch, linker)
     except Exception as error:
         return _FAILED, " ".join(f"{type(error).__name__}: {error}".split())[:200].encode(errors="replace")
     finally:

@@ -43,11 +43,11 @@ def rewrite(path, data):
     draft.replace(path)
 
 
-def index_tree(root, scratch, **options):
+def index_tree(root, scratch, store=None, **options):
     """Index a tree in this process, into the store under test."""
     from indexer import update_index
 
-    location = new_location(scratch)
+    location = new_location(scratch, store)
     update_index(root, location, **{"jobs": 0, **options})
     return xref.Index(location)
 

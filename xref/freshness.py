@@ -37,6 +37,8 @@ def caveat_of(meta: Meta, lag: Lag | None) -> str:
         return f"the index is behind{progress}, because updates have failed since {since}: {lag.failure}"
     if not meta.complete:
         return f"the first index is not complete yet{progress}"
+    if meta.format_version != FORMAT_VERSION:
+        return "the index is of an earlier release, and knows less until `xref index` has converted it"
     if meta.unsettled and not (progress or lag):
         return "the names that macros of other files declare are still being added"
     return f"the index is behind until an update has ended{progress}" if progress or lag else ""

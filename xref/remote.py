@@ -17,8 +17,10 @@ from xref.model.hints import Facets, Suggestions
 from xref.model.search import SearchResult
 from xref.model.symbols import (
     Bases,
+    CallPaths,
     Calls,
     Definitions,
+    Derivations,
     Implementations,
     Includers,
     Launches,
@@ -93,6 +95,12 @@ class RemoteIndex:
 
     def callees(self, target: Target, **options: Any) -> Calls:
         return self._ask(Calls, "callees", **_spread(target), **options)
+
+    def paths(self, from_: str, to: str, **options: Any) -> CallPaths:
+        return self._ask(CallPaths, "paths", from_=from_, to=to, **options)
+
+    def hierarchy(self, target: Target, **options: Any) -> Derivations:
+        return self._ask(Derivations, "hierarchy", **_spread(target), **options)
 
     def implementations(self, target: Target, **options: Any) -> Implementations:
         return self._ask(Implementations, "implementations", **_spread(target), **options)

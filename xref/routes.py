@@ -22,6 +22,8 @@ METHOD_OF_ROUTE = {
     "references": "references",
     "callers": "callers",
     "callees": "callees",
+    "paths": "paths",
+    "hierarchy": "hierarchy",
     "implementations": "implementations",
     "bases": "bases",
     "launches": "launches",
@@ -76,7 +78,7 @@ class Route:
 
 
 def spelling_of(argument: str) -> str:
-    return "q" if argument == "query" else argument
+    return "q" if argument == "query" else argument.removesuffix("_")
 
 
 @functools.cache

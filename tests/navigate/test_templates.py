@@ -3,8 +3,8 @@
 import pytest
 
 from tests.navigate.markup import build, check
+from tests.support import make_index
 from xref.languages.cfamily.meaning import overloads
-from xref.navigate import unspelled
 
 
 def calls(marked, number):
@@ -161,20 +161,14 @@ def test_a_pattern_that_spells_the_arguments_comes_first(tmp_path):
     assert marked.numbers(marked.index.definition("Mma<Half>").definitions) == [2, 1]
 
 
-@pytest.mark.parametrize(("limit", "lines"), [(10_000, {2}), (0, set())])
-def test_a_list_of_unspelled_uses_is_whole_or_says_that_it_is_not(tmp_path, monkeypatch, limit, lines):
-    text = """
-    //- a.h
-    struct Box { Box operator+(int) const; };
-    inline auto make() { return Box(); }
-    //- b.cpp
-    #include "a.h"
-    void f() { make() + 1; }
-    """
-    monkeypatch.setattr(unspelled, "_READ_WHOLE_BYTES", limit)
-    found = build(tmp_path, text).index.callers("Box::operator+", limit=None)
-    assert {call.line for call in found.calls} == lines
-    assert found.truncated == ("mentions their class" in found.caveat) == (not lines)
+@pytest.mark.parametrize("link", [True, False])
+def test_an_unspelled_use_is_found_in_code_that_never_names_the_class(tmp_path, link):
+    files = {
+        "a.h": "struct Box { Box operator+(int) const; };\ninline auto make() { return Box(); }\n",
+        "b.cpp": '#include "a.h"\nvoid f() { make() + 1; }\n',
+    }
+    found = make_index(tmp_path, files, link=link).callers("Box::operator+", limit=None)
+    assert [call.line for call in found.calls] == [2] and not found.truncated
 
 
 def test_a_base_whose_arguments_close_together(tmp_path):

@@ -1,4 +1,4 @@
-"""An index of each released format opens whole, as it is or after `xref index` has converted it.
+"""An index of each released format opens whole, both before and after `xref index` has converted it.
 
 An archive holds the index of FILES, and no source. Never remake one. For a new format, add one with
 `python -m tests.store.test_released`.
@@ -12,7 +12,7 @@ import pytest
 
 import xref
 from indexer import update_index
-from tests.support import write_tree
+from tests.support import run_xref, write_tree
 from xref.store.records import FORMAT_VERSION
 
 ARCHIVES = Path(__file__).parent / "released"
@@ -37,9 +37,24 @@ def test_a_released_index_opens_whole(tmp_path, version, has_source):
     shutil.unpack_archive(ARCHIVES / f"format-{version}.zip", location)
     if has_source:
         write_tree(tmp_path / "tree", FILES | BINARY)
+    index = xref.Index(location)
+    answers_all(index)
+    assert index.search("Pool").truncated == (version < FORMAT_VERSION)
     if has_source or version < FORMAT_VERSION:
         update_index(None, location, jobs=0)
-    index = xref.Index(location)
+    answers_all(index)
+    assert index.status().linked and not index.search("Pool").truncated
+
+
+def test_a_query_command_converts_a_released_index_whose_source_is_gone(tmp_path):
+    location = tmp_path / "tree/.xref"
+    shutil.unpack_archive(ARCHIVES / "format-1.zip", location)
+    asked = run_xref("refs", "free_count", "--index", location)
+    assert (asked.returncode, len(asked.stdout.splitlines())) == (0, 2)
+    assert xref.Index(location).status().format_version == FORMAT_VERSION
+
+
+def answers_all(index):
     assert index.check() == []
     assert {path: index.original(path) for path in index.find_files("").paths} == FILES
     assert [skipped.path for skipped in index.status().skipped] == ["logo.bin"]
@@ -47,6 +62,7 @@ def test_a_released_index_opens_whole(tmp_path, version, has_source):
     assert [file.path for file in index.search("GRÖSSE").files] == ["notes.txt"]
     best = index.definition(xref.Place("pool.h", 1, 19)).definitions[0]
     assert (best.path, best.line, best.condition) == ("src/pool.cu", 3, "defined(FAST)")
+    assert index.references("Pool::free_count").total == 2
     assert [includer.path for includer in index.includers("pool.h").includers] == ["src/pool.cu"]
     assert [symbol.name for symbol in index.outline("table.x").symbols] == ["rows"]
 

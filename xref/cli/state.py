@@ -42,6 +42,11 @@ def _summary(status: Status, root: str) -> Iterator[str]:
     yield f"State:      {status.caveat or 'ready'}"
     yield from (f"Warning:    {warning}" for warning in status.warnings)
     yield f"Files:      {status.files:,} ({status.lines:,} lines, {status.text_bytes / 1e6:,.1f} MB)"
+    if status.linking:
+        done = f"{status.linking.done:,} of {status.linking.total:,} files"
+        yield f"Linked:     {done}; references are slower until `xref index` or a server has linked all"
+    elif status.linked:
+        yield "Linked:     all files"
     yield f"Languages:  {', '.join(f'{name} {count:,}' for name, count in status.languages.items())}"
     if status.projects:
         yield f"Projects:   {', '.join(status.projects)}"

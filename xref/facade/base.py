@@ -13,7 +13,7 @@ from xref.freshness import caveat_of, read_lag
 from xref.model.answer import Answer
 from xref.selection import printable
 from xref.store import open_engine
-from xref.store.records import FORMAT_VERSION, Meta
+from xref.store.records import FORMAT_VERSION, READABLE_FORMATS, Meta
 from xref.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ class IndexBase:
         snapshot = held[1]()[1] if held and held[0] is self else self._find_snapshot()
         if snapshot is None:
             raise Unavailable(f"there is no index at {self._engine.location}; run `xref index` in the tree")
-        if snapshot.meta.format_version != FORMAT_VERSION:
+        if snapshot.meta.format_version not in READABLE_FORMATS:
             raise Unavailable(
                 f"the index at {self._engine.location} has format {snapshot.meta.format_version}, and this"
                 f" xref reads format {FORMAT_VERSION}; run `xref index` to convert it"

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from xref.facade.base import question
-from xref.facade.navigation import NavigationQuestions, Pager
+from xref.facade.navigation import NavigationQuestions
+from xref.facade.pager import Pager
 from xref.model.explanations import Expansion, Explanation, Specialisation, Specialisations, TypeChain
 from xref.model.symbols import Target
 

@@ -18,9 +18,10 @@ from xref.model.files import (
     Progress,
     Status,
 )
+from xref.store import links
 from xref.store.engine import Damaged
 from xref.store.filters import Field
-from xref.store.records import FORMAT_VERSION, Chunk, Meta
+from xref.store.records import READABLE_FORMATS, Chunk, Meta
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 
@@ -101,7 +102,7 @@ class FileQuestions(IndexBase):
         """The state of the index. It answers before and while the first index is built."""
         lag, snapshot = self._state()
         summary = self._summary_of(lag, snapshot)
-        if snapshot is None or summary.format_version != FORMAT_VERSION:
+        if snapshot is None or summary.format_version not in READABLE_FORMATS:
             return summary
         return dataclasses.replace(summary, **snapshot.memo("status", lambda: _counts(snapshot)))
 
@@ -128,8 +129,11 @@ class FileQuestions(IndexBase):
         if snapshot is None:
             return Status(ready=False, lag=lag, caveat=caveat_of(Meta(), lag))
         meta = snapshot.meta
+        linked, files = links.progress(snapshot)
         return Status(
-            ready=meta.complete and meta.format_version == FORMAT_VERSION,
+            ready=meta.complete and meta.format_version in READABLE_FORMATS,
+            linked=meta.complete and linked == files,
+            linking=Progress(linked, files) if linked < files else None,
             progress=Progress(meta.done, meta.total) if meta.done < meta.total else None,
             name=self._root_of(meta).name if meta.root else "",
             projects=sorted(meta.projects),

@@ -2,36 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from xref.budget import Budget, listener
-from xref.errors import BadInput
-from xref.facade.base import IndexBase, check_paging, question
-from xref.model.answer import Answer
+from xref.budget import Budget
+from xref.errors import BadInput, NotFound
+from xref.facade.base import IndexBase, question
+from xref.facade.pager import Pager
+from xref.model.links import ROLES
 from xref.model.symbols import (
     Bases,
+    CallPaths,
     Calls,
     Definitions,
+    Derivations,
     Implementations,
     Includers,
     Launches,
     Outline,
     References,
-    Symbol,
     Target,
     Twins,
+    target_of,
 )
 
 if TYPE_CHECKING:
-    from xref.model.facts import Located
+    from xref.navigate.links.search import Use
     from xref.navigate.navigator import Navigator
-
-T = TypeVar("T")
+    from xref.navigate.references import Narrowing
 
 MAX_DEPTH = 20
-_KERNEL_SEARCH_SECONDS = 15.0
+_SEARCH_SECONDS = 15.0
 
 
 class NavigationQuestions(IndexBase):
@@ -73,10 +75,13 @@ class NavigationQuestions(IndexBase):
         """
         from xref.navigate.jump import destinations
         from xref.navigate.present import Presenter
+        from xref.navigate.usage import Usage
 
         navigator, page = self._navigator(prefer), Pager(limit, offset)
-        presenter = Presenter(navigator.workspace)
-        found = page.cut(destinations(navigator, target), lambda place: presenter.definition(*place))
+        presenter, places = Presenter(navigator.workspace), destinations(navigator, target)
+        shown = places[offset:] if limit is None else places[offset : offset + limit]
+        usage = Usage(navigator.workspace.snapshot, [located for located, _ in shown])
+        found = page.cut(places, lambda place: presenter.definition(*place, usage.shown(place[0])))
         return Definitions(found, **page.flags)
 
     @question
@@ -86,20 +91,38 @@ class NavigationQuestions(IndexBase):
         *,
         within: str | None = None,
         role: str | None = None,
+        confidence: str | None = None,
+        overrides: bool = False,
         prefer: str | None = None,
         limit: int | None = 100,
         offset: int = 0,
     ) -> References:
         """The places that mean a symbol, or may: all of them, those `within` a file or folder, or those of
-        one `role`. The symbol need not be defined in the tree."""
-        from xref.navigate.references import ROLES, UseFinder
+        one `role` or `confidence`. `overrides` adds those of the methods that override it. The symbol need
+        not be defined in the tree."""
+        from xref.navigate.references import UseFinder
 
-        if role and role not in ROLES:
-            raise BadInput(f"there is no role {role!r}; give one of {', '.join(ROLES)}")
+        narrowing = _narrowing(within, confidence, role, overrides)
         navigator, page = self._navigator(prefer), Pager(limit, offset)
-        subject, finder = navigator.subject(target), UseFinder(navigator, page.budget)
-        uses = finder.uses(subject, (within or "").strip("/"), [role] if role else ROLES) if subject else ()
-        return References(page.cut(use.reference() for use in uses), **page.flags)
+        if (subject := navigator.subject(target)) is None:
+            return References([], possible=0)
+        finder = UseFinder(navigator, page.budget, subject, narrowing)
+        listed: Counter[tuple[str, bool]] = Counter()
+
+        def uses() -> Iterator[Use]:
+            for use in finder.uses():
+                listed[use.link.role, use.certain] += 1
+                yield use
+
+        found = page.cut(rest := uses(), finder.reference)
+        counts = finder.count() if page.more else None
+        page.find_total(navigator, rest, counts.total() if counts else None)
+        if not page.is_counted:
+            return References(found, **page.counted_flags)
+        counts = counts or listed
+        roles = {role: total for role in ROLES if (total := counts[role, True] + counts[role, False])}
+        possible = sum(counts[role, False] for role in ROLES)
+        return References(found, roles, possible, **page.counted_flags)
 
     @question
     def callers(
@@ -107,17 +130,26 @@ class NavigationQuestions(IndexBase):
         target: Target,
         *,
         depth: int = 1,
+        within: str | None = None,
+        confidence: str | None = None,
         prefer: str | None = None,
         limit: int | None = 100,
         offset: int = 0,
     ) -> Calls:
-        """The calls and launches of a function, then those of its callers, down to `depth`."""
+        """The calls and launches of a function, then those of its callers, down to `depth`. They can be
+        narrowed as references are."""
         from xref.navigate.calls import CallFinder
 
         _check_depth(depth)
+        narrowing = _narrowing(within, confidence)
         navigator, page = self._navigator(prefer), Pager(limit, offset)
-        subject, finder = navigator.subject(target), CallFinder(navigator, page.budget)
-        return Calls(page.cut(finder.callers(subject, depth) if subject else ()), **page.flags)
+        if (subject := navigator.subject(target)) is None:
+            return Calls([])
+        finder = CallFinder(navigator, page.budget)
+        found = page.cut(edges := finder.edges_to(subject, depth, narrowing), finder.call)
+        counts = finder.calls_of(subject, narrowing).count() if page.more and depth == 1 else None
+        page.find_total(navigator, edges, counts.total() if counts else None)
+        return Calls(found, **page.counted_flags)
 
     @question
     def callees(
@@ -126,34 +158,93 @@ class NavigationQuestions(IndexBase):
         *,
         depth: int = 1,
         to_kernel: bool = False,
+        within: str | None = None,
+        confidence: str | None = None,
         prefer: str | None = None,
         limit: int | None = 100,
         offset: int = 0,
     ) -> Calls:
         """What a function calls, down to `depth`. `to_kernel` keeps only the chains that end in a kernel
-        launch, and looks at least 8 calls deep for them."""
+        launch, and looks at least 8 calls deep for them. `within` keeps calls of what is declared there."""
         from xref.navigate.calls import CallFinder
 
         _check_depth(depth)
+        narrowing = _narrowing(within, confidence)
         navigator, page = self._navigator(prefer), Pager(limit, offset)
         if to_kernel and limit is not None:
-            page.budget = Budget(_KERNEL_SEARCH_SECONDS)  # No chain is known until the search has ended.
-        subject, finder = navigator.subject(target), CallFinder(navigator, page.budget)
-        walk = finder.chains_to_kernels if to_kernel else finder.callees
-        return Calls(page.cut(walk(subject, depth) if subject else ()), **page.flags)
+            page.budget = Budget(_SEARCH_SECONDS)  # No chain is known until the search has ended.
+        if (subject := navigator.subject(target)) is None:
+            return Calls([])
+        finder = CallFinder(navigator, page.budget)
+        walk = finder.edges_to_kernels if to_kernel else finder.edges_from
+        edges = (edge for edge in walk(subject, depth) if narrowing.keeps(edge.found[:1], edge.certain))
+        found = page.cut(edges, finder.call)
+        page.find_total(navigator, edges)
+        return Calls(found, **page.counted_flags)
+
+    @question
+    def paths(
+        self, from_: str, to: str, *, depth: int = 12, limit: int | None = 10, offset: int = 0
+    ) -> CallPaths:
+        """The chains of at most `depth` calls from one function to another, shortest first, up to three calls
+        longer than the shortest. Each end is a name, or PATH:LINE:COLUMN."""
+        from xref.navigate.calls import CallFinder
+        from xref.navigate.paths import PathFinder
+
+        _check_depth(depth)
+        navigator, page = self._navigator(), Pager(limit, offset)
+        if limit is not None:
+            page.budget = Budget(_SEARCH_SECONDS)
+        calls = CallFinder(navigator, page.budget)
+        start, goal = (navigator.subject(target_of(end)) for end in (from_, to))
+        if start is None or not calls.bodies_of(start):
+            raise NotFound(f"{from_} is no function or macro that this tree defines")
+        if goal is None:
+            raise NotFound(f"there is no name at {to}")
+        found = PathFinder(navigator, page.budget, calls, start, goal).paths(depth)
+        return CallPaths(page.cut(found, lambda path: list(map(calls.call, path))), **page.flags)
 
     @question
     def implementations(
-        self, target: Target, *, prefer: str | None = None, limit: int | None = 100, offset: int = 0
+        self,
+        target: Target,
+        *,
+        within: str | None = None,
+        prefer: str | None = None,
+        limit: int | None = 100,
+        offset: int = 0,
     ) -> Implementations:
         """A type's subclasses, a method's overrides, or the functions assigned to a field or registered
         under a name."""
         from xref.navigate.hierarchy import Hierarchy
 
+        navigator, page, narrowing = self._navigator(prefer), Pager(limit, offset), _narrowing(within)
+        subject = navigator.subject(target)
+        every = Hierarchy(navigator, page.budget).implementations(subject) if subject else ()
+        found = page.symbols(navigator, rest := (one for one in every if narrowing.keeps([one], True)))
+        page.find_total(navigator, rest)
+        return Implementations(found, **page.counted_flags)
+
+    @question
+    def hierarchy(
+        self,
+        target: Target,
+        *,
+        depth: int = MAX_DEPTH,
+        prefer: str | None = None,
+        limit: int | None = 100,
+        offset: int = 0,
+    ) -> Derivations:
+        """Which type derives from which, up to `depth` steps from a type: its bases, then its subclasses."""
+        from xref.navigate.hierarchy import Hierarchy
+
+        _check_depth(depth)
         navigator, page = self._navigator(prefer), Pager(limit, offset)
         subject = navigator.subject(target)
-        found = Hierarchy(navigator, page.budget).implementations(subject) if subject else ()
-        return Implementations(page.symbols(navigator, found), **page.flags)
+        steps = Hierarchy(navigator, page.budget).derivations(subject, depth) if subject else iter(())
+        found = page.cut(steps)
+        page.find_total(navigator, steps)
+        return Derivations(found, **page.counted_flags)
 
     @question
     def bases(
@@ -169,23 +260,40 @@ class NavigationQuestions(IndexBase):
 
     @question
     def launches(
-        self, target: Target, *, prefer: str | None = None, limit: int | None = 100, offset: int = 0
+        self,
+        target: Target,
+        *,
+        within: str | None = None,
+        confidence: str | None = None,
+        prefer: str | None = None,
+        limit: int | None = 100,
+        offset: int = 0,
     ) -> Launches:
         """Where a kernel is launched, and with what configuration."""
         from xref.navigate.launches import launches_of
 
-        navigator, page = self._navigator(prefer), Pager(limit, offset)
-        subject = navigator.subject(target)
-        return Launches(
-            page.cut(launches_of(navigator, page.budget, subject) if subject else ()), **page.flags
+        navigator, page, narrowing = (
+            self._navigator(prefer),
+            Pager(limit, offset),
+            _narrowing(within, confidence),
         )
+        subject = navigator.subject(target)
+        launches = launches_of(navigator, page.budget, subject, narrowing) if subject else iter(())
+        found = page.cut(launches)
+        page.find_total(navigator, launches)
+        return Launches(found, **page.counted_flags)
 
     @question
-    def includers(self, path: str, *, limit: int | None = 100, offset: int = 0) -> Includers:
-        """The `#include` lines that mean a file."""
+    def includers(self, path: str, *, depth: int = 1, limit: int | None = 100, offset: int = 0) -> Includers:
+        """The `#include` lines that mean a file, then those that mean its includers, up to `depth`."""
+        from xref.navigate.listing import includers_of
+
+        _check_depth(depth)
         navigator, page = self._navigator(), Pager(limit, offset)
         navigator.workspace.snapshot.file(path)
-        return Includers(page.cut(navigator.includes.includers(path)), **page.flags)
+        found = page.cut(lines := includers_of(navigator.includes, page.budget, path, depth))
+        page.count_rest(lines)
+        return Includers(found, **page.counted_flags)
 
     @question
     def twin(self, path: str, *, limit: int | None = 100, offset: int = 0) -> Twins:
@@ -203,35 +311,17 @@ class NavigationQuestions(IndexBase):
         return Navigator(Workspace(self._snapshot(), prefer))
 
 
-class Pager:
-    """Takes one page from a lazy list, and remembers what the answer must say about the rest."""
+def _narrowing(
+    within: str | None, confidence: str | None = None, role: str | None = None, overrides: bool = False
+) -> Narrowing:
+    from xref.navigate.references import Narrowing
 
-    def __init__(self, limit: int | None, offset: int) -> None:
-        check_paging(limit, offset)
-        self.budget = Budget.for_limit(limit)
-        self._limit = limit
-        self._offset = offset
-        self._more = False
-
-    @property
-    def flags(self) -> dict[str, Any]:
-        return {"more": self._more, **asdict(Answer().with_caveat(self.budget.caveat))}
-
-    def cut(self, items: Iterable[T], present: Callable[[T], Any] = lambda item: item) -> list[Any]:
-        page: list[Any] = []
-        take = listener().take or page.append
-        for position, item in enumerate(items):
-            if position - self._offset == self._limit:
-                self._more = True
-                break
-            if position >= self._offset:
-                take(present(item))
-        return page
-
-    def symbols(self, navigator: Navigator, found: Iterable[Located]) -> list[Symbol]:
-        from xref.navigate.present import Presenter
-
-        return self.cut(found, Presenter(navigator.workspace).symbol)
+    if role and role not in ROLES:
+        raise BadInput(f"there is no role {role!r}; give one of {', '.join(ROLES)}")
+    if confidence and confidence not in ("resolved", "possible"):
+        raise BadInput(f"there is no confidence {confidence!r}; give resolved or possible")
+    certain = confidence == "resolved" if confidence else None
+    return Narrowing((within or "").strip("/"), [role] if role else ROLES, certain, overrides)
 
 
 def _check_depth(depth: int) -> None:

@@ -9,13 +9,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from xref.model.facts import NO_SURROUNDINGS, FileFacts, Surroundings, SyntaxSettings
+from xref.model.facts import NO_SURROUNDINGS, Decl, FileFacts, Surroundings, SyntaxSettings
 
 if TYPE_CHECKING:
     from xref.languages.parsing import ParsedFile
 
 # Raise it whenever the same text would give other facts: indexes are then extracted again.
-EXTRACTOR_VERSION = 3
+EXTRACTOR_VERSION = 4
 
 
 def extract(
@@ -86,3 +86,11 @@ def _apply_rules(facts: FileFacts, text: bytes, path: str, settings: SyntaxSetti
     if found := rules.pattern_decls(text, path, settings):
         facts.decls = sorted(facts.decls + found, key=lambda decl: decl.offset)
     facts.generated = rules.is_generated(text)
+    _number_repeats(facts.decls)
+
+
+def _number_repeats(decls: list[Decl]) -> None:
+    if len({decl.name for decl in decls}) < len(decls):
+        seen: dict[tuple[object, ...], int] = {}
+        for decl in decls:
+            decl.repeat = seen[decl.identity] = seen.get(decl.identity, -1) + 1

@@ -69,6 +69,13 @@ class Decl(Struct, array_like=True, omit_defaults=True, gc=False):
     """The container with its patterns, such as `ns::Op<T, 1>`; empty unless it has any."""
     value: str = ""
     """The initialiser of an enumerator, or of a constant or `auto` variable, unless it is long or a list."""
+    repeat: int = 0
+    """How many earlier declarations of its file have the same `identity`."""
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Within one file, it tells symbols apart."""
+        return self.name, self.shown_container or self.container, self.pattern, self.params, self.role
 
     @property
     def is_symbol(self) -> bool:

@@ -116,3 +116,7 @@ class Status:
     """Why every answer is `truncated` now, if so."""
     warnings: list[str] = field(default_factory=list)
     """What the indexer works around, such as a settings file that is gone."""
+    linked: bool = False
+    """The references of every file are stored. Until then the others' are worked out for each question."""
+    linking: Progress | None = None
+    """How many files are linked, unless all are."""

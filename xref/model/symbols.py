@@ -1,6 +1,7 @@
 """Answers about names: where they are defined, used, called and launched."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 from xref.model.answer import Answer
 from xref.model.search import Scope
@@ -18,6 +19,14 @@ class Place:
 
 Target = Place | str
 """A place, or a name that may be qualified."""
+
+_PLACE = re.compile(r"(?s)(.+?):([0-9]{1,9}):([0-9]{1,9}):?")
+
+
+def target_of(written: str) -> Target:
+    """For a name, or PATH:LINE:COLUMN."""
+    place = _PLACE.fullmatch(written)
+    return Place(place[1], int(place[2]), int(place[3])) if place else written
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +65,8 @@ class Symbol:
 class Definition(Symbol):
     confidence: str
     """`resolved`, or `possible` where the name could not be decided."""
+    uses: int | None = None
+    """How many places are sure to use it. None until the whole tree is linked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +86,13 @@ class Launch(Reference):
 
 
 @dataclass(frozen=True, slots=True)
+class Position:
+    path: str
+    line: int
+    column: int
+
+
+@dataclass(frozen=True, slots=True)
 class Call:
     caller: str
     callee: str
@@ -83,12 +101,32 @@ class Call:
     depth: int
     confidence: str
     column: int = 1
+    caller_at: Position | None = None
+    """Where the caller's name is declared. None outside any declaration."""
+    callee_at: Position | None = None
+    """None where it is not known which symbol of the tree is called."""
+
+
+@dataclass(frozen=True, slots=True)
+class Derivation:
+    """One type and one of its direct bases."""
+
+    derived: str
+    base: str
+    derived_at: Position
+    base_at: Position
+    depth: int
+    """Steps from the type asked about: positive towards subclasses, negative towards bases."""
+    confidence: str
 
 
 @dataclass(frozen=True, slots=True)
 class Includer:
     path: str
     line: int
+    depth: int = 1
+    included: str = ""
+    """The file that the line means."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +143,12 @@ class Listing(Answer):
     """A higher `offset` gives further items."""
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CountedListing(Listing):
+    total: int = 0
+    """The length of the whole list. Unless `total_is_exact`, it has at least so many items."""
+
+
 @dataclass(frozen=True, slots=True)
 class Outline(Listing):
     symbols: list[Symbol]
@@ -116,18 +160,32 @@ class Definitions(Listing):
 
 
 @dataclass(frozen=True, slots=True)
-class References(Listing):
+class References(CountedListing):
     references: list[Reference]
+    roles: dict[str, int] = field(default_factory=dict)
+    """How `total` divides by role. Empty unless that is exact."""
+    possible: int | None = None
+    """How many of `total` are only possible. None unless that is exact."""
 
 
 @dataclass(frozen=True, slots=True)
-class Calls(Listing):
+class Calls(CountedListing):
     calls: list[Call]
 
 
 @dataclass(frozen=True, slots=True)
-class Implementations(Listing):
+class Implementations(CountedListing):
     implementations: list[Symbol]
+
+
+@dataclass(frozen=True, slots=True)
+class CallPaths(Listing):
+    paths: list[list[Call]]
+
+
+@dataclass(frozen=True, slots=True)
+class Derivations(CountedListing):
+    derivations: list[Derivation]
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,12 +194,12 @@ class Bases(Listing):
 
 
 @dataclass(frozen=True, slots=True)
-class Includers(Listing):
+class Includers(CountedListing):
     includers: list[Includer]
 
 
 @dataclass(frozen=True, slots=True)
-class Launches(Listing):
+class Launches(CountedListing):
     launches: list[Launch]
 
 

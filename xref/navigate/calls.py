@@ -1,132 +1,239 @@
-"""Callers and callees, breadth first. Both bind names exactly as references do."""
+"""Callers and callees, breadth first. Both go by the links that references go by."""
 
+from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from xref.budget import Budget
-from xref.languages.binding import Binding, Site, distinct, shown_name, site_of
-from xref.languages.brackets import in_directive, skip_space_back
-from xref.languages.cfamily.trees.units import units_of
-from xref.languages.cfamily.trees.words import KEYWORDS
-from xref.languages.source import NAME, Source
-from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, Decl, Located
+from xref.languages.binding import Binding, Site, distinct, site_of
+from xref.model.facts import FUNCTION_KINDS, Decl, Located
+from xref.model.links import CALL_ROLES, Link, Way
 from xref.model.symbols import Call
+from xref.navigate.excerpts import Excerpts
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.launches import indirect_config
-from xref.navigate.navigator import Navigator, Subject, has_grammar
-from xref.navigate.present import confidence
-from xref.navigate.references import CALL_ROLES, UseFinder, role_of
+from xref.navigate.links.search import Use
+from xref.navigate.navigator import Navigator, Subject
+from xref.navigate.present import confidence, name_of, position_of
+from xref.navigate.references import EVERY_USE, Narrowing, UseFinder
 from xref.navigate.space import execution_space
-from xref.navigate.workspace import family_of, separator_of
+from xref.navigate.workspace import family_of, has_grammar
 
 KERNEL_SEARCH_DEPTH = 8
+MOST_GUESSES_FOLLOWED = 3
 _HOST_SEARCH_DEPTH = 3
-_MOST_GUESSES_FOLLOWED = 3
 _WITH_BODY = FUNCTION_KINDS | {"macro"}
 _GPU_LANGUAGES = ("cuda", "hip")
-_OTHER_KEYWORDS = frozenset({"elif", "in", "is", "not", "and", "or", "match", "yield", "except", "assert"})
-_OTHER_KEYWORDS |= {"if", "for", "while", "return", "switch", "catch", "with", "func", "fn", "function"}
 
 
-class _Edge(NamedTuple):
-    call: Call
-    origin: Site
+class Edge(NamedTuple):
+    """A call, before it is put in words."""
+
+    caller: Located
+    link: Link
+    callee: str
+    found: list[Located]
+    """What is called, if that is known."""
     bodies: list[Located]
     """The definitions that the call may enter."""
-    is_launch: bool
+    certain: bool
+    depth: int = 1
 
 
-def _name(located: Located) -> str:
-    return shown_name(located, separator_of(located.language))
+def has_body(located: Located) -> bool:
+    return located.decl.kind in _WITH_BODY and located.decl.role == "definition"
 
 
-def _enclosing(source: Source, offset: int) -> Decl | None:
-    """The innermost function or macro around an offset, or else the variable being initialised."""
-    around = [decl for decl in source.facts.decls if decl.start <= offset < decl.end and decl.is_symbol]
-    with_body = [decl for decl in around if decl.kind in _WITH_BODY]
-    return max(with_body or around, key=lambda decl: decl.start, default=None)
+class _Holders:
+    """The declarations of one file, to tell which holds an offset."""
+
+    def __init__(self, key: int, decls: list[Decl]) -> None:
+        self.key = key
+        self._decls = sorted(
+            (decl for decl in decls if decl.is_symbol), key=lambda decl: (decl.start, -decl.end)
+        )
+        self._starts = [decl.start for decl in self._decls]
+        self._outer: list[int] = []
+        for at, decl in enumerate(self._decls):
+            self._outer.append(self._reaching(at - 1, decl.start))
+
+    def around(self, offset: int) -> Decl | None:
+        """The innermost function or macro, or else the variable being initialised."""
+        at = innermost = self._reaching(bisect_right(self._starts, offset) - 1, offset)
+        while at >= 0 and self._decls[at].kind not in _WITH_BODY:
+            at = self._reaching(self._outer[at], offset)
+        return self._decls[at] if at >= 0 else self._decls[innermost] if innermost >= 0 else None
+
+    def _reaching(self, at: int, offset: int) -> int:
+        while at >= 0 and self._decls[at].end <= offset:
+            at = self._outer[at]
+        return at
 
 
 class CallFinder:
     def __init__(self, navigator: Navigator, budget: Budget) -> None:
-        self._navigator = navigator
+        self._navigator, self._links = navigator, navigator.links
         self._budget = budget
         self._hierarchy = Hierarchy(navigator, budget)
+        self._excerpts = Excerpts(navigator.workspace)
+        self._holders: _Holders | None = None
 
-    def callers(self, subject: Subject, depth: int) -> Iterator[Call]:
-        finder = UseFinder(self._navigator, self._budget)
+    def call(self, edge: Edge) -> Call:
+        caller = edge.caller
+        line, column = self._excerpts.line_and_column(caller.path, caller.key, edge.link.offset)
+        is_named = caller.decl.kind != "file"
+        return Call(
+            caller=name_of(caller) if is_named else caller.path,
+            callee=edge.callee,
+            path=caller.path,
+            line=line,
+            column=column,
+            depth=edge.depth,
+            confidence=confidence(edge.certain),
+            caller_at=position_of(caller) if is_named else None,
+            callee_at=position_of(edge.found[0]) if edge.found else None,
+        )
+
+    # Upwards
+
+    def calls_of(self, subject: Subject, narrowing: Narrowing = EVERY_USE) -> UseFinder:
+        narrowed = replace(narrowing, roles=CALL_ROLES)
+        return UseFinder(self._navigator, self._budget, subject, narrowed, self._excerpts)
+
+    def callers(self, subject: Subject, depth: int, narrowing: Narrowing = EVERY_USE) -> Iterator[Call]:
+        return map(self.call, self.edges_to(subject, depth, narrowing))
+
+    def edges_to(self, subject: Subject, depth: int, narrowing: Narrowing = EVERY_USE) -> Iterator[Edge]:
         seen = set(map(site_of, subject.binding.found))
         waiting: deque[tuple[Subject | Located, int, bool]] = deque([(subject, 1, True)])
+        # A sure call behind a possible one is only possible.
+        followed = replace(narrowing, certain=narrowing.certain or None)
         while waiting and not self._budget.spent():
             callee, level, certain = waiting.popleft()
-            if isinstance(callee, Located):
-                callee = self._navigator.subject_of(callee)
-            for use in finder.uses(callee, roles=CALL_ROLES):
-                source, sure = use.source, certain and use.certain
-                decl = _enclosing(source, use.offset)
-                caller = decl and source.locate(decl)
-                yield Call(
-                    caller=_name(caller) if caller else source.path,
-                    callee=self._callee_name(callee, source, use.offset),
-                    path=source.path,
-                    line=source.line_at(use.offset),
-                    column=source.column_at(use.offset),
-                    depth=level,
-                    confidence=confidence(sure),
+            reached = [callee] if isinstance(callee, Located) else None
+            named = self._navigator.subject_of(callee) if isinstance(callee, Located) else callee
+            for use in self.calls_of(named, followed).uses():
+                edge = self.edge_of(use, named, reached)._replace(
+                    certain=certain and use.certain, depth=level
                 )
-                if (
-                    caller
-                    and caller.decl.kind in _WITH_BODY
-                    and level < depth
-                    and site_of(caller) not in seen
-                ):
-                    seen.add(site_of(caller))
-                    waiting.append((caller, level + 1, sure))
+                if narrowing.certain in (None, edge.certain):
+                    yield edge
+                if edge.caller.decl.kind in _WITH_BODY and level < depth and site_of(edge.caller) not in seen:
+                    seen.add(site_of(edge.caller))
+                    waiting.append((edge.caller, level + 1, edge.certain))
+
+    def edge_of(self, use: Use, callee: Subject, reached: list[Located] | None = None) -> Edge:
+        found, link = reached or list(callee.binding.found), use.link
+        if found and not reached and not callee.binding.certain:
+            # Several symbols share the name: say which is called here.
+            is_told = link.name == callee.name and link.meaning.is_certain
+            found = self._links.found(link.name, link.meaning) if is_told else []
+        name = name_of(found[0]) if found else callee.name
+        return Edge(self._caller_of(use), link, name, found, list(filter(has_body, found)), use.certain)
+
+    def _caller_of(self, use: Use) -> Located:
+        workspace, buffer = self._navigator.workspace, self._navigator.workspace.buffer
+        if self._holders is None or self._holders.key != use.key:
+            is_unsaved = buffer is not None and buffer.path == use.path
+            decls = buffer.facts.decls if buffer and is_unsaved else workspace.snapshot.decls(use.key)
+            self._holders = _Holders(use.key, decls)
+        decl = self._holders.around(use.offset) or Decl(use.path, "file", 1, 1, 1, 0, 0, 0, 0)
+        return Located(use.path, use.key, use.language, decl)
+
+    # Downwards
 
     def callees(self, subject: Subject, depth: int) -> Iterator[Call]:
-        return (edge.call for edge in self._walk(subject, depth, to_kernel=False))
+        return map(self.call, self.edges_from(subject, depth))
 
-    def chains_to_kernels(self, subject: Subject, depth: int) -> Iterator[Call]:
+    def edges_from(self, subject: Subject, depth: int, to_kernel: bool = False) -> Iterator[Edge]:
+        starts = self.bodies_of(subject)
+        seen = {site_of(one) for one, _ in starts}
+        waiting = deque((one, 1, certain) for one, certain in starts)
+        while waiting and not self._budget.spent():
+            caller, level, certain = waiting.popleft()
+            for edge in self.edges_in(caller, to_kernel):
+                edge = edge._replace(certain=certain and edge.certain, depth=level)
+                yield edge
+                for body in edge.bodies if level < depth else ():
+                    if site_of(body) not in seen and (not to_kernel or self._may_launch(caller, body, level)):
+                        seen.add(site_of(body))
+                        waiting.append((body, level + 1, edge.certain))
+
+    def bodies_of(self, subject: Subject) -> list[tuple[Located, bool]]:
+        """A symbol's definitions, and as possible the functions that are registered under its name."""
+        starts = list(filter(has_body, subject.binding.found))
+        is_entry = not subject.language or not starts or not has_grammar(family_of(starts[0].language))
+        registered = [one for one in self._registered(subject.name) if one not in starts] if is_entry else []
+        return [(one, True) for one in starts] + [(one, False) for one in registered]
+
+    def edges_to_kernels(self, subject: Subject, depth: int) -> Iterator[Edge]:
         """The calls from which a kernel launch is reached, and those launches."""
-        edges = list(self._walk(subject, max(depth, KERNEL_SEARCH_DEPTH), to_kernel=True))
+        edges = list(self.edges_from(subject, max(depth, KERNEL_SEARCH_DEPTH), to_kernel=True))
         entering: dict[Site, list[Site]] = defaultdict(list)
         for edge in edges:
             for body in edge.bodies:
-                entering[site_of(body)].append(edge.origin)
+                entering[site_of(body)].append(site_of(edge.caller))
         launching: set[Site] = set()
-        waiting = [edge.origin for edge in edges if edge.is_launch]
+        waiting = [site_of(edge.caller) for edge in edges if edge.link.role != "call"]
         while waiting:
             if (site := waiting.pop()) not in launching:
                 launching.add(site)
                 waiting += entering[site]
         for edge in edges:
-            if edge.is_launch or not launching.intersection(map(site_of, edge.bodies)) <= {edge.origin}:
-                yield edge.call
-
-    def _callee_name(self, callee: Subject, source: Source, offset: int) -> str:
-        found = callee.binding.found
-        if found and not callee.binding.certain:  # Several symbols share the name: say which is called here.
-            here = self._navigator.bind(source, offset, offset + len(callee.name.encode()))
-            found = (
-                here.found if here.certain and source.text.startswith(callee.name.encode(), offset) else ()
-            )
-        return _name(found[0]) if found else callee.name
-
-    def _walk(self, subject: Subject, depth: int, to_kernel: bool) -> Iterator[_Edge]:
-        starts = [one for one in subject.binding.found if _has_body(one)]
-        is_entry = not subject.language or not starts or not has_grammar(family_of(starts[0].language))
-        registered = [one for one in self._registered(subject.name) if is_entry and one not in starts]
-        seen = set(map(site_of, starts + registered))
-        waiting = deque([(one, 1, True) for one in starts] + [(one, 1, False) for one in registered])
-        while waiting and not self._budget.spent():
-            caller, level, certain = waiting.popleft()
-            for edge in self._edges(caller, level, certain, to_kernel):
+            leads_on = launching.intersection(map(site_of, edge.bodies)) - {site_of(edge.caller)}
+            if edge.link.role != "call" or leads_on:
                 yield edge
-                for body in edge.bodies if level < depth else ():
-                    if site_of(body) not in seen and (not to_kernel or self._may_launch(caller, body, level)):
-                        seen.add(site_of(body))
-                        waiting.append((body, level + 1, edge.call.confidence == "resolved"))
+
+    def edges_in(self, caller: Located, with_handed_over: bool = False) -> Iterator[Edge]:
+        """`with_handed_over` adds the kernels that are stored or passed on, to be launched from there."""
+        for _, at_one_place in groupby(self._links.within(caller), key=lambda link: link.offset):
+            for link in self._running(list(at_one_place)):
+                if link.role in CALL_ROLES:
+                    yield from self._edges_of(caller, link)
+                elif with_handed_over and self._hands_over(caller, link):
+                    yield from (edge._replace(certain=False) for edge in self._edges_of(caller, link))
+
+    def _running(self, links: list[Link]) -> list[Link]:
+        """In `Box(1)` it is the constructor that runs. At the name of a function, that goes first."""
+        implied = [link for link in links if link.is_implied]
+        for link in links if implied else ():
+            found = () if link.is_implied else self._links.found(link.name, link.meaning)
+            if found and found[0].decl.kind in _WITH_BODY:
+                return [link]
+        return implied or links
+
+    def _edges_of(self, caller: Located, link: Link) -> Iterator[Edge]:
+        binding = self._links.binding(link)
+        found = list(binding.found)
+        bodies = list(filter(has_body, found))
+        if binding.certain or len(set(map(name_of, found))) == 1:
+            name = name_of(found[0]) if found else link.name
+            yield Edge(caller, link, name, found, bodies, binding.certain and bool(found))
+        else:
+            yield Edge(
+                caller, link, link.name, [], bodies if len(bodies) <= MOST_GUESSES_FOLLOWED else [], False
+            )
+        if not bodies and _is_dispatched(link, binding):
+            for function in self._registered(link.name):
+                yield Edge(caller, link, name_of(function), [function], [function], False)
+
+    def indirect_edges(self, edge: Edge) -> Iterator[Edge]:
+        """Where a call may lead besides: to overrides, or to the functions that a field holds."""
+        if (
+            edge.link.way == Way.QUALIFIED
+            or not edge.found
+            or edge.found[0].decl.kind not in ("method", "field", "variable")
+        ):
+            return
+        subject = Subject(edge.found[0].decl.name, Binding(edge.found, True), edge.caller.language)
+        for body in filter(has_body, self._hierarchy.standing_behind(subject)):
+            yield self.entering(edge, body)._replace(certain=False)
+
+    def entering(self, edge: Edge, body: Located) -> Edge:
+        return edge._replace(callee=name_of(body), found=[body], bodies=[body])
 
     def _registered(self, name: str) -> list[Located]:
         return distinct(one for one, _ in self._hierarchy.registered(name) if one.decl.kind in FUNCTION_KINDS)
@@ -137,104 +244,19 @@ class CallFinder:
             return False
         if callee.language in _GPU_LANGUAGES:
             return True
-        return caller.language not in _GPU_LANGUAGES and level < _HOST_SEARCH_DEPTH
+        is_plain = callee.decl.kind == "function" or family_of(callee.language) != "c"
+        return is_plain and caller.language not in _GPU_LANGUAGES and level < _HOST_SEARCH_DEPTH
 
-    def _edges(self, caller: Located, level: int, certain: bool, to_kernel: bool) -> Iterator[_Edge]:
+    def _hands_over(self, caller: Located, link: Link) -> bool:
+        if caller.language not in _GPU_LANGUAGES or link.role not in ("use", "address"):
+            return False
         source = self._navigator.workspace.source(caller.path, caller.decl.line)
-        leaves_host = caller.language in _GPU_LANGUAGES or level >= _HOST_SEARCH_DEPTH
-        implied = self._implied(source, caller)
-        words = [word for word in _words_in(self._navigator, source, caller) if word[1] not in implied]
-        words += [(binding.found[0].decl.name, offset, "call") for offset, binding in implied.items()]
-        for name, offset, role in sorted(words, key=lambda word: word[1]):
-            is_handed_over = to_kernel and role not in CALL_ROLES and self._hands_over(source, name, offset)
-            if role not in CALL_ROLES and not is_handed_over:
-                continue
-            if to_kernel and role == "call" and not self._may_lead_on(source, name, offset, leaves_host):
-                continue
-            if self._budget.spent():
-                return
-            for callee, bodies, sure in self._called(source, name, offset, implied.get(offset)):
-                call = Call(
-                    caller=_name(caller),
-                    callee=callee,
-                    path=source.path,
-                    line=source.line_at(offset),
-                    column=source.column_at(offset),
-                    depth=level,
-                    confidence=confidence(certain and sure and not is_handed_over),
-                )
-                yield _Edge(call, site_of(caller), bodies, role == "launch" or is_handed_over)
-
-    def _implied(self, source: Source, function: Located) -> dict[int, Binding]:
-        """By offset, the operators and constructors that a function runs."""
-        if family_of(source.language) != "c" or source.language == "c":
-            return {}
-        unit = units_of(source).at(max(function.decl.end - 1, function.decl.offset) - source.base)
-        # A conversion may stand at the name of a call, which goes first.
-        found = self._navigator.cfamily.implied(source, unit)
-        return {at: binding for at, binding in found if not self._names_function(source, at)}
-
-    def _names_function(self, source: Source, offset: int) -> bool:
-        span = source.name_at(offset)
-        found = self._navigator.bind(source, *span).found if span and span[0] == offset else ()
-        return bool(found) and found[0].decl.kind in _WITH_BODY
-
-    def _hands_over(self, source: Source, name: str, offset: int) -> bool:
-        """Whether a kernel of this file is stored or passed on here, to be launched from there."""
-        is_kernel = any("__global__" in decl.specifiers for decl in source.decls_by_name.get(name, ()))
-        return is_kernel and indirect_config(self._navigator, source, offset) is not None
-
-    def _may_lead_on(self, source: Source, name: str, offset: int, leaves_host: bool) -> bool:
-        """Spares the binding of most calls: those of methods and macros that no GPU file defines."""
-        is_method = _follows(source, offset, b".", b"->")
-        if not (leaves_host or is_method or name.isupper()):
-            return True
-        found = self._navigator.workspace.symbols(name)
-        return any(
-            (one.decl.role == "register" and not is_method)
-            or (one.language in _GPU_LANGUAGES and _has_body(one))
-            for one in found
-        )
-
-    def _called(
-        self, source: Source, name: str, offset: int, implied: Binding | None
-    ) -> Iterator[tuple[str, list[Located], bool]]:
-        """Name, definitions and certainty of what an offset calls, and of what is registered for it."""
-        binding = implied or self._navigator.bind(source, offset, offset + len(name.encode()))
-        found = binding.found
-        if found and found[0].decl.kind in LOCAL_KINDS:
-            return
-        bodies = [one for one in found if _has_body(one)]
-        if binding.certain or len(set(map(_name, found))) == 1:
-            yield _name(found[0]) if found else name, bodies, binding.certain and bool(found)
-        else:
-            yield name, bodies if len(bodies) <= _MOST_GUESSES_FOLLOWED else [], False
-        if not bodies and _is_dispatched(source, offset, binding):
-            for function in self._registered(name):
-                yield _name(function), [function], False
+        is_kernel = any("__global__" in decl.specifiers for decl in source.decls_by_name.get(link.name, ()))
+        return is_kernel and indirect_config(self._navigator, source, link.offset - source.base) is not None
 
 
-def _follows(source: Source, offset: int, *accessors: bytes) -> bool:
-    return source.masked.endswith(accessors, 0, skip_space_back(source.masked, offset))
-
-
-def _has_body(located: Located) -> bool:
-    return located.decl.kind in _WITH_BODY and located.decl.role == "definition"
-
-
-def _words_in(navigator: Navigator, source: Source, function: Located) -> Iterator[tuple[str, int, str]]:
-    """Name, offset and role of each word in a function or macro that is no keyword."""
-    keywords = KEYWORDS if family_of(source.language) == "c" else _OTHER_KEYWORDS
-    start, end = function.decl.offset - source.base + 1, function.decl.end - source.base
-    for word in NAME.finditer(source.masked, start, end):
-        name, offset = word[0].decode(errors="replace"), word.start()
-        if name not in keywords and not (name in ("defined", "elif") and in_directive(source.masked, offset)):
-            yield name, offset, role_of(navigator, source, name, offset)
-
-
-def _is_dispatched(source: Source, offset: int, binding: Binding) -> bool:
+def _is_dispatched(link: Link, binding: Binding) -> bool:
     """Whether a call without a body to enter may be of a stub, or of a function that the build generates."""
     if binding.found:
         return binding.found[0].decl.kind not in ("method", "field")
-    qualifier = b"::" if family_of(source.language) == "c" else b"."
-    return not binding.certain and _follows(source, offset, qualifier)
+    return not binding.certain and bool(link.meaning.qualifier)

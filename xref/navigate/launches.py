@@ -12,9 +12,12 @@ from xref.languages import brackets
 from xref.languages.binding import Binding
 from xref.languages.source import Source
 from xref.model.facts import Located
+from xref.model.links import Link, Meaning, Way
 from xref.model.symbols import Launch, Reference
+from xref.navigate.links.search import Use
 from xref.navigate.navigator import Navigator, Subject
-from xref.navigate.references import Use, UseFinder
+from xref.navigate.nearness import is_under
+from xref.navigate.references import EVERY_USE, Narrowing, UseFinder
 from xref.navigate.space import execution_space
 from xref.store.filters import Field
 from xref.store.snapshot import key_in
@@ -25,23 +28,31 @@ _MOST_CALLEES = 4
 _ASSIGNED = re.compile(rb"(?<![\w.>])(\w+)\s*=(?!=)")
 
 
-def launches_of(navigator: Navigator, budget: Budget, subject: Subject) -> Iterator[Launch]:
-    finder = UseFinder(navigator, budget)
-    snapshot = navigator.workspace.snapshot
-    is_kernel = any(execution_space(snapshot, one) == "global" for one in subject.binding.found)
+def launches_of(
+    navigator: Navigator, budget: Budget, subject: Subject, narrowing: Narrowing = EVERY_USE
+) -> Iterator[Launch]:
+    launches = _launches(navigator, budget, subject, narrowing.within)
+    return (one for one in launches if narrowing.certain in (None, one.confidence == "resolved"))
+
+
+def _launches(navigator: Navigator, budget: Budget, subject: Subject, within: str) -> Iterator[Launch]:
+    workspace = navigator.workspace
+    is_kernel = any(execution_space(workspace.snapshot, one) == "global" for one in subject.binding.found)
     roles = ["launch", "use", "address"] if is_kernel else ["launch"]
     subject = _with_primary_template(navigator, subject)
-    seen = set()
-    for use in finder.uses(subject, roles=roles):
-        seen.add((use.source.path, use.source.base + use.offset))
+    finder = UseFinder(navigator, budget, subject, Narrowing(within, roles))
+    for use in finder.uses():
+        source = workspace.source_around(use.path, use.offset)
         if use.role == "launch":
-            yield _launch(use, use.source.launches.get(use.offset, ""))
-        elif (config := indirect_config(navigator, use.source, use.offset)) is not None:
-            yield _launch(use._replace(role="launch", certain=False), config)
+            yield _launch(finder.reference(use), source.launches.get(use.offset - source.base, ""))
+        elif (config := indirect_config(navigator, source, use.offset - source.base)) is not None:
+            yield _launch(finder.reference(use._replace(certain=False)), config)
     if not subject.language and not subject.qualifier:
-        for use in _launched_locals(navigator, budget, subject.name):
-            if (use.source.path, use.source.base + use.offset) not in seen:
-                yield _launch(use, use.source.launches[use.offset])
+        for source, offset in _launched_locals(navigator, budget, subject.name):
+            if is_under(source.path, within):
+                link = Link(source.base + offset, subject.name, "launch", Way.SPELLED, Meaning())
+                use = Use(source.path, source.key, source.language, link, False)
+                yield _launch(finder.reference(use), source.launches[offset])
 
 
 def indirect_config(navigator: Navigator, source: Source, offset: int) -> str | None:
@@ -50,11 +61,9 @@ def indirect_config(navigator: Navigator, source: Source, offset: int) -> str | 
     return _through_parameter(navigator, source, offset) if config is None else config
 
 
-def _launch(use: Use, config: str) -> Launch:
-    reference = use.reference()
-    return Launch(
-        **{name: getattr(reference, name) for name in Reference.__dataclass_fields__}, config=config
-    )
+def _launch(reference: Reference, config: str) -> Launch:
+    fields = {name: getattr(reference, name) for name in Reference.__dataclass_fields__}
+    return replace(Launch(**fields, config=config), role="launch")
 
 
 def _with_primary_template(navigator: Navigator, subject: Subject) -> Subject:
@@ -67,7 +76,7 @@ def _with_primary_template(navigator: Navigator, subject: Subject) -> Subject:
     return replace(subject, binding=Binding([*found, *primaries])) if primaries else subject
 
 
-def _launched_locals(navigator: Navigator, budget: Budget, name: str) -> Iterator[Use]:
+def _launched_locals(navigator: Navigator, budget: Budget, name: str) -> Iterator[tuple[Source, int]]:
     """Launches of a pointer or parameter of this name, which references by name leave out."""
     workspace = navigator.workspace
     for key in workspace.snapshot.keys(has(Field.LOCAL, name)):
@@ -77,7 +86,7 @@ def _launched_locals(navigator: Navigator, budget: Budget, name: str) -> Iterato
             if record.language in ("cuda", "hip", "cpp"):
                 for source in workspace.sources_with(record, name):
                     for offset in _launches_named(source, name, 0, len(source.text)):
-                        yield Use(source, offset, "launch", False)
+                        yield from [(source, offset)] if source.local_at(name, offset) else ()
 
 
 def _launches_named(source: Source, name: str, start: int, end: int) -> list[int]:

@@ -1,9 +1,15 @@
-"""Lists of symbols: those of one file, and those that a query names."""
+"""Plain lists: the symbols of one file, those that a query names, and the includers of a file."""
 
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 
+from xref.budget import Budget
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.model.symbols import Includer
+from xref.navigate.includes import IncludeGraph
 from xref.navigate.navigator import is_named, split_name
+from xref.navigate.usage import Usage, most_used_first
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
 from xref.store.rank import penalty
@@ -27,8 +33,19 @@ def symbols_of_file(workspace: Workspace, path: str, with_locals: bool, text: st
     return [source.locate(decl) for decl in sorted(found, key=lambda decl: decl.offset) if decl.is_symbol]
 
 
+def includers_of(includes: IncludeGraph, budget: Budget, path: str, depth: int) -> Iterator[Includer]:
+    seen, waiting = {path}, deque([(path, 1)])
+    while waiting and not budget.spent():
+        included, level = waiting.popleft()
+        for includer in includes.includers(included):
+            yield replace(includer, depth=level, included=included)
+            if level < depth and includer.path not in seen:
+                seen.add(includer.path)
+                waiting.append((includer.path, level + 1))
+
+
 def symbols_named(workspace: Workspace, query: str) -> Iterator[Located]:
-    """The name itself, then in other cases, then longer names that start so, the shortest first."""
+    """The name itself, then in other cases, then longer names that start so. The most used come first."""
     qualifier, name = split_name(query.strip())
     if not name:
         return
@@ -37,7 +54,7 @@ def symbols_named(workspace: Workspace, query: str) -> Iterator[Located]:
     seen, most = {folded}, _FIRST_COMPLETIONS
     while True:
         terms = workspace.snapshot.reader.terms(Field.NAME, term(Field.NAME, name), most)
-        longer = sorted(set(terms) - seen, key=lambda spelling: (len(spelling), spelling))
+        longer = most_used_first(workspace.snapshot, set(terms) - seen)
         for first in range(0, len(longer), _COMPLETIONS_PER_FETCH):
             yield from _spelled(workspace, longer[first : first + _COMPLETIONS_PER_FETCH], name, qualifier)
         if len(terms) < most:
@@ -52,14 +69,18 @@ def _spelled(workspace: Workspace, spellings: list[str], asked: str, qualifier: 
             has(Field.NAME, *spellings), lambda name: name.casefold() in spellings, most_blocks
         )
 
-    def order(located: Located) -> tuple[int, ...]:
-        decl = located.decl
-        weight = 0 if decl.kind in TYPE_KINDS else 1 if decl.kind in FUNCTION_KINDS else 2
-        is_other_case = not decl.name.startswith(asked)
-        return len(decl.name), is_other_case, decl.role != "definition", penalty(located.key), weight
-
     def ranked(found: list[Located]) -> list[Located]:
-        return sorted((one for one in found if one.decl.is_symbol and is_named(one, qualifier)), key=order)
+        found = [one for one in found if one.decl.is_symbol and is_named(one, qualifier)]
+        usage = Usage(workspace.snapshot, found)
+
+        def order(located: Located) -> tuple[float, ...]:
+            decl = located.decl
+            weight = 0 if decl.kind in TYPE_KINDS else 1 if decl.kind in FUNCTION_KINDS else 2
+            is_other_case = not decl.name.startswith(asked)
+            rank = decl.role != "definition", -usage.weight(located)
+            return is_other_case, *rank, len(decl.name), penalty(located.key), weight
+
+        return sorted(found, key=order)
 
     first = read(None if qualifier else _FIRST_BLOCKS)
     yield from ranked(first)

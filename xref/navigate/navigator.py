@@ -6,21 +6,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from xref.budget import PAGE_SECONDS, Budget
 from xref.errors import BadInput
-from xref.languages.binding import UNKNOWN, Binding, Resolver, distinct, qualified_name
+from xref.languages.binding import UNKNOWN, Binding, distinct, qualified_name
 from xref.languages.source import Source
-from xref.languages.table import LANGUAGES
 from xref.model.facts import LOCAL_KINDS, Decl, Located
 from xref.model.symbols import Place, Target
-from xref.navigate.includes import IncludeGraph
+from xref.navigate.binder import Binder
+from xref.navigate.links.lookup import Links
 from xref.navigate.nearness import likeliest_first
-from xref.navigate.workspace import Workspace, family_of, separator_of
-
-if TYPE_CHECKING:
-    from xref.languages.cfamily.meaning.resolver import Resolver as CFamilyResolver
+from xref.navigate.usage import Usage
+from xref.navigate.workspace import family_of, has_grammar, separator_of
 
 MAX_NAME_LENGTH = 2000
 _FUNCTION_WIDE_KINDS = LOCAL_KINDS | {"label"}
@@ -52,36 +49,12 @@ class Subject:
         return self.binding.certain and bool(found) and found[0].decl.kind in _FUNCTION_WIDE_KINDS
 
 
-class Navigator:
+class Navigator(Binder):
     """Serves one question."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.includes = IncludeGraph(workspace)
-        self._resolvers: dict[str, Resolver] = {}
-
     @cached_property
-    def cfamily(self) -> CFamilyResolver:
-        from xref.languages.cfamily.meaning.resolver import Resolver as CFamilyResolver
-        from xref.navigate.catalog import IndexCatalog
-
-        return CFamilyResolver(IndexCatalog(self.workspace, self.includes))
-
-    def bind(self, source: Source, start: int, end: int) -> Binding:
-        """What the name at these offsets means."""
-        family = family_of(source.language)
-        if family not in self._resolvers:
-            self._resolvers[family] = self._resolver_for(source.language)
-        return self._resolvers[family].bind(source, start, end)
-
-    def bind_in(self, located: Located, name: str) -> Binding:
-        """What a name means where a declaration mentions it, as it does a base class or an implementation."""
-        decl = located.decl
-        source = self.workspace.source(located.path, decl.line)
-        own = decl.offset - source.base
-        others = [offset for offset in source.occurrences(name) if offset != own]
-        start = next((offset for offset in others if offset > own), others[-1] if others else None)
-        return UNKNOWN if start is None else self.bind(source, start, start + len(name.encode()))
+    def links(self) -> Links:
+        return Links(self)
 
     def subject(self, target: Target) -> Subject | None:
         """None where a place holds no name."""
@@ -89,20 +62,10 @@ class Navigator:
 
     def subject_of(self, located: Located) -> Subject:
         """The symbol that a declaration declares."""
-        source = self.workspace.source(located.path, located.decl.line)
-        start, name = located.decl.offset - source.base, located.decl.name
-        binding = self.bind(source, start, start + len(name.encode()))
-        return Subject(name, binding if binding.found else Binding([located], True), source.language, source)
-
-    def _resolver_for(self, language: str) -> Resolver:
-        family = LANGUAGES[language].family if language in LANGUAGES else ""
-        if family == "c":
-            return self.cfamily
-        if family == "tags":
-            from xref.navigate.scripting import resolver_for
-
-            return resolver_for(self.workspace, language)
-        return _ByName(self.workspace)
+        binding = self.links.declared_by(located)
+        return Subject(
+            located.decl.name, binding if binding.found else Binding([located], True), located.language
+        )
 
     def _pointed_at(self, place: Place) -> Subject | None:
         if place.text is None:
@@ -178,8 +141,23 @@ class Navigator:
         found = [located for located in found if separator_of(located.language) in written] or found
         found = [located for located in found if located.decl.kind != "impl"] or found
         found = likeliest_first(self.workspace, "", found)
-        found.sort(key=lambda located: (not located.decl.is_symbol, _is_constructor(located)))
+        found = self._most_used_first(found)
         return Subject(name, Binding(found, _is_one_symbol(found)), qualifier=qualifier)
+
+    def _most_used_first(self, found: list[Located]) -> list[Located]:
+        """Declarations still follow definitions, and constructors their class."""
+        usage = Usage(self.workspace.snapshot, found if len(found) > 1 else ())
+
+        def order(located: Located) -> tuple[float, ...]:
+            decl = located.decl
+            return (
+                not decl.is_symbol,
+                is_constructor(located),
+                decl.role != "definition",
+                -usage.weight(located),
+            )
+
+        return sorted(found, key=order)
 
     def _specialised(self, written: str, namesakes: list[Located]) -> Binding | None:
         """What a name with template arguments means, where those choose among specialisations."""
@@ -204,26 +182,11 @@ class Navigator:
         )
 
 
-class _ByName:
-    """For files without a grammar, in which rules may still have found names."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
-    def bind(self, source: Source, start: int, end: int) -> Binding:
-        declared = [decl for decl in source.decls_at(start) if decl.is_symbol]
-        return Binding([source.locate(decl) for decl in declared], True) if declared else UNKNOWN
-
-
 def may_cross(user: str, owner: str) -> bool:
     """Whether code of one family may use, by name, what another family defines."""
     if user == owner:
         return not has_grammar(user)  # With one, its own resolver has had its say.
     return not has_grammar(user) or not has_grammar(owner) or (owner == "c" and user in ("python", "rust"))
-
-
-def has_grammar(family: str) -> bool:
-    return family in LANGUAGES and bool(LANGUAGES[family].family)
 
 
 def split_name(written: str) -> tuple[str, str]:
@@ -261,12 +224,12 @@ def _is_offered(decl: Decl) -> bool:
     return decl.is_symbol or decl.role == "register"
 
 
-def _is_constructor(located: Located) -> bool:
+def is_constructor(located: Located) -> bool:
     return located.decl.container.rpartition("::")[2] == located.decl.name and located.decl.params is not None
 
 
 def _is_one_symbol(found: list[Located]) -> bool:
-    symbols = [located for located in found if located.decl.is_symbol and not _is_constructor(located)]
+    symbols = [located for located in found if located.decl.is_symbol and not is_constructor(located)]
     definitions = [located for located in symbols if located.decl.role == "definition"]
     overloads = {len(located.decl.params) for located in symbols if located.decl.params is not None}
     return len(set(map(qualified_name, symbols))) == 1 and len(definitions) <= 1 and len(overloads) <= 1

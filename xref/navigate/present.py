@@ -6,7 +6,7 @@ from xref.languages.binding import shown_name
 from xref.languages.conditions import condition_at
 from xref.languages.describe import describe
 from xref.model.facts import ConditionRange, Located
-from xref.model.symbols import Definition, Symbol
+from xref.model.symbols import Definition, Position, Symbol
 from xref.navigate.space import execution_space
 from xref.navigate.workspace import Workspace, separator_of
 from xref.store.records import Chunk
@@ -40,7 +40,7 @@ class Presenter:
             column=decl.column,
             end_line=decl.end_line,
             name=decl.name,
-            qualified_name=shown_name(located, separator_of(located.language)),
+            qualified_name=name_of(located),
             kind="registration" if decl.role == "register" else decl.kind,
             role=decl.role if decl.is_symbol else "declaration",
             signature=signature,
@@ -49,10 +49,10 @@ class Presenter:
             condition=condition,
         )
 
-    def definition(self, located: Located, certain: bool) -> Definition:
+    def definition(self, located: Located, certain: bool, uses: int | None = None) -> Definition:
         symbol = self.symbol(located)
         fields = {name: getattr(symbol, name) for name in Symbol.__dataclass_fields__}
-        return Definition(**fields, confidence=confidence(certain))
+        return Definition(**fields, confidence=confidence(certain), uses=uses)
 
     def condition(self, located: Located) -> str | None:
         offset = located.decl.offset
@@ -73,6 +73,14 @@ class Presenter:
     def _holds(self, key: int, start: int, end: int) -> bool:
         first = self._chunks[0] if self._chunks else None
         return first is not None and first.key == key and first.start <= start and end <= self._read_to
+
+
+def name_of(located: Located) -> str:
+    return shown_name(located, separator_of(located.language))
+
+
+def position_of(located: Located) -> Position:
+    return Position(located.path, located.decl.line, located.decl.column)
 
 
 def confidence(certain: bool) -> str:

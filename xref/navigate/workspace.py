@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MAX_BUFFER_BYTES = 4 * 2**20
 _CACHED_TEXT_BYTES = 6 * 2**20  # A parsed file takes about ten times its text.
-_CACHED_DECLS = 60_000
+_CACHED_DECLS, _DECLS_CACHED_FOR_LINKING = 60_000, 400_000
 _CACHED_KEYS = 500_000
 _NAMESPACE_BLOCKS = 24
 _LONG_TABLE_BYTES, _LONG_TABLE_BLOCKS = 2 * 2**20, 50
@@ -42,22 +42,31 @@ def family_of(language: str) -> str:
     return "javascript" if language in ("typescript", "tsx") else language
 
 
+def has_grammar(family: str) -> bool:
+    return family in LANGUAGES and bool(LANGUAGES[family].family)
+
+
+def is_all_code(family: str) -> bool:
+    """Elsewhere, only what a rule has marked is known to be code."""
+    return family == "asm" or has_grammar(family)
+
+
 def separator_of(language: str) -> str:
     known = LANGUAGES.get(language)
     return known.separator if known else "."
 
 
 class Workspace:
-    def __init__(self, snapshot: Snapshot, prefer: str | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, prefer: str | None = None, is_linking: bool = False) -> None:
+        room = _DECLS_CACHED_FOR_LINKING if is_linking else _CACHED_DECLS
         self.snapshot = snapshot
         self.prefer = (prefer or "").strip("/")
         self.buffer: Source | None = None
-        self._preloaded: dict[str, dict[str, list[Located]]] = {}
         self._symbols: BoundedCache[list[Located]] = snapshot.memo(
-            "symbols by name", lambda: BoundedCache(_CACHED_DECLS, lambda found: len(found) + 2)
+            "symbols by name", lambda: BoundedCache(room, lambda found: len(found) + 2)
         )
         self._counts: BoundedCache[int] = snapshot.memo(
-            "blocks by name", lambda: BoundedCache(_CACHED_DECLS, lambda _: 1)
+            "blocks by name", lambda: BoundedCache(room, lambda _: 1)
         )
         self._keys: BoundedCache[frozenset[int]] = snapshot.memo(
             "keys by language", lambda: BoundedCache(_CACHED_KEYS, lambda keys: len(keys) + 10)
@@ -87,6 +96,13 @@ class Workspace:
         line = min(max(line, 1), record.lines)
         chunks = self.snapshot.chunks_of_lines(record.key, max(line - _WINDOW_LINES, 1), line + _WINDOW_LINES)
         return self._window(record, chunks)
+
+    def source_around(self, path: str, offset: int) -> Source:
+        """The same, for a place that is known by its offset."""
+        is_buffer = self.buffer is not None and self.buffer.path == path
+        if is_buffer or not self._is_huge(record := self.snapshot.file(path)):
+            return self.source(path)
+        return self._window(record, self.snapshot.chunks_between(record.key, offset, offset))
 
     def sources_with(
         self, record: FileRecord, name: str, shape: re.Pattern[bytes] | None = None
@@ -162,17 +178,7 @@ class Workspace:
         ]
         return unsaved + [located for located in found if located.path != buffer.path]
 
-    def preload(self, name: str) -> None:
-        """Read all declarations of a name now, since it is about to be looked up from many scopes."""
-        by_container = self._preloaded[name] = {}
-        for located in self._saved(name, None, major=False):
-            by_container.setdefault(located.decl.container, []).append(located)
-
     def _saved(self, name: str, containers: Collection[str] | None, major: bool) -> list[Located]:
-        by_container = self._preloaded.get(name)
-        if by_container is not None and containers is not None and not major:
-            found = [one for container in set(containers) for one in by_container.get(container, ())]
-            return sorted(found, key=lambda one: (one.key, one.decl.offset))
         key = name, None if containers is None else frozenset(containers), major
         narrowing = [has(Field.MAJOR, name)] if major else []
         return self._symbols.get(key, lambda: self.snapshot.symbols(name, *narrowing, containers=containers))

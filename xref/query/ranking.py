@@ -12,15 +12,30 @@ from itertools import islice
 
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
 from xref.navigate import exposure
+from xref.navigate.usage import Usage
 from xref.query import tree
 from xref.query.finders import fixed_parts
 from xref.query.keys import Signal, all_of, select
 from xref.query.terms import words_of
 from xref.store import rank
 from xref.store.filters import AllOf, Field, Filter
+from xref.store.links import is_mostly_linked
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has, has_prefix
 
+MOST_USED = (
+    800,
+    300,
+    270,
+    240,
+    210,
+    180,
+    150,
+    120,
+    90,
+    60,
+    30,
+)  # For the definitions, in the order of their uses.
 DEFINES_TYPE = 1000
 DEFINES_FUNCTION = 900  # Or a macro with parameters.
 DEFINES_OTHER = 500  # A plain macro, variable, field, enumerator or namespace.
@@ -34,7 +49,7 @@ EXPOSURES = {exposure.PUBLIC: 10, exposure.ORDINARY: 0, exposure.PRIVATE: -10}
 PENALTIES = {rank.ORDINARY: 0, rank.PROSE: 20, rank.TEST: 100, rank.VENDORED: 120, rank.GENERATED: 140}
 
 # The declarations of a name are read where they fill no more blocks than this; else the index is trusted.
-_FEW_BLOCKS = 16
+_FEW_BLOCKS, _FEW_BLOCKS_IF_LINKED = 16, 100
 _MANY_FILES = 4000
 _CODE_WINDOW, _CODE_WINDOWS = 40, 8
 _MOST_WORDS = 4
@@ -141,7 +156,8 @@ def _definition_signals(snapshot: Snapshot, word: str, keys: set[int]) -> list[S
         other_cases = has(Field.MAJOR, *{word.lower(), word.capitalize(), word.upper()} - {word})
         other = select(snapshot, other_cases, keys) - exact
         rest = set(blocks) - exact - other
-        are_few = 1 < len(exact) <= _FEW_BLOCKS and snapshot.reader.count(major) <= 2 * _FEW_BLOCKS
+        most = _FEW_BLOCKS_IF_LINKED if is_mostly_linked(snapshot) else _FEW_BLOCKS
+        are_few = 1 < len(exact) <= most and snapshot.reader.count(major) <= 2 * most
         defining = _weighed(snapshot, word, major, exact) if are_few else [Signal(DEFINES_FUNCTION, exact)]
         return [*defining, Signal(DEFINES_IN_OTHER_CASE, other), Signal(DECLARES, rest)]
     if len(set(blocks)) < 2:
@@ -154,9 +170,14 @@ def _weighed(snapshot: Snapshot, word: str, blocks: Filter, keys: set[int]) -> l
     folded = word.casefold()
     namesakes = snapshot.symbols_where(AllOf((blocks, key_in(keys))), lambda name: name.casefold() == folded)
     exposure_of = exposure.exposure_among(snapshot, namesakes)
+    defined = [found for found in namesakes if found.decl.role == "definition" and found.decl.name == word]
+    usage = Usage(snapshot, defined if len(defined) > 1 else ())
+    most_used = sorted(set(map(usage.weight, defined)) - {0}, reverse=True)
+    for_use = dict(zip(most_used, MOST_USED, strict=False))
     best: dict[int, int] = defaultdict(int)
     for found in namesakes:
         bonus = EXPOSURES[exposure_of(found)] if found.decl.role == "definition" else 0
+        bonus += for_use.get(usage.weight(found), 0) if found.decl.role == "definition" else 0
         best[found.key] = max(best[found.key], _weight_of(found.decl, word) + bonus)
     return [Signal(weight, {key for key in best if best[key] == weight}) for weight in set(best.values())]
 

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
+from xref.budget import PAGE_SECONDS, Budget
 from xref.languages.table import LANGUAGES
 from xref.model.facts import LOCAL_KINDS, Located
+from xref.model.links import CALL_ROLES, ROLES
 from xref.query import finders, tree
 from xref.query.clauses import BY_TERM, BY_TRIGRAM
 from xref.query.haystack import PROSE_LANGUAGES, Haystack, Span, whole_word
@@ -19,8 +21,14 @@ from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has, has_prefix
 
 if TYPE_CHECKING:
-    from xref.navigate.navigator import Navigator, Subject
+    from xref.navigate.links.search import LinkSearch
 
+_LINK_ROLES = {
+    "ref": frozenset(ROLES),
+    "call": CALL_ROLES,
+    "write": frozenset({"write"}),
+    "launch": frozenset({"launch"}),
+}
 _MOST_STRETCHES = 200
 _FEW_FILES = 100  # Their symbols are read at once, for an exact total.
 
@@ -123,8 +131,7 @@ class Uses(Term):
         self._name, self._role = name, role
         self._written = _as_written(snapshot, name)
         self.cost = self._written.cost
-        self._navigator: Navigator | None = None
-        self._subjects: dict[str, list[Subject | None]] = {}
+        self._searches_by_name: dict[str, list[LinkSearch]] = {}
         self._references: dict[tuple[int, str], set[int]] = {}
 
     def _select(self, domain: Domain) -> Candidates:
@@ -138,8 +145,17 @@ class Uses(Term):
             return Candidates(possible, set())
         in_code = select(snapshot, has(Field.CODE, name.last), possible)
         own_macros = select(snapshot, has(Field.NAME, name.last), possible)
-        is_decided = self._role == "ref" and not name.is_qualified
-        return Candidates(in_code | own_macros, in_code if is_decided else set())
+        is_decided = self._role == "ref"
+        if not name.is_qualified:
+            return Candidates(in_code | own_macros, in_code if is_decided else set())
+        using, unread = set[int](), set[int]()
+        for search in self._searches(name.last, Budget(PAGE_SECONDS)):
+            having, unlinked = search.files
+            using, unread = using | having, unread | unlinked
+        spelling = in_code | own_macros
+        return Candidates(
+            spelling & (using | unread), in_code & using if self._role in ("call", "write") else set()
+        )
 
     def signals(self) -> list[Signal]:
         owners = [has(Field.WORD, owner) for owner in self._name.qualifiers[-1:]]
@@ -168,7 +184,7 @@ class Uses(Term):
                     yield span
 
     def _has_role(self, file: Haystack, span: Span) -> bool:
-        if self._role == "ref":
+        if self._role == "ref" or self._name.is_qualified:  # The links tell the role of a qualified name.
             return True
         from xref.languages.roles import role_at
 
@@ -183,21 +199,21 @@ class Uses(Term):
             return True
         name = file.text[span[0] : span[1]].decode(errors="replace")
         if (file.record.key, name) not in self._references:
-            self._references[file.record.key, name] = self._referring_offsets(file, name)
+            searches = self._searches(name, file.budget)
+            offsets = {use.offset for search in searches for use in search.uses_in(file.record, file.budget)}
+            self._references[file.record.key, name] = offsets
         return span[0] in self._references[file.record.key, name]
 
-    def _referring_offsets(self, file: Haystack, name: str) -> set[int]:
+    def _searches(self, name: str, budget: Budget) -> list["LinkSearch"]:
         from xref.navigate.navigator import Navigator
-        from xref.navigate.references import UseFinder
+        from xref.navigate.references import spellings_of
         from xref.navigate.workspace import Workspace
 
-        if self._navigator is None:
-            self._navigator = Navigator(Workspace(self.snapshot))
-        if name not in self._subjects:
-            self._subjects[name] = [self._navigator.subject(each) for each in self._qualified_names(name)]
-        finder = UseFinder(self._navigator, file.budget)
-        uses = (use for each in self._subjects[name] if each for use in finder.uses(each, file.record.path))
-        return {use.source.base + use.offset for use in uses}
+        if name not in self._searches_by_name:
+            navigator, roles = Navigator(Workspace(self.snapshot)), _LINK_ROLES[self._role]
+            subjects = filter(None, map(navigator.subject, self._qualified_names(name)))
+            self._searches_by_name[name] = [spellings_of(navigator, budget, each, roles) for each in subjects]
+        return self._searches_by_name[name]
 
     def _qualified_names(self, name: str) -> set[str]:
         if not any("*" in part or "?" in part for part in self._name.qualifiers):

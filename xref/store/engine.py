@@ -49,6 +49,9 @@ class Reader(Protocol):
     def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
         """Terms that start so, those in the most documents first."""
 
+    def term_counts(self, field: Field, prefixes: Collection[str], where: Filter) -> dict[str, int]:
+        """Every term that starts with one of these, and how many of the matching documents have it."""
+
     def near_terms(self, field: Field, text: str, limit: int) -> list[str]:
         """Terms that are spelled nearly so, the nearest first."""
 

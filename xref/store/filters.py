@@ -27,6 +27,8 @@ class Field(StrEnum):
     RELATED = "related"  # symbols: the last name of each base class, and of what is assigned or registered
     SYMBOL_KIND = "symbol_kind"  # symbols
     INCLUDED = "included"  # includes: the file name of each target, folded
+    USED = "used"  # links: see `links`
+    ASKED = "asked"  # links: a hash of each thing that was asked about other files, found or not
     MESSAGE = "message"  # commit: every word, folded
 
 

@@ -14,6 +14,8 @@ from xref.store.engine import Damaged
 T = TypeVar("T")
 
 FORMAT_VERSION = 2
+READABLE_FORMATS = (1, FORMAT_VERSION)
+"""An index of an earlier one answers until the indexer has converted it."""
 
 # Kinds of document.
 META = "meta"
@@ -113,6 +115,11 @@ class Meta(Struct):
     updated: float = 0.0
     unsettled: tuple[str, ...] = ()
     """The C-family files that have changed since the indexer's second pass last ended; "" stands for all."""
+    facts_stamp: int = 0
+    """Differs between two commits unless only their links do."""
+    outdated: tuple[str, ...] = ()
+    """The `ASKED` terms whose answers have changed, while the links that rest on them are still there: the
+    second pass often takes such a change back."""
 
 
 class DiskState(Struct, array_like=True, frozen=True, gc=False):

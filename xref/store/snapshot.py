@@ -1,15 +1,17 @@
 """Everything that can be read from the index, in xref's own terms, whichever engine holds it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, TypeVar
 
+from msgspec import Raw
+
 from xref.errors import NotFound
 from xref.model.facts import Decl, Include, Located
-from xref.store import records
+from xref.store import format1, records
 from xref.store.compression import decompress
-from xref.store.engine import Reader
+from xref.store.engine import Document, Reader
 from xref.store.filters import AllOf, Field, Filter, Has, NumberIn
 from xref.store.records import Chunk, FileRecord, Meta, SkippedFile, SymbolBlock, decoder
 from xref.store.terms import has, has_prefix
@@ -172,7 +174,7 @@ class Snapshot:
             Located(block.path, block.key, block.language, decl)
             for block in self._blocks(AllOf(tuple(filters)), limit)
             if name in block.decls
-            for decl in _decode_decls(block.decls[name])
+            for decl in self._decls_of(block.decls[name], block.language)
             if containers is None or decl.container in containers
         ]
         return sorted(found, key=_in_order)
@@ -187,7 +189,7 @@ class Snapshot:
             for block in self._blocks(where, limit)
             for name, encoded in block.decls.items()
             if name_fits is None or name_fits(name)
-            for decl in _decode_decls(encoded)
+            for decl in self._decls_of(encoded, block.language)
         ]
         return sorted(found, key=_in_order)
 
@@ -195,12 +197,34 @@ class Snapshot:
         """All of one file's declarations but its locals, in file order."""
         return [located.decl for located in self.symbols_where(key_in([key]))]
 
+    def _decls_of(self, encoded: Raw, language: str) -> list[Decl]:
+        return (
+            format1.decode_decls(encoded, language)
+            if self.meta.format_version == 1
+            else _decode_decls(encoded)
+        )
+
     def _blocks(self, where: Filter, limit: int | None) -> Iterator[SymbolBlock]:
         return map(_decode_block, map(decompress, self.reader.fetch(of_kind(records.SYMBOLS, where), limit)))
 
     def includes(self, where: Filter) -> dict[str, list[Include]]:
         """The `#include` lines by path, of the files chosen by `OWNER`, `INCLUDED` or key."""
         return dict(map(_decode_includes, self.reader.fetch(of_kind(records.INCLUDES, where))))
+
+
+def contents_of(documents: Sequence[Document]) -> tuple[FileRecord, list[Chunk], list[Decl], list[Include]]:
+    """What a snapshot would give for a file whose documents are not committed yet."""
+    payloads: dict[str, list[bytes]] = defaultdict(list)
+    for document in documents:
+        payloads[document.kind].append(document.payload)
+    blocks = map(_decode_block, map(decompress, payloads[records.SYMBOLS]))
+    decls = [decl for block in blocks for encoded in block.decls.values() for decl in _decode_decls(encoded)]
+    return (
+        _decode_file(payloads[records.FILE][0]),
+        [_decode_chunk(decompress(payload)) for payload in payloads[records.CHUNK]],
+        sorted(decls, key=lambda decl: (decl.offset, decl.name)),
+        [include for payload in payloads[records.INCLUDES] for include in _decode_includes(payload)[1]],
+    )
 
 
 def _in_order(located: Located) -> tuple[int, int, str]:

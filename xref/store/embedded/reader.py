@@ -1,5 +1,6 @@
 """Answers filters from one tantivy commit."""
 
+from collections.abc import Collection
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -111,6 +112,13 @@ class TantivyReader:
             # The filter keeps deleted documents out of the counts.
             found = self._searcher.terms_with_prefix(field, prefix, Query.all_query(), limit)
         return [term for term, documents in found if documents]
+
+    def term_counts(self, field: Field, prefixes: Collection[str], where: Filter) -> dict[str, int]:
+        with reading:
+            query, count = compile_filter(self._schema, where), self._searcher.terms_with_prefix
+            return {
+                term: found for prefix in prefixes for term, found in count(field, prefix, query) if found
+            }
 
     def near_terms(self, field: Field, text: str, limit: int) -> list[str]:
         from xref.store import spelling

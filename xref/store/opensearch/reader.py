@@ -1,7 +1,7 @@
 """Answers filters from one commit on OpenSearch."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from xref.errors import TooLarge
 from xref.store.filters import AllOf, AnyOf, Field, Filter, Has, HasPrefix, NumberIn
@@ -11,6 +11,12 @@ from xref.store.opensearch.connection import Connection, Json
 _RESULT_WINDOW = 10_000  # The most that the engine gives at once.
 _PAYLOADS_AT_ONCE = 1000
 _MOST_CLAUSES = 800  # The engine allows 1,024 in all, and the commit's own filter takes some.
+_MOST_BUCKETS = 65_000
+_PREFIXES_AT_ONCE = 40  # The engine takes a regex of up to 1,000 characters.
+
+
+def _escaped(text: str) -> str:
+    return "".join(char if char.isalnum() else f"\\{char}" for char in text)
 
 
 class _Compiler:
@@ -65,10 +71,30 @@ class OpenSearchReader:
         return [base64.b64decode(hit["_source"]["payload"]) for hit in hits]
 
     def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
-        escaped = "".join(char if char.isalnum() else f"\\{char}" for char in prefix)
-        counting = {"field": field, "include": f"{escaped}.*", "size": limit, "execution_hint": "map"}
+        counting = {
+            "field": field,
+            "include": f"{_escaped(prefix)}.*",
+            "size": limit,
+            "execution_hint": "map",
+        }
         reply = self._search(HasPrefix(field, prefix), {"size": 0, "aggs": {"found": {"terms": counting}}})
         return [bucket["key"] for bucket in reply["aggregations"]["found"]["buckets"]]
+
+    def term_counts(self, field: Field, prefixes: Collection[str], where: Filter) -> dict[str, int]:
+        counts, waiting = {}, sorted(prefixes)
+        while some := waiting[:_PREFIXES_AT_ONCE]:
+            waiting = waiting[_PREFIXES_AT_ONCE:]
+            having = AllOf((where, AnyOf(tuple(HasPrefix(field, prefix) for prefix in some))))
+            include = f"({'|'.join(map(_escaped, some))}).*"
+            # Each shard gives all of its terms, so the counts are exact.
+            counting = {"field": field, "include": include, "size": _MOST_BUCKETS, "execution_hint": "map"}
+            found = self._search(having, {"size": 0, "aggs": {"found": {"terms": counting}}})["aggregations"][
+                "found"
+            ]
+            if found["sum_other_doc_count"]:
+                raise TooLarge("the name has too many meanings for OpenSearch to count; qualify it")
+            counts.update({bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]})
+        return counts
 
     def near_terms(self, field: Field, text: str, limit: int) -> list[str]:
         from xref.store import spelling

@@ -24,7 +24,7 @@ _OWNERS_AT_ONCE = 10_000
 # filter them out, so only so many may wait.
 _GRACE_SECONDS, _MOST_WAITING_OWNERS, _MOST_WAITING_LISTS = 150.0, 2000, 40
 
-_UNCOUNTED_FIELDS = (Field.GRAM, Field.STRETCH, Field.LINE_RUN, Field.LOCAL)
+_UNCOUNTED_FIELDS = (Field.GRAM, Field.STRETCH, Field.LINE_RUN, Field.LOCAL, Field.ASKED)
 
 
 def create_generation(connection: Connection, name: str, purpose: str, layout: Json) -> None:

@@ -1,0 +1,67 @@
+"""The unit of linking: paths in, documents out. Its worker reads the index itself."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from xref.errors import XrefError
+from xref.store import open_engine
+from xref.store.engine import Document
+from xref.store.snapshot import Snapshot, key_in
+
+if TYPE_CHECKING:
+    from xref.navigate.links.asking import FileLinker
+
+_FILES_PER_LINKER = 400
+
+
+class LinkBatch(Struct, tag=True):
+    location: str
+    facts_stamp: int
+    keys: list[int]
+    size: int
+    """The bytes of those files' text."""
+
+    @property
+    def seconds_allowed(self) -> float:
+        """Resolvers count their own steps, and a link worker gives way to every other process."""
+        return 600 + self.size / 500
+
+
+class LinkWorker:
+    """Keeps one snapshot, and all that it has read of it, for as long as only links are committed."""
+
+    def __init__(self) -> None:
+        self._opened: tuple[str, Snapshot] | None = None
+        self._linker: FileLinker | None = None
+        self._files = 0
+
+    def link(self, batch: LinkBatch) -> list[Document] | None:
+        """None if the index cannot be read from here, or has other facts by now."""
+        from xref.navigate.links.asking import FileLinker
+        from xref.navigate.workspace import Workspace
+
+        if (snapshot := self._snapshot_for(batch)) is None:
+            return None
+        if self._linker is None or self._files > _FILES_PER_LINKER:
+            self._linker, self._files = FileLinker(Workspace(snapshot, is_linking=True)), 0
+        self._files += len(batch.keys)
+        records = sorted(snapshot.files(key_in(batch.keys)), key=lambda record: record.path)
+        return list(map(self._linker.document_of, records))
+
+    def _snapshot_for(self, batch: LinkBatch) -> Snapshot | None:
+        if self._opened and (self._opened[0], self._opened[1].meta.facts_stamp) == (
+            batch.location,
+            batch.facts_stamp,
+        ):
+            return self._opened[1]
+        self._opened = self._linker = None
+        try:
+            reader = open_engine(batch.location).reader()
+            snapshot = Snapshot(reader) if reader else None
+        except XrefError:
+            return None
+        if snapshot is None or snapshot.meta.facts_stamp != batch.facts_stamp:
+            return None
+        self._opened = batch.location, snapshot
+        return snapshot

@@ -1,0 +1,250 @@
+"""Finds and counts wanted links across the tree.
+
+Everything is lazy and in an order that does not depend on what is linked, so a page reads only its own files.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from heapq import merge
+from typing import TYPE_CHECKING, NamedTuple
+
+from xref.budget import Budget
+from xref.languages.source import NAME
+from xref.languages.table import LANGUAGES
+from xref.model.links import CALL_ROLES, FILLED, STORED, Link, Store, Way
+from xref.navigate.links.keywords import keywords_of
+from xref.navigate.links.lookup import Links
+from xref.navigate.links.marks import prefixes_covering
+from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Count, Wanted
+from xref.navigate.nearness import is_under
+from xref.navigate.workspace import Workspace, family_of
+from xref.store import links as stored_links
+from xref.store.filters import AllOf, AnyOf, Field, Filter
+from xref.store.links import StoredLinks, in_order
+from xref.store.records import FileRecord
+from xref.store.snapshot import key_in
+from xref.store.terms import has, has_prefix
+
+if TYPE_CHECKING:
+    from xref.navigate.links.reading import LinkReader
+
+_FIRST_BATCH, _LARGEST_BATCH = 8, 128
+_MOST_COUNTED_ON_DEMAND = 16
+"""Files that are read only to give a page its total, as those just edited are."""
+
+
+class Use(NamedTuple):
+    path: str
+    key: int
+    language: str
+    link: Link
+    certain: bool
+
+    @property
+    def offset(self) -> int:
+        return self.link.offset
+
+    @property
+    def role(self) -> str:
+        return self.link.role
+
+
+class LinkSearch:
+    def __init__(
+        self,
+        workspace: Workspace,
+        links: Links,
+        budget: Budget,
+        wanted: Wanted,
+        within: str = "",
+        first: tuple[int, ...] = (),
+    ) -> None:
+        """`first` are the keys of the files to start with."""
+        self._workspace, self._snapshot = workspace, workspace.snapshot
+        self._links, self._budget = links, budget
+        self.wanted, self._within, self._first = wanted, within, first
+        buffer = workspace.buffer
+        self._buffer = buffer if buffer is not None and is_under(buffer.path, within) else None
+
+    def runs(self) -> Iterator[list[Use]]:
+        """The uses: many at once where they are looked up, and one by one where each takes time."""
+        for files in self._files(self._order):
+            if isinstance(files, list):
+                yield [use for file in files for use in self._uses_in(file)]
+            else:
+                yield from ([use] for use in self._uses_read_by(files))
+
+    def uses_in(self, record: FileRecord, budget: Budget) -> Iterator[Use]:
+        if record.key in self._unlinked:
+            for reader in self._links.readers(record, *self._narrowing, budget.spent):
+                yield from self._uses_read_by(reader)
+        elif record.key in self._linked_keys:
+            yield from self._uses_in(self._links.stored([record.key])[record.key])
+
+    def stores(self) -> Iterator[Store]:
+        """Those whose function is wanted as `STORED`, or whose slot as `FILLED`."""
+        for files in self._files(self._order):
+            if isinstance(files, list):
+                found = ((file.language, store) for file in files for store in file.stores)
+            else:
+                found = ((files.source.language, store) for store in self._stores_read_by(files))
+            yield from (store for language, store in found if self._wants(store, family_of(language)))
+
+    def count(self) -> Counter[tuple[str, bool]] | None:
+        """By role and certainty. None where that would take about as long as listing them."""
+        if len(self._unlinked) > _MOST_COUNTED_ON_DEMAND or self._workspace.prefer:
+            return None
+        total = Counter(self._count.uses)
+        if unusable := self._linked_keys & (self._unlinked | self._not_saved):
+            total -= self._counted(key_in(unusable)).uses
+        for reader in self._files(sorted(self._unlinked)):
+            if not isinstance(reader, list):
+                total.update((use.role, use.certain) for use in self._uses_read_by(reader))
+        return None if self._budget.ran_out else total
+
+    @property
+    def files(self) -> tuple[set[int], set[int]]:
+        """The keys of the files that have a wanted link, and of those that have to be read to tell."""
+        return self._linked_keys - self._unlinked, set(self._unlinked)
+
+    # Which files
+
+    @cached_property
+    def _where(self) -> list[Filter]:
+        place = self._within
+        return [AnyOf((has(Field.OWNER, place), has_prefix(Field.OWNER, place + "/")))] if place else []
+
+    def _counted(self, *where: Filter) -> Count:
+        wanted = self.wanted
+        if self._workspace.prefer:  # It may make sure what the index has as possible.
+            wanted = Wanted(wanted.clauses)
+        prefixes = prefixes_covering(wanted.marks)
+        return wanted.count(stored_links.tallies(self._snapshot, prefixes, *self._where, *where))
+
+    @cached_property
+    def _count(self) -> Count:
+        return self._counted()
+
+    @cached_property
+    def _linked_keys(self) -> set[int]:
+        return stored_links.using(self._snapshot, self._count.tallies, *self._where)
+
+    @property
+    def _not_saved(self) -> set[int]:
+        buffer = self._workspace.buffer
+        return {buffer.key} if buffer is not None else set()
+
+    @cached_property
+    def _unlinked(self) -> set[int]:
+        """The files that may hold a wanted link, and whose stored links do not tell."""
+        unlinked, keys = stored_links.unlinked(self._snapshot), set[int]()
+        for clause in self.wanted.clauses:
+            dropping = [name for name in LANGUAGES if clause.name in keywords_of(name)]
+            if unlinked or dropping:
+                candidates = self._candidates(clause)
+                keys |= candidates & unlinked
+                keys |= candidates & self._workspace.keys_in(dropping) if dropping else set()
+        if keys and self._within:
+            keys.intersection_update(self._snapshot.keys(AllOf((has(Field.KIND, "file"), *self._where))))
+        return (keys | (self._linked_keys & unlinked)) - self._not_saved
+
+    def _candidates(self, clause: Clause) -> set[int]:
+        workspace, snapshot = self._workspace, self._snapshot
+        searched = workspace.keys_in([name for name in LANGUAGES if family_of(name) in clause.families])
+        word = NAME.search(clause.name.encode())
+        keys = set(
+            searched.intersection(snapshot.keys(has(Field.CODE, word[0].decode() if word else clause.name)))
+        )
+        # A file's own macros are not among its words of code, nor are names that a rule has made up.
+        keys.update(snapshot.keys(AnyOf((has(Field.NAME, clause.name), has(Field.RELATED, clause.name)))))
+        if FILLED in clause.roles or Way.IMPLIED in clause.ways:  # These need not spell the name.
+            skipped = () if FILLED in clause.roles else ("c",)
+            keys |= workspace.keys_in(
+                [name for name in LANGUAGES if family_of(name) == "c" and name not in skipped]
+            )
+        return keys
+
+    @cached_property
+    def _order(self) -> list[int]:
+        """Those asked for first; then the symbol's own language, and in it the files that name its owner."""
+        keys = self._linked_keys - self._not_saved | self._unlinked
+        rest = sorted(keys.difference(self._first))
+        if len(rest) > 1:
+            main = self.wanted.clauses[0]
+            likely = set(self._snapshot.keys(has(Field.CODE, main.owner))) if main.owner else set()
+            own = self._workspace.keys_in([name for name in LANGUAGES if family_of(name) == main.family])
+            rest.sort(key=lambda key: (key not in own, key not in likely))
+        return [key for key in dict.fromkeys(self._first) if key in keys] + rest
+
+    def _files(self, keys: list[int]) -> Iterator[list[StoredLinks] | LinkReader]:
+        if self._buffer is not None:
+            yield self._links.reader(self._buffer, self._budget.spent)
+        start, size = 0, _FIRST_BATCH
+        while start < len(keys) and not self._budget.spent():
+            batch, start, size = keys[start : start + size], start + size, min(2 * size, _LARGEST_BATCH)
+            stored = self._links.stored([key for key in batch if key not in self._unlinked])
+            others = [key for key in batch if key in self._unlinked]
+            records = (
+                {record.key: record for record in self._snapshot.files(key_in(others))} if others else {}
+            )
+            run: list[StoredLinks] = []
+            for key in batch:
+                if key in stored:
+                    run.append(stored[key])
+                elif key in records and not self._budget.spent():
+                    yield run
+                    run = []
+                    yield from self._links.readers(records[key], *self._narrowing, self._budget.spent)
+            yield run
+
+    @cached_property
+    def _narrowing(self) -> tuple[str, re.Pattern[bytes] | None]:
+        """A name and a pattern that a file's text must hold. Parsing costs far more than looking."""
+        clauses = self.wanted.clauses
+        if any(FILLED in clause.roles or Way.IMPLIED in clause.ways for clause in clauses):
+            return "", None
+        names = b"|".join(re.escape(name.encode()) for name in self.wanted.names)
+        shape = None
+        if all(clause.roles <= CALL_ROLES for clause in clauses):
+            shape = re.compile(rb"(?:%b)[\s\\]*[(<!/):#\[]|_Generic|[lL]aunch|\b(?:call|bl|jal|tail)" % names)
+        return self.wanted.names[0] if len(self.wanted.names) == 1 else "", shape
+
+    # In one file
+
+    def _uses_in(self, file: StoredLinks) -> Iterator[Use]:
+        links = sorted((link for name in self.wanted.names for link in file.named(name)), key=in_order)
+        return self._judged(file.path, file.key, file.language, iter(links))
+
+    def _uses_read_by(self, reader: LinkReader) -> Iterator[Use]:
+        source, each = reader.source, []
+        for name in self.wanted.names:
+            clauses = [clause for clause in self.wanted.clauses if clause.name == name]
+            roles = frozenset().union(*(clause.roles for clause in clauses))
+            each.append(reader.named(name, roles, any(clause.ways - SPELLED_WAYS for clause in clauses)))
+        return self._judged(source.path, source.key, source.language, merge(*each, key=in_order))
+
+    def _judged(self, path: str, key: int, language: str, links: Iterator[Link]) -> Iterator[Use]:
+        family, wanted = family_of(language), self.wanted
+        for link in links:
+            verdict = wanted.judge(link.name, link.role, link.way, link.meaning, family)
+            if verdict is False and self._workspace.prefer:
+                link = self._links.preferred(path, link)
+                verdict = wanted.judge(link.name, link.role, link.way, link.meaning, family)
+            if wanted.admits(verdict):
+                yield Use(path, key, language, link, bool(verdict))
+
+    def _stores_read_by(self, reader: LinkReader) -> Iterator[Store]:
+        for clause in self.wanted.clauses:
+            yield from reader.stores(**{"slot" if FILLED in clause.roles else "function": clause.name})
+
+    def _wants(self, store: Store, family: str) -> bool:
+        sides = (store.function_name, STORED, store.function), (store.slot_name, FILLED, store.slot)
+        return any(
+            self.wanted.judge(name, role, Way.SPELLED, meaning, family) is not None
+            for name, role, meaning in sides
+            if meaning is not None and name in self.wanted.names
+        )

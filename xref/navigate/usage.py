@@ -1,0 +1,51 @@
+"""How much the tree uses each declaration, by which namesakes are ranked."""
+
+from collections import Counter
+from collections.abc import Collection
+from os.path import commonprefix
+
+from xref.model.facts import SYMBOL_ROLES, Located
+from xref.model.links import ROLES
+from xref.navigate.links.marks import id_of, prefix_of, prefixes_covering
+from xref.store import links
+from xref.store.filters import AllOf, Field
+from xref.store.snapshot import Snapshot
+
+_COUNTED_ROLES = frozenset(ROLES) - SYMBOL_ROLES
+
+
+class Usage:
+    def __init__(self, snapshot: Snapshot, found: Collection[Located]) -> None:
+        self._sure: Counter[str] = Counter()
+        self._possible: Counter[str] = Counter()
+        linked, files = links.progress(snapshot)
+        self._is_whole = linked == files
+        marks = set(map(_mark_of, found)) if links.is_mostly_linked(snapshot) else set()
+        for tally in links.tallies(snapshot, prefixes_covering(marks)):
+            if tally.role in _COUNTED_ROLES:
+                (self._sure if tally.is_sure else self._possible)[tally.mark] += tally.uses * tally.files
+
+    def shown(self, located: Located) -> int | None:
+        """The uses that are sure to mean it. None while some file is not linked."""
+        return self._sure[_mark_of(located)] if self._is_whole and located.decl.kind != "file" else None
+
+    def weight(self, located: Located) -> float:
+        """0 for all where the index cannot tell."""
+        if not (self._sure or self._possible):
+            return 0
+        mark = _mark_of(located)
+        return self._sure[mark] + self._possible[mark] / 8
+
+
+def most_used_first(snapshot: Snapshot, folded_names: Collection[str]) -> list[str]:
+    """By the number of files that spell each, which is as telling as its uses and far cheaper to get."""
+    files = (
+        snapshot.reader.term_counts(Field.WORD, [commonprefix(list(folded_names))], AllOf(()))
+        if folded_names
+        else {}
+    )
+    return sorted(folded_names, key=lambda name: (-files.get(name, 0), len(name), name))
+
+
+def _mark_of(located: Located) -> str:
+    return prefix_of(located.decl.name) + id_of(located)
