@@ -111,7 +111,9 @@ def apply(root, path, one, other):
 def made_anew(index):
     snapshot = index._snapshot()
     documents = map(FileLinker(Workspace(snapshot)).document_of, snapshot.catalogue().values())
-    return {file.path: (file.all, file.stores) for file in (links.StoredLinks(one.payload) for one in documents)}
+    return {
+        file.path: (file.all, file.stores) for file in (links.StoredLinks(one.payload) for one in documents)
+    }
 
 
 def test_links_after_edits_equal_fresh_ones(tmp_path):

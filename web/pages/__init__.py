@@ -1,10 +1,10 @@
 """The HTML pages. They format what the facade answers, and decide nothing about code themselves."""
 
-from web.pages import assets, chrome, diffs, downloads, folders, history, search, source, symbols
+from web.pages import assets, chrome, diagrams, diffs, downloads, folders, history, search, source, symbols
 from web.pages.chrome import error_page
 from web.pages.routing import blueprint
 
 # Importing a module adds its routes to the blueprint.
-_ROUTES = (assets, chrome, diffs, downloads, folders, history, search, source, symbols)
+_ROUTES = (assets, chrome, diagrams, diffs, downloads, folders, history, search, source, symbols)
 
 __all__ = ["blueprint", "error_page"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Any
 
 from flask import redirect, render_template, request, url_for
 from markupsafe import Markup
@@ -257,6 +258,8 @@ def _references(subject: Subject) -> Answer:
     found = current_index().references(
         subject.place,
         role=choice("role", "", *_ROLE_TITLES) or None,
+        overrides=is_on("overrides"),
+        **_narrowing(),
         prefer=preferred_folder(),
         limit=_PAGE,
         offset=count("offset", 0),
@@ -275,7 +278,12 @@ def _launches(subject: Subject) -> Answer:
 
 def _callers(subject: Subject) -> Answer:
     found = current_index().callers(
-        subject.place, depth=_depth(), prefer=preferred_folder(), limit=_PAGE, offset=count("offset", 0)
+        subject.place,
+        depth=_depth(),
+        **_narrowing(),
+        prefer=preferred_folder(),
+        limit=_PAGE,
+        offset=count("offset", 0),
     )
     return Answer(
         _call_sections(found.calls, "Called by", lambda call: (call.caller, f"calls {call.callee}")), found
@@ -294,6 +302,11 @@ def _callees(subject: Subject) -> Answer:
     return Answer(
         _call_sections(found.calls, "Calls", lambda call: (call.callee, f"from {call.caller}")), found
     )
+
+
+def _narrowing() -> dict[str, Any]:
+    confidence = choice("confidence", "", "resolved", "possible")
+    return {"within": request.args.get("within") or None, "confidence": confidence or None}
 
 
 def _depth() -> int:

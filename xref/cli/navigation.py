@@ -1,30 +1,52 @@
 """The commands that ask about a name, a place or a file. Each line they print starts with a place."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from xref.cli.asking import Asker, limit_option, offset_option, query_command
 from xref.cli.completion import complete_query
+from xref.cli.drawing import FORMATS
+from xref.cli.lists import Navigating, Picture, print_list, show
 from xref.cli.terminal import KIND, NOTE, PATH, scope_label
 from xref.errors import BadInput
-from xref.facade.navigation import NavigationQuestions
-from xref.model.symbols import Call, Includer, Launch, Listing, Place, Reference, Symbol, Target, Twin
+from xref.facade.navigation import MAX_DEPTH, NavigationQuestions
+from xref.model import graphs
+from xref.model.symbols import (
+    Call,
+    Definition,
+    Derivation,
+    Includer,
+    Launch,
+    Place,
+    Reference,
+    Symbol,
+    Target,
+    Twin,
+)
 from xref.selection import printable
 
-T = TypeVar("T")
-L = TypeVar("L", bound=Listing)
-Navigating = Asker[NavigationQuestions]
-
-_PAGE = 100
+_PAGE, _PATHS = 100, 10
 _PLACE = re.compile(r"(?s)(.+?):([0-9]{1,9})(?::([0-9]{1,9}))?:?")
 
 _path_argument = click.argument("path", type=click.Path())
 _depth_option = click.option(
     "--depth", type=click.IntRange(1), default=1, metavar="N", help="Levels to follow."
+)
+_within_option = click.option("--within", metavar="PATH", help="Keep to one file or folder.")
+_confidence_option = click.option(
+    "--confidence", type=click.Choice(["resolved", "possible"]), help="Keep what is sure, or what is not."
+)
+_count_option = click.option("--count", is_flag=True, help="Print only how many there are.")
+_format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(FORMATS),
+    help="`dot` is for Graphviz. Default: a tree where a terminal shows several levels, and else lines.",
 )
 
 
@@ -57,21 +79,6 @@ def parse_target(asker: Asker[Any], text: str) -> Target:
     return Place(asker.index_path(place[1]), int(place[2]), int(place[3]))
 
 
-def _list(
-    asker: Navigating,
-    ask: Callable[[], L],
-    items_of: Callable[[L], Sequence[T]],
-    line_of: Callable[[Navigating, T], str],
-) -> None:
-    def show_rest(answer: L, shown: int) -> None:
-        if answer.more:
-            asker.out.remark("There are more; --limit all shows them.")
-        elif not (shown or answer.truncated) and asker.out.is_interactive:
-            asker.out.remark("Nothing found.")
-
-    asker.answer(ask, items_of, lambda item: asker.out.write(line_of(asker, item)), show_rest)
-
-
 def _line(
     asker: Navigating, item: Symbol | Reference | Call, text: str, kind: str, *notes: str | None
 ) -> str:
@@ -87,7 +94,9 @@ def _symbol_line(asker: Navigating, symbol: Symbol) -> str:
     kind = " ".join(filter(None, (symbol.space, symbol.kind, "declaration" * is_declaration)))
     text = " ".join(symbol.signature.split()) or symbol.name
     name = symbol.qualified_name if symbol.qualified_name != symbol.name else None
-    return _line(asker, symbol, text, kind, name, symbol.condition and f"#if {symbol.condition}")
+    uses = symbol.uses if isinstance(symbol, Definition) and asker.out.is_interactive else None
+    count = f"{uses:,} use{'s' * (uses != 1)}" if uses and symbol.role == "definition" else None
+    return _line(asker, symbol, text, kind, name, symbol.condition and f"#if {symbol.condition}", count)
 
 
 def _reference_line(asker: Navigating, reference: Reference) -> str:
@@ -102,7 +111,18 @@ def _call_line(asker: Navigating, call: Call) -> str:
 
 
 def _includer_line(asker: Navigating, includer: Includer) -> str:
-    return asker.out.place(asker.shown(includer.path), includer.line)
+    through = f": through {asker.shown(includer.included)}" if includer.depth > 1 else ""
+    return asker.out.place(asker.shown(includer.path), includer.line) + asker.out.paint(through, NOTE)
+
+
+def _path_lines(asker: Navigating, path: list[Call]) -> str:
+    return "".join(f"{_call_line(asker, call)}\n" for call in path)
+
+
+def _derivation_line(asker: Navigating, step: Derivation) -> str:
+    at, unsure = step.derived_at, "  (possible)" * (step.confidence == "possible")
+    text = asker.out.paint(f"{step.derived} -> {step.base}") + asker.out.paint(unsure, NOTE)
+    return f"{asker.out.place(asker.shown(at.path), at.line, at.column)}: {text}"
 
 
 def _twin_line(asker: Navigating, twin: Twin) -> str:
@@ -113,55 +133,100 @@ def _twin_line(asker: Navigating, twin: Twin) -> str:
 @_target_command("def")
 def definition_command(asker: Navigating, target: Target, **options: Any) -> None:
     """Show where a name is defined, best first."""
-    _list(asker, lambda: asker.index.definition(target, **options), attrgetter("definitions"), _symbol_line)
+    print_list(
+        asker, lambda: asker.index.definition(target, **options), attrgetter("definitions"), _symbol_line
+    )
 
 
 @_target_command("refs")
 @click.option(
     "--role", help="Keep one role: definition, declaration, call, write, address, launch, register, use."
 )
-@click.option("--within", metavar="PATH", help="Keep to one file or folder.")
+@click.option("--overrides", is_flag=True, help="Take in the uses of the methods that override it.")
+@_within_option
+@_confidence_option
+@_count_option
 def references_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the uses of a symbol, each with its role and function."""
-    _list(asker, lambda: asker.index.references(target, **options), attrgetter("references"), _reference_line)
+    show(asker, partial(asker.index.references, target), options, attrgetter("references"), _reference_line)
 
 
 @_target_command("callers")
 @_depth_option
+@_within_option
+@_confidence_option
+@_count_option
+@_format_option
 def callers_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the calls of a function."""
-    _list(asker, lambda: asker.index.callers(target, **options), attrgetter("calls"), _call_line)
+    picture = Picture(graphs.of_callers, (True,), options["depth"] > 1)
+    show(asker, partial(asker.index.callers, target), options, attrgetter("calls"), _call_line, picture)
 
 
 @_target_command("callees")
 @_depth_option
 @click.option("--to-kernel", is_flag=True, help="Keep only the chains of calls that end in a kernel launch.")
+@_within_option
+@_confidence_option
+@_count_option
+@_format_option
 def callees_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the calls that a function makes."""
-    _list(asker, lambda: asker.index.callees(target, **options), attrgetter("calls"), _call_line)
+    picture = Picture(graphs.of_callees, (False,), options["depth"] > 1 or options["to_kernel"])
+    show(asker, partial(asker.index.callees, target), options, attrgetter("calls"), _call_line, picture)
+
+
+@query_command("paths", NavigationQuestions)
+@click.argument("start", metavar="FROM", shell_complete=complete_query)
+@click.argument("goal", metavar="TO", shell_complete=complete_query)
+@click.option("--depth", type=click.IntRange(1), default=12, metavar="N", help="The most calls in a chain.")
+@click.option("--limit", metavar="N|all", help="How many chains to show. Default: 10.")
+@offset_option
+@_format_option
+def paths_command(asker: Navigating, start: str, goal: str, limit: str | None, **options: Any) -> None:
+    """List the chains of calls from one function to another, shortest first.
+
+    FROM and TO are names, such as Tensor::sizes, or PATH:LINE:COLUMN.
+    """
+    ends = [parse_target(asker, end) for end in (start, goal)]
+    written = [end if isinstance(end, str) else f"{end.path}:{end.line}:{end.column}" for end in ends]
+    options["limit"] = asker.limit(limit or str(_PATHS), _PATHS)
+    picture = Picture(graphs.of_paths, (False,), True)
+    show(asker, partial(asker.index.paths, *written), options, attrgetter("paths"), _path_lines, picture)
 
 
 @_target_command("impls")
+@_within_option
+@_count_option
 def implementations_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List subclasses, specialisations, overrides, or the functions stored in a field."""
-    _list(
-        asker,
-        lambda: asker.index.implementations(target, **options),
-        attrgetter("implementations"),
-        _symbol_line,
-    )
+    ask = partial(asker.index.implementations, target)
+    show(asker, ask, options, attrgetter("implementations"), _symbol_line)
 
 
 @_target_command("bases")
 def bases_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the base classes of a class."""
-    _list(asker, lambda: asker.index.bases(target, **options), attrgetter("bases"), _symbol_line)
+    print_list(asker, lambda: asker.index.bases(target, **options), attrgetter("bases"), _symbol_line)
+
+
+@_target_command("hierarchy")
+@click.option("--depth", type=click.IntRange(1), default=MAX_DEPTH, metavar="N", help="Levels to follow.")
+@_format_option
+def hierarchy_command(asker: Navigating, target: Target, **options: Any) -> None:
+    """Show a type's bases and subclasses, and which derives from which."""
+    picture = Picture(graphs.of_derivations, (False, True), True, ("derives from", "is a base of"))
+    ask = partial(asker.index.hierarchy, target)
+    show(asker, ask, options, attrgetter("derivations"), _derivation_line, picture)
 
 
 @_target_command("launches")
+@_within_option
+@_confidence_option
+@_count_option
 def launches_command(asker: Navigating, target: Target, **options: Any) -> None:
     """List the launches of a GPU kernel, each with its configuration."""
-    _list(asker, lambda: asker.index.launches(target, **options), attrgetter("launches"), _reference_line)
+    show(asker, partial(asker.index.launches, target), options, attrgetter("launches"), _reference_line)
 
 
 @query_command("outline", NavigationQuestions)
@@ -169,7 +234,7 @@ def launches_command(asker: Navigating, target: Target, **options: Any) -> None:
 @click.option("--locals", "with_locals", is_flag=True, help="List locals and arguments too.")
 def outline_command(asker: Navigating, path: str, with_locals: bool) -> None:
     """List the symbols of a file."""
-    _list(
+    print_list(
         asker,
         lambda: asker.index.outline(asker.index_path(path), locals=with_locals),
         attrgetter("symbols"),
@@ -181,19 +246,16 @@ def outline_command(asker: Navigating, path: str, with_locals: bool) -> None:
 @_path_argument
 @limit_option
 @offset_option
-def includers_command(asker: Navigating, path: str, limit: str | None, offset: int) -> None:
+@_depth_option
+@_count_option
+def includers_command(asker: Navigating, path: str, limit: str | None, **options: Any) -> None:
     """List the #include lines that name a file."""
-    most = asker.limit(limit, _PAGE)
-    _list(
-        asker,
-        lambda: asker.index.includers(asker.index_path(path), limit=most, offset=offset),
-        attrgetter("includers"),
-        _includer_line,
-    )
+    ask = partial(asker.index.includers, asker.index_path(path))
+    show(asker, ask, options | {"limit": asker.limit(limit, _PAGE)}, attrgetter("includers"), _includer_line)
 
 
 @query_command("twin", NavigationQuestions)
 @_path_argument
 def twin_command(asker: Navigating, path: str) -> None:
     """Show the HIP counterpart of a CUDA file, or the reverse."""
-    _list(asker, lambda: asker.index.twin(asker.index_path(path)), attrgetter("twins"), _twin_line)
+    print_list(asker, lambda: asker.index.twin(asker.index_path(path)), attrgetter("twins"), _twin_line)

@@ -166,7 +166,12 @@ def _is_opened_elsewhere(snapshot: Snapshot, opening: _Opening, changes: Collect
                 one.decl.kind == "namespace" and one.decl.is_symbol and family_of(one.language) == "c"
             )
             is_seen = is_header(one.path) or not opening.in_header
-            if is_opening and is_seen and one.path not in changes and one.decl.specifiers == opening.specifiers:
+            if (
+                is_opening
+                and is_seen
+                and one.path not in changes
+                and one.decl.specifiers == opening.specifiers
+            ):
                 return True
     return False
 
