@@ -41,7 +41,7 @@ def main() -> None:
             "the other release",
             partial(run, given.against[0], "search", given.word, "--index", given.against[1]),
         )
-    run(XREF, "index", given.root, "--index", given.index)
+    run(XREF, "index", given.root, "--index", given.index, "--no-link")
     print("| Measure | xref | Peer | Ratio |\n|---|---|---|---|")
     alone = _medians({"search": search, "peer": peer, "walk": partial(walk, given.root)}, given.rounds)
     _row(f"With no watcher, beyond {name}", alone["search"] - alone["peer"], "walk", alone["walk"])

@@ -138,7 +138,7 @@ def under_load(
 def measure(tree: Path, scratch: Path, clients: int, seconds: float) -> Iterator[Result]:
     root, index = scratch / "tree", scratch / "index"
     shutil.copytree(tree, root, symlinks=True, ignore=shutil.ignore_patterns(".xref"))
-    run(XREF, "index", root, "--index", index)
+    run(XREF, "index", root, "--index", index, "--no-link")
     yield unchanged_run(root, index)
     with serving(root, index) as server:
         listed = Client(server.url).get("search", q=r"path:/\.(c|cc|cpp|cu)$/", sort="path", limit=5000)[

@@ -107,7 +107,7 @@ def measure_twins(root: Path, scratch: Path) -> Figure:
 
 
 def build_index(root: Path, location: Path) -> xref.Index:
-    run(XREF, "index", root, "--index", location)
+    run(XREF, "index", root, "--index", location, "--no-link")
     return xref.Index(location)
 
 

@@ -145,4 +145,6 @@ def walk(root: Path) -> None:
 
 
 def unchanged_run_and_walk(root: Path, index: Path) -> tuple[float, float]:
-    return side_by_side(lambda: run(XREF, "index", root, "--index", index), lambda: walk(root), rounds=5)
+    return side_by_side(
+        lambda: run(XREF, "index", root, "--index", index, "--no-link"), lambda: walk(root), rounds=5
+    )

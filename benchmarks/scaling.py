@@ -23,7 +23,9 @@ _SETTINGS = "[opensearch]\nshards = 4\nreplicas = 1\n"
 
 
 def _index(root: Path, location: str, *flags: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([XREF, "index", root, "--index", location, *flags], capture_output=True, text=True)
+    return subprocess.run(
+        [XREF, "index", root, "--index", location, "--no-link", *flags], capture_output=True, text=True
+    )
 
 
 def _build(label: str, root: Path, location: str, *flags: str | Path) -> None:
@@ -53,7 +55,17 @@ def _figures(
 def _survives_an_outage(root: Path, location: str, nodes: list[Node], config: Path) -> bool:
     """Stops every node in the middle of a rebuild, then starts them again."""
     with serving(None, location, "--no-index") as server:
-        command = [XREF, "index", str(root), "--index", location, "--config", str(config), "--rebuild"]
+        command = [
+            XREF,
+            "index",
+            str(root),
+            "--index",
+            location,
+            "--config",
+            str(config),
+            "--rebuild",
+            "--no-link",
+        ]
         with subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
         ) as rebuild:

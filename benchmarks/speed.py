@@ -63,16 +63,16 @@ _MIXES = {
 }
 
 
-def _row(what: str, figure: str, peer: str = "", ratio: float | None = None) -> None:
+def row(what: str, figure: str, peer: str = "", ratio: float | None = None) -> None:
     print(f"| {what} | {figure} | {peer} | {'' if ratio is None else f'{ratio:.3g}'} |", flush=True)
 
 
-def _shown(duration: float) -> str:
+def shown(duration: float) -> str:
     return f"{duration:.2f} s" if duration >= 1 else f"{duration * 1000:.1f} ms"
 
 
-def _timed_row(what: str, duration: float, peer: str, peer_duration: float) -> None:
-    _row(what, _shown(duration), f"{peer}, {_shown(peer_duration)}", duration / peer_duration)
+def timed_row(what: str, duration: float, peer: str, peer_duration: float) -> None:
+    row(what, shown(duration), f"{peer}, {shown(peer_duration)}", duration / peer_duration)
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -83,7 +83,7 @@ def measure_indexing(root: Path, index: Path, scratch: Path, with_peers: bool) -
     floor = seconds(partial(parse_tree, root))
     started, peak, peak_own = time.perf_counter(), 0, 0
     with subprocess.Popen(
-        [XREF, "index", root, "--index", index, "--rebuild"], stdout=subprocess.DEVNULL
+        [XREF, "index", root, "--index", index, "--rebuild", "--no-link"], stdout=subprocess.DEVNULL
     ) as process:
         while process.poll() is None:
             peak = max(peak, resident_bytes(process.pid, with_mapped_files=True))
@@ -94,18 +94,18 @@ def measure_indexing(root: Path, index: Path, scratch: Path, with_peers: bool) -
     taken = time.perf_counter() - started
     # Taken before and after, because the machine's speed drifts.
     floor = (floor + seconds(partial(parse_tree, root))) / 2
-    _timed_row("Full index", taken, "parse floor", floor)
-    _row("Peak memory while indexing", f"{peak / 1e6:.0f} MB ({peak_own / 1e6:.0f} MB without mapped files)")
+    timed_row("Until search is ready", taken, "parse floor", floor)
+    row("Peak memory while indexing", f"{peak / 1e6:.0f} MB ({peak_own / 1e6:.0f} MB without mapped files)")
     size, text = sum(path.stat().st_size for path in index.rglob("*")), xref.Index(index).status().text_bytes
-    _row("Index size", f"{size / 1e6:.0f} MB", f"text, {text / 1e6:.0f} MB", size / text)
+    row("Index size", f"{size / 1e6:.0f} MB", f"text, {text / 1e6:.0f} MB", size / text)
     unchanged, walk = unchanged_run_and_walk(root, index)
     ratio = (unchanged - _START_SECONDS) / walk
-    _row(f"Nothing changed (less {_START_SECONDS} s)", _shown(unchanged), f"walk, {_shown(walk)}", ratio)
+    row(f"Nothing changed (less {_START_SECONDS} s)", shown(unchanged), f"walk, {shown(walk)}", ratio)
     if with_peers:
         tagging = seconds(partial(run, "ctags-universal", "-R", "--sort=no", "-f", scratch / "tags", root))
-        _timed_row("Universal Ctags, one thread", tagging, "parse floor", floor)
+        timed_row("Universal Ctags, one thread", tagging, "parse floor", floor)
         indexing = seconds(partial(run, "cindex", root, env=_csearch(scratch)))
-        _timed_row("codesearch's index", indexing, "parse floor", floor)
+        timed_row("codesearch's index", indexing, "parse floor", floor)
 
 
 def _csearch(scratch: Path) -> dict[str, str]:
@@ -124,12 +124,12 @@ def measure_searches(root: Path, client: Client, mix: Mix, scratch: Path) -> Non
         )
         if client.get("search", q=query)["truncated"]:
             raise SystemExit(f"the first page for {query} was cut short")
-        _timed_row(f"First page: `{query}`", page, "ripgrep", scan)
+        timed_row(f"First page: `{query}`", page, "ripgrep", scan)
         if (scratch / "csearchindex").exists() and query != "const":
             csearch = median_seconds(
                 partial(run, "csearch", "-n", "-i", pattern, env=_csearch(scratch)), runs=3
             )
-            _timed_row("the same", page, "csearch, all hits", csearch)
+            timed_row("the same", page, "csearch, all hits", csearch)
 
 
 def _places(index: xref.Index, root: Path) -> Iterator[xref.Place]:
@@ -169,12 +169,12 @@ def measure_navigation(root: Path, index: Path, client: Client, mix: Mix) -> Non
     jumps = [
         seconds(partial(client.get, "definition", path=p.path, line=p.line, column=p.column)) for p in places
     ]
-    _timed_row("Jump, median", statistics.median(jumps), "ripgrep", scan)
-    _timed_row("Jump, 95th percentile", percentile(jumps, 95), "ripgrep", scan)
-    _timed_row("Jump, slowest", max(jumps), "ripgrep", scan)
+    timed_row("Jump, median", statistics.median(jumps), "ripgrep", scan)
+    timed_row("Jump, 95th percentile", percentile(jumps, 95), "ripgrep", scan)
+    timed_row("Jump, slowest", max(jumps), "ripgrep", scan)
     for name in mix.common_names:
         first_page = seconds(partial(client.get, "references", name=name))
-        _timed_row(f"First page of references to `{name}`", first_page, "ripgrep", scan)
+        timed_row(f"First page of references to `{name}`", first_page, "ripgrep", scan)
 
 
 def measure_load(server: Server, mix: Mix, duration: float = 10.0) -> None:
@@ -191,29 +191,29 @@ def measure_load(server: Server, mix: Mix, duration: float = 10.0) -> None:
     with ThreadPoolExecutor(_CLIENTS) as pool:
         answered = sum(pool.map(ask_until, [time.perf_counter() + duration] * _CLIENTS))
     cores = (_cpu_seconds(server.pid) - before) / duration
-    _row(f"{_CLIENTS} clients", f"{answered / duration:.0f} pages/s, {cores:.2f} cores busy in the server")
+    row(f"{_CLIENTS} clients", f"{answered / duration:.0f} pages/s, {cores:.2f} cores busy in the server")
 
 
 def measure_serving(root: Path, index: Path, mix: Mix, scratch: Path, may_write: bool) -> None:
     with serving(root, index) as server:
-        _row("Server's first answer", _shown(server.seconds_to_answer))
+        row("Server's first answer", shown(server.seconds_to_answer))
         _wait_until_idle(server)
         search = partial(run, XREF, "search", mix.rare_word, "--index", index)
         command, scan = side_by_side(search, partial(ripgrep, root, "-w", mix.rare_word), rounds=15)
-        _timed_row("`xref search RARE_WORD`, whole process", command, "ripgrep", scan)
+        timed_row("`xref search RARE_WORD`, whole process", command, "ripgrep", scan)
         client = Client(server.url)
         measure_searches(root, client, mix, scratch)
         measure_navigation(root, index, client, mix)
         measure_load(server, mix)
-        _row(
+        row(
             "Server memory, mapped files aside",
             f"{resident_bytes(server.pid, with_mapped_files=False) / 1e6:.0f} MB",
         )
         if may_write:
             saves = _time_saves(root, client)
-            _row(
+            row(
                 "A save is searchable",
-                f"median {_shown(statistics.median(saves))}, worst {_shown(max(saves))}",
+                f"median {shown(statistics.median(saves))}, worst {shown(max(saves))}",
             )
 
 

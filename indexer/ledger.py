@@ -39,7 +39,7 @@ class Ledger:
         self._snapshot = Snapshot(writer.reader())
         self.meta = self._snapshot.meta
         self.unsettled = set(self.meta.unsettled)
-        self._has_new_facts = False
+        self._has_new_facts = self._has_new_links = False
         self._outdating: Outdating | None = None
         self._inherited_terms = set(self.meta.outdated)
         self.files = dict(self._snapshot.catalogue())
@@ -75,6 +75,10 @@ class Ledger:
             self._writer.replace([document.owner for document in documents], documents, kind=kind)
             self._has_changes = True
 
+    def add_links(self, documents: list[Document]) -> None:
+        self.replace_kind(links.LINKS, documents)
+        self._has_new_links |= bool(documents)
+
     def _unsettle(self, record: FileRecord) -> None:
         if record.language in C_FAMILY and EVERY_FILE not in self.unsettled:
             self.unsettled.add(record.path)
@@ -99,6 +103,8 @@ class Ledger:
             self._touched.append(record_document(self.files[source.path], source.project))
 
     def remove(self, path: str, successor: Sequence[Document] = ()) -> None:
+        if self._has_new_links:  # Only committed ones can be found by what they rest on.
+            self.commit(self.meta)
         if record := self.files.pop(path, None):
             self._unsettle(record)
         if record or successor:
@@ -149,7 +155,7 @@ class Ledger:
         stamp = secrets.randbits(62) if self._has_new_facts else self.meta.facts_stamp
         outdated = self._take_out_links() if self._outdating or self._inherited_terms else ()
         meta = replace(meta, unsettled=tuple(sorted(self.unsettled)), facts_stamp=stamp, outdated=outdated)
-        self._has_new_facts = False
+        self._has_new_facts = self._has_new_links = False
         if self._has_changes or replace(meta, updated=self.meta.updated) != self.meta:
             from xref.store.documents import meta_documents
 

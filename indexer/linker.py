@@ -41,36 +41,35 @@ class Linker:
         self._waiting: deque[list[FileRecord]] = deque()
         self._running: dict[Future[bytes], list[FileRecord]] = {}
         self._done = self._total = 0
+        self._interval = self._next_commit = 0.0
         self.failures: dict[str, tuple[str, str]] = {}
         """By path, the hash and the cause for each file that a worker failed on. It is bound on demand."""
 
     def run(self, ledger: Ledger, should_stop: Callable[[], bool], progress: Progress | None) -> bool:
-        """True if nothing is left to link."""
+        """True if nothing is left to link. What is not committed yet goes with the ledger's next commit."""
         if self._stamp != ledger.meta.facts_stamp:
             self._plan(ledger)
-        interval = _FIRST_COMMIT_SECONDS
-        next_commit = time.monotonic() + interval
-        try:
-            while (self._waiting or self._running) and not should_stop():
-                self._submit()
-                for future in wait(self._running, _TICK_SECONDS, FIRST_COMPLETED).done:
-                    self._take(ledger, future, self._running.pop(future))
-                if time.monotonic() >= next_commit:
-                    ledger.commit(ledger.meta)
-                    interval = min(2 * interval, _LONGEST_COMMIT_SECONDS)
-                    next_commit = time.monotonic() + interval
-                if progress:
-                    progress(self._done, self._total)
-        except Unreachable:
+        while (self._waiting or self._running) and not should_stop():
+            self._submit()
+            for future in wait(self._running, _TICK_SECONDS, FIRST_COMPLETED).done:
+                self._take(ledger, future, self._running.pop(future))
+            if time.monotonic() >= self._next_commit:
+                ledger.commit(ledger.meta)
+                self._interval = min(2 * self._interval, _LONGEST_COMMIT_SECONDS)
+                self._next_commit = time.monotonic() + self._interval
+            if progress:
+                progress(self._done, self._total)
+        if is_done := not (self._waiting or self._running):
             ledger.commit(ledger.meta)
-            raise
-        ledger.commit(ledger.meta)
-        return not (self._waiting or self._running)
+        return is_done
 
     def _plan(self, ledger: Ledger) -> None:
         for future in self._running:
             future.cancel()
         self._stamp, self._running = ledger.meta.facts_stamp, {}
+        self._interval = _FIRST_COMMIT_SECONDS
+        self._next_commit = time.monotonic() + self._interval
+        ledger.commit(ledger.meta)
         unlinked = links.unlinked(ledger.snapshot())
         self.failures = {
             path: failure
@@ -110,5 +109,5 @@ class Linker:
             documents = []
         if documents is None:
             raise Unreachable
-        ledger.replace_kind(links.LINKS, documents)
+        ledger.add_links(documents)
         self._done += sum(record.text_size for record in records)

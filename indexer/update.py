@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
@@ -26,10 +27,10 @@ from indexer.tree import (
     published,
 )
 from xref.errors import Unavailable
-from xref.freshness import clear_lag, note_lag, note_survey
+from xref.freshness import clear_lag, is_current, note_lag, note_survey
 from xref.languages.decoding import guess_note
 from xref.settings import Settings
-from xref.store import links
+from xref.store import is_url, links
 from xref.store.engine import Locked, Writer
 from xref.store.records import FORMAT_VERSION, DiskState
 from xref.store.snapshot import Snapshot
@@ -43,6 +44,7 @@ _FIRST_COMMIT_SECONDS = 1.0
 _LONGEST_COMMIT_SECONDS = 15.0
 # An update of so many files takes long enough for answers to have to say that it is under way.
 _MANY_FILES = 100
+_LOOK_SECONDS = 2.0
 _NEVER_OPENED = DiskState(0, 0, UNSETTLED)
 _COMMON_ENDINGS = ("c", "cpp", "cu", "py")
 
@@ -73,17 +75,34 @@ def update_index(
     Expected failures raise `XrefError`.
     """
     started = time.monotonic()
-    tree = Request(root, index, config, settings, projects, rebuild, forget_settings).resolve()
+    request = Request(root, index, config, settings, projects, rebuild, forget_settings)
+    tree = request.resolve()
     with closing(Updater(tree, jobs=jobs, rebuild=rebuild, scheduler=scheduler)) as updater:
         summary = updater.update(progress=progress)
         summary.commits = updater.update_history(lambda: False)
         updater.describe_index(summary)
         summary.seconds = summary.search_seconds = time.monotonic() - started
         if link and summary.unlinked:
-            updater.link(lambda: False, on_searchable(summary) if on_searchable else None)
+            _link_between_edits(request, tree, updater, on_searchable(summary) if on_searchable else None)
             updater.describe_links(summary)
     summary.seconds = time.monotonic() - started
     return summary
+
+
+def _link_between_edits(request: Request, tree: Tree, updater: "Updater", progress: Progress | None) -> None:
+    """Linking holds the lock for minutes, so it must take in the edits that a query command would."""
+    engine, pause = tree.open_engine(), _LOOK_SECONDS
+    while not updater.link(partial(_has_come, time.monotonic() + pause), progress):
+        started = time.monotonic()
+        if not is_url(tree.location) and not is_current(engine):
+            if request.pinned_to(tree).resolve_again(tree) != tree:
+                raise Unavailable("the settings changed while references were linked; run again to go on")
+            updater.update()
+        pause = max(_LOOK_SECONDS, 10 * (time.monotonic() - started))
+
+
+def _has_come(moment: float) -> bool:
+    return time.monotonic() > moment
 
 
 class Updater:

@@ -2,9 +2,11 @@ import socket
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
 import xref
 from indexer import cluster, update_index
+from indexer.executors import InProcessExecutor
 from tests.indexer.helpers import contents, functions
 from tests.support import write_tree
 from xref.errors import Unavailable
@@ -40,10 +42,26 @@ def test_a_worker_killed_mid_run_loses_nothing(tmp_path, monkeypatch):
             root, tmp_path / "index", scheduler=dask.scheduler_address, progress=kill_a_busy_worker
         )
     assert killed_at[0] < 120
+    assert xref.Index(tmp_path / "index").status().linked and not summary.warnings
     assert (summary.added, summary.partial, summary.skipped) == (120, {}, {})
     update_index(root, tmp_path / "local", jobs=0)
     assert contents(tmp_path / "index") == functions(120)
     assert xref.Index(tmp_path / "index").search("def:f*") == xref.Index(tmp_path / "local").search("def:f*")
+
+
+def test_workers_that_cannot_open_the_index_leave_linking_to_this_machine(tmp_path, monkeypatch):
+    class Elsewhere(InProcessExecutor):
+        def __init__(self, address):
+            super().__init__()
+
+        def submit(self, batch):
+            return super().submit(
+                replace(batch, location=str(tmp_path / "none")) if hasattr(batch, "keys") else batch
+            )
+
+    monkeypatch.setattr(cluster, "DaskExecutor", Elsewhere)
+    summary = update_index(write_tree(tmp_path / "tree", functions(2)), jobs=0, scheduler="elsewhere")
+    assert summary.unlinked == 0 and "linked on this machine" in summary.warnings[0]
 
 
 def test_a_cluster_without_workers_is_an_error(tmp_path, monkeypatch):

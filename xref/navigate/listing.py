@@ -9,7 +9,7 @@ from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.symbols import Includer
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.navigator import is_named, split_name
-from xref.navigate.usage import Usage, most_used_first
+from xref.navigate.usage import Usage, most_spelled
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
 from xref.store.rank import penalty
@@ -54,7 +54,8 @@ def symbols_named(workspace: Workspace, query: str) -> Iterator[Located]:
     seen, most = {folded}, _FIRST_COMPLETIONS
     while True:
         terms = workspace.snapshot.reader.terms(Field.NAME, term(Field.NAME, name), most)
-        longer = most_used_first(workspace.snapshot, set(terms) - seen)
+        places = {word: place for place, word in enumerate(most_spelled(workspace.snapshot, name, most))}
+        longer = sorted({*places, *terms} - seen, key=lambda word: (places.get(word, most), len(word), word))
         for first in range(0, len(longer), _COMPLETIONS_PER_FETCH):
             yield from _spelled(workspace, longer[first : first + _COMPLETIONS_PER_FETCH], name, qualifier)
         if len(terms) < most:

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection
-from os.path import commonprefix
 
 from xref.model.facts import SYMBOL_ROLES, Located
 from xref.model.links import ROLES
 from xref.navigate.links.marks import id_of, prefix_of, prefixes_covering
 from xref.store import links
-from xref.store.filters import AllOf, Field
+from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
+from xref.store.terms import term
 
 _COUNTED_ROLES = frozenset(ROLES) - SYMBOL_ROLES
 
@@ -37,14 +37,10 @@ class Usage:
         return self._sure[mark] + self._possible[mark] / 8
 
 
-def most_used_first(snapshot: Snapshot, folded_names: Collection[str]) -> list[str]:
-    """By the number of files that spell each, which is as telling as its uses and far cheaper to get."""
-    files = (
-        snapshot.reader.term_counts(Field.WORD, [commonprefix(list(folded_names))], AllOf(()))
-        if folded_names
-        else {}
-    )
-    return sorted(folded_names, key=lambda name: (-files.get(name, 0), len(name), name))
+def most_spelled(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
+    """Folded words that start so, those in the most files first. To choose among thousands of names, that is
+    as telling as their uses and far cheaper."""
+    return snapshot.reader.terms(Field.WORD, term(Field.WORD, prefix), limit)
 
 
 def _mark_of(located: Located) -> str:

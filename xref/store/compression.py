@@ -16,6 +16,7 @@ class _Codec(threading.local):
 
     def __init__(self) -> None:
         self.compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        self.thorough = zstandard.ZstdCompressor(level=12, write_checksum=True)
         self.decompressor = zstandard.ZstdDecompressor()
 
 
@@ -23,8 +24,9 @@ _codec = _Codec()
 _LARGEST_RATIO = 2**16  # More than the format can reach.
 
 
-def compress(payload: bytes) -> bytes:
-    return _codec.compressor.compress(payload)
+def compress(payload: bytes, thoroughly: bool = False) -> bytes:
+    """`thoroughly` suits what took far longer to make than any compression does."""
+    return (_codec.thorough if thoroughly else _codec.compressor).compress(payload)
 
 
 def decompress(stored: bytes) -> bytes:

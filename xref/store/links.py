@@ -104,7 +104,7 @@ def document_of(
     usages = {name: Raw(_encode(by_name[name])) for name in sorted(by_name)}
     payload = _Payload(record.path, record.key, record.language, usages, Raw(_encode(stores)))
     terms = {Field.USED: " ".join(_used_terms(counts)), Field.ASKED: " ".join(asked_terms(needs))}
-    return Document(LINKS, record.path, record.key, compress(_encode(payload)), terms)
+    return Document(LINKS, record.path, record.key, compress(_encode(payload), thoroughly=True), terms)
 
 
 def _used_terms(counts: Mapping[tuple[Marks, str, Way], int]) -> Iterator[str]:
