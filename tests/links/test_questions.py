@@ -148,7 +148,10 @@ def test_trees_in_the_terminal(index):
 
 
 def test_exports_keep_names_as_text(tmp_path):
-    text = "struct S { int operator<(int); };\nint operator\"\"_x(char);\nint f(S s) { return (s < 1) + 'a'_x + g(); }\n"
+    text = """struct S { int operator<(int); };
+    int operator""_x(char);
+    int f(S s) { return (s < 1) + 'a'_x + g(); }
+    """
     index = make_index(tmp_path, {"a.cpp": text})
     dot, mermaid = (run(index, "callees", "f", "--format", form).stdout for form in ("dot", "mermaid"))
     assert 'label="operator\\"\\"_x"' in dot and "n0 -> n1;" in dot and "n0 -> n3 [style=dashed];" in dot
