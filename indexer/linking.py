@@ -1,5 +1,6 @@
 """The unit of linking: paths in, documents out. Its worker reads the index itself."""
 
+import gc
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -7,12 +8,13 @@ from msgspec import Struct
 from xref.errors import XrefError
 from xref.store import open_engine
 from xref.store.engine import Document
+from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot, key_in
 
 if TYPE_CHECKING:
     from xref.navigate.links.asking import FileLinker
 
-_FILES_PER_LINKER = 400
+_BYTES_PER_LINKER = 2 * 2**20
 
 
 class LinkBatch(Struct, tag=True):
@@ -34,7 +36,7 @@ class LinkWorker:
     def __init__(self) -> None:
         self._opened: tuple[str, Snapshot] | None = None
         self._linker: FileLinker | None = None
-        self._files = 0
+        self._bytes = 0
 
     def link(self, batch: LinkBatch) -> list[Document] | None:
         """None if the index cannot be read from here, or has other facts by now."""
@@ -43,11 +45,13 @@ class LinkWorker:
 
         if (snapshot := self._snapshot_for(batch)) is None:
             return None
-        if self._linker is None or self._files > _FILES_PER_LINKER:
-            self._linker, self._files = FileLinker(Workspace(snapshot, is_linking=True)), 0
-        self._files += len(batch.keys)
+        if self._linker is None or self._bytes > _BYTES_PER_LINKER:
+            if self._linker is not None:
+                gc.collect()  # The files that the caches have dropped are cycles too.
+            self._linker, self._bytes = FileLinker(Workspace(snapshot, is_linking=True)), 0
+        self._bytes += batch.size
         records = sorted(snapshot.files(key_in(batch.keys)), key=lambda record: record.path)
-        return list(map(self._linker.document_of, records))
+        return [_document_of(self._linker, record) for record in records]
 
     def _snapshot_for(self, batch: LinkBatch) -> Snapshot | None:
         if self._opened and (self._opened[0], self._opened[1].meta.facts_stamp) == (
@@ -65,3 +69,13 @@ class LinkWorker:
             return None
         self._opened = batch.location, snapshot
         return snapshot
+
+
+def _document_of(linker: "FileLinker", record: FileRecord) -> Document:
+    """A resolver is all cycles, and dies with its file. Collecting just then never scans the caches."""
+    gc.disable()
+    try:
+        return linker.document_of(record)
+    finally:
+        gc.collect(0)
+        gc.enable()

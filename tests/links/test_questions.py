@@ -110,6 +110,7 @@ def test_paths_come_shortest_first(index):
     assert chains(index.paths("app/main.cpp:8:5", "leaf", depth=2)) == ["run near leaf"]
     assert index.paths("run", "leaf", limit=1).more and not found.more and not found.truncated
     assert chains(index.paths("enter", "fetch")) == ["enter load? fetch?"]
+    assert chains(index.paths("run", "leaf", sure=True)) == ["run near leaf", "run far near leaf"]
     assert chains(index.paths("again", "again")) == ["again again"]
     assert index.paths("leaf", "run").paths == []
     with pytest.raises(NotFound, match="nothing is no function"):

@@ -9,7 +9,7 @@ from flask import render_template, request
 from web.context import current_index
 from web.pages.chrome import preferred_folder
 from web.pages.layout import BOX_HEIGHT, lay_out
-from web.pages.routing import blueprint, choice
+from web.pages.routing import blueprint, choice, is_on
 from xref.errors import BadInput, NotFound
 from xref.model import graphs
 from xref.model.graphs import Arrow, Graph, Node
@@ -84,7 +84,7 @@ def _toggled(argument: str, node: Node) -> str:
 def _paths(root: Node, goal: str) -> Diagram:
     if not goal:
         return Diagram(Graph([root]))
-    found = current_index().paths(address_of(root), goal, limit=_MOST_PATHS)
+    found = current_index().paths(address_of(root), goal, sure=is_on("sure"), limit=_MOST_PATHS)
     drawn = Diagram(graphs.of_paths(found.paths))
     if found.truncated:
         drawn.notices.append(f"There may be more paths: {found.caveat}.")

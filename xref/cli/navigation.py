@@ -180,6 +180,7 @@ def callees_command(asker: Navigating, target: Target, **options: Any) -> None:
 @click.argument("start", metavar="FROM", shell_complete=complete_query)
 @click.argument("goal", metavar="TO", shell_complete=complete_query)
 @click.option("--depth", type=click.IntRange(1), default=12, metavar="N", help="The most calls in a chain.")
+@click.option("--sure", is_flag=True, help="Follow no call that is only possible.")
 @click.option("--limit", metavar="N|all", help="How many chains to show. Default: 10.")
 @offset_option
 @_format_option

@@ -184,10 +184,18 @@ class NavigationQuestions(IndexBase):
 
     @question
     def paths(
-        self, from_: str, to: str, *, depth: int = 12, limit: int | None = 10, offset: int = 0
+        self,
+        from_: str,
+        to: str,
+        *,
+        depth: int = 12,
+        sure: bool = False,
+        limit: int | None = 10,
+        offset: int = 0,
     ) -> CallPaths:
         """The chains of at most `depth` calls from one function to another, shortest first, up to three calls
-        longer than the shortest. Each end is a name, or PATH:LINE:COLUMN."""
+        longer than the shortest. `sure` follows no call that is only possible. Each end is a name, or
+        PATH:LINE:COLUMN."""
         from xref.navigate.calls import CallFinder
         from xref.navigate.paths import PathFinder
 
@@ -201,7 +209,7 @@ class NavigationQuestions(IndexBase):
             raise NotFound(f"{from_} is no function or macro that this tree defines")
         if goal is None:
             raise NotFound(f"there is no name at {to}")
-        found = PathFinder(navigator, page.budget, calls, start, goal).paths(depth)
+        found = PathFinder(navigator, page.budget, calls, start, goal, sure).paths(depth)
         return CallPaths(page.cut(found, lambda path: list(map(calls.call, path))), **page.flags)
 
     @question

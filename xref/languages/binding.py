@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from xref.model.facts import FUNCTION_KINDS, Located
@@ -41,6 +42,7 @@ class Resolver(Protocol):
         """What the name at these offsets means. On a declaration, that is the symbol which it declares."""
 
 
+@lru_cache(20_000)
 def is_header(path: str) -> bool:
     return not path.lower().endswith(_UNIT_EXTENSIONS)
 

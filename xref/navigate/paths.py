@@ -10,6 +10,7 @@ from xref.model.links import CALL_ROLES
 from xref.navigate.calls import MOST_GUESSES_FOLLOWED, CallFinder, Edge, has_body
 from xref.navigate.links.search import Use
 from xref.navigate.navigator import Navigator, Subject
+from xref.navigate.references import Narrowing
 from xref.navigate.workspace import family_of
 
 MOST_EXTRA_CALLS = 3
@@ -24,12 +25,20 @@ class PathFinder:
     registered name. Its last call may be any that the goal's callers have."""
 
     def __init__(
-        self, navigator: Navigator, budget: Budget, calls: CallFinder, start: Subject, goal: Subject
+        self,
+        navigator: Navigator,
+        budget: Budget,
+        calls: CallFinder,
+        start: Subject,
+        goal: Subject,
+        sure_only: bool,
     ) -> None:
         self._navigator, self._budget, self._calls = navigator, budget, calls
-        self._goal, self._goal_calls = goal, calls.calls_of(goal)
+        self._narrowing = Narrowing(certain=sure_only or None)
+        self._goal, self._goal_calls = goal, calls.calls_of(goal, self._narrowing)
         self._goal_sites = set(map(site_of, goal.binding.found))
-        bodies = calls.bodies_of(start)
+        self._sure_only = sure_only
+        bodies = [(one, certain) for one, certain in calls.bodies_of(start) if certain or not sure_only]
         self._starts = {site_of(one): certain for one, certain in bodies}
         self._edges: dict[Site, dict[Site, Edge]] = defaultdict(dict)
         self._ahead: list[Located] = [one for one, _ in bodies]
@@ -66,7 +75,7 @@ class PathFinder:
                 return
             for edge in self._calls.edges_in(caller):
                 self._add_if_to_goal(edge)
-                for each in (edge, *self._indirect_edges(edge)):
+                for each in [edge] * edge.certain if self._sure_only else [edge, *self._indirect_edges(edge)]:
                     for body in (
                         each.bodies if len(each.bodies) <= MOST_GUESSES_FOLLOWED or each.certain else ()
                     ):
@@ -85,7 +94,7 @@ class PathFinder:
         verdict = (
             self._goal_calls.judge(link, family_of(caller.language)) if link.role in CALL_ROLES else None
         )
-        if verdict is not None:
+        if verdict or (verdict is not None and not self._sure_only):
             use = Use(caller.path, caller.key, caller.language, link, verdict)
             self._add(self._calls.edge_of(use, self._goal)._replace(caller=caller), None)
 
@@ -101,7 +110,9 @@ class PathFinder:
         self._behind = []
         for callee in callees:
             subject = self._navigator.subject_of(callee) if callee else self._goal
-            for use in (self._calls.calls_of(subject) if callee else self._goal_calls).uses():
+            for use in (
+                self._calls.calls_of(subject, self._narrowing) if callee else self._goal_calls
+            ).uses():
                 edge = self._calls.edge_of(use, subject, [callee] if callee else None)
                 if has_body(edge.caller) and (callee is None or self._is_followed(edge, callee)):
                     self._add(edge, callee)

@@ -159,7 +159,7 @@ def _own_clauses(subject: Subject, roles: frozenset[str], with_outside: bool = T
     )
     owner = last_name(found[0].decl.container) if is_member else ""
     is_sure = subject.binding.certain or not subject.language
-    clause = Clause(name, frozenset(own), roles, SPELLED_WAYS, is_sure, families, family, owner)
+    clause = Clause(name, frozenset(own), roles, SPELLED_WAYS, is_sure, families, family, owner, found)
     special = list(filter(_is_run_unspelled, found))
     if special and len(special) == len(found) and all(map(is_constructor, found)):
         # Only its declarations spell a constructor: anywhere else, the name is that of its class.

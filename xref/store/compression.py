@@ -15,7 +15,7 @@ class _Codec(threading.local):
     """Making one costs as much as a small payload, and threads cannot share it."""
 
     def __init__(self) -> None:
-        self.compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        self.compressor = zstandard.ZstdCompressor(level=6, write_checksum=True)
         self.thorough = zstandard.ZstdCompressor(level=12, write_checksum=True)
         self.decompressor = zstandard.ZstdDecompressor()
 

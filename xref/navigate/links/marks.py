@@ -12,7 +12,7 @@ from hashlib import blake2b
 
 from xref.languages.binding import Binding, is_visible
 from xref.model.facts import TYPE_KINDS, Located
-from xref.model.links import Meaning
+from xref.model.links import Link, Meaning, Way
 from xref.navigate.workspace import family_of, is_all_code
 from xref.store.links import MARK_LENGTH, Marks, short_hash
 
@@ -74,6 +74,19 @@ def _few_ids(found: Sequence[Located], path: str) -> tuple[str, ...]:
     are_few = len({one.decl.container for one in foreign}) <= _MOST_IDS
     broad = sorted(set(map(_id_in_container if are_few else _id_of_shape, foreign)))
     return tuple(dict.fromkeys([id_of(found[0]), *(id_of(one) for one in found if one.path == path), *broad]))
+
+
+def needs_no_link(located: Located) -> bool:
+    """Whether the link at a declaration is left out if it means only that. Who asks for it has it in hand."""
+    decl = located.decl
+    return decl.is_symbol and decl.end > 0 and decl.kind != "namespace"
+
+
+def own_link(located: Located) -> Link:
+    decl = located.decl
+    return Link(
+        decl.offset, decl.name, decl.role, Way.SPELLED, Meaning((id_of(located),), True, decl.container)
+    )
 
 
 def meaning_of(binding: Binding, name: str, path: str, qualifier: str = "") -> Meaning:

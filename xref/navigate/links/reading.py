@@ -13,7 +13,7 @@ from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Loca
 from xref.model.links import Link, Meaning, Store, Way
 from xref.navigate.binder import Binder
 from xref.navigate.links.keywords import keywords_of
-from xref.navigate.links.marks import meaning_of
+from xref.navigate.links.marks import meaning_of, needs_no_link
 from xref.navigate.nearness import nearest_first
 from xref.navigate.workspace import family_of, is_all_code
 from xref.store.links import in_order
@@ -151,6 +151,8 @@ class LinkReader:
             binding = self._bind(name, offset)
             if binding.found and binding.found[0].decl.kind in _FUNCTION_WIDE_KINDS:
                 continue
+            if len(binding.found) == 1 and binding.certain and self._declares(binding.found[0], name, offset):
+                continue
             role = self._role(name, offset) if roles is None else role
             is_decided = binding.certain and binding.found
             meaning = meaning_of(binding, name, source.path, "" if is_decided else self._qualifier(offset))
@@ -164,8 +166,12 @@ class LinkReader:
         declared = self.source.decls_at(offset)
         if len(declared) > 1 and binding.certain:  # A macro may declare a type and its object by one name.
             own = [self.source.locate(decl) for decl in declared if decl.name == name and decl.is_symbol]
-            return binding._replace(found=[*binding.found, *own])
+            return binding._replace(found=[*binding.found, *(one for one in own if one not in binding.found)])
         return binding
+
+    def _declares(self, located: Located, name: str, offset: int) -> bool:
+        is_here = located.decl.offset == self.source.base + offset and located.path == self.source.path
+        return is_here and located.decl.name == name and needs_no_link(located)
 
     def _role(self, name: str, offset: int) -> str:
         return role_of(self._binder, self.source, name, offset)

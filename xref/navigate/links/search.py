@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from heapq import merge
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from xref.budget import Budget
@@ -18,7 +19,7 @@ from xref.languages.table import LANGUAGES
 from xref.model.links import CALL_ROLES, FILLED, STORED, Link, Store, Way
 from xref.navigate.links.keywords import keywords_of
 from xref.navigate.links.lookup import Links
-from xref.navigate.links.marks import prefixes_covering
+from xref.navigate.links.marks import needs_no_link, own_link, prefixes_covering
 from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Count, Wanted
 from xref.navigate.nearness import is_under
 from xref.navigate.workspace import Workspace, family_of
@@ -101,6 +102,12 @@ class LinkSearch:
         total = Counter(self._count.uses)
         if unusable := self._linked_keys & (self._unlinked | self._not_saved):
             total -= self._counted(key_in(unusable)).uses
+        for file in self._links.stored(self._own.keys() - self._unlinked - self._not_saved).values():
+            stored = set(map(in_order, self._links_in(file)))
+            own = (link for link in self._own[file.key] if in_order(link) not in stored)
+            total.update(
+                (use.role, use.certain) for use in self._judged(file.path, file.key, file.language, own)
+            )
         for reader in self._files(sorted(self._unlinked)):
             if not isinstance(reader, list):
                 total.update((use.role, use.certain) for use in self._uses_read_by(reader))
@@ -131,7 +138,7 @@ class LinkSearch:
 
     @cached_property
     def _linked_keys(self) -> set[int]:
-        return stored_links.using(self._snapshot, self._count.tallies, *self._where)
+        return stored_links.using(self._snapshot, self._count.tallies, *self._where) | self._own.keys()
 
     @property
     def _not_saved(self) -> set[int]:
@@ -216,16 +223,59 @@ class LinkSearch:
     # In one file
 
     def _uses_in(self, file: StoredLinks) -> Iterator[Use]:
-        links = sorted((link for name in self.wanted.names for link in file.named(name)), key=in_order)
-        return self._judged(file.path, file.key, file.language, iter(links))
+        links = self._with_own(self._links_in(file), self._own.get(file.key, []))
+        return self._judged(file.path, file.key, file.language, links)
+
+    def _links_in(self, file: StoredLinks) -> list[Link]:
+        roles = self._roles
+        return sorted(
+            (link for name in roles for link in file.named(name) if link.role in roles[name]), key=in_order
+        )
 
     def _uses_read_by(self, reader: LinkReader) -> Iterator[Use]:
         source, each = reader.source, []
-        for name in self.wanted.names:
-            clauses = [clause for clause in self.wanted.clauses if clause.name == name]
-            roles = frozenset().union(*(clause.roles for clause in clauses))
-            each.append(reader.named(name, roles, any(clause.ways - SPELLED_WAYS for clause in clauses)))
-        return self._judged(source.path, source.key, source.language, merge(*each, key=in_order))
+        for name, roles in self._roles.items():
+            is_implied = any(
+                clause.ways - SPELLED_WAYS for clause in self.wanted.clauses if clause.name == name
+            )
+            each.append(reader.named(name, roles, is_implied))
+        own = [
+            link
+            for link in self._own.get(source.key, ())
+            if 0 <= link.offset - source.base < len(source.text)
+        ]
+        return self._judged(
+            source.path, source.key, source.language, self._with_own(merge(*each, key=in_order), own)
+        )
+
+    @cached_property
+    def _roles(self) -> dict[str, set[str]]:
+        roles: dict[str, set[str]] = {}
+        for clause in self.wanted.clauses:
+            roles.setdefault(clause.name, set()).update(clause.roles)
+        return roles
+
+    @cached_property
+    def _own(self) -> dict[int, list[Link]]:
+        """By file, the links that stand in for those that `needs_no_link` leaves out."""
+        own: dict[int, dict[tuple[int, str], Link]] = {}
+        declarations = {id(clause.declarations): clause for clause in self.wanted.clauses}
+        for clause in declarations.values():
+            for one in filter(needs_no_link, clause.declarations):
+                decl = one.decl
+                if (
+                    decl.name == clause.name
+                    and decl.role in self._roles[decl.name]
+                    and is_under(one.path, self._within)
+                ):
+                    own.setdefault(one.key, {}).setdefault((decl.offset, decl.name), own_link(one))
+        return {key: sorted(links.values(), key=in_order) for key, links in own.items()}
+
+    @staticmethod
+    def _with_own(links: Iterable[Link], own: list[Link]) -> Iterator[Link]:
+        if not own:
+            return iter(links)
+        return (next(alike) for _, alike in groupby(merge(links, own, key=in_order), key=in_order))
 
     def _judged(self, path: str, key: int, language: str, links: Iterator[Link]) -> Iterator[Use]:
         family, wanted = family_of(language), self.wanted

@@ -1,9 +1,10 @@
 """Which links a question wants. The same test serves for a file's links and for the index's tallies."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from xref.model.facts import Located
 from xref.model.links import Meaning, Way
 from xref.navigate.links.marks import marks_of
 from xref.store.links import Tally
@@ -26,6 +27,8 @@ class Clause(NamedTuple):
     """The symbol's own, whose files come first."""
     owner: str = ""
     """Most of these links are in files that spell this word too."""
+    declarations: Sequence[Located] = ()
+    """The symbol's own, most of which have no link."""
 
 
 class Count(NamedTuple):
