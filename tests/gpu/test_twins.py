@@ -1,7 +1,10 @@
+import random
+
 import pytest
 
 from tests.support import make_index
-from xref.navigate.twins import hip_path, without_renames
+from xref.navigate.renames import without_renames
+from xref.navigate.twins import hip_path
 
 PAIRS = {
     "native/cuda/CUDALoops.cuh": "native/hip/HIPLoops.cuh",
@@ -55,12 +58,16 @@ def test_only_a_cuda_file_awaits_a_twin(index):
         ("#include <cuda_runtime.h>", "#include <hip/hip_runtime.h>"),
         ("#include <lib/cuda/CUDALoops.cuh>", "#include <lib/hip/HIPLoops.cuh>"),
         ("k<T><<<g, b>>>(p);", "hipLaunchKernelGGL(( k<T>), dim3(g), dim3(b), 0, 0, p);"),
-        ("  std::min(a, b),", "  dim3(::min(a, b)),"),
+        ("k<<<g, b, 0, s>>>();", "hipLaunchKernelGGL(HIP_KERNEL_NAME(k), g, b, 0, s);"),
+        (
+            "k<A, B>\n<<<std::min(a, b),\n  dim3(x, y),\n  n>>>(\n  p);",
+            "hipLaunchKernelGGL(( k<A, B>)\n, dim3(::min(a, b)),\n  dim3(dim3(x, y)),\n  n, 0,\n  p);",
+        ),
         ("cublasHandle_t h;", "rocblas_handle h;"),
     ],
 )
 def test_renames_are_played_down(cuda, hip):
-    assert without_renames(cuda) == without_renames(hip)
+    assert without_renames(cuda.split("\n")) == without_renames(hip.split("\n"))
 
 
 @pytest.mark.parametrize(
@@ -69,8 +76,38 @@ def test_renames_are_played_down(cuda, hip):
         ("cudaFree(p);", "hipMalloc(p);"),
         ("int lanes = 32;", "int lanes = 64;"),
         ("x = (a + b) * c;", "x = a + b * c;"),
+        ("(a + b) * 2,", "a + b * 2,"),
+        ("pad(out, 0, n,", "pad(out, n, 0,"),
+        ('puts("a b");', 'puts("ab");'),
+        ("unsigned x;", "unsignedx;"),
+        ("k<<<g, b>>>(0, n);", "hipLaunchKernelGGL(k, g, b, 0, 0, n, 0);"),
+        ("k<<<g, b, n>>>(p);", "hipLaunchKernelGGL(k, g, b, 0, n, p);"),
+        ("k<<<(a + b) * 2, c>>>(p);", "hipLaunchKernelGGL(k, dim3(a + b * 2), c, 0, 0, p);"),
+        ("k<<<dim3(a, b), c>>>(p);", "hipLaunchKernelGGL(k, a, dim3(b, c), 0, 0, p);"),
         ("k<<<g, 128>>>(p);", "hipLaunchKernelGGL(k, dim3(g), dim3(256), 0, 0, p);"),
     ],
 )
 def test_other_changes_stand_out(cuda, hip):
-    assert without_renames(cuda) != without_renames(hip)
+    assert without_renames(cuda.split("\n")) != without_renames(hip.split("\n"))
+
+
+def test_any_text_keeps_its_number_of_lines():
+    pieces = [
+        "k",
+        "<<<",
+        ">>>",
+        "(",
+        ")",
+        ",",
+        "0",
+        "dim3",
+        "hipLaunchKernelGGL",
+        '"',
+        "\n",
+        "\\",
+        "#include <cub/",
+    ]
+    chance = random.Random(3)
+    for _ in range(2000):
+        lines = " ".join(chance.choices(pieces, k=chance.randrange(25))).split("\n")
+        assert len(without_renames(lines)) == len(lines)

@@ -66,7 +66,7 @@ def test_a_permalink_to_an_unchanged_file_keeps_its_names_linked(reader, reposit
 
 def test_a_permalink_tells_of_changes_that_are_not_committed(reader, repository, monkeypatch):
     address = "/permalink/app/main.cpp?part=true"
-    assert reader.client.get(address).json == {"revision": repository.revisions[2], "is_edited": False}
+    assert not reader.client.get(address).json["is_edited"]
     monkeypatch.setattr(repository.index, "head_revision", lambda path: repository.revisions[1])
     assert reader.client.get(address).json["is_edited"]
 
@@ -86,7 +86,7 @@ def test_a_bad_revision_is_refused(reader, address, revision):
 def test_a_permalink_pins_a_revision_that_moves_even_if_the_file_is_gone(reader, repository, path, back):
     address, revision = f"/permalink/{path}?r=HEAD~{back}", repository.revisions[-1 - back]
     assert reader.client.get(address).location == f"/xref/{path}?r={revision}"
-    assert reader.client.get(f"{address}&part=true").json == {"revision": revision, "is_edited": False}
+    assert reader.client.get(f"{address}&part=true").json["address"] == f"/xref/{path}?r={revision}"
 
 
 def test_an_old_link_to_a_file_that_is_gone_leads_to_its_history(reader, reader_of):

@@ -281,3 +281,25 @@ def test_behind_nginx_with_the_prefix_kept_and_stripped(browser, site):  # noqa:
 @pytest.mark.parametrize("path", ["red/all.h", "history/h.c"])
 def test_a_stripped_prefix_is_told_without_the_proxys_help(page, path):
     assert f'data-path="{path}"' in page.request.get(path).text()
+
+
+def test_a_permalink_marks_the_same_code_below_lines_that_are_not_committed(page, tree):
+    tree.edit(f"// one\n// two\n{EDITED}")
+    page.goto("xref/red/edited.cpp#1")
+    page.locator("#permanent-link").click()
+    expect(page.locator("#page-toast")).to_contain_text("not committed")
+    page.locator("a.l[name='4']").click()
+    page.locator("a.l[name='5']").click(modifiers=["Shift"])
+    marked = [text[1:] for text in page.locator(".chosen").all_text_contents()]
+    page.locator("#permanent-link").hover()
+    expect(page.locator("#permanent-link")).to_have_attribute("href", re.compile(f"r={tree.revision}#2-3$"))
+    page.keyboard.press("y")
+    arrives(page, "#2-3")
+    assert [text[1:] for text in page.locator(".chosen").all_text_contents()] == marked
+    tree.edit(EDITED)
+
+
+def test_twins_differ_in_what_is_no_rename(page):
+    page.goto("twin/blue/pad.cu")
+    expect(page.locator(".facts")).to_contain_text("1 line changed")
+    expect(page.locator(".text.removed")).to_have_text("pad(out, 0, n,")

@@ -12,15 +12,13 @@ from rapidfuzz.distance import Indel
 from web.context import current_index
 from web.pages.highlight import Span, snippet
 from web.pages.routing import blueprint, choice, count, is_on
-from xref.errors import BadInput, NotFound, TooLarge
-from xref.history.diff import diff_lines, unified
+from xref.errors import BadInput
+from xref.history.diff import unified
 from xref.languages.table import detect
 from xref.model.history import DiffLine, Hunk
-from xref.navigate.twins import without_renames
 
 _LINES_PER_PAGE = 4_000
 _LONGEST_LINE = 1_000
-_LARGEST_TWIN = 2_000_000
 _LEAST_LIKENESS = 0.4
 """Two lines that share less than this are marked as a whole, not word by word."""
 _PIECE = re.compile(r"\w+|\s+|.")
@@ -65,36 +63,6 @@ def diff(path: str) -> str | Response:
         return Response(unified(found), mimetype="text/plain")
     view = diff_view(found.hunks, path, split=layout == "split", offset=count("offset", 0))
     return render_template("diff.html", path=path, diff=found, view=view, layout=layout)
-
-
-@blueprint.get("/twin/<tree:path>")
-def twin(path: str) -> str:
-    index = current_index()
-    twins = [one.path for one in index.twin(path).twins if one.exists]
-    other = request.args.get("with") or next(iter(twins), None)
-    if other is None or other not in twins:
-        raise NotFound(
-            f"the index holds no such CUDA or HIP twin of {path}; `xref twin` tells where one would be"
-        )
-    infos = sorted(
-        (index.file(path), index.file(other)), key=lambda info: (info.generated, info.language == "hip")
-    )
-    if max(info.size for info in infos) > _LARGEST_TWIN:
-        raise TooLarge(f"twins of more than {_LARGEST_TWIN:,} bytes are not compared; download them instead")
-    old, new = (index.read(info.path).lines for info in infos)
-    hunks = diff_lines(old, new, key=without_renames, context=None if is_on("full") else 3)
-    layout = choice("view", "split", "unified")
-    return render_template(
-        "twin.html",
-        path=path,
-        old_path=infos[0].path,
-        new_path=infos[1].path,
-        view=diff_view(
-            hunks, infos[0].path, split=layout == "split", offset=count("offset", 0), old_lines=old
-        ),
-        changed=sum(line.kind != "same" for hunk in hunks for line in hunk.lines),
-        layout=layout,
-    )
 
 
 def diff_view(

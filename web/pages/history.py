@@ -1,14 +1,13 @@
-"""A path's history, one commit, and permanent links."""
+"""A path's history, and one commit."""
 
 from dataclasses import dataclass
 
-from flask import jsonify, redirect, render_template
-from werkzeug.wrappers import Response
+from flask import render_template
 
 from web.context import current_index
 from web.pages.diffs import DiffView, diff_view
 from web.pages.folders import indexed_file
-from web.pages.routing import blueprint, changed_query, choice, count, is_on, link, revision_argument
+from web.pages.routing import blueprint, choice, count, revision_argument
 from xref.errors import BadInput, NotFound, TooLarge
 from xref.model.history import Change, Commit, Diff
 
@@ -70,20 +69,3 @@ def _diff_of(change: Change, found: Commit) -> Diff | None:
         return current_index().diff(change.path, None, found.revision, old_path=change.old_path)
     except (NotFound, TooLarge):
         return None  # Its own page says why; the rest of the commit can still be read.
-
-
-@blueprint.get("/permalink/<tree:path>")
-def permalink(path: str) -> Response:
-    """Leads to the file at the commit that `r` stands for, or else at the one that is checked out.
-    Browsers carry the `#line` along.
-
-    With `part`, for the page's script, it only names the commit and says if the file has changed since.
-    """
-    index, named = current_index(), revision_argument()
-    revision = index.commit(path, named).revision if named else index.head_revision(path)
-    if revision is None:
-        raise NotFound(f"{path} is not in a git repository, so it has no permanent link")
-    if is_on("part"):
-        is_edited = not named and index.revision_bytes(path, revision) != index.original(path)
-        return jsonify(revision=revision, is_edited=is_edited)
-    return redirect(link("xref", path) + changed_query(r=revision))

@@ -101,35 +101,3 @@ def _awaits_twin(record: FileRecord, path: str) -> bool:
     if "hip" in path.split("/") or record.language == "hip":
         return False
     return record.language == "cuda" or (record.language in ("c", "cpp") and bool(_RENAMED.search(path)))
-
-
-# What hipify changes within a line, each brought to one spelling for both sides.
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"MasqueradingAsCUDA|\bTORCH_(?=HIP_VERSION)|_hip(?=\.\w+[\">])", ""),
-        (r"(#\s*include\s*[<\"])(?:hip)?cub/.*", r"\1cub"),
-        (r"(?<=[<\"/])(?:hip|cuda|hiprand)/", ""),
-        (r"\.hip\b", ".cu"),
-        (r"(?i)cuda|hip|roc(?:m|(?=blas|sparse|solver|fft|rand|tx))|miopen|cudnn|\bnv(?=rtc|tx)", "cu"),
-        (r"(?i)(?:cu_?)+", "cu"),
-        (r"THH", "THC"),
-        (r"(?i)rccl", "nccl"),
-        (r"\bstd(?=::(?:max|min|ceil|floor|exp|log|pow|fabs|fmod|remainder|frexp)\b)", ""),
-    )
-]
-_LIBRARY_NAME = re.compile(r"(?i)\bcu(?:blas|sparse|solver|fft|rand)\w+")
-# A launch becomes a call. It is often spread over lines, which then end in a comma or a template's bracket.
-_LAUNCH_LINE = re.compile(r"<<<|>>>|hipLaunchKernelGGL|[Ss]tream\w*(?:\(\))?,|(?:,|>\)?)[\s\\]*$")
-_LAUNCH_SYNTAX = re.compile(r"hipLaunchKernelGGL|HIP_KERNEL_NAME|\bdim3\(|<<<|>>>(?!>)|[(),]|\b0\b")
-
-
-def without_renames(line: str) -> str:
-    """A key by which to compare a CUDA line with a HIP line: equal where hipify's renaming is all that
-    sets them apart. It is not for display."""
-    if _LAUNCH_LINE.search(line):
-        line = _LAUNCH_SYNTAX.sub(" ", line)
-    for pattern, replacement in _REWRITES:
-        line = pattern.sub(replacement, line)
-    line = _LIBRARY_NAME.sub(lambda name: name[0].lower().removesuffix("_t").replace("_", ""), line)
-    return "".join(line.split())
