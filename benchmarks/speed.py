@@ -195,7 +195,7 @@ def measure_load(server: Server, mix: Mix, duration: float = 10.0) -> None:
 
 
 def measure_serving(root: Path, index: Path, mix: Mix, scratch: Path, may_write: bool) -> None:
-    with serving(root, index) as server:
+    with serving(root, index, "--no-link") as server:
         row("Server's first answer", shown(server.seconds_to_answer))
         _wait_until_idle(server)
         search = partial(run, XREF, "search", mix.rare_word, "--index", index)

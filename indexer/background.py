@@ -27,6 +27,7 @@ def keep_current(
     watch: bool = True,
     projects: bool | None = None,
     jobs: int | None = None,
+    link: bool = True,
 ) -> Iterator[str]:
     """Run the watcher for as long as the block lasts, and give the index's location.
 
@@ -48,6 +49,7 @@ def keep_current(
             "watch": watch,
             "projects": tree.meta.folder_projects,
             "jobs": jobs,
+            "link": link,
         }
     )
     try:

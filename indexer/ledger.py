@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from indexer.extraction import WORKER_LOST, Extracted
 from indexer.sources import Skip, Source
 from xref.languages.table import C_FAMILY
+from xref.navigate.links import needs
+from xref.symlinks import LEADS_TO
 from xref.store import links, records
 from xref.store.engine import Document, Writer
 from xref.store.records import DiskState, FileRecord, Meta, SkippedFile
@@ -41,7 +43,7 @@ class Ledger:
         self.unsettled = set(self.meta.unsettled)
         self._has_new_facts = self._has_new_links = False
         self._outdating: Outdating | None = None
-        self._inherited_terms = set(self.meta.outdated)
+        self._other_terms = set(self.meta.outdated)
         self.files = dict(self._snapshot.catalogue())
         self.skipped = {skipped.path: skipped for skipped in self._snapshot.skipped()}
 
@@ -92,6 +94,7 @@ class Ledger:
 
             self.remove(skip.path)
             self.skipped[skip.path] = skipped
+            self._note_symlink(skipped)
             self._documents += skipped_documents(skip.path, skip.reason, skip.disk)
 
     def touch(self, source: Source) -> None:
@@ -109,7 +112,8 @@ class Ledger:
             self._unsettle(record)
         if record or successor:
             self._note_change(path, record, successor)
-        self.skipped.pop(path, None)
+        if skipped := self.skipped.pop(path, None):
+            self._note_symlink(skipped)
         # Also for a path that is not known: an engine without atomic commits may hold a part of it.
         self._owners.add(path)
 
@@ -122,6 +126,12 @@ class Ledger:
         if self._outdating:
             self._outdating.note(self.snapshot(), path, old, new)
 
+    def _note_symlink(self, skipped: SkippedFile) -> None:
+        """Any `#include` line may lead through one."""
+        if skipped.reason.startswith(LEADS_TO):
+            self._has_new_facts = True
+            self._other_terms |= links.asked_terms([needs.EVERY_WALK] if links.count(self.snapshot()) else [])
+
     def _take_out_links(self) -> tuple[str, ...]:
         """Deletes those that the changes outdate. While the second pass may still take a change back, they
         are only named, and this gives the terms that do so."""
@@ -129,7 +139,7 @@ class Ledger:
         if outdating and outdating.is_all:
             paths = list(self.files)
         else:
-            terms = self._inherited_terms | (outdating.terms(snapshot) if outdating else set())
+            terms = self._other_terms | (outdating.terms(snapshot) if outdating else set())
             if self.unsettled and len(terms) <= _MOST_OUTDATED:
                 return tuple(sorted(terms))
             keys = links.asking(snapshot, terms)
@@ -137,7 +147,7 @@ class Ledger:
         if paths:
             self._writer.replace(paths, [], kind=links.LINKS)
             self._has_changes = True
-        self._outdating, self._inherited_terms = None, set()
+        self._outdating, self._other_terms = None, set()
         return ()
 
     def flush(self) -> None:
@@ -153,7 +163,7 @@ class Ledger:
         """Publish the changes and the index's own record together. If nothing differs, nothing is written."""
         self.flush()
         stamp = secrets.randbits(62) if self._has_new_facts else self.meta.facts_stamp
-        outdated = self._take_out_links() if self._outdating or self._inherited_terms else ()
+        outdated = self._take_out_links() if self._outdating or self._other_terms else ()
         meta = replace(meta, unsettled=tuple(sorted(self.unsettled)), facts_stamp=stamp, outdated=outdated)
         self._has_new_facts = self._has_new_links = False
         if self._has_changes or replace(meta, updated=self.meta.updated) != self.meta:

@@ -1,4 +1,4 @@
-"""Finds the files of a project, without reading any. Links are listed, and never followed."""
+"""Finds the files of a project, without reading any. Symlinks are listed, and never followed."""
 
 import os
 import stat
@@ -12,7 +12,7 @@ import msgspec
 
 from indexer.tree import Project, Tree, entries_of
 from xref.ignores import IgnoreRules, find_marked
-from xref.links import LEADS_TO
+from xref.symlinks import LEADS_TO
 from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
 from xref.store.records import DiskState
 

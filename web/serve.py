@@ -29,6 +29,7 @@ _SHORTEST_TOKEN = 8
 )
 @click.option("--watch/--no-watch", default=True, help="Follow edits after the first update.")
 @click.option("--no-index", is_flag=True, help="Only read the index; something else keeps it current.")
+@click.option("--no-link", is_flag=True, help="Store no references. Their lists are then slower.")
 @click.option("--projects/--no-projects", default=None, help="Make each top-level folder a project.")
 @click.option(
     "--token", envvar="XREF_TOKEN", show_envvar=True, help="What clients must give as their password."
@@ -48,6 +49,7 @@ def serve_command(
     port: int,
     watch: bool,
     no_index: bool,
+    no_link: bool,
     projects: bool | None,
     token: str | None,
     public: bool,
@@ -69,7 +71,7 @@ def serve_command(
     names = (host, *allow_host, *(() if is_local else (socket.gethostname(), socket.getfqdn())))
     with (
         _listen(address, port) as listener,
-        _kept_current(root, index, config, watch, no_index, projects) as location,
+        _kept_current(root, index, config, watch, no_index, projects, not no_link) as location,
     ):
         from web.workers import run_workers
 
@@ -86,6 +88,7 @@ def _kept_current(
     watch: bool,
     no_index: bool,
     projects: bool | None,
+    link: bool,
 ) -> contextlib.AbstractContextManager[str]:
     from xref.location import find_index, is_url
 
@@ -94,7 +97,7 @@ def _kept_current(
         return contextlib.nullcontext(location)
     from indexer.background import keep_current
 
-    return keep_current(root, index, Path(config) if config else None, watch=watch, projects=projects)
+    return keep_current(root, index, Path(config) if config else None, watch=watch, projects=projects, link=link)
 
 
 def _resolve(host: str) -> str:

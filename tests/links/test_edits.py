@@ -11,6 +11,7 @@ from xref.navigate.workspace import Workspace
 from xref.store import links
 
 SEED = 1
+SYMLINK = object()
 
 TREE = {
     "base/config.h": """\
@@ -50,6 +51,7 @@ LIB_END
     "left/pick.h": "inline int picked() { return 1; }\n",
     "right/choice.h": "inline int picked() { return 2; }\n",
     "app/bridge.h": '#include "left/pick.h"\n',
+    "app/other.cpp": '#include "linked.h"\nint other() { return picked(); }\n',
     "app/open.h": "using namespace lib;\n",
     "app/main.cpp": """\
 #include "base/shape.h"
@@ -89,6 +91,7 @@ EDITS = [
     ("py/pkg/tools.py", "def other", "def another"),
     ("app/shadow.h", None, "#define twice(x) x\nnamespace lib { int missing(int = 0); }\n"),
     ("app/left/pick.h", None, "inline int picked() { return 3; }\n"),
+    ("app/linked.h", SYMLINK, "../right/choice.h"),
     ("py/pkg/extra.py", None, "def work():\n    pass\n"),
 ]
 
@@ -101,7 +104,9 @@ def stored(index):
 
 def apply(root, path, one, other):
     file = root / path
-    if one is None:
+    if one is SYMLINK:
+        file.unlink() if file.is_symlink() else file.symlink_to(other)
+    elif one is None:
         file.unlink() if file.exists() else write_tree(root, {path: other})
     else:
         text = file.read_text()

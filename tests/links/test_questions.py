@@ -80,6 +80,7 @@ def test_an_unlinked_index_gives_a_lower_bound_that_says_so(tmp_path):
     assert index.definition("f1").definitions[0].uses is None
     assert run(index, "callers", "shared", "--count").stdout == "20\n"
     assert "0 of 20 files" in run(index, "status").stdout
+    assert "Linked 0 %" in make_client(index).get("/").text
 
 
 def test_the_most_used_definition_comes_first(index):
@@ -87,6 +88,10 @@ def test_the_most_used_definition_comes_first(index):
     assert found == [("Text::size", 3), ("size", 1), ("size", 0), ("size", 1)]
     assert index.symbols("size").symbols[0].qualified_name == "Text::size"
     assert index.search("size").files[0].path == "lib/deep/text.h"
+    assert "3 uses" in make_client(index).get("/search?q=size").text
+    assert [one.text for one in index.suggest("le").suggestions][:1] == ["leaf"]
+    outline = index.outline("lib/shape.cpp", uses=True).symbols
+    assert [(one.name, one.uses) for one in outline][:2] == [("leaf", 2), ("area", 1)]
 
 
 def test_a_qualified_search_has_an_exact_total(index):

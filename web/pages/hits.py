@@ -21,6 +21,7 @@ class DefiningHit:
     file: FileHits
     hit: Hit
     name: str
+    uses: int | None = None
 
     @property
     def qualified_name(self) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from dataclasses import replace
+
 from flask import Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -20,7 +22,7 @@ MOST_FILES_PER_PAGE = 1_000
 _FILES_PER_PAGE = 25
 _LINES_PER_FILE = 10
 _MOST_LINES_OF_ONE_FILE = 5_000
-_DEFINITIONS_SHOWN = 5
+_DEFINITIONS_SHOWN, _COUNTED = 5, 12
 _LONGER_SECONDS = (30, int(EVERYTHING_SECONDS))
 
 
@@ -82,7 +84,13 @@ def _definitions(form: SearchForm, shown: list[FileHits]) -> list[DefiningHit]:
     if form.is_qualified_name:  # The definition need not spell the qualifier, and so need not be a hit.
         query = f"def:{form.text}"
         shown = current_index().search(query, limit=_DEFINITIONS_SHOWN + 1, within=form.within).files
-    return definitions_among(shown, form.name) if form.name else []
+    found = definitions_among(shown, form.name) if form.name else []
+    if not (found and current_index().summary().linked):
+        return found
+    counted = current_index().definition(form.text if form.is_qualified_name else found[0].name, limit=_COUNTED)
+    uses = {(one.path, one.line): one.uses for one in counted.definitions}
+    found = [replace(one, uses=uses.get((one.file.path, one.hit.line))) for one in found]
+    return sorted(found, key=lambda one: -(one.uses or 0))
 
 
 def _by_folder(result: SearchResult) -> dict[str, list[FileHits]]:

@@ -46,16 +46,22 @@ class NavigationQuestions(IndexBase):
         path: str,
         *,
         locals: bool = False,
+        uses: bool = False,
         text: str | None = None,
         limit: int | None = None,
         offset: int = 0,
     ) -> Outline:
-        """A file's symbols in file order; with `text`, those of that unsaved buffer."""
+        """A file's symbols in file order; with `text`, those of that unsaved buffer. `uses` counts theirs."""
         from xref.navigate.listing import symbols_of_file
+        from xref.navigate.present import Presenter
+        from xref.navigate.usage import Usage
 
         navigator, page = self._navigator(), Pager(limit, offset)
         found = symbols_of_file(navigator.workspace, path, locals, text)
-        return Outline(page.symbols(navigator, found), **page.flags)
+        if not uses:
+            return Outline(page.symbols(navigator, found), **page.flags)
+        presenter, usage = Presenter(navigator.workspace), Usage(navigator.workspace.snapshot, page.window(found))
+        return Outline(page.cut(found, lambda one: presenter.symbol(one, usage.shown(one))), **page.flags)
 
     @question
     def symbols(self, query: str, *, limit: int | None = 100, offset: int = 0) -> Outline:
@@ -79,8 +85,7 @@ class NavigationQuestions(IndexBase):
 
         navigator, page = self._navigator(prefer), Pager(limit, offset)
         presenter, places = Presenter(navigator.workspace), destinations(navigator, target)
-        shown = places[offset:] if limit is None else places[offset : offset + limit]
-        usage = Usage(navigator.workspace.snapshot, [located for located, _ in shown])
+        usage = Usage(navigator.workspace.snapshot, [located for located, _ in page.window(places)])
         found = page.cut(places, lambda place: presenter.definition(*place, usage.shown(place[0])))
         return Definitions(found, **page.flags)
 

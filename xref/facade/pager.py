@@ -42,6 +42,10 @@ class Pager:
     def counted_flags(self) -> dict[str, Any]:
         return self.flags | {"total": self._seen, "total_is_exact": self.is_counted}
 
+    def window(self, items: list[T]) -> list[T]:
+        """Those that `cut` will take."""
+        return items[self._offset : None if self._limit is None else self._offset + self._limit]
+
     def cut(self, items: Iterable[T], present: Callable[[T], Any] = lambda item: item) -> list[Any]:
         page: list[Any] = []
         take = listener().take or page.append

@@ -43,6 +43,9 @@ class Symbol:
     doc: str
     space: str | None
     condition: str | None
+    uses: int | None = field(default=None, kw_only=True)
+    """How many places are sure to use it. Only a definition, or an outline that is asked for them, has the
+    number, and only while the whole tree is linked."""
 
     @property
     def shown_name(self) -> str:
@@ -65,8 +68,6 @@ class Symbol:
 class Definition(Symbol):
     confidence: str
     """`resolved`, or `possible` where the name could not be decided."""
-    uses: int | None = None
-    """How many places are sure to use it. None until the whole tree is linked."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from xref.links import Links
+from xref.symlinks import Symlinks
 from xref.model.facts import Include
 from xref.model.symbols import Includer
 from xref.navigate.cache import BoundedCache
@@ -57,7 +57,7 @@ class IncludeGraph:
         self._edges: BoundedCache[list[_Choice]] = self._snapshot.memo(
             "include graph", lambda: BoundedCache(_CACHED_PATHS, lambda edges: len(edges) + 2)
         )
-        self._links = Links.of(self._snapshot)
+        self._symlinks = Symlinks.of(self._snapshot)
         self._walks: dict[str, tuple[list[set[str]], Iterator[set[str]]]] = {}
         self._guessed: dict[str, set[str]] = {}
 
@@ -93,7 +93,7 @@ class IncludeGraph:
         return max((one.path for one in found), key=lambda other: shared_folders(path, other), default=None)
 
     def _includers(self, path: str, most_files: int | None) -> Iterator[Includer]:
-        names = tuple(self._links.names_of(path))
+        names = tuple(self._symlinks.names_of(path))
         keys = self._snapshot.keys(has(Field.INCLUDED, *names))[:most_files]
         for first in range(0, len(keys), _FILES_PER_FETCH):
             for other, includes in self._snapshot.includes(
@@ -109,7 +109,7 @@ class IncludeGraph:
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
         if beside in named and beside != path and not include.angled:
             return _Choice(target, (beside,))
-        if self._links and not include.angled:
+        if self._symlinks and not include.angled:
             written = posixpath.join(posixpath.dirname(path), include.target.replace("\\", "/"))
             if self._leads_to_other_file(written, path):
                 return _Choice(target, (written,))
@@ -117,14 +117,14 @@ class IncludeGraph:
             target = target[3:]
         ending = "/" + target
         fitting = [other for other in named if other != path and (other.endswith(ending) or other == target)]
-        if self._links:
+        if self._symlinks:
             fitting += (
-                each for each in self._links.paths_ending_in(target) if self._leads_to_other_file(each, path)
+                each for each in self._symlinks.paths_ending_in(target) if self._leads_to_other_file(each, path)
             )
         return _Choice(target, tuple(fitting), include.angled and "/" not in target)
 
     def _leads_to_other_file(self, written: str, path: str) -> bool:
-        file = self._links.followed(written)
+        file = self._symlinks.followed(written)
         return file != path and file in self._named(file.rpartition("/")[2])
 
     def _ranked(self, path: str, choice: _Choice) -> list[tuple[_Distance, str]]:
@@ -144,17 +144,17 @@ class IncludeGraph:
             )
 
         ranked = sorted(((distance(other), other) for other in choice.files), key=itemgetter(0))
-        if not self._links:
+        if not self._symlinks:
             return ranked
         nearest: dict[str, _Distance] = {}
         for far, other in ranked:
-            nearest.setdefault(self._links.followed(other), far)
+            nearest.setdefault(self._symlinks.followed(other), far)
         return [(far, file) for file, far in nearest.items()]
 
     def _decided(self, path: str, choice: _Choice) -> str | None:
         """The file that anything speaks for, as seen from `path`."""
         if len(choice.files) == 1 and not choice.may_be_system:
-            return self._links.followed(choice.files[0]) if self._links else choice.files[0]
+            return self._symlinks.followed(choice.files[0]) if self._symlinks else choice.files[0]
         (best, file), *others = self._ranked(path, choice)
         if not best.off_path or (self._workspace.prefer and not best.not_preferred):
             return file

@@ -25,7 +25,7 @@ class Presenter:
         self._text = b""
         self._read_to = 0
 
-    def symbol(self, located: Located) -> Symbol:
+    def symbol(self, located: Located, uses: int | None = None) -> Symbol:
         decl = located.decl
         signature, doc, condition = located.path, "", None
         if decl.end:
@@ -47,12 +47,13 @@ class Presenter:
             doc=doc,
             space=execution_space(self._workspace.snapshot, located),
             condition=condition,
+            uses=uses,
         )
 
     def definition(self, located: Located, certain: bool, uses: int | None = None) -> Definition:
-        symbol = self.symbol(located)
+        symbol = self.symbol(located, uses)
         fields = {name: getattr(symbol, name) for name in Symbol.__dataclass_fields__}
-        return Definition(**fields, confidence=confidence(certain), uses=uses)
+        return Definition(**fields, confidence=confidence(certain))
 
     def condition(self, located: Located) -> str | None:
         offset = located.decl.offset

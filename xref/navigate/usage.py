@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from xref.model.facts import SYMBOL_ROLES, Located
+from xref.model.facts import LOCAL_KINDS, SYMBOL_ROLES, Located
 from xref.model.links import ROLES
 from xref.navigate.links.marks import id_of, prefix_of, prefixes_covering
 from xref.store import links
@@ -11,6 +11,7 @@ from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import term
 
+_UNCOUNTED_KINDS = LOCAL_KINDS | {"label"}
 _COUNTED_ROLES = frozenset(ROLES) - SYMBOL_ROLES
 
 
@@ -27,7 +28,8 @@ class Usage:
 
     def shown(self, located: Located) -> int | None:
         """The uses that are sure to mean it. None while some file is not linked."""
-        return self._sure[_mark_of(located)] if self._is_whole and located.decl.kind != "file" else None
+        has_links = located.decl.is_symbol and located.decl.end > 0 and located.decl.kind not in _UNCOUNTED_KINDS
+        return self._sure[_mark_of(located)] if self._is_whole and has_links else None
 
     def weight(self, located: Located) -> float:
         """0 for all where the index cannot tell."""

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from xref.budget import Budget
 from xref.errors import BadInput, TooLarge
 from xref.model.hints import Suggestion, Suggestions
+from xref.navigate.usage import Usage, most_spelled
 from xref.query import parser, tree, values
 from xref.query.names import NamePattern, name_parts
 from xref.query.readings import planned
@@ -97,12 +98,13 @@ def _values(snapshot: Snapshot, name: str, value: str, limit: int) -> Iterable[C
 
 
 def _symbols(snapshot: Snapshot, typed: str, limit: int) -> Iterator[Completion]:
-    """The names that start so, those that the most files declare first."""
+    """The names that start so, those that the most files use first."""
     if "::" in typed:
         yield from _members(snapshot, typed, limit)
     if "::" in typed or len(typed) < _SHORTEST_NAME:
         return
-    for folded in snapshot.reader.terms(Field.NAME, typed.casefold(), limit):
+    declared = snapshot.reader.terms(Field.NAME, typed.casefold(), limit)
+    for folded in dict.fromkeys([*most_spelled(snapshot, typed, limit), *declared]):
         named = snapshot.symbols_where(has(Field.NAME, folded), _folds_to(folded), _BLOCKS_READ)
         if symbols := [each.decl for each in named if each.decl.is_symbol]:
             best = max(symbols, key=lambda decl: (decl.name.startswith(typed), decl.role == "definition"))
@@ -125,12 +127,12 @@ def _members(snapshot: Snapshot, typed: str, limit: int) -> list[Completion]:
     members = snapshot.symbols_where(
         blocks, lambda name: name.casefold().startswith(start.casefold()), _BLOCKS_READ_FOR_MEMBERS
     )
-    kinds = {
-        m.decl.name: m.decl.kind
-        for m in members
-        if m.decl.is_symbol and inside.fits_container(m.decl.container)
-    }
-    return [(f"{qualifier}::{name}", kinds[name]) for name in sorted(kinds)[:limit]]
+    members = [one for one in members if one.decl.is_symbol and inside.fits_container(one.decl.container)]
+    kinds, usage = {one.decl.name: one.decl.kind for one in members}, Usage(snapshot, members)
+    weights: dict[str, float] = {}
+    for one in members:
+        weights[one.decl.name] = max(usage.weight(one), weights.get(one.decl.name, 0))
+    return [(f"{qualifier}::{name}", kinds[name]) for name in sorted(kinds, key=lambda name: (-weights[name], name))[:limit]]
 
 
 def _paths(snapshot: Snapshot, typed: str, limit: int) -> list[str]:

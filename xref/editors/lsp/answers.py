@@ -156,6 +156,19 @@ class Answers:
             return _nested(document, symbols, self._in_documents)
         return [self._information(symbol, self._in_documents) for symbol in symbols]
 
+    def code_lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+        """No command shows references in every editor, so a lens only tells their number."""
+        document = self._documents.at_uri(params.text_document.uri)
+        outline = self._ask(self._index.outline, document.path, uses=True, text=document.unsaved_text())
+        return [
+            types.CodeLens(
+                document.name_range(one.line, one.column),
+                types.Command(f"{one.uses:,} sure use{'s' * (one.uses != 1)}", ""),
+            )
+            for one in outline.symbols
+            if one.uses is not None and one.kind in FUNCTION_KINDS | TYPE_KINDS
+        ]
+
     def workspace_symbols(self, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
         symbols = self._ask(self._index.symbols, params.query).symbols if params.query.strip() else []
         return [self._information(symbol, self._in_workspace) for symbol in symbols]

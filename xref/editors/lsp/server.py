@@ -32,6 +32,7 @@ _ROUTES: dict[str, Answer] = {
     types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: Answers.highlights,
     types.TEXT_DOCUMENT_HOVER: Answers.hover,
     types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: Answers.document_symbols,
+    types.TEXT_DOCUMENT_CODE_LENS: Answers.code_lenses,
     types.WORKSPACE_SYMBOL: Answers.workspace_symbols,
     types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY: Answers.prepare_calls,
     types.CALL_HIERARCHY_INCOMING_CALLS: Answers.incoming_calls,
@@ -41,7 +42,7 @@ _ROUTES: dict[str, Answer] = {
     types.TYPE_HIERARCHY_SUBTYPES: Answers.subtypes,
 }
 # Editors ask these on every move of the cursor.
-_UNPROMPTED = (Answers.highlights, Answers.hover, Answers.document_symbols, Answers.workspace_symbols)
+_UNPROMPTED = (Answers.highlights, Answers.hover, Answers.code_lenses, Answers.document_symbols, Answers.workspace_symbols)
 _REPEAT_SECONDS = 60.0
 _PROGRESS_TOKEN = "xref/indexing"
 _PROGRESS_SECONDS = 0.5

@@ -22,6 +22,7 @@ from xref.store import links as stored_links
 from xref.store.engine import Document
 from xref.store.links import Marks
 from xref.store.records import SYMBOLS, FileRecord
+from xref.symlinks import Symlinks
 from xref.store.snapshot import key_in, of_kind
 
 
@@ -45,7 +46,7 @@ class FileLinker:
                 links += reader.between(source.base, source.base + len(source.text))
                 stores += reader.stores()
         if binder.noted.relies_on_includer(record.path):
-            binder.needs.add(needs.includers(record.path.rpartition("/")[2]))
+            binder.needs.update(map(needs.includers, Symlinks.of(self._workspace.snapshot).names_of(record.path)))
             binder.needs.update(
                 map(needs.walk, filter(None, [self._shared.includes.first_includer(record.path)]))
             )

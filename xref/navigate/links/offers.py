@@ -21,6 +21,7 @@ from xref.store import records
 from xref.store.filters import Field
 from xref.store.records import Chunk, FileRecord
 from xref.store.snapshot import Snapshot, of_kind
+from xref.symlinks import Symlinks
 from xref.store.terms import has, has_prefix
 
 _OPENINGS_READ = 64
@@ -178,8 +179,8 @@ def _is_opened_elsewhere(snapshot: Snapshot, opening: _Opening, changes: Collect
 
 def _walks_through(snapshot: Snapshot, paths: set[str]) -> set[str]:
     """The walks that may come to one of these files. A line is taken to mean every file of its name."""
-    reached, asked = set(paths), set[str]()
-    while names := set(map(_file_name, reached)) - asked:
+    reached, asked, names_of = set(paths), set[str](), Symlinks.of(snapshot).names_of
+    while names := {name for path in reached for name in names_of(path)} - asked:
         asked |= names
         where = has(Field.INCLUDED, *names)
         if len(reached) + snapshot.reader.count(where) > _MOST_INCLUDERS:

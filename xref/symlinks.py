@@ -8,7 +8,7 @@ LEADS_TO = "symbolic link to "
 """The reason for skipping one. The index's path of its last target follows, or `.` for the root."""
 
 
-class Links:
+class Symlinks:
     def __init__(self, targets: dict[str, str]) -> None:
         self._targets = targets
         self._by_name: dict[str, list[str]] = {}
@@ -18,12 +18,12 @@ class Links:
             self._by_target.setdefault(target, []).append(link)
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> "Links":
-        def read() -> Links:
+    def of(cls, snapshot: Snapshot) -> "Symlinks":
+        def read() -> Symlinks:
             links = (each for each in snapshot.skipped() if each.reason.startswith(LEADS_TO))
             return cls({each.path: each.reason.removeprefix(LEADS_TO) for each in links})
 
-        return snapshot.memo("links", read)
+        return snapshot.memo("symlinks", read)
 
     def __bool__(self) -> bool:
         return bool(self._targets)
