@@ -45,7 +45,7 @@ def main() -> None:
     print("| Measure | xref | Peer | Ratio |\n|---|---|---|---|")
     alone = _medians({"search": search, "peer": peer, "walk": partial(walk, given.root)}, given.rounds)
     _row(f"With no watcher, beyond {name}", alone["search"] - alone["peer"], "walk", alone["walk"])
-    with serving(given.root, given.index, "--workers", "1"):
+    with serving(given.root, given.index, "--no-link", "--workers", "1"):
         while not is_followed(str(given.index)):
             time.sleep(0.2)
         watched = _medians({"search": search, "peer": peer}, given.rounds)

@@ -140,7 +140,7 @@ def measure(tree: Path, scratch: Path, clients: int, seconds: float) -> Iterator
     shutil.copytree(tree, root, symlinks=True, ignore=shutil.ignore_patterns(".xref"))
     run(XREF, "index", root, "--index", index, "--no-link")
     yield unchanged_run(root, index)
-    with serving(root, index) as server:
+    with serving(root, index, "--no-link") as server:
         listed = Client(server.url).get("search", q=r"path:/\.(c|cc|cpp|cu)$/", sort="path", limit=5000)[
             "files"
         ]

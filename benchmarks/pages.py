@@ -69,7 +69,7 @@ def time_huge_header() -> bool:
         root = Path(scratch, "tree")
         root.mkdir()
         (root / "huge.h").write_text("".join(map(line.format, range(count))))
-        with serving(root, Path(scratch, "index"), "--no-watch") as server:
+        with serving(root, Path(scratch, "index"), "--no-watch", "--no-link") as server:
             client, sizes = Client(server.url), []
             for number in (1, count // 2, count):
                 taken = seconds(lambda: page(client, "/xref/huge.h", line=number))  # noqa: B023
@@ -90,7 +90,7 @@ def main() -> int:
     parser.add_argument("--word", default="contiguous", help="a common word of the tree")
     parser.add_argument("--no-index", action="store_true", help="use the index as it is")
     options = parser.parse_args()
-    with serving(options.root, options.index, "--no-index" if options.no_index else "--no-watch") as server:
+    with serving(options.root, options.index, "--no-index" if options.no_index else "--no-watch", "--no-link") as server:
         client, ripgrep = Client(server.url), ripgrep_seconds(options.root, "-w", options.word)
         print(f"ripgrep: {ripgrep * 1000:.0f} ms")
         time_results(client, options.word, ripgrep)

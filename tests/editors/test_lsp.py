@@ -8,6 +8,7 @@ from lsprotocol.types import Position
 
 from tests.editors.client import Refused, start_editor
 from tests.editors.tree import FILES
+from tests.indexer.helpers import eventually
 from tests.support import make_index, run_xref, write_tree
 from xref import RemoteIndex, Unavailable
 from xref.editors.lsp.checkout import RemoteCheckout
@@ -223,3 +224,10 @@ def test_an_answer_from_an_index_that_is_behind_comes_with_a_warning(tmp_path):
     with start_editor(tmp_path / "tree", "--index", tmp_path / "index", "--no-index") as editor:
         assert editor.ask("definition", "a.c", "a;")
         assert "no space" in editor.messages[-1]["message"]
+
+
+def test_code_lenses_count_uses_once_the_tree_is_linked(editor):
+    document = {"textDocument": editor.document("lib/shape.cpp")}
+    lenses = eventually(lambda: editor.request("textDocument/codeLens", document))
+    titles = {lens["range"]["start"]["line"] + 1: lens["command"]["title"] for lens in lenses}
+    assert titles == {2: "2 sure uses", 4: "1 sure use", 5: "0 sure uses"}
