@@ -6,50 +6,30 @@ cover the most of it are the hits, and the best of them tells which other files 
 """
 
 import math
-import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice, pairwise
-from typing import NamedTuple
 
 from xref.budget import Budget
 from xref.query.clauses import BY_TEXT
 from xref.query.cuts import Cuts
 from xref.query.haystack import Haystack, Span
 from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, needed_text, select
+from xref.query.literals import FEWEST_BYTES, PrintedLine
 from xref.query.ranking import COVERS_MESSAGE, tiers
 from xref.query.terms import Term, words_of
 from xref.store.filters import Field, Filter
 from xref.store.records import FILE
 from xref.store.snapshot import Snapshot, of_kind
 from xref.store.terms import has
-from xref.text import fold
 
 _MOST_FILES = 300
 _MANY_REGIONS = 300
 _MOST_FILES_LEXED = 40
 _MOST_OTHERS_ON_A_PAGE = 500
-_FEWEST_BYTES = 6  # A literal that covers less than this fits by chance.
 _SHARE_OF_BEST = 0.5
-_ONE_STATEMENT = 300  # Literals with no more bytes between them may print one line together.
 _NEARBY = 1000  # How far from two neighbouring words of the line a literal of the same statement may lie.
-
-# The holes of a template cut it into pieces, which start or end with a part of a hole.
-_DELIMITERS = re.compile(rb"""^(?:R"\w*\(|\w{0,3}(?:"{3}|'{3}|["'`])|[^{}]*\})|(?:"{3}|'{3}|["'`{$])\Z""")
-_BETWEEN_ADJACENT = re.compile(rb"[\s\\]*\w{0,2}")
-_FIELD = re.compile(
-    rb"%(?:\(\w+\)|\d+\$)?[-+#0]*[\d*]*(?:\.[\d*]+)?(?:p[A-Za-z0-9]*|(?:hh|ll|[hlLqjzt])?[a-zA-Z])|%$"
-    rb"|\$?\{[^{}]*\}|\$\w+|\\(?:x[0-9a-fA-F]+|u[0-9a-fA-F]{4}|[0-7]+)"
-)
-_ONLY_LETTERS = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256))
-_ESCAPE = re.compile(rb"(?s)\\(.)")
-
-
-class _Fit(NamedTuple):
-    span: Span
-    covered: frozenset[int]
-    """The bytes of the line that the literal accounts for."""
 
 
 class MessageTerm(Term):
@@ -64,8 +44,8 @@ class MessageTerm(Term):
         cuts: Cuts,
     ) -> None:
         super().__init__(snapshot)
-        self._line = _normal(line.encode())
-        self._letters = set(self._line.translate(_ONLY_LETTERS).split())
+        self._printed = PrintedLine(line)
+        self._line = self._printed.text
         self._pairs = {b"%b %b" % pair for pair in pairwise(self._line.split())}
         self._load, self._budget, self._cuts = load, budget, cuts
         self._places: dict[int, list[tuple[int, Span]]] = {}
@@ -94,7 +74,7 @@ class MessageTerm(Term):
 
     def _enough(self, places: dict[int, list[tuple[int, Span]]]) -> float:
         best = max((size for found in places.values() for size, _ in found), default=0)
-        return max(best * _SHARE_OF_BEST, min(_FEWEST_BYTES, len(self._line)), len(self._line) / 8)
+        return max(best * _SHARE_OF_BEST, min(FEWEST_BYTES, len(self._line)), len(self._line) / 8)
 
     def _holders(self, domain: Domain) -> dict[str, set[int]]:
         """For each word of the line, the files that hold it."""
@@ -131,21 +111,8 @@ class MessageTerm(Term):
         return self._load(sorted(shared, key=lambda key: -shared[key])[:_MOST_FILES_LEXED])
 
     def _places_in(self, file: Haystack) -> list[tuple[int, Span]]:
-        fits = [
-            _Fit(span, covered)
-            for span, literal in _literals(file, self._regions_of_interest(file))
-            if self._shares_a_word(literal) and (covered := _covered(_fragments(literal), self._line))
-        ]
-        statements: list[list[_Fit]] = []
-        for fit in fits:
-            last = statements[-1][-1].span[1] if statements else -_ONE_STATEMENT - 1
-            if fit.span[0] - last > _ONE_STATEMENT or b";" in file.masked[last : fit.span[0]]:
-                statements.append([])
-            statements[-1].append(fit)
-        sizes = [len(frozenset().union(*(fit.covered for fit in statement))) for statement in statements]
-        return [
-            (size, fit.span) for size, statement in zip(sizes, statements, strict=True) for fit in statement
-        ]
+        found = self._printed.statements(file.text, file.record.language, self._regions_of_interest(file))
+        return [(len(statement.covered), span) for statement in found for span in statement.spans]
 
     def _regions_of_interest(self, file: Haystack) -> list[tuple[int, int, str]]:
         """In a long file, the comments and strings near neighbouring words of the line, if it has any."""
@@ -159,11 +126,6 @@ class MessageTerm(Term):
                 near.update(range(max(bisect(starts, at - _NEARBY) - 1, 0), bisect(starts, at + _NEARBY)))
         return [regions[number] for number in sorted(near)] or regions
 
-    def _shares_a_word(self, literal: bytes) -> bool:
-        """A quick test that spares most literals the comparison."""
-        plain = literal.replace(b"\\n", b" ").replace(b"\\t", b" ").lower()
-        return not plain.isascii() or not self._letters.isdisjoint(plain.translate(_ONLY_LETTERS).split())
-
     def signals(self) -> list[Signal]:
         sizes = {key: max(found)[0] for key, found in self._places.items()}
         best = max(sizes.values(), default=1)
@@ -174,76 +136,3 @@ class MessageTerm(Term):
 
     def _spans(self, file: Haystack, position: int) -> Iterator[Span]:
         return (span for _, span in self._places[file.record.key] if span[0] >= position)
-
-
-def _normal(text: bytes) -> bytes:
-    return b" ".join(fold(text).split())
-
-
-def _literals(file: Haystack, regions: list[tuple[int, int, str]]) -> Iterator[tuple[Span, bytes]]:
-    """Each string literal without its quotes. Adjacent ones are joined, as the compiler joins them."""
-    first, last, joined = 0, -1, b""
-    for start, end, place in regions:
-        if place != "string":
-            continue
-        if last < 0 or not _BETWEEN_ADJACENT.fullmatch(file.text, last, start):
-            if joined:
-                yield (first, last), joined
-            first, joined = start, b""
-        last, joined = end, joined + _DELIMITERS.sub(b"", file.text[start:end])
-    if joined:
-        yield (first, last), joined
-
-
-def _fragments(literal: bytes) -> list[bytes]:
-    """What a literal prints between its format fields."""
-    if b"%" in literal or b"{" in literal or b"\\" in literal or b"$" in literal:
-        pieces = [_ESCAPE.sub(_unescaped, piece) for piece in _FIELD.split(literal.replace(b"%%", b"\0"))]
-        return [fragment for piece in pieces if (fragment := _normal(piece.replace(b"\0", b"%")))]
-    return [fragment] if (fragment := _normal(literal)) else []
-
-
-def _unescaped(escape: re.Match[bytes]) -> bytes:
-    return b" " if escape[1] in b"nrt" else b"" if escape[1] == b"\n" else escape[1]
-
-
-def _covered(fragments: list[bytes], line: bytes) -> frozenset[int]:
-    """The bytes of the line that the fragments account for, in their order. The line may be only a part
-    of what was printed, so either most of the literal must fit, or much of the line."""
-    covered: list[int] = []
-    at = 0
-    for fragment in fragments:
-        if line in fragment:
-            return frozenset(range(len(line)))
-        start, end = _place_of(fragment, line, at)
-        if end > start:
-            covered += range(start, end)
-            at = end
-    if len(covered) < 3:
-        return frozenset()
-    is_enough = len(covered) >= 0.8 * sum(map(len, fragments)) or len(covered) >= 0.4 * len(line)
-    return frozenset(covered if is_enough else ())
-
-
-def _place_of(fragment: bytes, line: bytes, at: int) -> Span:
-    """Where a fragment stands in the line: whole, or cut by one of the line's ends."""
-    if (start := line.find(fragment, at)) >= 0 and _stands_alone(line, start, start + len(fragment)):
-        return start, start + len(fragment)
-    if len(fragment) > _FEWEST_BYTES:
-        start = fragment.find(line[:_FEWEST_BYTES]) if at == 0 else -1
-        while start >= 0:
-            if line.startswith(fragment[start:]):
-                return 0, len(fragment) - start
-            start = fragment.find(line[:_FEWEST_BYTES], start + 1)
-        start = line.find(fragment[:_FEWEST_BYTES], at)
-        while start >= 0:
-            if fragment.startswith(line[start:]):
-                return start, len(line)
-            start = line.find(fragment[:_FEWEST_BYTES], start + 1)
-    return 0, 0
-
-
-def _stands_alone(line: bytes, start: int, end: int) -> bool:
-    """A short fragment in the middle of a word is there by chance. A number may follow it, as in `eth0`."""
-    splits_word = any(at > 0 and line[at - 1 : at + 1].isalpha() and at < len(line) for at in (start, end))
-    return end - start > 2 * _FEWEST_BYTES or not splits_word

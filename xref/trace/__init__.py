@@ -1,0 +1,1 @@
+"""From pasted output to the source: frames, diagnostics, symbols and messages. Start at `tracer.py`."""
