@@ -57,7 +57,7 @@ def _given_arguments() -> Mapping[str, str]:
     try:
         body = msgspec.json.decode(data, type=dict[str, str | int | bool | None])
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise BadInput(f"the body must be a JSON object with path, line, column and text ({error})") from None
+        raise BadInput(f"the body must be a JSON object with the route's arguments ({error})") from None
     return {
         **request.args.to_dict(),
         **{name: str(value) for name, value in body.items() if value is not None},

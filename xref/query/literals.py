@@ -20,6 +20,7 @@ _FIELD = re.compile(
     rb"|\$?\{[^{}]*\}|\$\w+|\\(?:x[0-9a-fA-F]+|u[0-9a-fA-F]{4}|[0-7]+)"
 )
 _ONLY_LETTERS = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256))
+_MARKS = b" -+*#=.!:"
 _ESCAPE = re.compile(rb"(?s)\\(.)")
 
 
@@ -113,6 +114,9 @@ def _place_of(fragment: bytes, line: bytes, at: int) -> Span:
     """Where a fragment stands in the line: whole, or cut by one of the line's ends."""
     if (start := line.find(fragment, at)) >= 0 and _stands_alone(line, start, start + len(fragment)):
         return start, start + len(fragment)
+    # A protocol's mark or a full stop may not have been copied.
+    if len(core := fragment.strip(_MARKS)) > 2 * FEWEST_BYTES and (start := line.find(core, at)) >= 0:
+        return start, start + len(core)
     if len(fragment) > FEWEST_BYTES:
         start = fragment.find(line[:FEWEST_BYTES]) if at == 0 else -1
         while start >= 0:

@@ -33,6 +33,8 @@ class Rename(msgspec.Struct, forbid_unknown_fields=True):
 class Rules(msgspec.Struct, forbid_unknown_fields=True):
     runtimes: str
     package_folders: frozenset[str]
+    python_library: str
+    nameless: frozenset[str]
     operator_tables: dict[str, str]
     pieces: dict[str, str]
     prefixes: list[Prefix]
@@ -68,6 +70,10 @@ def read_line(line: str) -> Reading:
 
 def is_runtime(binary: str) -> bool:
     return bool(_compiled(rules().runtimes).fullmatch(binary.replace("\\", "/").rpartition("/")[2]))
+
+
+def is_python_library(folder: str) -> bool:
+    return folder.startswith("python") and bool(_compiled(rules().python_library).fullmatch(folder))
 
 
 def source_names(qualified_name: str) -> list[str]:

@@ -35,9 +35,6 @@ class Candidate(NamedTuple):
     def is_definition(self) -> bool:
         return self.found.decl.role == "definition"
 
-    def holds(self, line: int) -> bool:
-        return self.found.decl.line <= line <= self.found.decl.end_line
-
 
 class Function:
     """A function that a frame shows."""

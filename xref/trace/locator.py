@@ -1,8 +1,9 @@
 """Weighs what one line says: a path and a line, a function, the code that it quotes, and its message."""
 
 from xref.budget import Budget
+from xref.model.facts import Decl
 from xref.trace.clues import Clue
-from xref.trace.formats import is_runtime
+from xref.trace.formats import is_runtime, rules
 from xref.trace.functions import Function, Scoping
 from xref.trace.mangling import demangle, is_mangled
 from xref.trace.messages import MessageFinder
@@ -29,7 +30,8 @@ class Locator:
         signature = _signature_of(clue.function or (clue.operator if "." not in clue.operator else ""))
         if signature and is_loose and not signature.is_alone:
             return NOTHING
-        function = signature and Function(self._sources, signature, clue.arguments)
+        is_named = signature is not None and signature.qualified_name not in rules().nameless
+        function = Function(self._sources, signature, clue.arguments) if signature and is_named else None
         if clue.path and (finding := self._by_path(clue, function)).spots:
             return finding
         if function is None or (clue.path and not (function.signature.scopes and _is_native(clue.path))):
@@ -37,6 +39,8 @@ class Locator:
         finding = function.finding(function.anywhere())
         if clue.path and finding.spots:
             return Finding(finding.spots, finding.note or f"the function is in another file here; {_RELEASE}")
+        if function.signature.qualified_name == "main":
+            return finding.in_doubt("every program has a main") if finding.spots else finding
         if is_runtime(clue.binary) and not function.signature.scopes:
             return finding.in_doubt(
                 finding.note or "the frame is in a system library, so this may be a namesake"
@@ -48,8 +52,9 @@ class Locator:
         judged = [self._in_file(clue, function, path, likeness) for path in paths[:_MOST_NAMESAKES]]
         best = max((evidence for evidence, finding in judged if finding.spots), default=0)
         findings = [finding for evidence, finding in judged if finding.spots and evidence == best]
+        findings.sort(key=lambda finding: finding.spots[0].line != clue.line)
         if len(findings) > 1 or (findings and len(paths) > _MOST_NAMESAKES):
-            spots = [finding.spots[0] for finding in findings]
+            spots = [one.spots[0]._replace(tier=one.spots[0].line != clue.line) for one in findings]
             return Finding(spots).in_doubt(f"{len(paths)} files have a path that ends so")
         return findings[0] if findings else NOTHING
 
@@ -60,7 +65,7 @@ class Locator:
         source = self._sources.source(path)
         if not source.text:
             return 0, NOTHING
-        evidence, finding = self._by_function(clue, function, source) if function else (0, None)
+        evidence, finding = self._by_function(clue, function, source, likeness) if function else (0, None)
         if finding is None:
             finding = _at_line(clue, source)
         if quoted := self._by_quote(clue, source, function, finding):
@@ -76,17 +81,16 @@ class Locator:
             finding.note or "only the end of the path fits; it may be a namesake"
         )
 
-    def _by_function(self, clue: Clue, function: Function, source: Source) -> tuple[int, Finding | None]:
+    def _by_function(
+        self, clue: Clue, function: Function, source: Source, likeness: Likeness
+    ) -> tuple[int, Finding | None]:
         signature, line = function.signature, clue.line
         at_line = _at_line(clue, source)
         if not _is_native(source.path) and any(s.name == signature.name for s in source.scopes_of(line)):
             return 1, at_line
         best = function.in_file(source.path)
         is_qualified = bool(best and signature.scopes and best[0].scoping is Scoping.SAME)
-        if any(
-            one.holds(line) or _is_in_head(source, one.found.decl.start, one.found.decl.line, line)
-            for one in best
-        ):
+        if any(_holds(source, one.found.decl, line) for one in best):
             return 1 + is_qualified, at_line
         if best and best[0].is_definition:
             finding = function.finding(sorted(best, key=lambda one: abs(one.found.decl.line - line)))
@@ -96,16 +100,18 @@ class Locator:
         if not finding.spots:
             if not line:
                 return is_qualified, function.finding(best)
+            if likeness is not Likeness.WHOLE and "/" in clue.path:
+                return 0, NOTHING
             return 0, at_line.in_doubt(f"this file defines no {signature.name}; {_RELEASE}")
+        # Python's files and functions have common names, and many a package has the same pair.
+        evidence = 2 if is_qualified else int(likeness is Likeness.FOLDER and _is_native(source.path))
         if not line:
-            return 2 * is_qualified, finding
+            return evidence, finding
         around = source.function_of(line)
         here = f"line {line} is in {around}" if around else f"line {line} is not in it"
         note = f"this is where {signature.name} is, and {here}; {_RELEASE}"
         others = [spot._replace(is_sure=False, tier=1) for spot in at_line.spots]
-        return 2 * is_qualified, Finding(
-            finding.spots + others, "; ".join(filter(None, (note, finding.note)))
-        )
+        return evidence, Finding(finding.spots + others, "; ".join(filter(None, (note, finding.note))))
 
     def _by_quote(
         self, clue: Clue, source: Source, function: Function | None, so_far: Finding
@@ -165,9 +171,12 @@ def _at_line(clue: Clue, source: Source) -> Finding:
     return Finding([Spot(source.path, clue.line, True, clue.column or 1)])
 
 
-def _is_in_head(source: Source, start: int, name_line: int, line: int) -> bool:
+def _holds(source: Source, decl: Decl, line: int) -> bool:
     """Decorators, a template's head and the return type may stand above the name."""
-    return name_line - _STATEMENT_LINES <= line < name_line and source.line_at(start) <= line
+    if not 0 < decl.line - line <= _STATEMENT_LINES or line < 1:
+        return decl.line <= line <= decl.end_line
+    above = source.lines[line - 1 : decl.line - 1]
+    return source.line_at(decl.start) <= line or all(text.lstrip().startswith(b"@") for text in above)
 
 
 def _is_one_statement(source: Source, line: int, other: int) -> bool:

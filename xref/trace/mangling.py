@@ -4,21 +4,23 @@ A mangled name refers back to its own parts, and each reference can double what 
 mean terabytes. The library has no limit, so references are let in a few at a time while the result is small.
 """
 
+import functools
+import math
 import re
 from typing import NamedTuple
 
 import pycxxfilt
 
-_LONGEST_NAME = 4096  # It also bounds how deep the library recurses.
-_LONGEST_RESULT = 16_384
+_LONGEST_NAME = 8192  # It also bounds how deep the library recurses.
+_LONGEST_RESULT = 32_768
 _REFERENCES_A_STEP = 5
 _MOST_STEPS = 40
 
 _MANGLED = re.compile(r"(?:_?_Z|_R[A-Z]|\?[\w?$]+@)[\w?$@.]++")
 _REFERENCE = re.compile(r"S[0-9A-Z]{1,3}_|T[0-9]{0,3}_")
 _RUST_REFERENCE = re.compile(r"B[0-9a-zA-Z]{0,3}_")
-_MSVC_TEMPLATE = "?$"
-_MOST_UNCHECKED = 12
+_MSVC_NESTING = re.compile(r"\?\$|[PQA$][68]")
+_GREATEST_GROWTH = 17  # As a power of two.
 _PACK_EXPANSION = re.compile("Dp|sp")
 
 
@@ -33,11 +35,13 @@ def is_mangled(name: str) -> bool:
 
 
 def demangle(name: str) -> Demangled | None:
-    if len(name) > _LONGEST_NAME:
-        return None
+    return _demangle(name) if len(name) <= _LONGEST_NAME else None
+
+
+@functools.lru_cache(maxsize=256)
+def _demangle(name: str) -> Demangled | None:
     if name.startswith(("?", "_R")):
-        repeats = name.count(_MSVC_TEMPLATE) if name[0] == "?" else len(_RUST_REFERENCE.findall(name))
-        text = _ask_library(name) if repeats <= _MOST_UNCHECKED else None
+        text = _ask_library(name) if _greatest_growth(name) <= _GREATEST_GROWTH else None
         return Demangled(text) if text and len(text) <= _LONGEST_RESULT else None
     name = name.partition("@")[0]
     references = list(_REFERENCE.finditer(name))
@@ -54,6 +58,15 @@ def demangle(name: str) -> Demangled | None:
         return so_far
     text = _ask_library(name)
     return Demangled(text) if text and len(text) <= _LONGEST_RESULT else so_far
+
+
+def _greatest_growth(name: str) -> float:
+    """For MSVC's and Rust's names, as a power of two. MSVC's references are digits, and multiply only
+    from one template or function type to the next."""
+    if name.startswith("_R"):
+        return len(_RUST_REFERENCE.findall(name))
+    levels = 1 + len(_MSVC_NESTING.findall(name))
+    return levels * math.log2(1 + sum(map(str.isdigit, name)) / levels)
 
 
 def _to_a_first_part(reference: re.Match[str]) -> str:

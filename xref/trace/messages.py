@@ -102,6 +102,8 @@ class Message:
             return None
         # Python code that raises an exception names it. Native code leaves that to its binding.
         is_misnamed = is_python and bool(self._label) and not self._is_named_near(text, start)
+        if is_misnamed and letters < self.letters * _SURE_SHARE:
+            return None
         flaws = (is_misnamed, -len(statement.covered), statement.unprinted)
         is_whole = statement.unprinted <= len(statement.covered) // 4
         return _Printer(

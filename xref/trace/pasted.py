@@ -38,7 +38,11 @@ def pasted_lines(text: str) -> list[str]:
 
 def is_output(query: str) -> bool:
     """Whether a line of it has a format that no ordinary query has."""
-    if " " not in query or not re.search(_SIGN_OF_A_FORMAT, query) or _uses_syntax(query):
+    if (
+        (" " not in query and "0x" not in query)
+        or not re.search(_SIGN_OF_A_FORMAT, query)
+        or _uses_syntax(query)
+    ):
         return False
     from xref.trace.clues import has_frame  # Loading the formats takes longer than a search.
 

@@ -4,7 +4,7 @@ import posixpath
 from enum import IntEnum
 from typing import NamedTuple
 
-from xref.trace.formats import rules
+from xref.trace.formats import is_python_library, rules
 from xref.trace.sources import Sources
 
 _TELLING_ENDING = 3
@@ -26,18 +26,26 @@ class FileMatch(NamedTuple):
 def files_meant(sources: Sources, written: str, root_name: str) -> FileMatch:
     """The files that share the longest ending with a path."""
     parts = [part for part in posixpath.normpath(written.replace("\\", "/")).split("/") if part.strip(".")]
-    installed_at = max((at for at, part in enumerate(parts) if part in rules().package_folders), default=None)
-    if installed_at is not None:
-        parts = parts[installed_at + 1 :]
+    parts, is_installed = _as_installed(parts)
     scored = {}
     for path in sources.named(parts[-1]) if parts else ():
         own = (path if sources.snapshot.meta.projects else f"{root_name}/{path}").split("/")
         shared = _shared_ending(parts, own)
-        if installed_at is None or shared == len(parts):  # Another package is never this one.
+        if not is_installed or shared == len(parts):  # Another package is never this one.
             is_same_case = parts[-1] == own[-1]
             scored[path] = (_likeness(parts, own, shared), shared, shared >= len(own) - 1, is_same_case)
     best = max(scored.values(), default=(Likeness.NAME,))
     return FileMatch([path for path, score in scored.items() if score == best], best[0])
+
+
+def _as_installed(parts: list[str]) -> tuple[list[str], bool]:
+    """The end of a path that is the same wherever a Python package is installed, if it has one."""
+    for at in reversed(range(len(parts) - 1)):
+        if parts[at] in rules().package_folders:
+            return parts[at + 1 :], True
+        if parts[-1].endswith(".py") and is_python_library(parts[at]):
+            return ["Lib", *parts[at + 1 :]], True
+    return parts, False
 
 
 def _shared_ending(one: list[str], other: list[str]) -> int:

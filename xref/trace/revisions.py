@@ -16,6 +16,8 @@ _MOST_FILES_FOR_A_NAME = 12
 class SourcesAtRevision(Sources):
     """`declared` still gives today's declarations, which do for the aliases of types."""
 
+    blind_spot = "not found among the files, functions and messages that are still in the tree"
+
     def __init__(self, snapshot: Snapshot, text_then: Callable[[str], bytes | None], budget: Budget) -> None:
         super().__init__(snapshot)
         self._text_then, self._budget = text_then, budget

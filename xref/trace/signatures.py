@@ -90,7 +90,7 @@ def top_level(text: str) -> list[str | Group]:
 
 
 def read_signature(text: str) -> Signature | None:
-    """None if the text names no function, as that of a lambda without its surroundings does not."""
+    """None if the text holds no name."""
     text = _DECORATION.sub("", re.sub(_ANONYMOUS, _UNNAMED, text.partition(" [with ")[0]))
     of_a_class = _OF_A_CLASS.match(text)
     items = top_level(text[of_a_class.end() :] if of_a_class else text)
@@ -116,7 +116,7 @@ def read_signature(text: str) -> Signature | None:
             break
     signature = signature or Signature(tuple(chain), is_class=bool(of_a_class))
     parts = tuple(part for part in signature.parts if part.name != _UNNAMED)
-    if not parts or [part.name for part in parts] in (["operator()"], ["_FUN"]):
+    if not parts:
         return None
     return signature._replace(parts=parts, is_internal=len(parts) < len(signature.parts))
 

@@ -66,6 +66,9 @@ class Source:
 class Sources:
     """What the index holds. It serves one question, and looks nothing up twice."""
 
+    blind_spot = ""
+    """Why a frame without a place may yet be of this tree."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.source = functools.lru_cache(_FILES_KEPT)(self._read)

@@ -26,6 +26,7 @@ class Tracer:
         self._locator = Locator(sources, root_name, budget)
         self._findings: dict[int, Finding] = {}
         """By the number of the line."""
+        self._demangled: dict[str, str] = {}
         self._entries = read_entries(lines)
         self._find_frames()
         self._find_messages()
@@ -48,15 +49,14 @@ class Tracer:
             spots = self._nearest_first(spots, entry)
         if len(spots) > _MOST_PLACES:
             note += f"; the first {_MOST_PLACES} are listed"
-        demangled = demangle(entry.clue.function) if is_mangled(entry.clue.function) else None
         return Frame(
             line=entry.number,
             text=self._lines[entry.number - 1],
             places=[self._place(spot, context) for spot in spots[:_MOST_PLACES]],
             format=entry.format,
             span=(entry.span[0] + 1, entry.span[1] + 1),
-            demangled=demangled.text if demangled and demangled.is_exact else "",
-            note=note,
+            demangled=self._demangled.get(entry.clue.function, ""),
+            note=note if spots else self._sources.blind_spot or note,
         )
 
     def _find_frames(self) -> None:
@@ -68,6 +68,9 @@ class Tracer:
                 if self._budget.spent():
                     continue
                 known[entry.clue] = self._locator.locate(entry.clue, entry.is_loose)
+                name = entry.clue.function
+                if is_mangled(name) and (demangled := demangle(name)) and demangled.is_exact:
+                    self._demangled[name] = demangled.text
             self._findings[entry.number] = known[entry.clue]
 
     def _find_messages(self) -> None:
