@@ -51,6 +51,7 @@ def test_each_rename_gives_its_example():
         ("public: class a::B __cdecl a::B::copy(int)const ", "a::B::copy", 1),
         ("T a::mix(T, T) [with T = float]", "a::mix", 2),
         ("void a::kernel<4, at...", "a::kernel", None),
+        ("a::B<bits<int>() <= 32, n < 2>::type a::f(int)", "a::f", 1),
         ("take.isra.0.cold", "take", None),
     ],
 )

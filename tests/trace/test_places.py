@@ -35,6 +35,7 @@ template <class T> struct Pair<T, T> { void swap() {} };
 template <class T, class U> struct Pair { void swap() {} };
 }
 TEST(Grid, Grows) {}
+namespace geo { inline namespace abi2 { void tilt(int) {} } }
 """,
     "lib/cpu/step.c": 'static void step(void) {\n  die("the step has left the grid at %d", x);\n}\n',
     "lib/gpu/step.c": 'static void step(void) {\n  die("the step has left the grid at %d", x);\n}\n'
@@ -92,7 +93,11 @@ PLACES = {
     "undefined reference to `vtable for geo::Grid'": "shapes.cpp:15",
     "void geo::fill<float>(float*, long)": "shapes.cpp:20",
     "void fill<float>(T1 *, long)": "shapes.cpp:20",
-    "void geo::v2::fill<float>(float*, long)": "shapes.cpp:20?",
+    "void geo::moved::fill<float>(float*, long)": "shapes.cpp:20?",
+    "geo::v9::Grid::at(int)": "shapes.cpp:16",
+    "geo::abi2::tilt(int)": "shapes.cpp:25",
+    "geo::tilt(unsigned __int128)": "shapes.cpp:25?",
+    "geo::Grid::~Grid()": "shapes.cpp:15",
     "geo::grow(geo::Box*)::{lambda()#1}::operator()() const": "shapes.cpp:7",
     "    @ 0x4011 Grid_Grows_Test::TestBody()": "shapes.cpp:24",
     # The function wins over the line
@@ -123,11 +128,12 @@ PLACES = {
     # Messages
     "RuntimeError: grow: there is no box to grow": "shapes.cpp:8",
     "grow(): there is no box to grow": "",
-    "could not read the table at row 12 and so the whole import was dropped": "io.cpp:2",
+    "could not read the table at row 12 and so the whole import was dropped": "io.cpp:4",
     "(error) BUSY another import is still running": "io.cpp:5",
     "找不到这个表格文件": "io.cpp:6",
     "ValueError: a coin has no side called edge at all": "random.py:9",
     "launch_steps+0x1/0x9\nthe step has left the grid at 12 today": "gpu/step.c:2? cpu/step.c:2?",
+    "#0  step () at lib/gpu/step.c:2\nError: the step has left the grid at 1": "gpu/step.c:2",
     "OSError: the die has fallen off the table.": "",
     # Schema names
     "aten::add.Tensor": "native_functions.yaml:1",

@@ -80,7 +80,7 @@ def code_lines(place: FramePlace, revision: str | None) -> Markup:
     address, rows = escape(place_link(place, revision)), []
     for number, line in enumerate(dedent("\n".join(place.code)).split("\n"), place.first_line):
         rows.append(
-            f'<span class="{"there" if number == place.line else "around"}"><span class="l">{number}</span>'
+            f'<span class="{"there" if number == place.line else "beside"}"><span class="l">{number}</span>'
             f"<span>{snippet(line, place.language)}</span></span>"
         )
     return Markup(f'<a class="lines" href="{address}" tabindex="-1">{"".join(rows)}</a>')

@@ -14,6 +14,8 @@ from xref.trace.types import Comparison, Fit
 _INTERPRETED = frozenset({"python", "javascript", "typescript", "tsx", "java", "shell", "cmake", "yaml"})
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.){0,1000}+"|\'\\?.\'')
 _VALUE = re.compile(r"\w++(?=(?:@entry)?=)")
+_VERSION = re.compile(r"_*[vV]\d\w*|__\d+|\w{0,99}\d{4}\w*")
+_MAY_BE_INLINE = re.compile(r"\d|^_|literals$")
 _IMPLICIT_VALUES = frozenset({"this", "__in_chrg", "__vtt_parm", "__closure"})
 
 
@@ -41,7 +43,7 @@ class Function:
 
     def __init__(self, sources: Sources, signature: Signature, arguments: str = "") -> None:
         """`arguments` is a debugger's list of values, which tells how many parameters there are."""
-        self._sources, self.signature = sources, signature
+        self._sources, self.signature = sources, _without_inline_namespaces(signature, sources)
         self._count = _count_values(arguments) if signature.parameters is None else len(signature.parameters)
         self._other_names = [
             Signature(tuple(map(Part, name.split("::")))) for name in source_names(signature.qualified_name)
@@ -66,7 +68,15 @@ class Function:
             judged = self._judge(signature, sources.current(near, signature.name))
             if best := _best([one for one in judged if one.fit or _is_kernel(one.found.decl)]):
                 return best
-        return []
+        return self._class_of_implicit_member()
+
+    def _class_of_implicit_member(self) -> list[Candidate]:
+        *scopes, owner = self.signature.scopes or [""]
+        if not owner or self.signature.name not in (owner, f"~{owner}", "operator="):
+            return []
+        found = _compiled(self._sources.declared_within(owner, ["::".join(scopes)]))
+        classes = [one for one in found if one.decl.kind in TYPE_KINDS and one.decl.role == "definition"]
+        return [Candidate(one, Scoping.SAME, Fit.UNKNOWN, 0) for one in classes]
 
     def finding(self, best: list[Candidate]) -> Finding:
         if not best:
@@ -83,10 +93,14 @@ class Function:
             )
         if len(best) > 1:
             return finding.in_doubt(f"{len(best)} {decl.role}s fit")
+        if decl.kind in TYPE_KINDS and not self.signature.is_class and first.found.language != "python":
+            return Finding(spots, "the compiler wrote this member of the class")
         if not first.is_definition:
             note = "it is declared here, and not defined in this tree"
             return Finding(spots, note) if self.signature.scopes else finding.in_doubt(note)
-        return finding
+        return Finding(
+            spots, "the code is in a lambda or a local class of this function" * self.signature.is_inner
+        )
 
     def _judge(self, shown: Signature, found: Iterable[Located], is_in_file: bool = False) -> list[Candidate]:
         candidates = []
@@ -142,6 +156,20 @@ class Function:
                     if owner.decl.container == "::".join(scopes[: -1 - depth]):
                         names.update(parameter.name for parameter in owner.decl.template_params)
         return names - {""}
+
+
+def _without_inline_namespaces(signature: Signature, sources: Sources) -> Signature:
+    """The index leaves them out of names. One that only a macro opens is known by its look: it is a version."""
+
+    def is_inline(name: str) -> bool:
+        spaces = [one.decl for one in sources.declared(name) if one.decl.kind in ("namespace", *TYPE_KINDS)]
+        return all("inline" in decl.specifiers for decl in spaces) and bool(
+            spaces or _VERSION.fullmatch(name)
+        )
+
+    first, *inner = signature.parts
+    kept = [part for part in inner[:-1] if not (_MAY_BE_INLINE.search(part.name) and is_inline(part.name))]
+    return signature._replace(parts=(first, *kept, *inner[-1:]))
 
 
 def _best(candidates: list[Candidate]) -> list[Candidate]:

@@ -211,18 +211,14 @@ class MessageFinder:
 
 
 def _joined(statements: list[Statement]) -> list[Statement]:
-    """Neighbours that go on where the one before left off, as when a message is streamed in several steps."""
+    """Neighbours that go on where the one before left off, as when a message is streamed in several steps.
+    The place is the last step, which is the nearest to where the message is thrown or printed."""
     joined: list[Statement] = []
     for one in statements:
         last = joined[-1] if joined else None
-        if (
-            last
-            and one.spans[0][0] - last.spans[-1][1] < _NEARBY // 2
-            and min(one.covered) > max(last.covered)
-        ):
-            joined[-1] = Statement(
-                last.spans + one.spans, last.covered | one.covered, last.unprinted + one.unprinted
-            )
+        is_near = last is not None and one.spans[0][0] - last.spans[-1][1] < _NEARBY // 2
+        if last and is_near and min(one.covered) > max(last.covered):
+            joined[-1] = Statement(one.spans, last.covered | one.covered, last.unprinted + one.unprinted)
         else:
             joined.append(one)
     return joined

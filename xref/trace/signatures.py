@@ -15,7 +15,7 @@ _OPERATOR = (
     r"\boperator(?: ?(?:\(\)|\[\]|->\*?|<=>|<<=?(?![\w])|>>=?|&&|\|\||\+\+|--|[-+*/%^&|~!=<>,]=?)"
     r"| (?:new|delete)(?: ?\[\])?| [\w: *&]{1,200}+(?=\())"
 )
-_TOKEN = re.compile(rf"{_OPERATOR}|[~$]?\w++|::|->|\S")
+_TOKEN = re.compile(rf"{_OPERATOR}|[~$]?\w++|::|->| < |<=|>=| << |\S")
 _OPENERS = {"(": ")", "<": ">", "[": "]", "{": "}"}
 _NOT_A_NAME = frozenset({"decltype", "__attribute__", "__declspec", "noexcept", "typeof", "__typeof__"})
 _QUALIFIERS = frozenset({"const", "volatile", "&", "noexcept", "mutable", "__ptr64"})

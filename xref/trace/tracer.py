@@ -16,6 +16,7 @@ from xref.trace.sources import NOTHING, Finding, Sources, Spot
 
 _MOST_PLACES = 10
 _NEIGHBOURS = 3
+_ONE_STATEMENT = 2  # In lines, from a frame to the text of its exception.
 _CODE_WIDTH = 240
 _NUMBER = re.compile(r"\b(?:0x[0-9a-f]++|\d++)")
 
@@ -46,7 +47,11 @@ class Tracer:
     def frame(self, entry: Entry, context: int) -> Frame:
         spots, note = self._findings[entry.number]
         if len(spots) > 1 and not spots[0].is_sure:
-            spots = self._nearest_first(spots, entry)
+            around = self._sure_around(entry)
+            spots = sorted(spots, key=lambda spot: _distance(spot, around, bool(entry.clue.message)))
+            framed = [spot for spot in spots if _lines_from(spot, around) <= _ONE_STATEMENT]
+            if entry.clue.label and len(framed) == 1:  # A frame shows which of them raised the exception.
+                spots, note = [framed[0]._replace(is_sure=True)], ""
         if len(spots) > _MOST_PLACES:
             note += f"; the first {_MOST_PLACES} are listed"
         return Frame(
@@ -107,19 +112,9 @@ class Tracer:
                 unsure = [entry.number for entry in entries if not _is_sure(self._findings[entry.number])]
                 self._findings.update(dict.fromkeys(unsure, NOTHING))
 
-    def _nearest_first(self, spots: list[Spot], entry: Entry) -> list[Spot]:
-        """Among equals, the one in the files or folders of the frames around it. For a message, the
-        frames say more than anything else."""
+    def _sure_around(self, entry: Entry) -> list[Spot]:
         at = bisect(self._sure, entry.number, key=lambda sure: sure[0])
-        around = [spot for _, spot in self._sure[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]]
-
-        def distance(spot: Spot) -> tuple[int, int, int]:
-            shared = (os.path.commonprefix([spot.path, other.path]).count("/") for other in around)
-            lines = (abs(spot.line - other.line) for other in around if other.path == spot.path)
-            in_file, in_folder = min(lines, default=10**9), -max(shared, default=0)
-            return (in_file, spot.tier, in_folder) if entry.clue.message else (spot.tier, in_file, in_folder)
-
-        return sorted(spots, key=distance)
+        return [spot for _, spot in self._sure[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]]
 
     def _place(self, spot: Spot, context: int) -> FramePlace:
         if (spot, context) not in self._places:
@@ -136,6 +131,18 @@ class Tracer:
                 code=[line[: 4 * _CODE_WIDTH].decode(errors="ignore")[:_CODE_WIDTH] for line in code],
             )
         return self._places[spot, context]
+
+
+def _distance(spot: Spot, around: list[Spot], is_message: bool) -> tuple[int, int, int]:
+    """Among equals, the one in the files or folders of the frames around it is the likeliest. For a message,
+    the frames say more than anything else."""
+    shared = (os.path.commonprefix([spot.path, other.path]).count("/") for other in around)
+    in_file, in_folder = _lines_from(spot, around), -max(shared, default=0)
+    return (in_file, spot.tier, in_folder) if is_message else (spot.tier, in_file, in_folder)
+
+
+def _lines_from(spot: Spot, around: list[Spot]) -> int:
+    return min((abs(spot.line - other.line) for other in around if other.path == spot.path), default=10**9)
 
 
 def _is_sure(finding: Finding) -> bool:

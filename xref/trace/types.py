@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from enum import IntEnum
 from typing import NamedTuple
 
-from xref.model.facts import TYPE_KINDS, Located
+from xref.model.facts import TYPE_KINDS, Decl, Located
 from xref.trace.signatures import Group, top_level
 
 _DEEPEST = 8
@@ -32,7 +32,20 @@ _PASSED_OVER = frozenset(
     ]
 )
 _BUILT_IN = frozenset(
-    ["void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "__int64"]
+    [
+        "void",
+        "bool",
+        "char",
+        "short",
+        "int",
+        "long",
+        "signed",
+        "unsigned",
+        "float",
+        "double",
+        "__int64",
+        "__int128",
+    ]
 )
 _WIDE, _UNSIGNED_WIDE = ("long", "long long"), ("unsigned long", "unsigned long long")
 _STANDARD = {
@@ -127,11 +140,17 @@ def _read_type(text: str) -> Type:
             if name and items[at - 1] != "::":  # One of the two is a macro.
                 return Type("")
             scope, name = name, item.rstrip("uUlL") if item.isalnum() and item[0].isdigit() else item
+    if words and name:
+        return Type("")
     return Type(_built_in(words) if words else name, arguments, pointers, reference, is_const, scope)
 
 
 def _built_in(words: list[str]) -> str:
-    core = ["long", "long"] if "__int64" in words else [w for w in words if not w.endswith(("signed", "int"))]
+    core = (
+        ["long", "long"]
+        if "__int64" in words
+        else [w for w in words if w not in ("signed", "unsigned", "int")]
+    )
     sign = ["unsigned"] if "unsigned" in words else ["signed"] if core == ["char"] and len(words) > 1 else []
     return " ".join(sign + core) or "int"
 
@@ -216,9 +235,7 @@ class Comparison:
             return Fit.NO
         types = self._types(written.name)
         aliases = list(
-            dict.fromkeys(
-                (one.decl.type, one.decl.template_params) for one in types if one.decl.kind == "typedef"
-            )
+            dict.fromkeys((one.decl.type, one.decl.template_params) for one in types if _is_alias(one.decl))
         )
         best = Fit.NO if types and len(aliases) <= _MOST_ALIASES else Fit.UNKNOWN
         for text, parameters in aliases[:_MOST_ALIASES]:
@@ -245,6 +262,11 @@ class Comparison:
 
     def _types(self, name: str) -> list[Located]:
         return [one for one in self._declared(name) if one.decl.kind in TYPE_KINDS and one.decl.is_symbol]
+
+
+def _is_alias(decl: Decl) -> bool:
+    """One that stands for a class defined on the spot has no type written, and is that class."""
+    return decl.kind == "typedef" and bool(decl.type)
 
 
 def _is_fundamental(type_: Type) -> bool:
