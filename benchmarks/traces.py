@@ -1,7 +1,7 @@
 """Times `POST /api/trace` against one ripgrep search, and scores the answers.
 
-The trace is made from the tree itself: frames of functions drawn at random from its outlines, half with a path of
-another machine and a line, half with only a name. With --text, a real log is timed instead.
+The trace is made from the tree itself: frames of functions drawn at random from its outlines, half with
+a path of another machine and a line, half with only a name. With --text, a real log is timed instead.
 """
 
 import argparse

@@ -64,7 +64,8 @@ def test_signatures(text, name, parameters):
 def test_lines_that_belong_to_a_frame_are_joined_to_it():
     text = (
         "#1  0x4011 in submit (queue=0x7f,\n    flags=3,\n    size=1)\n    at a.c:33\n"
-        '  File "b.py", line 2, in f\n    raise ValueError("not this one")\n    ^^^^^\nValueError: not this one\n'
+        '  File "b.py", line 2, in f\n    raise ValueError("not this one")\n    ^^^^^\n'
+        "ValueError: not this one\n"
         "c.c:3:1: error: no\nreturn some thing;\n^~~~~~\n"
     )
     wrapped, python, error, diagnostic = (entry.clue for entry in read_entries(pasted_lines(text)))

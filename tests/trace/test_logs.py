@@ -1,7 +1,7 @@
 """Whole logs about corpus/.
 
-g++ 12 built a program with -g -fsanitize=address from the corpus's core and CPU kernels, and from a `main` that
-misuses a tensor. logs/ holds what it printed, what gdb did, and g++'s words on a build with parts missing.
+g++ 12 built a program with -g -fsanitize=address from the corpus's core and CPU kernels, and a `main`
+that misuses a tensor. logs/ holds what it and gdb printed, and g++'s words on a build with parts missing.
 """
 
 from pathlib import Path

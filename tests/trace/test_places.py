@@ -36,6 +36,8 @@ template <class T, class U> struct Pair { void swap() {} };
 }
 TEST(Grid, Grows) {}
 namespace geo { inline namespace abi2 { void tilt(int) {} } }
+namespace std { template <> struct hash<geo::Box> { size_t operator()(geo::Box) const {} }; }
+namespace geo { template <> struct Traits<Foreign> { void name() {} }; }
 """,
     "lib/cpu/step.c": 'static void step(void) {\n  die("the step has left the grid at %d", x);\n}\n',
     "lib/gpu/step.c": 'static void step(void) {\n  die("the step has left the grid at %d", x);\n}\n'
@@ -63,8 +65,8 @@ class Coin:
         raise ValueError(f"a coin has no side called {side} at all")
 """,
     "tests/test_step.py": 'expect("the step has left the grid at 12 today")\n',
-    "ops/native_functions.yaml": "- func: add.Tensor(Tensor a) -> Tensor\n- func: add.out(Tensor a) -> Tensor\n"
-    "- func: neg(Tensor a) -> Tensor\n",
+    "ops/native_functions.yaml": "- func: add.Tensor(Tensor a) -> Tensor\n"
+    "- func: add.out(Tensor a) -> Tensor\n- func: neg(Tensor a) -> Tensor\n",
     "ops/library.cpp": 'TORCH_LIBRARY(mine, m) {\n  m.def("add.Tensor(Tensor a) -> Tensor");\n}\n',
 }
 SHAPES = "/ci/src/lib/grid/shapes.cpp"
@@ -97,6 +99,9 @@ PLACES = {
     "geo::v9::Grid::at(int)": "shapes.cpp:16",
     "geo::abi2::tilt(int)": "shapes.cpp:25",
     "geo::tilt(unsigned __int128)": "shapes.cpp:25?",
+    "std::hash<geo::Box>::operator()(geo::Box) const": "shapes.cpp:26",
+    "std::hash<int>::operator()(int) const": "",
+    "geo::Traits<int>::name()": "shapes.cpp:27?",
     "geo::Grid::~Grid()": "shapes.cpp:15",
     "geo::grow(geo::Box*)::{lambda()#1}::operator()() const": "shapes.cpp:7",
     "    @ 0x4011 Grid_Grows_Test::TestBody()": "shapes.cpp:24",

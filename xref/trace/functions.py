@@ -58,6 +58,11 @@ class Function:
         return []
 
     def anywhere(self) -> list[Candidate]:
+        best = self._in_any_file()
+        # A tree adds to the standard library only for its own types. The rest is the library's.
+        return [one for one in best if one.fit is Fit.YES] if self.signature.scopes[:1] == ["std"] else best
+
+    def _in_any_file(self) -> list[Candidate]:
         sources, signatures = self._sources, (self.signature, *self._other_names)
         for signature in signatures:
             found = sources.declared_within(signature.name, ["::".join(signature.scopes)])
@@ -93,6 +98,8 @@ class Function:
             )
         if len(best) > 1:
             return finding.in_doubt(f"{len(best)} {decl.role}s fit")
+        if _is_special(decl) and not first.specialness:
+            return finding.in_doubt("it is a specialisation, and may be for other arguments")
         if decl.kind in TYPE_KINDS and not self.signature.is_class and first.found.language != "python":
             return Finding(spots, "the compiler wrote this member of the class")
         if not first.is_definition:
@@ -159,7 +166,7 @@ class Function:
 
 
 def _without_inline_namespaces(signature: Signature, sources: Sources) -> Signature:
-    """The index leaves them out of names. One that only a macro opens is known by its look: it is a version."""
+    """The index leaves them out of names. One that a macro opens is known by looking like a version."""
 
     def is_inline(name: str) -> bool:
         spaces = [one.decl for one in sources.declared(name) if one.decl.kind in ("namespace", *TYPE_KINDS)]
