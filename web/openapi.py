@@ -24,7 +24,7 @@ _MEANINGS = {
     "path": "A path from the root of the tree, with `/`.",
     "line": "Counted from 1.",
     "column": "Counted from 1, in code points.",
-    "text": "The file's unsaved text.",
+    "text": "The file's unsaved text; for a trace, what was pasted.",
     "limit": "How many items to give; for a search, how many files.",
     "offset": "How many items to pass over.",
     "lines": "How many hits to give for each file.",
@@ -90,7 +90,7 @@ def _operations(asked: Route, answer: Json) -> Json:
     parameters = [
         {"name": a.spelling, "in": "query", "required": a.default is REQUIRED, "schema": _schema(a)}
         for a in arguments
-        if a.name != "text"
+        if a.name != "text" or a.default is REQUIRED
     ]
     operations = {"get": {"operationId": asked.name, "parameters": parameters, **common}}
     if asked.takes_buffer:
@@ -98,7 +98,7 @@ def _operations(asked: Route, answer: Json) -> Json:
             "type": "object",
             "properties": {argument.spelling: _schema(argument) for argument in arguments},
         }
-        posted = _reply("The same arguments, with the file's unsaved text.", body)
+        posted = _reply("The same arguments, with a text too long for an address.", body)
         operations["post"] = {"operationId": f"{asked.name}_in_buffer", "requestBody": posted, **common}
     return operations
 

@@ -30,6 +30,7 @@ from xref.model.symbols import (
     Target,
     Twins,
 )
+from xref.model.traces import Trace
 from xref.routes import ALL, route, spelling_of
 
 T = TypeVar("T")
@@ -140,6 +141,9 @@ class RemoteIndex:
 
     def find_files(self, query: str, **options: Any) -> Paths:
         return self._ask(Paths, "files", query=query, **options)
+
+    def trace(self, text: str, **options: Any) -> Trace:
+        return self._ask(Trace, "trace", text=text, **options)
 
     def status(self) -> Status:
         return self._ask(Status, "status")

@@ -37,6 +37,7 @@ METHOD_OF_ROUTE = {
     "read": "read",
     "folder": "folder",
     "files": "find_files",
+    "trace": "trace",
     "status": "status",
 }
 

@@ -55,6 +55,7 @@ REQUESTS = {
     "read": "path=long.c&first_line=2&last_line=4",
     "folder": "",
     "files": "q=nrm",
+    "trace": "text=cuda/norm.cu:7:5: error: no",
     "status": "",
     "health": "",
     "openapi.json": "",

@@ -228,6 +228,6 @@ def test_an_answer_from_an_index_that_is_behind_comes_with_a_warning(tmp_path):
 
 def test_code_lenses_count_uses_once_the_tree_is_linked(editor):
     document = {"textDocument": editor.document("lib/shape.cpp")}
-    lenses = eventually(lambda: editor.request("textDocument/codeLens", document))
+    lenses = eventually(lambda: editor.request("textDocument/codeLens", **document))
     titles = {lens["range"]["start"]["line"] + 1: lens["command"]["title"] for lens in lenses}
     assert titles == {2: "2 sure uses", 4: "1 sure use", 5: "0 sure uses"}

@@ -28,6 +28,10 @@ CALLS = {
     "implementations": ({"target": "Box"}, "engine/shape.h:6:8 struct Cube: struct Cube : Box"),
     "type": ({"target": "engine/main.cpp:4:shape"}, "engine/main.cpp:3:9 local shape: Shape"),
     "expand": ({"target": "scale"}, "scale is not a macro here"),
+    "trace": (
+        {"text": "#0  0x4011 in scale (size=3)"},
+        "  engine/lib/shape.cpp:2:13 in scale: /* 😀 */ int scale(int size) { return size * 2; }",
+    ),
     "outline": ({"path": "engine/main.cpp"}, "2-5 function main: int main()"),
     "read": ({"path": "engine/main.cpp", "first_line": 3, "last_line": 3}, "3   Shape shape;"),
     "find_files": ({"query": "libshape"}, "engine/lib/shape.cpp"),

@@ -256,3 +256,16 @@ def test_a_page_fits_a_phone(page, address):
     page.set_viewport_size({"width": 320, "height": 700})
     page.goto(address)
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def test_a_log_pasted_into_the_search_box_keeps_its_lines(page):
+    page.goto("help")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate(
+        "text => navigator.clipboard.writeText(text)", "Aborted\n#0  other (count=1) at app/main.cpp:11"
+    )
+    page.focus("#query-box")
+    page.keyboard.press("ControlOrMeta+V")
+    page.keyboard.press("Enter")
+    page.locator("#line-2 pre a").click()
+    arrives(page, "/xref/app/main.cpp#11")

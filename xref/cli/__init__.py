@@ -25,6 +25,7 @@ _COMMANDS = {
     "launches": "xref.cli.navigation:launches_command",
     "type": "xref.cli.explaining:type_command",
     "expand": "xref.cli.explaining:expand_command",
+    "trace": "xref.cli.traces:trace_command",
     "outline": "xref.cli.navigation:outline_command",
     "includers": "xref.cli.navigation:includers_command",
     "twin": "xref.cli.navigation:twin_command",

@@ -7,6 +7,7 @@ import click
 from xref.budget import listener
 from xref.cli.asking import Asker, limit_option, offset_option, query_command
 from xref.cli.completion import complete_query
+from xref.cli.pasting import reads_output_too
 from xref.cli.terminal import KIND, MATCH, NOTE, NUMBER, PATH, Terminal, scope_label
 from xref.facade.search import SearchQuestions
 from xref.model.search import ContextLine, FileHits, Hit, NamedPlace, SearchResult
@@ -44,6 +45,7 @@ def _is_negation(argument: str) -> bool:
 )
 @limit_option
 @offset_option
+@reads_output_too
 def search_command(
     asker: Asker[SearchQuestions],
     query: tuple[str, ...],

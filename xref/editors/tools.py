@@ -14,6 +14,7 @@ from pydantic import Field
 
 from xref.budget import EVERYTHING_SECONDS
 from xref.editors.backend import Connection
+from xref.editors.traces import frame_text
 from xref.errors import BadInput, XrefError
 from xref.facade.index import Index
 from xref.model.answer import Answer
@@ -148,6 +149,13 @@ class Tools:
         expansion = self._index.expand(self._target(target))
         lines = [] if expansion.text is None else (expansion.text or "(it expands to nothing)").split("\n")
         return _explained([_cut(line, MOST_CHARACTERS) for line in lines], expansion)
+
+    def trace(self, text: str, rev: str | None = None, limit: Limit = 60, offset: Offset = 0) -> str:
+        """Where pasted output points in the tree. Give it as it is, one line or a whole log: stack traces,
+        compiler and linker errors, mangled or kernel names, `aten::add.Tensor`, error and log messages.
+        `rev` is the git revision that printed it."""
+        answer = self._index.trace(text, rev=rev, context=0, limit=limit, offset=offset)
+        return _page([frame_text(frame) for frame in answer.frames], answer, offset)
 
     def outline(self, path: str, limit: Limit = 100, offset: Offset = 0) -> str:
         """The symbols of one file with their line ranges. It costs far less than reading the file."""

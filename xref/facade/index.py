@@ -5,9 +5,12 @@ from xref.facade.files import FileQuestions
 from xref.facade.hints import HintQuestions
 from xref.facade.history import HistoryQuestions
 from xref.facade.search import SearchQuestions
+from xref.facade.traces import TraceQuestions
 
 
-class Index(SearchQuestions, HintQuestions, ExplainingQuestions, FileQuestions, HistoryQuestions):
+class Index(
+    SearchQuestions, HintQuestions, ExplainingQuestions, FileQuestions, TraceQuestions, HistoryQuestions
+):
     """A tree's index, open for questions.
 
     Each question is answered from the newest commit, also one made by another process, and threads may

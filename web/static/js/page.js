@@ -2,6 +2,7 @@
 
 import { ask, byId, fetchPart, onKey, remember, root, searchAgain, step } from "./common.js";
 import "./finder.js";
+import "./paste.js";
 import "./picker.js";
 import "./suggest.js";
 
