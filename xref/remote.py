@@ -14,6 +14,7 @@ from xref.budget import EVERYTHING_SECONDS
 from xref.model.explanations import Expansion, Explanation, Specialisations, TypeChain
 from xref.model.files import Excerpt, FileInfo, Folder, Paths, Status
 from xref.model.hints import Facets, Suggestions
+from xref.model.kernels import Kernels
 from xref.model.search import SearchResult
 from xref.model.symbols import (
     Bases,
@@ -111,6 +112,9 @@ class RemoteIndex:
 
     def launches(self, target: Target, **options: Any) -> Launches:
         return self._ask(Launches, "launches", **_spread(target), **options)
+
+    def kernels(self, target: Target, **options: Any) -> Kernels:
+        return self._ask(Kernels, "kernels", **_spread(target), **options)
 
     def type_of(self, target: Target, **options: Any) -> TypeChain:
         return self._ask(TypeChain, "type", **_spread(target), **options)

@@ -27,6 +27,7 @@ METHOD_OF_ROUTE = {
     "implementations": "implementations",
     "bases": "bases",
     "launches": "launches",
+    "kernels": "kernels",
     "type": "type_of",
     "expand": "expand",
     "explain": "explain",

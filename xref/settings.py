@@ -17,6 +17,7 @@ from msgspec import Meta, Struct
 
 from xref.errors import BadInput
 from xref.languages.decoding import decode, guess_note
+from xref.model.chainrules import ChainRules, Forward, Generated, OperatorTable, PythonName
 from xref.model.facts import MacroRule, NamespaceRule, PatternRule, SyntaxSettings
 from xref.selection import Globs
 from xref.store.records import Selection
@@ -67,6 +68,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     macros: tuple[MacroRule, ...] = ()
     patterns: tuple[PatternRule, ...] = ()
     namespaces: tuple[NamespaceRule, ...] = ()
+    chain: ChainRules = ChainRules()
     projects: dict[str, ProjectSettings] = {}
     opensearch: OpenSearchSettings = OpenSearchSettings()
 
@@ -81,6 +83,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
             macros=self.macros,
             patterns=self.patterns,
             namespaces=self.namespaces,
+            chain=self.chain,
         )
 
     def selection(self, project: str) -> Selection:
@@ -229,10 +232,16 @@ def _unknown_key(table: str, key: str) -> str:
         "macros": MacroRule,
         "patterns": PatternRule,
         "namespaces": NamespaceRule,
+        "chain": ChainRules,
+        "chain.tables": OperatorTable,
+        "chain.tables.python_names": PythonName,
+        "chain.tables.generated": Generated,
+        "chain.forwards": Forward,
         "projects": ProjectSettings,
         "opensearch": OpenSearchSettings,
     }
-    known = tables.get(re.split(r"[.[]", table)[0], Settings).__struct_fields__
+    parts = re.sub(r"\[.*?\]", "", table)
+    known = (tables.get(parts) or tables.get(parts.partition(".")[0], Settings)).__struct_fields__
     if table and key in Settings.__struct_fields__:
         mend = "move it above the first [table]"
     elif close := get_close_matches(key.lower(), known, 1):
@@ -259,6 +268,10 @@ def _check_values(settings: Settings) -> None:
         from xref.languages.rules import validate_rules
 
         validate_rules(settings.macros, settings.patterns, settings.namespaces)
+    if settings.chain != ChainRules():
+        from xref.languages.rules import validate_chain
+
+        validate_chain(settings.chain)
 
 
 def _check_globs(table: str, globs: Settings | ProjectSettings) -> None:

@@ -45,6 +45,7 @@ REQUESTS = {
     "implementations": "path=cuda/base.h&line=1&column=8",
     "bases": "name=Norm",
     "launches": "name=scale",
+    "kernels": "name=scale",
     "type": "path=cuda/norm.cu&line=6&column=10",
     "expand": "name=TWICE(2)",
     "explain": "path=slot.h&line=4&column=11",

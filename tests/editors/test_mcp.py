@@ -26,6 +26,9 @@ CALLS = {
     "callers": ({"target": "engine/shape.h:7:5"}, "engine/main.cpp:4:22 main -> scale"),
     "callees": ({"target": "Box::area"}, "engine/lib/shape.cpp:5:32 Box::area -> scale"),
     "implementations": ({"target": "Box"}, "engine/shape.h:6:8 struct Cube: struct Cube : Box"),
+    "bases": ({"target": "Cube"}, "engine/shape.h:5:8 struct Box: struct Box : Shape"),
+    "launches": ({"target": "scale"}, "nothing found"),
+    "kernels": ({"target": "absent"}, "this names no function, class or operator of the tree"),
     "type": ({"target": "engine/main.cpp:4:shape"}, "engine/main.cpp:3:9 local shape: Shape"),
     "expand": ({"target": "scale"}, "scale is not a macro here"),
     "trace": (
@@ -33,6 +36,9 @@ CALLS = {
         "  engine/lib/shape.cpp:2:13 in scale: /* 😀 */ int scale(int size) { return size * 2; }",
     ),
     "outline": ({"path": "engine/main.cpp"}, "2-5 function main: int main()"),
+    "includers": ({"path": "engine/shape.h"}, "engine/main.cpp:1"),
+    "twin": ({"path": "engine/main.cpp"}, "nothing found"),
+    "status": ({}, "state: ready"),
     "read": ({"path": "engine/main.cpp", "first_line": 3, "last_line": 3}, "3   Shape shape;"),
     "find_files": ({"query": "libshape"}, "engine/lib/shape.cpp"),
 }

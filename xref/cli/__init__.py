@@ -23,6 +23,7 @@ _COMMANDS = {
     "bases": "xref.cli.navigation:bases_command",
     "hierarchy": "xref.cli.navigation:hierarchy_command",
     "launches": "xref.cli.navigation:launches_command",
+    "kernels": "xref.cli.kernels:kernels_command",
     "type": "xref.cli.explaining:type_command",
     "expand": "xref.cli.explaining:expand_command",
     "trace": "xref.cli.traces:trace_command",

@@ -19,8 +19,9 @@ from xref.errors import BadInput, XrefError
 from xref.facade.index import Index
 from xref.model.answer import Answer
 from xref.model.explanations import Expansion, TypeChain, TypeStep
+from xref.model.kernels import DEFAULT_DEPTH, Kernel, LostTrail
 from xref.model.search import FileHits, Scope, SearchResult
-from xref.model.symbols import Calls, Definition, Listing, Place, Symbol, Target
+from xref.model.symbols import Call, Calls, Definition, Launch, Listing, Place, Reference, Symbol, Target
 
 MOST_CHARACTERS = 12_000
 MOST_LINES_READ = 400
@@ -29,6 +30,8 @@ _LONGEST_DOC = 600
 _LONGEST_TYPE = 2000
 _DOCUMENTED_DEFINITIONS = 3
 _SECONDS_TO_GO_ON, _MOST_SECONDS = 30, int(EVERYTHING_SECONDS)
+_LOST_SHOWN, _LOST_LISTED = 3, 12
+_PROBLEMS_SHOWN = 15
 
 _INSTRUCTIONS = (
     "Searches and navigates one source tree (C, C++, CUDA, HIP, Python, Rust and more) from an index, "
@@ -48,7 +51,8 @@ TargetText = Annotated[
 ]
 Limit = Annotated[int, Field(ge=1, le=200)]
 Offset = Annotated[int, Field(ge=0, description="How many results to skip.")]
-Depth = Annotated[int, Field(ge=1, le=5)]
+Depth = Annotated[int, Field(ge=1, le=20)]
+Prefer = Annotated[str | None, Field(description="A folder that breaks ties, such as `arch/x86`.")]
 Role = Literal["definition", "declaration", "call", "write", "address", "launch", "register", "use"]
 
 
@@ -91,9 +95,13 @@ class Tools:
         longer = _SECONDS_TO_GO_ON if seconds < _SECONDS_TO_GO_ON else _MOST_SECONDS
         return _page([_file_hits(file) for file in result.files], result, offset, head, f", seconds={longer}")
 
-    def definition(self, target: TargetText, limit: Limit = 10, offset: Offset = 0) -> str:
+    def definition(
+        self, target: TargetText, limit: Limit = 10, offset: Offset = 0, prefer: Prefer = None
+    ) -> str:
         """Where a name is defined and declared, best first, with signature, doc comment and line range."""
-        answer = self._index.definition(self._target(target), limit=limit, offset=offset)
+        answer = self._index.definition(
+            self._target(target), prefer=prefer and self._path(prefer), limit=limit, offset=offset
+        )
         items = [
             _symbol(found) + (_doc(found) if position < _DOCUMENTED_DEFINITIONS else "")
             for position, found in enumerate(answer.definitions)
@@ -107,46 +115,130 @@ class Tools:
         within: Annotated[str | None, Field(description="Only in this file or folder.")] = None,
         limit: Limit = 40,
         offset: Offset = 0,
+        prefer: Prefer = None,
     ) -> str:
         """The uses of one symbol, each with its role and enclosing function. Namesakes are left out."""
         within = self._path(within) if within else None
         answer = self._index.references(
-            self._target(target), role=role, within=within, limit=limit, offset=offset
+            self._target(target),
+            prefer=prefer and self._path(prefer),
+            role=role,
+            within=within,
+            limit=limit,
+            offset=offset,
         )
-        items = [
-            _cut(
-                f"{found.path}:{found.line}:{found.column} {found.role}{_doubt(found.confidence)}"
-                f"{_scope(found.scope)}: {found.text.strip()}"
-            )
-            for found in answer.references
-        ]
-        return _page(items, answer, offset)
+        return _page(list(map(_reference, answer.references)), answer, offset)
 
-    def callers(self, target: TargetText, depth: Depth = 1, limit: Limit = 40, offset: Offset = 0) -> str:
+    def callers(
+        self,
+        target: TargetText,
+        depth: Depth = 1,
+        limit: Limit = 40,
+        offset: Offset = 0,
+        prefer: Prefer = None,
+    ) -> str:
         """Who calls a function or launches a kernel, and with a greater `depth`, who calls those."""
         return _calls(
-            self._index.callers(self._target(target), depth=depth, limit=limit, offset=offset), offset
+            self._index.callers(
+                self._target(target),
+                prefer=prefer and self._path(prefer),
+                depth=depth,
+                limit=limit,
+                offset=offset,
+            ),
+            offset,
         )
 
-    def callees(self, target: TargetText, depth: Depth = 1, limit: Limit = 40, offset: Offset = 0) -> str:
-        """What a function calls, and with a greater `depth`, what those call."""
+    def callees(
+        self,
+        target: TargetText,
+        depth: Depth = 1,
+        to_kernel: bool = False,
+        limit: Limit = 40,
+        offset: Offset = 0,
+        prefer: Prefer = None,
+    ) -> str:
+        """What a function calls, and with a greater `depth`, what those call. `to_kernel` keeps the calls
+        that lead to a kernel launch."""
         return _calls(
-            self._index.callees(self._target(target), depth=depth, limit=limit, offset=offset), offset
+            self._index.callees(
+                self._target(target),
+                prefer=prefer and self._path(prefer),
+                depth=depth,
+                to_kernel=to_kernel,
+                limit=limit,
+                offset=offset,
+            ),
+            offset,
         )
 
-    def implementations(self, target: TargetText, limit: Limit = 40, offset: Offset = 0) -> str:
+    def implementations(
+        self, target: TargetText, limit: Limit = 40, offset: Offset = 0, prefer: Prefer = None
+    ) -> str:
         """Subclasses and specialisations, a method's overrides, or the functions stored in a field."""
-        answer = self._index.implementations(self._target(target), limit=limit, offset=offset)
+        answer = self._index.implementations(
+            self._target(target), prefer=prefer and self._path(prefer), limit=limit, offset=offset
+        )
         return _page([_symbol(found) for found in answer.implementations], answer, offset)
 
-    def type(self, target: TargetText) -> str:
+    def bases(self, target: TargetText, limit: Limit = 40, offset: Offset = 0, prefer: Prefer = None) -> str:
+        """What a class derives from, nearest first; or the methods that a method overrides."""
+        answer = self._index.bases(
+            self._target(target), prefer=prefer and self._path(prefer), limit=limit, offset=offset
+        )
+        return _page([_symbol(found) for found in answer.bases], answer, offset)
+
+    def launches(
+        self, target: TargetText, limit: Limit = 40, offset: Offset = 0, prefer: Prefer = None
+    ) -> str:
+        """Where a GPU kernel is launched, and with what configuration."""
+        answer = self._index.launches(
+            self._target(target), prefer=prefer and self._path(prefer), limit=limit, offset=offset
+        )
+        return _page(list(map(_reference, answer.launches)), answer, offset)
+
+    def kernels(
+        self,
+        target: TargetText,
+        depth: Annotated[
+            int, Field(ge=0, le=20, description="How many other operators deep.")
+        ] = DEFAULT_DEPTH,
+        limit: Limit = 15,
+        offset: Offset = 0,
+        prefer: Prefer = None,
+    ) -> str:
+        """The GPU kernels that an operator (`torch.lerp`) or a function may launch, likeliest first, each
+        with the calls that lead to it; and where a trail was lost, as at a launch through a pointer."""
+        answer = self._index.kernels(
+            self._target(target),
+            prefer=prefer and self._path(prefer),
+            depth=depth,
+            limit=limit,
+            offset=offset,
+        )
+        if not answer.starts:
+            return _with_caveat("this names no function, class or operator of the tree", answer)
+        notes = [_cut(f"lost, {one.reason}: {_call(one)}") + _via(one) for one in answer.lost[:_LOST_SHOWN]]
+        notes += [_cut(f"lost, {one.reason}: {_call(one)}") for one in answer.lost[_LOST_SHOWN:_LOST_LISTED]]
+        if len(answer.lost) > _LOST_LISTED:
+            notes.append(f"({len(answer.lost) - _LOST_LISTED} more trails were lost)")
+        if answer.deeper:
+            notes.append(_cut(f"(not followed at this depth: {answer.deeper_names})"))
+        items = [
+            _cut(f"{one.path}:{one.line}:{one.column}{_doubt(one.confidence)} kernel {one.qualified_name}")
+            + _via(one)
+            for one in answer.kernels
+        ]
+        return _page(items, answer, offset, tail=notes)
+
+    def type(self, target: TargetText, prefer: Prefer = None) -> str:
         """What the type of a C++ name, `auto` or operator comes to: one alias a line, the result last."""
-        chain = self._index.type_of(self._target(target))
+        chain = self._index.type_of(self._target(target), prefer=prefer and self._path(prefer))
         return _explained([_cut(_type_step(step), _LONGEST_TYPE) for step in chain.steps], chain)
 
-    def expand(self, target: TargetText) -> str:
+    def expand(self, target: TargetText, prefer: Prefer = None) -> str:
         """The use of a C or C++ macro, expanded. A name may come with arguments: `MIN(a, 2)`."""
-        expansion = self._index.expand(self._target(target))
+        expansion = self._index.expand(self._target(target), prefer=prefer and self._path(prefer))
         lines = [] if expansion.text is None else (expansion.text or "(it expands to nothing)").split("\n")
         return _explained([_cut(line, MOST_CHARACTERS) for line in lines], expansion)
 
@@ -157,14 +249,37 @@ class Tools:
         answer = self._index.trace(text, rev=rev, context=0, limit=limit, offset=offset)
         return _page([frame_text(frame) for frame in answer.frames], answer, offset)
 
-    def outline(self, path: str, limit: Limit = 100, offset: Offset = 0) -> str:
+    def outline(self, path: str, with_locals: bool = False, limit: Limit = 100, offset: Offset = 0) -> str:
         """The symbols of one file with their line ranges. It costs far less than reading the file."""
-        answer = self._index.outline(self._path(path), limit=limit, offset=offset)
+        answer = self._index.outline(self._path(path), locals=with_locals, limit=limit, offset=offset)
         items = [
             _cut(f"{found.line}-{found.end_line} {found.kind} {found.qualified_name}: {found.signature}")
             for found in answer.symbols
         ]
         return _page(items, answer, offset)
+
+    def includers(self, path: str, limit: Limit = 100, offset: Offset = 0) -> str:
+        """The `#include` lines that mean a file."""
+        answer = self._index.includers(self._path(path), limit=limit, offset=offset)
+        return _page([_cut(f"{one.path}:{one.line}") for one in answer.includers], answer, offset)
+
+    def twin(self, path: str) -> str:
+        """The HIP counterpart of a CUDA file, or the reverse."""
+        answer = self._index.twin(self._path(path))
+        items = [_cut(one.path + ("" if one.exists else " (not in the tree)")) for one in answer.twins]
+        return _page(items, answer, 0)
+
+    def status(self) -> str:
+        """What is indexed, whether that is current, and which files were skipped or partly understood."""
+        status = self._index.status()
+        languages = ", ".join(f"{name} {count}" for name, count in status.languages.items())
+        rows = [f"state: {status.caveat or 'ready'}", f"{status.files} files: {languages}", *status.warnings]
+        rows += [f"projects: {', '.join(status.projects)}"] if status.projects else []
+        for label, problems in ("partly understood", status.partial), ("skipped", status.skipped):
+            rows += [f"{label}: {one.path}: {one.reason}" for one in problems[:_PROBLEMS_SHOWN]]
+            if len(problems) > _PROBLEMS_SHOWN:
+                rows.append(f"({len(problems) - _PROBLEMS_SHOWN} more are {label})")
+        return "\n".join(_cut(row) for row in rows)
 
     def read(self, path: str, first_line: int = 1, last_line: int | None = None) -> str:
         """A range of a file's lines, numbered, both ends included. One call gives at most 400 lines."""
@@ -261,9 +376,10 @@ def _page(
     offset: int,
     head: Sequence[str] = (),
     more_time: str = "",
+    tail: Sequence[str] = (),
 ) -> str:
-    shown = _fitting(items, MOST_CHARACTERS - sum(map(len, head)))
-    rows = [*head, *shown]
+    shown = _fitting(items, MOST_CHARACTERS - sum(map(len, [*head, *tail])))
+    rows = [*head, *shown, *tail]
     if _OUT_OF_TIME.search(listing.caveat):
         rows.append(f"(out of time: go on with offset={offset + len(shown)}{more_time})")
     elif listing.more or len(shown) < len(items):
@@ -328,11 +444,25 @@ def _doc(symbol: Symbol) -> str:
 
 
 def _calls(answer: Calls, offset: int) -> str:
-    items = [
-        _cut(f"{call.path}:{call.line}:{call.column}{_doubt(call.confidence)} {call.caller} -> {call.callee}")
-        for call in answer.calls
-    ]
-    return _page(items, answer, offset)
+    return _page([_cut(_call(call)) for call in answer.calls], answer, offset)
+
+
+def _call(call: Call) -> str:
+    place = f"{call.path}:{call.line}:{call.column}"
+    return f"{place}{_doubt(call.confidence)} {call.caller} -> {call.callee or '?'}"
+
+
+def _via(end: Kernel | LostTrail) -> str:
+    stops = (f"{call.caller} ({call.path.rpartition('/')[2]}:{call.line})" for call in end.via)
+    return "\n  " + _cut(f"via {' -> '.join(stops)}", 1000) if end.via else ""
+
+
+def _reference(found: Reference) -> str:
+    config = f" <<<{found.config}>>>" if isinstance(found, Launch) else ""
+    return _cut(
+        f"{found.path}:{found.line}:{found.column} {found.role}{config}{_doubt(found.confidence)}"
+        f"{_scope(found.scope)}: {found.text.strip()}"
+    )
 
 
 def _scope(scope: Scope | None) -> str:

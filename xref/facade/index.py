@@ -4,12 +4,19 @@ from xref.facade.explaining import ExplainingQuestions
 from xref.facade.files import FileQuestions
 from xref.facade.hints import HintQuestions
 from xref.facade.history import HistoryQuestions
+from xref.facade.kernels import KernelQuestions
 from xref.facade.search import SearchQuestions
 from xref.facade.traces import TraceQuestions
 
 
 class Index(
-    SearchQuestions, HintQuestions, ExplainingQuestions, FileQuestions, TraceQuestions, HistoryQuestions
+    SearchQuestions,
+    HintQuestions,
+    ExplainingQuestions,
+    KernelQuestions,
+    FileQuestions,
+    TraceQuestions,
+    HistoryQuestions,
 ):
     """A tree's index, open for questions.
 

@@ -60,7 +60,10 @@ class NavigationQuestions(IndexBase):
         found = symbols_of_file(navigator.workspace, path, locals, text)
         if not uses:
             return Outline(page.symbols(navigator, found), **page.flags)
-        presenter, usage = Presenter(navigator.workspace), Usage(navigator.workspace.snapshot, page.window(found))
+        presenter, usage = (
+            Presenter(navigator.workspace),
+            Usage(navigator.workspace.snapshot, page.window(found)),
+        )
         return Outline(page.cut(found, lambda one: presenter.symbol(one, usage.shown(one))), **page.flags)
 
     @question
@@ -170,7 +173,7 @@ class NavigationQuestions(IndexBase):
         offset: int = 0,
     ) -> Calls:
         """What a function calls, down to `depth`. `to_kernel` keeps only the chains that end in a kernel
-        launch, and looks at least 8 calls deep for them. `within` keeps calls of what is declared there."""
+        launch, however long they are. `within` keeps calls of what is declared there."""
         from xref.navigate.calls import CallFinder
 
         _check_depth(depth)
@@ -180,9 +183,19 @@ class NavigationQuestions(IndexBase):
             page.budget = Budget(_SEARCH_SECONDS)  # No chain is known until the search has ended.
         if (subject := navigator.subject(target)) is None:
             return Calls([])
+        if to_kernel:
+            from xref.navigate.chain.search import calls_to_kernels
+
+            calls = calls_to_kernels(navigator, page.budget, subject, narrowing)
+            shown = page.cut(calls)
+            page.count_rest(calls)
+            return Calls(shown, **page.counted_flags)
         finder = CallFinder(navigator, page.budget)
-        walk = finder.edges_to_kernels if to_kernel else finder.edges_from
-        edges = (edge for edge in walk(subject, depth) if narrowing.keeps(edge.found[:1], edge.certain))
+        edges = (
+            edge
+            for edge in finder.edges_from(subject, depth)
+            if narrowing.keeps(edge.found[:1], edge.certain)
+        )
         found = page.cut(edges, finder.call)
         page.find_total(navigator, edges)
         return Calls(found, **page.counted_flags)

@@ -6,6 +6,8 @@ columns count from 1, columns in code points. These structs are stored by positi
 
 from msgspec import Struct
 
+from xref.model.chainrules import ChainRules
+
 LOCAL_KINDS = frozenset({"local", "argument", "template_parameter"})
 TYPE_KINDS = frozenset({"class", "struct", "union", "enum", "typedef", "trait", "interface"})
 FUNCTION_KINDS = frozenset({"function", "method"})
@@ -258,3 +260,4 @@ class SyntaxSettings(Struct, frozen=True):
     macros: tuple[MacroRule, ...] = ()
     patterns: tuple[PatternRule, ...] = ()
     namespaces: tuple[NamespaceRule, ...] = ()
+    chain: ChainRules = ChainRules()

@@ -1,32 +1,29 @@
 """Callers and callees, breadth first. Both go by the links that references go by."""
 
 from bisect import bisect_right
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from xref.budget import Budget
-from xref.languages.binding import Binding, Site, distinct, site_of
+from xref.languages.binding import Binding, distinct, site_of
 from xref.model.facts import FUNCTION_KINDS, Decl, Located
-from xref.model.links import CALL_ROLES, Link, Way
+from xref.model.links import CALL_ROLES, Link, Meaning, Way
 from xref.model.symbols import Call
+from xref.navigate.chain import climbing
 from xref.navigate.excerpts import Excerpts
 from xref.navigate.hierarchy import Hierarchy
-from xref.navigate.launches import indirect_config
 from xref.navigate.links.search import Use
 from xref.navigate.navigator import Navigator, Subject
+from xref.navigate.nearness import is_under
 from xref.navigate.present import confidence, name_of, position_of
 from xref.navigate.references import EVERY_USE, Narrowing, UseFinder
-from xref.navigate.space import execution_space
 from xref.navigate.workspace import family_of, has_grammar
 
-KERNEL_SEARCH_DEPTH = 8
 MOST_GUESSES_FOLLOWED = 3
-_HOST_SEARCH_DEPTH = 3
 _WITH_BODY = FUNCTION_KINDS | {"macro"}
-_GPU_LANGUAGES = ("cuda", "hip")
 
 
 class Edge(NamedTuple):
@@ -115,15 +112,40 @@ class CallFinder:
             callee, level, certain = waiting.popleft()
             reached = [callee] if isinstance(callee, Located) else None
             named = self._navigator.subject_of(callee) if isinstance(callee, Located) else callee
-            for use in self.calls_of(named, followed).uses():
-                edge = self.edge_of(use, named, reached)._replace(
-                    certain=certain and use.certain, depth=level
-                )
+            for edge, onward in self._ways_in(named, reached, followed):
+                edge = edge._replace(certain=certain and edge.certain, depth=level)
                 if narrowing.certain in (None, edge.certain):
                     yield edge
-                if edge.caller.decl.kind in _WITH_BODY and level < depth and site_of(edge.caller) not in seen:
-                    seen.add(site_of(edge.caller))
-                    waiting.append((edge.caller, level + 1, edge.certain))
+                if (
+                    onward
+                    and onward.decl.kind in _WITH_BODY
+                    and level < depth
+                    and site_of(onward) not in seen
+                ):
+                    seen.add(site_of(onward))
+                    waiting.append((onward, level + 1, edge.certain))
+
+    def _ways_in(
+        self, callee: Subject, reached: list[Located] | None, narrowing: Narrowing
+    ) -> Iterator[tuple[Edge, Located | None]]:
+        """Python's names for a function, its calls, and the places that pass it on, each with the caller
+        to climb on from."""
+        workspace, found = self._navigator.workspace, reached or list(callee.binding.found)
+        for entrance in climbing.entrances(workspace, callee):
+            if is_under(entrance.place.path, narrowing.within):
+                link = Link(entrance.place.decl.offset, callee.name, "register", Way.SPELLED, Meaning())
+                yield Edge(entrance.caller, link, name_of(found[0]), found, [], entrance.is_sure), None
+        indirect = (
+            use._replace(certain=False)
+            for other, roles in (() if narrowing.certain else climbing.indirect_uses(workspace, callee))
+            for use in UseFinder(
+                self._navigator, self._budget, other, Narrowing(narrowing.within, roles)
+            ).uses()
+        )
+        for use in chain(self.calls_of(callee, narrowing).uses(), indirect):
+            edge = self.edge_of(use, callee, reached)
+            bound = climbing.bound_lambda(workspace, edge.caller, use.offset)
+            yield (edge._replace(caller=bound.caller), bound.place) if bound else (edge, edge.caller)
 
     def edge_of(self, use: Use, callee: Subject, reached: list[Located] | None = None) -> Edge:
         found, link = reached or list(callee.binding.found), use.link
@@ -148,17 +170,17 @@ class CallFinder:
     def callees(self, subject: Subject, depth: int) -> Iterator[Call]:
         return map(self.call, self.edges_from(subject, depth))
 
-    def edges_from(self, subject: Subject, depth: int, to_kernel: bool = False) -> Iterator[Edge]:
+    def edges_from(self, subject: Subject, depth: int) -> Iterator[Edge]:
         starts = self.bodies_of(subject)
         seen = {site_of(one) for one, _ in starts}
         waiting = deque((one, 1, certain) for one, certain in starts)
         while waiting and not self._budget.spent():
             caller, level, certain = waiting.popleft()
-            for edge in self.edges_in(caller, to_kernel):
+            for edge in self.edges_in(caller):
                 edge = edge._replace(certain=certain and edge.certain, depth=level)
                 yield edge
                 for body in edge.bodies if level < depth else ():
-                    if site_of(body) not in seen and (not to_kernel or self._may_launch(caller, body, level)):
+                    if site_of(body) not in seen:
                         seen.add(site_of(body))
                         waiting.append((body, level + 1, edge.certain))
 
@@ -169,32 +191,11 @@ class CallFinder:
         registered = [one for one in self._registered(subject.name) if one not in starts] if is_entry else []
         return [(one, True) for one in starts] + [(one, False) for one in registered]
 
-    def edges_to_kernels(self, subject: Subject, depth: int) -> Iterator[Edge]:
-        """The calls from which a kernel launch is reached, and those launches."""
-        edges = list(self.edges_from(subject, max(depth, KERNEL_SEARCH_DEPTH), to_kernel=True))
-        entering: dict[Site, list[Site]] = defaultdict(list)
-        for edge in edges:
-            for body in edge.bodies:
-                entering[site_of(body)].append(site_of(edge.caller))
-        launching: set[Site] = set()
-        waiting = [site_of(edge.caller) for edge in edges if edge.link.role != "call"]
-        while waiting:
-            if (site := waiting.pop()) not in launching:
-                launching.add(site)
-                waiting += entering[site]
-        for edge in edges:
-            leads_on = launching.intersection(map(site_of, edge.bodies)) - {site_of(edge.caller)}
-            if edge.link.role != "call" or leads_on:
-                yield edge
-
-    def edges_in(self, caller: Located, with_handed_over: bool = False) -> Iterator[Edge]:
-        """`with_handed_over` adds the kernels that are stored or passed on, to be launched from there."""
+    def edges_in(self, caller: Located) -> Iterator[Edge]:
         for _, at_one_place in groupby(self._links.within(caller), key=lambda link: link.offset):
             for link in self._running(list(at_one_place)):
                 if link.role in CALL_ROLES:
                     yield from self._edges_of(caller, link)
-                elif with_handed_over and self._hands_over(caller, link):
-                    yield from (edge._replace(certain=False) for edge in self._edges_of(caller, link))
 
     def _running(self, links: list[Link]) -> list[Link]:
         """In `Box(1)` it is the constructor that runs. At the name of a function, that goes first."""
@@ -237,22 +238,6 @@ class CallFinder:
 
     def _registered(self, name: str) -> list[Located]:
         return distinct(one for one, _ in self._hierarchy.registered(name) if one.decl.kind in FUNCTION_KINDS)
-
-    def _may_launch(self, caller: Located, callee: Located, level: int) -> bool:
-        """Bounds the search: it looks a few calls into host code, and never returns there from GPU files."""
-        if execution_space(self._navigator.workspace.snapshot, callee) in ("global", "device", "host_device"):
-            return False
-        if callee.language in _GPU_LANGUAGES:
-            return True
-        is_plain = callee.decl.kind == "function" or family_of(callee.language) != "c"
-        return is_plain and caller.language not in _GPU_LANGUAGES and level < _HOST_SEARCH_DEPTH
-
-    def _hands_over(self, caller: Located, link: Link) -> bool:
-        if caller.language not in _GPU_LANGUAGES or link.role not in ("use", "address"):
-            return False
-        source = self._navigator.workspace.source(caller.path, caller.decl.line)
-        is_kernel = any("__global__" in decl.specifiers for decl in source.decls_by_name.get(link.name, ()))
-        return is_kernel and indirect_config(self._navigator, source, link.offset - source.base) is not None
 
 
 def _is_dispatched(link: Link, binding: Binding) -> bool:

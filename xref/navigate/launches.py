@@ -10,6 +10,7 @@ from dataclasses import replace
 from xref.budget import Budget
 from xref.languages import brackets
 from xref.languages.binding import Binding
+from xref.languages.python_launches import launch_config
 from xref.languages.source import Source
 from xref.model.facts import Located
 from xref.model.links import Link, Meaning, Way
@@ -44,7 +45,7 @@ def _launches(navigator: Navigator, budget: Budget, subject: Subject, within: st
     for use in finder.uses():
         source = workspace.source_around(use.path, use.offset)
         if use.role == "launch":
-            yield _launch(finder.reference(use), source.launches.get(use.offset - source.base, ""))
+            yield _launch(finder.reference(use), _config(source, use.offset - source.base))
         elif (config := indirect_config(navigator, source, use.offset - source.base)) is not None:
             yield _launch(finder.reference(use._replace(certain=False)), config)
     if not subject.language and not subject.qualifier:
@@ -59,6 +60,12 @@ def indirect_config(navigator: Navigator, source: Source, offset: int) -> str | 
     """If the name at an offset is stored in a local or passed on, and launched from there: how."""
     config = _through_local(source, offset)
     return _through_parameter(navigator, source, offset) if config is None else config
+
+
+def _config(source: Source, offset: int) -> str:
+    if source.language == "python" and (name := source.name_at(offset)):
+        return launch_config(source.text, source.masked, name[1]) or ""
+    return source.launches.get(offset, "")
 
 
 def _launch(reference: Reference, config: str) -> Launch:

@@ -124,6 +124,11 @@ class Navigator(Binder):
             raise BadInput("the name is empty; give one such as `resize` or `Tensor::resize`")
         if len(written) > MAX_NAME_LENGTH:
             raise BadInput(f"the name is longer than {MAX_NAME_LENGTH} characters; give one symbol's name")
+        if "." in written:
+            from xref.navigate.chain.entries import python_name
+
+            if meant := python_name(self.workspace, written):
+                return meant
         qualifier, name = split_name(written)
         # Some names hold a separator, as the overloads in a YAML table do.
         if name != written and self.workspace.symbols(written):

@@ -4,14 +4,15 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from posixpath import basename, dirname
 
-from xref.languages.binding import Resolver
+from xref.languages.binding import Binding, Resolver
 from xref.languages.source import Source
 from xref.languages.table import LANGUAGES
-from xref.languages.tagged.resolvers.resolver import ScriptingResolver
+from xref.languages.tagged.resolvers.resolver import ScriptingResolver, imported
 from xref.languages.tagged.resolvers.views import FileView
 from xref.model.facts import Located
 from xref.navigate.cache import BoundedCache
 from xref.navigate.nearness import nearest_first
+from xref.navigate.rules import rules_of
 from xref.navigate.workspace import Workspace, family_of
 from xref.store.filters import Field
 from xref.store.records import FileRecord
@@ -23,7 +24,12 @@ _CACHED_MANIFEST_BYTES = 8 * 2**20
 
 def resolver_for(workspace: Workspace, language: str) -> Resolver:
     family = family_of(language)
-    return ScriptingResolver(ScriptingCatalog(workspace, family), family)
+    return ScriptingResolver(ScriptingCatalog(workspace, family), family, rules_of(workspace))
+
+
+def python_import(workspace: Workspace, dotted: str) -> Binding:
+    """What a name such as `torch.nn.Linear` means to a script at the root of the tree."""
+    return imported(ScriptingCatalog(workspace, "python"), "python", rules_of(workspace), dotted)
 
 
 class _Tree:
@@ -70,6 +76,9 @@ class ScriptingCatalog:
             for located in self._workspace.symbols(name, containers)
             if located.decl.is_symbol and family_of(located.language) == self._family
         ]
+
+    def is_native_module(self, name: str) -> bool:
+        return any(map(self._workspace.symbols, rules_of(self._workspace).module_symbols(name)))
 
     def view(self, located: Located) -> FileView:
         path, key, workspace = located.path, located.key, self._workspace

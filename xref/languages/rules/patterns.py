@@ -42,10 +42,16 @@ def _rules(own: tuple[PatternRule, ...]) -> list[tuple[PatternRule, re.Pattern[s
 def path_pattern(glob: str) -> re.Pattern[str]:
     """Matches `/` and a path that ends in the glob, from any folder on. One `{a,b}` gives a choice."""
     glob = glob.replace("**/", "*").removeprefix("./").lstrip("/")
-    globs = [glob]
+    return re.compile(
+        "|".join(translate(one if one.startswith("*") else f"*/{one}") for one in choices(glob))
+    )
+
+
+def choices(glob: str) -> list[str]:
+    """One glob for each option of the first `{a,b}`."""
     if choice := _CHOICE.search(glob):
-        globs = [glob[: choice.start()] + option + glob[choice.end() :] for option in choice[1].split(",")]
-    return re.compile("|".join(translate(one if one.startswith("*") else f"*/{one}") for one in globs))
+        return [glob[: choice.start()] + option + glob[choice.end() :] for option in choice[1].split(",")]
+    return [glob]
 
 
 @functools.lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from xref.model.chainrules import ChainRules
 from xref.model.facts import MacroRule, PatternRule
 
 _FOLDER = Path(__file__).parent
@@ -13,6 +14,7 @@ _FOLDER = Path(__file__).parent
 class RuleSet(msgspec.Struct, forbid_unknown_fields=True):
     macros: list[MacroRule] = []
     patterns: list[PatternRule] = []
+    chain: ChainRules = ChainRules()
 
 
 class Launcher(msgspec.Struct, forbid_unknown_fields=True):
@@ -35,7 +37,13 @@ def shipped_rules() -> RuleSet:
         library = msgspec.toml.decode(path.read_bytes(), type=RuleSet)
         rules.macros += library.macros
         rules.patterns += library.patterns
+        rules.chain = joined(rules.chain, library.chain)
     return rules
+
+
+def joined(first: ChainRules, second: ChainRules) -> ChainRules:
+    lists = zip(msgspec.structs.astuple(first), msgspec.structs.astuple(second), strict=True)
+    return ChainRules(*(ours + theirs for ours, theirs in lists))
 
 
 @functools.cache

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from xref.errors import BadInput
 from xref.languages.rules.common import FIELD
 from xref.languages.rules.patterns import group_numbers, text_pattern
+from xref.model.chainrules import ChainRules
 from xref.model.facts import MacroRule, NamespaceRule, PatternRule
 
 MOST_RULES = 2000
@@ -28,6 +29,29 @@ def validate_rules(
     for number, namespace in enumerate(namespaces, 1):
         if fault := _namespace_fault(namespace):
             raise BadInput(f"namespace rule {number} ({namespace.macro[:60]!r}): {fault}")
+
+
+def validate_chain(rules: ChainRules) -> None:
+    """Raises `BadInput` for the first faulty rule of the table `chain`."""
+    if sum(len(getattr(rules, key)) for key in rules.__struct_fields__) > MOST_RULES:
+        raise BadInput(f"chain has more than {MOST_RULES} rules; cover families of names with * instead")
+    for template in rules.native_modules:
+        if FIELD.findall(template) != ["0"]:
+            raise BadInput(f"chain.native_modules: {template[:60]!r} must hold {{0}} for the module's name")
+    for number, table in enumerate(rules.tables, 1):
+        conditions = [rule.when for rule in table.python_names] + [rule.when for rule in table.generated]
+        faults = [
+            _regex_fault(pattern)
+            for pattern in (table.delegate, table.implicit, table.prologue_name, *conditions)
+        ]
+        if not table.path:
+            faults.append("path must be a glob, such as ops.yaml")
+        if table.delegate and not any(faults) and not text_pattern(table.delegate).groups:
+            faults.append("delegate needs a group around the operator's name")
+        if any(not {"0", "1"}.issuperset(FIELD.findall(rule.name)) for rule in table.python_names):
+            faults.append("python_names may use only the fields {0} and {1}")
+        if fault := next(filter(None, faults), None):
+            raise BadInput(f"chain table {number} ({table.path[:60]!r}): {fault}")
 
 
 def _common_fault(rule: MacroRule | PatternRule) -> str | None:
@@ -61,18 +85,25 @@ def _namespace_fault(rule: NamespaceRule) -> str | None:
     return None
 
 
-def _pattern_fault(rule: PatternRule) -> str | None:
+def _regex_fault(pattern: str) -> str | None:
     import re2
 
-    if not 0 < len(rule.path) <= 500:
-        return "path must be a glob, such as *.yaml"
-    if len(rule.pattern) > LONGEST_PATTERN:
+    if len(pattern) > LONGEST_PATTERN:
         return f"the pattern is longer than {LONGEST_PATTERN} characters; split it into several rules"
     try:
-        pattern = text_pattern(rule.pattern)
+        text_pattern(pattern)
     except re2.error as error:
         reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
         return f"the pattern is not valid RE2 ({reason[:120]!r}), which has no look-around or back-references"
+    return None
+
+
+def _pattern_fault(rule: PatternRule) -> str | None:
+    if not 0 < len(rule.path) <= 500:
+        return "path must be a glob, such as *.yaml"
+    if fault := _regex_fault(rule.pattern):
+        return fault
+    pattern = text_pattern(rule.pattern)
     groups = group_numbers(pattern)
     if "name" not in groups and not (rule.role == "register" and "target" in groups):
         return "the pattern needs a group (?P<name>...)"

@@ -5,6 +5,7 @@ docs/languages.md describes the captures and properties that a query may use.
 
 from xref.languages.lexical import mask
 from xref.languages.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, parse_within, too_large_note
+from xref.languages.rules.chain import rulebook
 from xref.languages.table import LANGUAGES
 from xref.languages.tagged import cmake, python
 from xref.languages.tagged.collector import Collector
@@ -37,6 +38,8 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, *, with_locals: 
         if tree := parse_within(grammar.language, source, allowance):
             collector = Collector(parsed, LANGUAGES[language].separator, with_locals=with_locals)
             collector.collect(grammar.marks(tree, allowance), allowance)
+            if language == "python":
+                python.mark_kernels(parsed, rulebook(settings.chain).rules.kernel_decorators)
         if allowance.is_used_up:
             parsed.facts.note = TOO_INTRICATE_NOTE
     return parsed

@@ -1,9 +1,13 @@
-"""Prepares Python source for its grammar, which is slow and can crash."""
+"""Prepares Python source for its grammar, which is slow and can crash; and finds its GPU kernels."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Collection
 
+from xref.languages.parsing import ParsedFile
 from xref.languages.regexes import compile_possessive
 from xref.languages.tagged.nodes import bracketed
+from xref.model.facts import FUNCTION_KINDS
 
 # The grammar corrupts memory at some 500 levels of indentation, and every level needs a width of its own.
 _DEEP_INDENT = re.compile(rb"\n[ \t\f]{24,}")
@@ -26,6 +30,9 @@ _STATEMENT = compile_possessive(
     + _REST_OF_STATEMENT
 )
 _BINDS_NAMES = re.compile(rb"for\b|lambda|:=|as\s")
+_DECORATOR = re.compile(rb"\n[ \t]*@(\w+)([\w.]*)")
+_ON_DEVICE = re.compile(rb"\bdevice\s*=\s*True")
+_GIVES_VALUE = re.compile(rb"\breturn[ \t]+(?!None\b)\S")
 
 
 def is_too_deep(text: bytes) -> bool:
@@ -55,3 +62,22 @@ def simplified(text: bytes, masked: bytes) -> bytes:
         run_end = end if group == "whole" else -1
         source[start:end] = b"1" * (end - start)
     return bytes(source)
+
+
+def mark_kernels(parsed: ParsedFile, decorators: Collection[str]) -> None:
+    """Gives the functions that these decorators compile for a GPU the specifier that CUDA would."""
+    masked, decls = parsed.masked, parsed.facts.decls
+    if not any(name.rpartition(".")[2].encode() in masked for name in decorators):
+        return
+    imports = {decl.name: decl.type for decl in decls if decl.role == "alias"}
+    for found in _DECORATOR.finditer(masked):
+        first, rest = found[1].decode(), found[2].decode()
+        if first + rest not in decorators and imports.get(first, first) + rest not in decorators:
+            continue
+        at = bisect_left(decls, found.end(), key=lambda decl: decl.offset)
+        if at < len(decls) and (decl := decls[at]).kind in FUNCTION_KINDS:
+            # A kernel returns nothing.
+            is_helper = _ON_DEVICE.search(masked, found.end(), decl.start) or _GIVES_VALUE.search(
+                masked, decl.head_end, decl.end
+            )
+            decl.specifiers += ("__device__" if is_helper else "__global__",)

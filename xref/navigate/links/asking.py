@@ -16,14 +16,15 @@ from xref.navigate.catalog import IndexCatalog
 from xref.navigate.links import needs
 from xref.navigate.links.marks import marks_of
 from xref.navigate.links.reading import LinkReader
+from xref.navigate.rules import rules_of
 from xref.navigate.scripting import ScriptingCatalog
 from xref.navigate.workspace import Workspace, family_of, is_all_code
 from xref.store import links as stored_links
 from xref.store.engine import Document
 from xref.store.links import Marks
 from xref.store.records import SYMBOLS, FileRecord
-from xref.symlinks import Symlinks
 from xref.store.snapshot import key_in, of_kind
+from xref.symlinks import Symlinks
 
 
 class FileLinker:
@@ -46,7 +47,9 @@ class FileLinker:
                 links += reader.between(source.base, source.base + len(source.text))
                 stores += reader.stores()
         if binder.noted.relies_on_includer(record.path):
-            binder.needs.update(map(needs.includers, Symlinks.of(self._workspace.snapshot).names_of(record.path)))
+            binder.needs.update(
+                map(needs.includers, Symlinks.of(self._workspace.snapshot).names_of(record.path))
+            )
             binder.needs.update(
                 map(needs.walk, filter(None, [self._shared.includes.first_includer(record.path)]))
             )
@@ -73,7 +76,9 @@ class _NotingBinder(Binder):
         self.cfamily = CFamilyResolver(self.noted)
 
     def _tagged(self, family: str) -> Resolver:
-        return ScriptingResolver(_NotingScriptingCatalog(self.workspace, family, self.needs), family)
+        return ScriptingResolver(
+            _NotingScriptingCatalog(self.workspace, family, self.needs), family, rules_of(self.workspace)
+        )
 
 
 class _NotingCatalog:
@@ -181,6 +186,12 @@ class _NotingScriptingCatalog(ScriptingCatalog):
     def declared(self, name: str, containers: Collection[str] | None = None) -> list[Located]:
         self._note(needs.declarations(self._family, name))
         return super().declared(name, containers)
+
+    def is_native_module(self, name: str) -> bool:
+        for symbol in rules_of(self._workspace).module_symbols(name):
+            self._note(needs.declarations("c", symbol))
+            self._note(needs.declarations(self._family, symbol))
+        return super().is_native_module(name)
 
     def view(self, located: Located) -> FileView:
         self._note(needs.outline(located.path))

@@ -7,6 +7,7 @@ from heapq import merge
 from xref.languages import brackets
 from xref.languages.binding import UNKNOWN, Binding, site_of
 from xref.languages.cfamily.trees.units import units_of
+from xref.languages.python_launches import is_python_launch
 from xref.languages.roles import role_at
 from xref.languages.source import NAME, Source
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
@@ -244,6 +245,8 @@ def role_of(binder: Binder, source: Source, name: str, offset: int) -> str:
     if any(decl.start <= offset < decl.end for decl in registered.get(name, ())):
         return "register"
     if offset in source.launches:
+        return "launch"
+    if source.language == "python" and is_python_launch(binder, source, offset, offset + len(name.encode())):
         return "launch"
     role = role_at(source.masked, offset, offset + len(name.encode()), source.language)
     if family_of(source.language) == "c" and role in ("call", "use"):

@@ -17,6 +17,9 @@ class Catalog(Protocol):
     def declared(self, name: str, containers: Collection[str] | None = None) -> list[Located]:
         """The definitions and declarations of a name; with `containers`, those directly inside one."""
 
+    def is_native_module(self, name: str) -> bool:
+        """Whether code of another language defines an extension module of this name."""
+
     def view(self, located: Located) -> FileView:
         """The file that holds a declaration."""
 

@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 from posixpath import basename
 
-from xref.languages.source import Source
 from xref.languages.tagged.resolvers.catalog import Catalog
 from xref.languages.tagged.resolvers.views import FileView
 from xref.model.facts import Decl, Located
 
+NATIVE = Located("", 0, "", Decl("", "package", 1, 1, 1, 0, 0, 0, 0))
+"""An extension module or a loaded library, and all that it holds. Another language defines it."""
+
 
 class Files:
-    def __init__(self, catalog: Catalog, source: Source) -> None:
+    def __init__(self, catalog: Catalog, own: FileView) -> None:
         self.catalog = catalog
-        decls = [source.locate(decl).decl for decl in source.facts.decls]
-        self.own = FileView(source.path, source.key, source.language, decls)
+        self.own = own
 
     def view(self, located: Located) -> FileView:
         """The file that holds a declaration."""

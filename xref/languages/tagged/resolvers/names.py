@@ -9,6 +9,7 @@ from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, site_of
 from xref.languages.source import Source
 from xref.languages.tagged.resolvers.dialects.base import Dialect
 from xref.languages.tagged.resolvers.expressions import ANYTHING, CALL, ELEMENT, LITERAL, read_type, steps_of
+from xref.languages.tagged.resolvers.files import NATIVE
 from xref.languages.tagged.resolvers.views import MODULE_KINDS, OWNER_KINDS, FileView, is_file
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
 
@@ -194,6 +195,8 @@ class Names:
         return _merged(self._member_of(located, name) for located in holder.found)
 
     def _member_of(self, holder: Located, name: str) -> Binding:
+        if holder is NATIVE:
+            return _sure([NATIVE])
         key = site_of(holder), name
         if key in self._members:
             return self._members[key]
@@ -220,7 +223,20 @@ class Names:
             return own
         if decl.kind == "typedef":
             return self.member(self._typed(Spot(view, decl.offset), decl.type).holder, name)
+        for rule in self._dialect.rules.rules.forwards if self._dialect.has_native_modules else ():
+            is_forwarded = rule.member == name and self._derives_from(holder, rule.base)
+            if is_forwarded and (runs := self.member(_sure([holder]), rule.runs)).found:
+                return runs
         return self.inherited(holder, name)
+
+    def _derives_from(self, holder: Located, base: str) -> bool:
+        """By name, since the base may lie outside the tree."""
+
+        def search() -> bool:
+            return any(self._derives_from(one, base) for each in self._bases(holder) for one in each.found)
+
+        is_direct = any(written.rpartition(".")[2] == base for written in holder.decl.bases)
+        return is_direct or self._guarded(("derives", site_of(holder)), search, False)
 
     def inherited(self, holder: Located, name: str) -> Binding:
         """A member of the first base that has it. Bases that share an ancestor come before that ancestor."""
@@ -284,6 +300,8 @@ class Names:
     def evaluate(self, spot: Spot, steps: list[str]) -> Value:
         if not steps or steps[0] == ANYTHING:
             return Value()
+        if self._dialect.is_native(spot.view, steps):
+            return Value(_sure([NATIVE]))
         first, *rest = steps
         if first == self._dialect.super_name and (names := [step for step in rest if step != CALL]):
             first, rest = names[0], rest[rest.index(names[0]) + 1 :]

@@ -3,14 +3,15 @@
 import re
 
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding
+from xref.languages.rules.chain import Rulebook
 from xref.languages.source import Source
 from xref.languages.tagged.resolvers import expressions
 from xref.languages.tagged.resolvers.catalog import Catalog
 from xref.languages.tagged.resolvers.dialects import DIALECTS
 from xref.languages.tagged.resolvers.dialects.base import Dialect
-from xref.languages.tagged.resolvers.files import Files
+from xref.languages.tagged.resolvers.files import NATIVE, Files
 from xref.languages.tagged.resolvers.names import Names, Spot
-from xref.languages.tagged.resolvers.views import MODULE_KINDS
+from xref.languages.tagged.resolvers.views import MODULE_KINDS, FileView
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 
 _IMPORT_WINDOW = 4000
@@ -22,15 +23,33 @@ _HYPHENATED_HEAD = re.compile(rb"(?<![\w$-])(?:\w+-)+\Z")
 class ScriptingResolver:
     """Remembers only within one file, so that the catalog sees all that each file's answers depend on."""
 
-    def __init__(self, catalog: Catalog, family: str) -> None:
+    def __init__(self, catalog: Catalog, family: str, rules: Rulebook) -> None:
+        self._rules = rules
         self._catalog = catalog
         self._dialect = DIALECTS.get(family, Dialect)
         self._current: tuple[Source, _FileResolver] | None = None
 
     def bind(self, source: Source, start: int, end: int) -> Binding:
         if self._current is None or self._current[0] is not source:
-            self._current = source, _FileResolver(self._dialect(Files(self._catalog, source)))
+            decls = [source.locate(decl).decl for decl in source.facts.decls]
+            files = Files(self._catalog, FileView(source.path, source.key, source.language, decls))
+            self._current = source, _FileResolver(self._dialect(files, self._rules))
         return self._current[1].bind(source, start, end)
+
+
+def imported(catalog: Catalog, family: str, rules: Rulebook, target: str) -> Binding:
+    """What an import means to a file at the root of the tree."""
+    view = FileView("", 0, family, [])
+    binding = Names(DIALECTS[family](Files(catalog, view), rules)).imported(Spot(view, 0), target)
+    return _without_packages(binding)
+
+
+def _without_packages(binding: Binding) -> Binding:
+    """What is native is left undecided, for another language to define."""
+    found = [located for located in binding.found if located.decl.kind != "package"]
+    if len(found) == len(binding.found):
+        return binding
+    return Binding(found, binding.certain and (bool(found) or NATIVE not in binding.found))
 
 
 class _FileResolver:
@@ -44,11 +63,7 @@ class _FileResolver:
         start, end = self._whole_name(source, start, end)
         name = source.text[start:end].decode(errors="replace")
         spot = Spot(self._files.own, source.base + start, source)
-        binding = self._meaning(source, spot, name, start, end)
-        found = [located for located in binding.found if located.decl.kind != "package"]
-        if len(found) == len(binding.found):
-            return binding
-        return Binding(found, binding.certain)
+        return _without_packages(self._meaning(source, spot, name, start, end))
 
     def _whole_name(self, source: Source, start: int, end: int) -> tuple[int, int]:
         """Some languages let names hold more than word characters."""
@@ -122,7 +137,8 @@ class _FileResolver:
         bracket, steps = expressions.enclosing_bracket(source.masked, spot.offset - source.base)
         if bracket != self._dialect.label_bracket:
             return None
-        *receiver, last = steps
+        is_launch = self._dialect.has_subscript_launches and steps[1:][-1:] == [expressions.ELEMENT]
+        *receiver, last = steps[:-1] if is_launch else steps
         if last in self._dialect.self_names and not receiver:
             callee = self._names.own_type(spot)
         else:

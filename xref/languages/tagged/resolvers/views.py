@@ -27,7 +27,8 @@ class FileView:
             self._parents.append(self._innermost(at - 1, decl.start))
         self._by_name: dict[str, list[Decl]] = {}
         for decl in decls:
-            self._by_name.setdefault(decl.name, []).append(decl)
+            if decl.role != "register":
+                self._by_name.setdefault(decl.name, []).append(decl)
         self.aliases = [decl for decl in decls if decl.role == "alias"]
 
     def locate(self, decl: Decl) -> Located:

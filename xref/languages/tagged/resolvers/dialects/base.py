@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from os.path import commonprefix
 
+from xref.languages.rules.chain import Rulebook
 from xref.languages.source import Source
 from xref.languages.tagged.resolvers.files import Files
 from xref.languages.tagged.resolvers.views import FileView
@@ -34,19 +35,26 @@ class Dialect:
     has_native_modules = False
     commands_ignore_case = False
     has_overloads = False
+    has_subscript_launches = False
+    """`function[grid](...)` calls the function."""
     label: re.Pattern[bytes] | None = None
     """What follows a name that labels an argument or a field's value."""
     label_bracket = b"{"
     sigils: tuple[bytes, ...] = ()
     """What a name may start with besides a word character."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, rules: Rulebook) -> None:
+        self.rules = rules
         self.files = files
         self.catalog = files.catalog
 
     def fitting(self, found: Sequence[Located], masked: bytes, start: int, end: int) -> Sequence[Located]:
         """Those namesakes that the code around a name allows."""
         return found
+
+    def is_native(self, view: FileView, steps: list[str]) -> bool:
+        """Whether an expression gives a native library, or something in one."""
+        return False
 
     def is_nested(self, decl: Decl) -> bool:
         """Whether only the function around a declaration can name it."""

@@ -7,6 +7,8 @@ from posixpath import basename, dirname, join
 
 from xref.languages.regexes import compile_possessive
 from xref.languages.tagged.resolvers.dialects.base import Dialect, Route, nearest_path
+from xref.languages.tagged.resolvers.expressions import CALL
+from xref.languages.tagged.resolvers.files import NATIVE
 from xref.languages.tagged.resolvers.views import FileView, is_file
 from xref.model.facts import Decl, Located
 
@@ -17,6 +19,7 @@ class Python(Dialect):
     class_body_is_scope = True
     needs_imports = True
     has_native_modules = True
+    has_subscript_launches = True
     label = re.compile(rb"\s*=(?!=)")
     label_bracket = b"("
 
@@ -31,7 +34,7 @@ class Python(Dialect):
         dots = len(target) - len(target.lstrip("."))
         stem = "/".join(view.path.split("/")[:-dots]) if dots else self._top_level(view, names.pop(0), names)
         if stem is None:
-            return [], []
+            return self._native(target.partition(".")[0]), []
         while len(names) > 1 and self._module(join(stem, names[0])):
             stem = join(stem, names.pop(0))
         return self._module(stem) or [self.files.package(stem)], [name for name in names if name]
@@ -51,9 +54,25 @@ class Python(Dialect):
 
     def submodule(self, module: Located, name: str) -> list[Located]:
         if not is_file(module):
-            return self._module(join(module.path, name))
+            return self._module(join(module.path, name)) or self._native(name) * (
+                module.decl.kind == "package"
+            )
         is_package = basename(module.path).startswith("__init__.")
-        return self._module(join(dirname(module.path), name)) if is_package else []
+        return (self._module(join(dirname(module.path), name)) or self._native(name)) if is_package else []
+
+    def is_native(self, view: FileView, steps: list[str]) -> bool:
+        if len(steps) < 2:
+            return False
+        first = next((decl.type for decl in view.inside(None, steps[0]) if decl.role == "alias"), steps[0])
+        dotted, rules = ".".join(["", first, *steps[1:], ""]), self.rules.rules
+        if any(dotted.startswith(f".{root}.") for root in rules.operator_roots):
+            return True
+        # Without a call, the name of a loader is an annotation.
+        return any(f".{name}.{CALL}." in dotted or dotted.endswith(f".{name}.") for name in rules.loaders)
+
+    def _native(self, name: str) -> list[Located]:
+        is_native = name not in sys.stdlib_module_names and self.catalog.is_native_module(name)
+        return [NATIVE] if is_native else []
 
     def import_at(self, view: FileView, before: bytes, name: str, offset: int) -> str | None:
         if name != "import" and (found := self._MODULE_BEING_NAMED.search(before[-400:])):
