@@ -90,7 +90,9 @@ def main() -> int:
     parser.add_argument("--word", default="contiguous", help="a common word of the tree")
     parser.add_argument("--no-index", action="store_true", help="use the index as it is")
     options = parser.parse_args()
-    with serving(options.root, options.index, "--no-index" if options.no_index else "--no-watch", "--no-link") as server:
+    with serving(
+        options.root, options.index, "--no-index" if options.no_index else "--no-watch", "--no-link"
+    ) as server:
         client, ripgrep = Client(server.url), ripgrep_seconds(options.root, "-w", options.word)
         print(f"ripgrep: {ripgrep * 1000:.0f} ms")
         time_results(client, options.word, ripgrep)

@@ -12,11 +12,11 @@ from indexer.extraction import WORKER_LOST, Extracted
 from indexer.sources import Skip, Source
 from xref.languages.table import C_FAMILY
 from xref.navigate.links import needs
-from xref.symlinks import LEADS_TO
 from xref.store import links, records
 from xref.store.engine import Document, Writer
 from xref.store.records import DiskState, FileRecord, Meta, SkippedFile
 from xref.store.snapshot import Snapshot, key_in
+from xref.symlinks import LEADS_TO
 
 if TYPE_CHECKING:
     from indexer.outdating import Outdating

@@ -12,9 +12,9 @@ import msgspec
 
 from indexer.tree import Project, Tree, entries_of
 from xref.ignores import IgnoreRules, find_marked
-from xref.symlinks import LEADS_TO
 from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
 from xref.store.records import DiskState
+from xref.symlinks import LEADS_TO
 
 _CREDENTIALS = "may hold credentials; name it in `include` to index it"
 

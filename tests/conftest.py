@@ -39,4 +39,4 @@ def plain_environment(monkeypatch):
 
 @pytest.fixture(scope="session")
 def corpus_index(tmp_path_factory):
-    return support.index_tree(support.CORPUS, tmp_path_factory.mktemp("corpus"))
+    return support.index_tree(support.CORPUS, tmp_path_factory.mktemp("corpus"), link=True)

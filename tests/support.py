@@ -44,11 +44,12 @@ def rewrite(path, data):
 
 
 def index_tree(root, scratch, store=None, **options):
-    """Index a tree in this process, into the store under test."""
+    """Index a tree in this process, into the store under test. A test asks few names, so it is quicker not to
+    link; tests/links shows that the answers are the same."""
     from indexer import update_index
 
     location = new_location(scratch, store)
-    update_index(root, location, **{"jobs": 0, **options})
+    update_index(root, location, **{"jobs": 0, "link": False, **options})
     return xref.Index(location)
 
 

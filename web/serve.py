@@ -97,7 +97,9 @@ def _kept_current(
         return contextlib.nullcontext(location)
     from indexer.background import keep_current
 
-    return keep_current(root, index, Path(config) if config else None, watch=watch, projects=projects, link=link)
+    return keep_current(
+        root, index, Path(config) if config else None, watch=watch, projects=projects, link=link
+    )
 
 
 def _resolve(host: str) -> str:

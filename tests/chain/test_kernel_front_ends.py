@@ -14,6 +14,7 @@ from xref.editors.tools import Tools
 TOOL_OF_COMMAND = {"def": "definition", "refs": "references", "impls": "implementations"}
 # These say where to ask and how to print. So do the options of `search`.
 NOT_OF_THE_QUESTION = {"index", "config", "server", "as_json", "color", "no_update", "brief", "show_all"}
+NOT_OF_THE_QUESTION |= {"count", "form"}
 
 
 def run(index, monkeypatch, *arguments):

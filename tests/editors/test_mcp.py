@@ -9,7 +9,8 @@ from tests.editors.tree import FILES
 from tests.support import make_index, write_tree
 from xref import budget
 from xref.editors.backend import Connection
-from xref.editors.tools import MOST_CHARACTERS, Tools, make_server
+from xref.editors.plain import MOST_CHARACTERS
+from xref.editors.tools import Tools, make_server
 from xref.errors import NotFound
 
 # For each tool: its arguments, and a line of its answer.

@@ -73,7 +73,7 @@ def test_linked_answers_equal_those_made_on_demand(tmp_path, tree, count):
 
 def test_the_total_of_a_page_is_the_length_of_the_whole_list(tmp_path):
     root = shutil.copytree(CORPUS, tmp_path / "tree", ignore=shutil.ignore_patterns(".xref"))
-    index, paged = index_tree(root, tmp_path), 0
+    index, paged = index_tree(root, tmp_path, link=True), 0
     for is_edited in (False, True):
         for number, target in enumerate(targets(index, random.Random(3), 40)):
             within = [None, "src", None][number % 3]

@@ -123,22 +123,22 @@ def made_anew(index):
 
 def test_links_after_edits_equal_fresh_ones(tmp_path):
     root, effective = write_tree(tmp_path / "tree", TREE), 0
-    index = index_tree(root, tmp_path)
+    index = index_tree(root, tmp_path, link=True)
     edits = random.Random(SEED).sample(EDITS, len(EDITS))
     for edit in edits + edits[:3]:
         before = stored(index)
         apply(root, *edit)
-        index_tree(root, tmp_path)
+        index_tree(root, tmp_path, link=True)
         after = stored(index)
         assert after == made_anew(index), edit
         effective += any(before.get(path) != after[path] for path in after if path != edit[0])
-    assert stored(index) == stored(index_tree(root, tmp_path / "fresh", store="embedded"))
+    assert stored(index) == stored(index_tree(root, tmp_path / "fresh", store="embedded", link=True))
     assert effective > len(EDITS) // 2
 
 
 def unlinked_after(tmp_path, path, old, new):
     root = write_tree(tmp_path / "tree", TREE)
-    index = index_tree(root, tmp_path)
+    index = index_tree(root, tmp_path, link=True)
     assert old in TREE[path]
     write_tree(root, {path: TREE[path].replace(old, new)})
     update_index(root, new_location(tmp_path), jobs=0, link=False)
@@ -161,7 +161,7 @@ def test_only_the_files_that_asked_are_linked_again(tmp_path, path, old, new, ot
 
 def test_outdated_links_do_not_answer_while_the_second_pass_is_under_way(tmp_path, monkeypatch):
     root = write_tree(tmp_path / "tree", TREE)
-    index = index_tree(root, tmp_path)
+    index = index_tree(root, tmp_path, link=True)
     write_tree(root, {"left/pick.h": "inline int picked() { return 1; }\nint missing();\n"})
 
     def die(ledger, executor):
@@ -169,11 +169,11 @@ def test_outdated_links_do_not_answer_while_the_second_pass_is_under_way(tmp_pat
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
         patched.setattr("indexer.macros.settle", die)
-        index_tree(root, tmp_path)
+        index_tree(root, tmp_path, link=True)
     assert "app/main.cpp" in stored(index) and not index.status().linked
     for _ in range(2):
         found = index.references("missing", role="call")
         assert [(use.path, use.confidence) for use in found.references] == [("app/main.cpp", "resolved")]
         assert index.references("missing", limit=1).roles == {"declaration": 1, "call": 1}
-        index_tree(root, tmp_path)
-    assert stored(index) == stored(index_tree(root, tmp_path / "fresh", store="embedded"))
+        index_tree(root, tmp_path, link=True)
+    assert stored(index) == stored(index_tree(root, tmp_path / "fresh", store="embedded", link=True))

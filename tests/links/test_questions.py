@@ -6,6 +6,8 @@ from click.testing import CliRunner
 from tests.support import make_client, make_index
 from xref import BadInput, NotFound
 from xref.cli import main
+from xref.editors.backend import Connection
+from xref.editors.tools import Tools
 
 FILES = {
     "include/shape.h": """\
@@ -47,7 +49,7 @@ int enter(struct Ops *ops) { return ops->read(1); }
 
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
-    return make_index(tmp_path_factory.mktemp("links"), FILES)
+    return make_index(tmp_path_factory.mktemp("links"), FILES, link=True)
 
 
 def run(index, *arguments):
@@ -127,6 +129,16 @@ def test_paths_over_http(index):
     assert [[(call["callee"], call["line"]) for call in path] for path in paths] == [
         [("near", 4), ("leaf", 3)]
     ]
+
+
+def test_paths_and_hierarchies_for_an_agent(index):
+    tools = Tools(Connection(index, patience=0))
+    assert (
+        tools.paths("far", "app/main.cpp:2:leaf")
+        == "app/main.cpp:4:20 far -> near\n  app/main.cpp:3:21 near -> leaf"
+    )
+    assert tools.hierarchy("Tile", depth=1) == "include/shape.h:3:8 Tile derives from Square"
+    assert tools.references("Shape::area", limit=1).endswith("(more: go on with offset=1; there are 4)")
 
 
 def test_includers_to_a_depth(index):

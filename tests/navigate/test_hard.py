@@ -42,7 +42,7 @@ FLOORS = {
 
 @pytest.fixture(scope="module")
 def figures(tmp_path_factory):
-    return score(Judge(index_tree(TREE, tmp_path_factory.mktemp("hard"))), CASES)
+    return score(Judge(index_tree(TREE, tmp_path_factory.mktemp("hard"), link=True)), CASES)
 
 
 @pytest.mark.parametrize("name", FLOORS)

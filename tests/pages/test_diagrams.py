@@ -10,7 +10,7 @@ from tests.support import make_index
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with served(make_index(tmp_path_factory.mktemp("diagrams"), FILES)) as address:
+    with served(make_index(tmp_path_factory.mktemp("diagrams"), FILES, link=True)) as address:
         yield address
 
 

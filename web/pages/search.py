@@ -1,8 +1,6 @@
 """The results page, one file's hits, the counts that refine a query, and the box's suggestions."""
 
-from dataclasses import dataclass
-
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from flask import Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -87,7 +85,9 @@ def _definitions(form: SearchForm, shown: list[FileHits]) -> list[DefiningHit]:
     found = definitions_among(shown, form.name) if form.name else []
     if not (found and current_index().summary().linked):
         return found
-    counted = current_index().definition(form.text if form.is_qualified_name else found[0].name, limit=_COUNTED)
+    counted = current_index().definition(
+        form.text if form.is_qualified_name else found[0].name, limit=_COUNTED
+    )
     uses = {(one.path, one.line): one.uses for one in counted.definitions}
     found = [replace(one, uses=uses.get((one.file.path, one.hit.line))) for one in found]
     return sorted(found, key=lambda one: -(one.uses or 0))

@@ -27,6 +27,7 @@ from xref.model.symbols import (
     Symbol,
     Target,
     Twin,
+    written_as,
 )
 from xref.selection import printable
 
@@ -189,8 +190,7 @@ def paths_command(asker: Navigating, start: str, goal: str, limit: str | None, *
 
     FROM and TO are names, such as Tensor::sizes, or PATH:LINE:COLUMN.
     """
-    ends = [parse_target(asker, end) for end in (start, goal)]
-    written = [end if isinstance(end, str) else f"{end.path}:{end.line}:{end.column}" for end in ends]
+    written = [written_as(parse_target(asker, end)) for end in (start, goal)]
     options["limit"] = asker.limit(limit or str(_PATHS), _PATHS)
     picture = Picture(graphs.of_paths, (False,), True)
     show(asker, partial(asker.index.paths, *written), options, attrgetter("paths"), _path_lines, picture)

@@ -29,6 +29,10 @@ def target_of(written: str) -> Target:
     return Place(place[1], int(place[2]), int(place[3])) if place else written
 
 
+def written_as(target: Target) -> str:
+    return target if isinstance(target, str) else f"{target.path}:{target.line}:{target.column}"
+
+
 @dataclass(frozen=True, slots=True)
 class Symbol:
     path: str

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from xref.symlinks import Symlinks
 from xref.model.facts import Include
 from xref.model.symbols import Includer
 from xref.navigate.cache import BoundedCache
@@ -18,6 +17,7 @@ from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
 from xref.store.snapshot import key_in
 from xref.store.terms import has
+from xref.symlinks import Symlinks
 
 _MAX_WALKED_FILES = 600
 _MAX_GUESSED_FILES = 300
@@ -119,7 +119,9 @@ class IncludeGraph:
         fitting = [other for other in named if other != path and (other.endswith(ending) or other == target)]
         if self._symlinks:
             fitting += (
-                each for each in self._symlinks.paths_ending_in(target) if self._leads_to_other_file(each, path)
+                each
+                for each in self._symlinks.paths_ending_in(target)
+                if self._leads_to_other_file(each, path)
             )
         return _Choice(target, tuple(fitting), include.angled and "/" not in target)
 

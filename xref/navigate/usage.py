@@ -28,7 +28,9 @@ class Usage:
 
     def shown(self, located: Located) -> int | None:
         """The uses that are sure to mean it. None while some file is not linked."""
-        has_links = located.decl.is_symbol and located.decl.end > 0 and located.decl.kind not in _UNCOUNTED_KINDS
+        has_links = (
+            located.decl.is_symbol and located.decl.end > 0 and located.decl.kind not in _UNCOUNTED_KINDS
+        )
         return self._sure[_mark_of(located)] if self._is_whole and has_links else None
 
     def weight(self, located: Located) -> float:

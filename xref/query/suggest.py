@@ -132,7 +132,10 @@ def _members(snapshot: Snapshot, typed: str, limit: int) -> list[Completion]:
     weights: dict[str, float] = {}
     for one in members:
         weights[one.decl.name] = max(usage.weight(one), weights.get(one.decl.name, 0))
-    return [(f"{qualifier}::{name}", kinds[name]) for name in sorted(kinds, key=lambda name: (-weights[name], name))[:limit]]
+    return [
+        (f"{qualifier}::{name}", kinds[name])
+        for name in sorted(kinds, key=lambda name: (-weights[name], name))[:limit]
+    ]
 
 
 def _paths(snapshot: Snapshot, typed: str, limit: int) -> list[str]:

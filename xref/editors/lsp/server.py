@@ -42,7 +42,13 @@ _ROUTES: dict[str, Answer] = {
     types.TYPE_HIERARCHY_SUBTYPES: Answers.subtypes,
 }
 # Editors ask these on every move of the cursor.
-_UNPROMPTED = (Answers.highlights, Answers.hover, Answers.code_lenses, Answers.document_symbols, Answers.workspace_symbols)
+_UNPROMPTED = (
+    Answers.highlights,
+    Answers.hover,
+    Answers.code_lenses,
+    Answers.document_symbols,
+    Answers.workspace_symbols,
+)
 _REPEAT_SECONDS = 60.0
 _PROGRESS_TOKEN = "xref/indexing"
 _PROGRESS_SECONDS = 0.5

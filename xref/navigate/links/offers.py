@@ -21,8 +21,8 @@ from xref.store import records
 from xref.store.filters import Field
 from xref.store.records import Chunk, FileRecord
 from xref.store.snapshot import Snapshot, of_kind
-from xref.symlinks import Symlinks
 from xref.store.terms import has, has_prefix
+from xref.symlinks import Symlinks
 
 _OPENINGS_READ = 64
 _MOST_INCLUDERS = 5000
