@@ -8,9 +8,9 @@ from msgspec.msgpack import encode
 from msgspec.structs import replace
 
 from xref.history import stored
-from xref.history.git import GitFailed, is_installed, run_git
+from xref.history.git import GitFailed, ObjectMissing, is_installed, run_git
 from xref.history.mounts import Mount, all_mounts
-from xref.history.records import LoggedCommit, describe_commits
+from xref.history.records import LoggedCommit, describe_commits, git_log
 from xref.history.stored import StoredCommit, StoredRepository
 from xref.selection import printable
 from xref.store.engine import Document, Writer
@@ -25,6 +25,9 @@ BATCH_COMMITS = 1000
 _BATCH_SECONDS = 600.0
 _LATEST_TIME = 2**35 - 1
 _TIE_BREAK_BITS = 28
+_DOCUMENTS_VERSION = 2  # Raise it when a commit gives other documents: all are then made anew.
+_SHALLOW = "a shallow clone lacks its older commits; `git fetch --unshallow` brings them"
+_TREELESS = "a partial clone lacks the old folders that tell which files its commits touched"
 
 _log = logging.getLogger(__name__)
 # The head at which each repository last failed, so that a watcher does not retry and warn on every round.
@@ -72,7 +75,8 @@ def has_failed(snapshot: Snapshot, folders: dict[str, Path]) -> bool:
 def _update(writer: Writer, mount: Mount, head: str | None, state: StoredRepository | None) -> Iterator[int]:
     """Bring one repository up to its head, giving the number of commits added after each batch."""
     repository = mount.repository
-    identity = f"{stamp_of(repository.shallow_boundary().encode(errors='replace'))} {printable(mount.inside)}"
+    boundary = stamp_of(repository.shallow_boundary().encode(errors="replace"))
+    identity = f"{_DOCUMENTS_VERSION} {boundary} {printable(mount.inside)}"
     if state and (state.identity, state.tip, state.frontier) == (identity, head, []):
         return
     if head and mount.inside and not repository.tracks(mount.inside):
@@ -108,11 +112,20 @@ def _move_tip(writer: Writer, mount: Mount, state: StoredRepository, head: str) 
 
 def _add_batch(writer: Writer, mount: Mount, state: StoredRepository) -> tuple[StoredRepository, int]:
     revisions, frontier = _next_revisions(mount, state)
-    commits = describe_commits(
-        mount.repository, revisions, merges="off", path=mount.inside, seconds=_BATCH_SECONDS
-    )
-    # Where the tree is only a part of its repository, commits to other parts are not its history.
-    kept = [commit for commit in commits if commit.changes or not mount.inside]
+    repository = mount.repository
+    try:
+        # A merge touches the files in which it differs from all of its parents.
+        commits = describe_commits(
+            repository, revisions, merges="combined", path=mount.inside, seconds=_BATCH_SECONDS
+        )
+        # Where the tree is only a part of its repository, commits to other parts are not its history.
+        kept = [commit for commit in commits if commit.changes or not mount.inside]
+    except ObjectMissing:
+        kept = list(git_log(repository, revisions, "--no-walk=unsorted", seconds=_BATCH_SECONDS))
+        state = replace(state, lack=_TREELESS)
+    for commit in kept:
+        if not commit.parents and repository.is_cut_at(commit.revision):
+            commit.changes, state = [], replace(state, lack=state.lack or _SHALLOW)
     documents = [document for commit in kept for document in _documents(mount, commit)]
     state = replace(state, frontier=frontier, base=state.base if frontier else "")
     _save(writer, state, [stored.commit_owner(mount.folder, commit.revision) for commit in kept], documents)

@@ -4,6 +4,7 @@ from tests.repositories import Repo
 from tests.support import index_tree, write_tree
 from xref import NotFound, TooLarge
 from xref.history import blame as blaming
+from xref.history import porcelain
 
 
 def authors_by_line(blame):
@@ -52,8 +53,8 @@ def test_every_line_is_covered_whatever_ends_it(repo, tmp_path, content):
 def test_git_blames_a_file_once_until_the_head_moves(repo, tmp_path, monkeypatch):
     repo.commit("First", {"a.c": "one\n"})
     index = index_tree(repo.root, tmp_path)
-    runs, run_git = [], blaming.run_git
-    monkeypatch.setattr(blaming, "run_git", lambda *arguments: runs.append(1) or run_git(*arguments))
+    runs, run_git = [], porcelain.run_git
+    monkeypatch.setattr(porcelain, "run_git", lambda *arguments: runs.append(1) or run_git(*arguments))
     assert index.blame("a.c") == index.blame("a.c")
     assert len(runs) == 1
     repo.git("commit", "--amend", "-m", "Reworded")

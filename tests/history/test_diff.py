@@ -1,11 +1,9 @@
 import random
-import subprocess
 
 import pytest
 
 from xref.history import diff
-from xref.history.diff import diff_lines, unified
-from xref.model.history import Diff
+from xref.history.diff import diff_lines
 
 
 def random_sides(seed):
@@ -26,18 +24,6 @@ def test_both_sides_can_be_read_back_from_a_whole_diff(stretch, monkeypatch):
         lines = [line for hunk in diff_lines(old, new, context=None) for line in hunk.lines]
         assert [(x.old_line, x.text) for x in lines if x.kind != "added"] == list(enumerate(old, 1))
         assert [(x.new_line, x.text) for x in lines if x.kind != "removed"] == list(enumerate(new, 1))
-
-
-def test_git_applies_the_patches(tmp_path):
-    sides = {f"{seed}.txt": random_sides(seed) for seed in range(100)}
-    patch = ""
-    for number, (name, (old, new)) in enumerate(sides.items()):
-        (tmp_path / name).write_text("".join(f"{line}\n" for line in old))
-        patch += unified(Diff(name, name, "a", "b", diff_lines(old, new, context=1 + number % 3), 0, 0))
-    subprocess.run(["git", "apply", "-"], input=patch.encode(), cwd=tmp_path, check=True)
-    assert {name: (tmp_path / name).read_text().split() for name in sides} == {
-        n: s[1] for n, s in sides.items()
-    }
 
 
 def test_a_key_decides_what_is_the_same():

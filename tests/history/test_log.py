@@ -124,15 +124,24 @@ def test_a_branch_that_edited_the_old_name_is_not_lost(tmp_path):
     repo.time += 60
     repo.git("merge", "side", "-m", "Merge")
     index = index_tree(repo.root, tmp_path)
-    assert summaries(index.history("new.c")) == ["Merge", "Move a file", "Side edit", "Start"]
+    assert summaries(index.history("new.c")) == ["Merge", "Side edit", "Move a file", "Start"]
     assert index.commit("", "HEAD").changes == [Change("new.c", "modified")]
 
 
-def test_a_copy_has_its_own_history(tmp_path):
+def test_a_file_that_moved_and_left_a_stub_is_followed_as_git_does(tmp_path):
     repo = Repo(tmp_path / "tree")
-    repo.commit("Start", {"a.c": BODY})
-    repo.commit("Copy", {"b.c": BODY})
-    assert summaries(index_tree(repo.root, tmp_path).history("b.c")) == ["Copy"]
+    start = repo.commit("Start", {"a.c": BODY})
+    between = repo.commit("Elsewhere", {"other.c": "int other;\n"})
+    repo.commit("Move", {"b.c": BODY, "a.c": '#include "b.c"\n'})
+    repo.commit("Edit the stub", {"a.c": "#error\n"})
+    index = index_tree(repo.root, tmp_path)
+    move, first = index.history("b.c").commits
+    assert (move.changes, first.path) == ([Change("b.c", "copied", "a.c")], "a.c")
+    assert index.revision_bytes("b.c", start) == BODY.encode()
+    with pytest.raises(
+        NotFound, match="is not a file"
+    ):  # It is not in the history, and git has no b.c there.
+        index.revision_bytes("b.c", between)
 
 
 def test_old_revisions_are_decoded_as_the_index_would(tmp_path):

@@ -1,25 +1,28 @@
-"""Two revisions of a file, or a file and its twin, side by side or unified."""
+"""The rows of a diff, side by side or unified; and the page that compares a file with its twin."""
 
+import os.path
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, zip_longest
 
-from flask import Response, render_template, request
+from flask import render_template, request
 from markupsafe import Markup
 from rapidfuzz.distance import Indel
 
 from web.context import current_index
 from web.pages.highlight import Span, snippet
+from web.pages.oldnames import Versions, name_columns, with_names
 from web.pages.routing import blueprint, choice, count, is_on
-from xref.errors import BadInput, NotFound, TooLarge
-from xref.history.diff import diff_lines, unified
+from xref.errors import NotFound, TooLarge
+from xref.history.diff import diff_lines
 from xref.languages.table import detect
 from xref.model.history import DiffLine, Hunk
 from xref.navigate.twins import without_renames
 
 _LINES_PER_PAGE = 4_000
 _LONGEST_LINE = 1_000
+_BEFORE_A_DIFFERENCE = 80
 _LARGEST_TWIN = 2_000_000
 _LEAST_LIKENESS = 0.4
 """Two lines that share less than this are marked as a whole, not word by word."""
@@ -53,20 +56,6 @@ class DiffView:
     more: bool
 
 
-@blueprint.get("/diff/<tree:path>")
-def diff(path: str) -> str | Response:
-    old, new = request.args.get("r1") or None, request.args.get("r2")
-    if not new:
-        raise BadInput("say which revisions to compare, with r1=OLD&r2=NEW")
-    layout = choice("view", "split", "unified", "patch")
-    old_path, context = request.args.get("old_path") or None, None if is_on("full") else 3
-    found = current_index().diff(path, old, new, old_path=old_path, context=context)
-    if layout == "patch":
-        return Response(unified(found), mimetype="text/plain")
-    view = diff_view(found.hunks, path, split=layout == "split", offset=count("offset", 0))
-    return render_template("diff.html", path=path, diff=found, view=view, layout=layout)
-
-
 @blueprint.get("/twin/<tree:path>")
 def twin(path: str) -> str:
     index = current_index()
@@ -98,11 +87,18 @@ def twin(path: str) -> str:
 
 
 def diff_view(
-    hunks: Sequence[Hunk], path: str, *, split: bool, offset: int = 0, old_lines: Sequence[str] = ()
+    hunks: Sequence[Hunk],
+    path: str,
+    *,
+    split: bool,
+    offset: int = 0,
+    old_lines: Sequence[str] = (),
+    versions: Versions | None = None,
 ) -> DiffView:
-    """One page of a diff. With `old_lines`, lines that count as the same may still differ in their text."""
+    """One page of a diff. With `old_lines`, lines that count as the same may still differ in their text.
+    With `versions`, names are links."""
     language = detect(path, b"", {})
-    painter = _RowMaker("cpp" if language == "c" else language, split, old_lines)
+    painter = _RowMaker("cpp" if language == "c" else language, split, old_lines, versions)
     rows, position = [], 0
     for hunk in hunks:
         lines = hunk.lines[max(offset - position, 0) : max(offset + _LINES_PER_PAGE - position, 0)]
@@ -117,6 +113,7 @@ class _RowMaker:
     language: str
     split: bool
     old_lines: Sequence[str]
+    versions: Versions | None
 
     def rows(self, lines: Sequence[DiffLine]) -> Iterator[Row]:
         for is_same, run in groupby(lines, key=lambda line: line.kind == "same"):
@@ -141,15 +138,32 @@ class _RowMaker:
         added = [line for line in lines if line.kind == "added"]
         pairs: list[Sequence[Cell | None]] = []
         for old, new in zip_longest(removed, added):
-            old_marks, new_marks = changed_spans(old.text, new.text) if old and new else ([], [])
-            left = self._cell("removed", old, old.text, old_marks) if old else None
-            right = self._cell("added", new, new.text, new_marks) if new else None
+            start = _window_start(old.text, new.text) if old and new else 0
+            marks = changed_spans(old.text[start:], new.text[start:]) if old and new else ([], [])
+            left = self._cell("removed", old, old.text, marks[0], start) if old else None
+            right = self._cell("added", new, new.text, marks[1], start) if new else None
             pairs.append((left, right))
         return pairs if self.split else [(pair[side],) for side in (0, 1) for pair in pairs if pair[side]]
 
-    def _cell(self, kind: str, line: DiffLine, text: str, marks: Sequence[Span]) -> Cell:
-        shown = text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + "…"
-        return Cell(kind, line.old_line, line.new_line, snippet(shown, self.language, marks))
+    def _cell(self, kind: str, line: DiffLine, text: str, marks: Sequence[Span], start: int = 0) -> Cell:
+        """Of a long line, a window that starts after `start` characters."""
+        shown = text[start : start + _LONGEST_LINE]
+        html = snippet(shown, self.language, marks)
+        if self.versions:
+            address = self.versions.new if line.new_line else self.versions.old
+            columns = {start + column for column in name_columns(shown, self.language)}
+            html = with_names(html, address, line.new_line or line.old_line or 0, start + 1, columns)
+        before, after = (
+            Markup('<span class="cut">… {:,} characters …</span>').format(left_out) if left_out else ""
+            for left_out in (start, len(text) - start - len(shown))
+        )
+        return Cell(kind, line.old_line, line.new_line, before + html + after)
+
+
+def _window_start(old: str, new: str) -> int:
+    """Two long lines are shown from shortly before they differ."""
+    same = len(os.path.commonprefix([old, new]))
+    return same - _BEFORE_A_DIFFERENCE if same > _LONGEST_LINE - _BEFORE_A_DIFFERENCE else 0
 
 
 def changed_spans(old: str, new: str) -> tuple[list[Span], list[Span]]:

@@ -10,7 +10,14 @@ from web.pages.formats import file_name
 from web.pages.routing import blueprint, revision_argument
 
 # Python's names for encodings that browsers know by another. Browsers read a byte order mark themselves.
-_BROWSER_CHARSETS = {"utf-8-sig": "utf-8", "latin-1": "iso-8859-1", "cp932": "shift_jis", "cp949": "euc-kr"}
+_BROWSER_CHARSETS = {
+    "cp874": "windows-874",
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "latin-1": "iso-8859-1",
+    "utf-16-be": "utf-16be",
+    "utf-16-le": "utf-16le",
+}
 
 
 @blueprint.get("/raw/<tree:path>")
@@ -37,10 +44,11 @@ def _send(path: str, *, as_attachment: bool) -> Response:
     )
     if not as_attachment:
         # Never the file's own type: a page in the tree must not run as one of ours.
-        response.content_type = f"text/plain; charset={_charset(info.encoding if info else 'utf-8')}"
+        encoding = info.encoding if info else index.encoding_of(content) or "utf-8"
+        response.content_type = f"text/plain; charset={_charset(encoding)}"
     return response
 
 
 def _charset(encoding: str) -> str:
-    name = encoding.lower().replace("_", "-")
+    name = encoding.lower().replace("_", "-").removesuffix("-bom")
     return _BROWSER_CHARSETS.get(name, name)

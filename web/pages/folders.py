@@ -8,8 +8,8 @@ from markupsafe import Markup, escape
 from web.context import current_index
 from web.pages.examples import example_queries
 from web.pages.readme import LARGEST_README, render_markdown
-from web.pages.routing import blueprint, count, is_on
-from xref.errors import NotFound
+from web.pages.routing import blueprint, count, is_on, revision_argument
+from xref.errors import BadInput, NotFound, Unavailable
 from xref.model.files import FileInfo, Folder
 
 _ENTRIES_PER_PAGE = 2_000
@@ -56,7 +56,18 @@ def _shares(languages: dict[str, int]) -> list[Share]:
     return shares
 
 
-def folder_page(folder: Folder) -> str:
+def folder_page(path: str) -> str:
+    """Today's folder, or that of the revision asked for. One that is gone is shown as it was last."""
+    index, revision = current_index(), revision_argument()
+    try:
+        folder = index.folder(path)
+    except NotFound as absence:
+        try:
+            return _old_folder_page(path, revision, exists_today=False)
+        except (NotFound, BadInput, Unavailable) as error:
+            raise error if revision else absence from None
+    if revision:
+        return _old_folder_page(path, revision, exists_today=True)
     offset = count("offset", 0)
     return render_template(
         "folder.html",
@@ -67,6 +78,19 @@ def folder_page(folder: Folder) -> str:
         limit=_ENTRIES_PER_PAGE,
         readme=_readme(folder),
         has_history=current_index().has_history(folder.path),
+    )
+
+
+def _old_folder_page(path: str, revision: str | None, *, exists_today: bool) -> str:
+    folder = current_index().old_folder(path, revision)
+    return render_template(
+        "old_folder.html",
+        path=folder.path,
+        folder=folder,
+        commit=current_index().commit(path, folder.revision),
+        exists_today=exists_today,
+        offset=count("offset", 0),
+        limit=_ENTRIES_PER_PAGE,
     )
 
 

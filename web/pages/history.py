@@ -1,28 +1,19 @@
-"""A path's history, one commit, and permanent links."""
+"""The history of a path or a symbol, the commits that a query finds, and permanent links."""
 
-from dataclasses import dataclass
-
-from flask import jsonify, redirect, render_template
+from flask import jsonify, redirect, render_template, request
+from markupsafe import Markup
 from werkzeug.wrappers import Response
 
 from web.context import current_index
-from web.pages.diffs import DiffView, diff_view
 from web.pages.folders import indexed_file
-from web.pages.routing import blueprint, changed_query, choice, count, is_on, link, revision_argument
-from xref.errors import BadInput, NotFound, TooLarge
-from xref.model.history import Change, Commit, Diff
+from web.pages.oldnames import position_argument
+from web.pages.routing import blueprint, changed_query, count, is_on, link, revision_argument
+from xref.errors import NotFound
+from xref.model.changes import COMPARED_KINDS
+from xref.model.history import Commit, History
+from xref.model.symbols import Symbol
 
 _COMMITS_PER_PAGE = 50
-# Each diff runs git, so a commit's page shows the first few and links to the others.
-_DIFFS_ON_COMMIT = 12
-_LINES_ON_COMMIT = 2_000
-
-
-@dataclass(frozen=True, slots=True)
-class ChangedFile:
-    change: Change
-    diff: Diff | None = None
-    view: DiffView | None = None
 
 
 @blueprint.get("/history/", defaults={"path": ""})
@@ -30,46 +21,56 @@ class ChangedFile:
 def history(path: str) -> str:
     path = path.rstrip("/")
     offset, limit = count("offset", 0), count("limit", _COMMITS_PER_PAGE, least=1, most=1_000)
-    log = current_index().history(path, limit=limit, offset=offset, revision=revision_argument())
-    is_indexed = not log.is_folder and indexed_file(path) is not None
+    line, column = position_argument() if "at" in request.args else (0, 0)
+    log = current_index().history(
+        path,
+        name=request.args.get("symbol") or None,
+        line=line,
+        column=column,
+        limit=limit,
+        offset=offset,
+        revision=revision_argument(),
+        after=request.args.get("after") or None,
+    )
+    picks = _picks(log, offset)
+    listed = {commit.revision for commit in log.commits}
     return render_template(
-        "history.html", path=path, log=log, is_indexed=is_indexed, offset=offset, limit=limit
+        "history.html",
+        path=log.path,
+        log=log,
+        is_indexed=not log.is_folder and indexed_file(log.path) is not None,
+        picks=[pick and pick.revision for pick in picks],
+        picked_elsewhere=list(
+            {p.revision: p for p in picks[::-1] if p and p.revision not in listed}.values()
+        ),
+        offset=offset,
+        limit=limit,
     )
 
 
-@blueprint.get("/commit/", defaults={"path": ""})
-@blueprint.get("/commit/<tree:path>")
-def commit(path: str) -> str:
-    path, revision = path.rstrip("/"), revision_argument()
-    if revision is None:
-        raise BadInput("say which commit to show, with r=REVISION")
-    found = current_index().commit(path, revision)
-    layout = choice("view", "unified", "split")
-    files = _changed_files(found, path, split=layout == "split")
-    return render_template("commit.html", path=path, commit=found, files=files, layout=layout)
+def _picks(log: History, offset: int) -> list[Commit | None]:
+    """The commits ticked as From and To. Only the first page suggests a pair of its own."""
+    named = [request.args.get(side) for side in ("from", "to")]
+    if not any(named) and not offset and len(log.commits) > 1:
+        return [log.commits[1], log.commits[0]]
+    return [current_index().commit(log.path, revision) if revision else None for revision in named]
 
 
-def _changed_files(found: Commit, path: str, *, split: bool) -> list[ChangedFile]:
-    """The file that the reader came from is first."""
-    files, room = [], _LINES_ON_COMMIT
-    for position, change in enumerate(sorted(found.changes, key=lambda change: change.path != path)):
-        diff = _diff_of(change, found) if position < _DIFFS_ON_COMMIT and room > 0 else None
-        length = sum(len(hunk.lines) for hunk in diff.hunks) if diff else 0
-        if diff and length <= room:
-            room -= length
-            files.append(ChangedFile(change, diff, diff_view(diff.hunks, change.path, split=split)))
-        else:
-            files.append(ChangedFile(change, diff))
-    return files
+@blueprint.app_template_global()
+def symbol_history_link(symbol: Symbol) -> Markup:
+    """For hover cards. Empty where there is no such history."""
+    if symbol.kind not in COMPARED_KINDS or not current_index().has_history(symbol.path):
+        return Markup()
+    address = link("history", symbol.path, at=f"{symbol.line}:{symbol.column}")
+    return Markup('<a href="{}" title="The commits that changed it">History</a>').format(address)
 
 
-def _diff_of(change: Change, found: Commit) -> Diff | None:
-    if change.status == "submodule":
-        return None
-    try:
-        return current_index().diff(change.path, None, found.revision, old_path=change.old_path)
-    except (NotFound, TooLarge):
-        return None  # Its own page says why; the rest of the commit can still be read.
+@blueprint.get("/commits")
+def commits() -> str:
+    offset, query = count("offset", 0), request.args.get("q", "")
+    within = request.args.get("within") or None
+    found = current_index().commits(query, within=within, limit=_COMMITS_PER_PAGE, offset=offset)
+    return render_template("commits.html", query=query, found=found, offset=offset, limit=_COMMITS_PER_PAGE)
 
 
 @blueprint.get("/permalink/<tree:path>")

@@ -6,15 +6,22 @@ A revision is a hash, a prefix of one, a branch or a tag, optionally followed by
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from xref.errors import BadInput
-from xref.facade.base import IndexBase, check_paging
-from xref.model.history import Blame, Commit, Diff, History
+from xref.budget import EVERYTHING_SECONDS, Budget, Listener, listener, listening
+from xref.errors import BadInput, NotFound
+from xref.facade.base import check_paging, question
+from xref.facade.navigation import MAX_DEPTH, NavigationQuestions
+from xref.model.changes import Changes
+from xref.model.history import Blame, Commit, Diff, FoundCommits, History, OldFolder, OldPlace, Patch
+from xref.model.symbols import Place, Symbol
 
 if TYPE_CHECKING:
     from xref.history.tree import VersionedTree
 
+MOST_SECONDS = 120
+_PAGE_OF_SYMBOLS_SECONDS = 10.0
 
-class HistoryQuestions(IndexBase):
+
+class HistoryQuestions(NavigationQuestions):
     def has_history(self, path: str) -> bool:
         """Whether git tracks this file, or anything in this folder."""
         return self._versioned_tree().is_tracked(path)
@@ -31,6 +38,24 @@ class HistoryQuestions(IndexBase):
         """The folders at which a repository starts: the root (""), projects, nested clones and submodules."""
         return self._versioned_tree().repositories()
 
+    def repository_of(self, path: str) -> str:
+        """The folder at which the repository that holds a path starts."""
+        return self._versioned_tree().repository_of(path)
+
+    @question
+    def commits(
+        self, query: str, *, within: str | None = None, limit: int | None = 100, offset: int = 0
+    ) -> FoundCommits:
+        """The commits that a query with `hist:` lists."""
+        from xref.query.parser import parse
+        from xref.query.plan import Plan
+
+        check_paging(limit, offset)
+        plan = Plan(self._snapshot(), parse(query), within, Budget.for_limit(limit))
+        found = plan.commits.matching()
+        page = found[offset:][:limit]
+        return FoundCommits(page, len(found), more=offset + len(page) < len(found)).with_caveat(plan.caveat)
+
     def commit_words(self, prefix: str, *, limit: int = 10) -> list[str]:
         """The words of commit messages that start so, in lower case, the commonest first."""
         from xref.history.search import commit_words
@@ -38,21 +63,40 @@ class HistoryQuestions(IndexBase):
         check_paging(limit, 0)
         return commit_words(self._snapshot(), prefix, limit)
 
+    @question
     def history(
         self,
-        path: str,
+        path: str = "",
         *,
+        name: str | None = None,
+        line: int = 0,
+        column: int = 0,
         limit: int | None = 50,
         offset: int = 0,
         revision: str | None = None,
+        after: str | None = None,
         with_changes: bool = False,
     ) -> History:
-        """The commits that changed a file or folder, from `revision` back. A file is followed through
-        renames. `with_changes` lists every file that each commit changed."""
+        """The commits that changed a file or folder, from `revision` back, less those that `after` reaches.
+        A file is followed through renames. `with_changes` lists every file that each commit changed.
+
+        With `name`, or with `line` and `column`: those that changed that function, type or macro, wherever
+        it was at the time. A `path` chooses among namesakes."""
         from xref.history.log import read_history
+        from xref.history.symbols.log import symbol_history
 
         check_paging(limit, offset)
-        return read_history(self._versioned_tree().place(path), revision, limit, offset, with_changes)
+        tree = self._versioned_tree()
+        if name or line or column:
+            if revision or after or with_changes:
+                raise BadInput(
+                    "a symbol's history starts at the head, and lists no files; give only the symbol"
+                )
+            symbol = self._one_symbol(path, name, line, column)
+            return symbol_history(tree.place(symbol.path), symbol, limit, offset, _budget_for(limit))
+        place = tree.place(path)
+        stops = [f"^{place.repository.resolve(after)}"] if after else []
+        return read_history(place, [place.repository.resolve(revision), *stops], limit, offset, with_changes)
 
     def count_commits(self, path: str) -> int:
         """The length of a file's or folder's whole history."""
@@ -66,36 +110,160 @@ class HistoryQuestions(IndexBase):
 
         return read_commit(self._versioned_tree().place(path), revision)
 
-    def blame(self, path: str, *, revision: str | None = None) -> Blame:
-        """Which commit wrote each line of a revision, or else of the text that the index holds."""
+    @question
+    def blame(self, path: str, *, revision: str | None = None, ignore_revs: bool = True) -> Blame:
+        """Which commit wrote each line of a revision, or else of the text that the index holds.
+        `ignore_revs` passes over the commits in the repository's `.git-blame-ignore-revs`."""
         from xref.history.blame import blame
 
-        return blame(self._versioned_tree().place(path), revision)
+        return blame(self._versioned_tree().place(path), revision, ignore_revs)
 
-    def diff(
-        self, path: str, old: str | None, new: str, *, old_path: str | None = None, context: int | None = 3
-    ) -> Diff:
-        """How a file differs between two revisions. With `old` None: what the commit `new` did to it.
-        A side where the file is absent counts as empty. `context` None keeps all unchanged lines."""
-        from xref.history.revisions import diff_revisions
+    def line_before(self, path: str, revision: str, line: int, old_path: str, old: str) -> OldPlace:
+        """Where a line of one revision stood in an earlier one."""
+        from xref.history.blame import line_before
 
-        if context is not None and context < 0:
-            raise BadInput(f"context must be 0 or more, not {context}")
         tree = self._versioned_tree()
-        return diff_revisions(tree.place(old_path or path), old, tree.place(path), new, context)
+        return line_before(tree.place(path), revision, line, tree.place(old_path), old)
+
+    @question
+    def diff(
+        self,
+        path: str = "",
+        old: str | None = None,
+        new: str | None = None,
+        *,
+        old_path: str | None = None,
+        context: int | None = 3,
+        merge_base: bool = False,
+    ) -> Diff:
+        """How a file differs between two revisions, or which files of a folder do. Without `old`: what the
+        commit `new` did. Without `new`: what the index holds, against `old` or else the head. `merge_base`
+        starts where the two branched. A side where the file is absent counts as empty. `context` None
+        keeps all unchanged lines."""
+        from xref.history.compare import compare
+        from xref.history.sides import resolve_sides
+
+        _check_context(context)
+        tree = self._versioned_tree()
+        place, old_place = tree.place(path), tree.place(old_path) if old_path else None
+        sides = resolve_sides(place.repository, old, new, merge_base)
+        return compare(place, sides, old_place, old is not None, context)
+
+    @question
+    def patch(
+        self,
+        path: str = "",
+        old: str | None = None,
+        new: str | None = None,
+        *,
+        old_path: str | None = None,
+        context: int = 3,
+        merge_base: bool = False,
+    ) -> Patch:
+        """The same comparison as `diff`, as a patch that `git apply` takes."""
+        from xref.history.compare import patch
+        from xref.history.sides import resolve_sides
+
+        _check_context(context)
+        tree = self._versioned_tree()
+        place, old_place = tree.place(path), tree.place(old_path) if old_path else None
+        sides = resolve_sides(place.repository, old, new, merge_base)
+        return patch(place, sides, old_place, old is not None, context)
+
+    @question
+    def changes(
+        self,
+        old: str | None = None,
+        new: str | None = None,
+        *,
+        path: str = "",
+        merge_base: bool = False,
+        depth: int = 2,
+        seconds: int = 10,
+        affected_limit: int | None = 20,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Changes:
+        """The functions, types and macros that differ between the two sides of a `diff`, at or below `path`,
+        and what those on this page affect in the indexed tree. Callers are followed to `depth`, and 0 looks
+        for nothing affected. That search gets `seconds`, and `affected_limit` bounds each of its groups."""
+        from xref.history.sides import resolve_sides
+        from xref.history.symbols.changes import list_changes
+
+        check_paging(limit, offset)
+        check_paging(affected_limit, 0)
+        if not 0 <= depth <= MAX_DEPTH:
+            raise BadInput(f"depth must be from 0 to {MAX_DEPTH}, not {depth}")
+        if not 1 <= seconds <= MOST_SECONDS:
+            raise BadInput(f"seconds must be from 1 to {MOST_SECONDS}, not {seconds}")
+        place = self._versioned_tree().place(path)
+        sides = resolve_sides(place.repository, old, new, merge_base)
+        found = list_changes(place, sides, limit, offset, _budget_for(limit))
+        if not depth:
+            return found
+        from xref.history.symbols.affected import with_affected
+
+        with listening(Listener(listener().is_gone)):  # What is looked up is not the caller's list.
+            return with_affected(found, self, place, depth, Budget(seconds), affected_limit)
+
+    @question
+    def old_folder(self, path: str, revision: str | None = None) -> OldFolder:
+        """What a folder held in a revision, or else just before it went."""
+        from xref.history.revisions import old_folder
+
+        return old_folder(self._versioned_tree().place(path), revision)
 
     def revision_bytes(self, path: str, revision: str) -> bytes:
         """A file's bytes in a revision. A file that was renamed since is found under today's path too."""
-        from xref.history.revisions import revision_bytes
+        from xref.history.revisions import require_version
 
-        return revision_bytes(self._versioned_tree().place(path), revision)
+        place = self._versioned_tree().place(path)
+        return require_version(place, place.repository.resolve(revision)).content
 
     def revision_text(self, path: str, revision: str) -> bytes | None:
         """The same, decoded as the index would: UTF-8 with LF line ends. None for a binary file."""
         return self._versioned_tree().decode(self.revision_bytes(path, revision))
+
+    def encoding_of(self, content: bytes) -> str | None:
+        """The encoding in which the index would read these bytes. None if they are no text."""
+        decoded = self._versioned_tree().decoded(content)
+        return decoded.encoding if decoded else None
+
+    def _one_symbol(self, path: str, name: str | None, line: int, column: int) -> Symbol:
+        """Its definition, or else its declaration. A guess would pass another symbol's history off as its."""
+        if not name and not (path and line and column):
+            raise BadInput("give either `name`, or all of `path`, `line` and `column`")
+        with listening(Listener(listener().is_gone)):
+            found = self.definition(name or Place(path, line, column)).definitions
+        here = [one for one in found if (one.path, one.line, one.column) == (path, line, column)]
+        if name and path:
+            found = [one for one in found if f"{one.path}/".startswith(f"{path.rstrip('/')}/")]
+        if name:  # A class, and not its constructors.
+            found = [one for one in found if not any(one.container == o.qualified_name for o in found)]
+        found = [one for one in found if one.confidence == "resolved"] or found
+        definitions = [one for one in here if one.role == "definition"][:1]
+        best = definitions or [one for one in found if one.role == "definition"] or here or found
+        asked = name or f"{path}:{line}:{column}"
+        if not best:
+            raise NotFound(f"no definition of {asked} is known in this tree")
+        if len(best) > 1 or not (name or here or best[0].confidence == "resolved"):
+            places = ", ".join(f"{one.path}:{one.line}:{one.column}" for one in best[:8])
+            more = f" and {len(best) - 8} more" if len(best) > 8 else ""
+            raise BadInput(f"it is not sure which symbol {asked} means; give its place: {places}{more}")
+        return Symbol(**{field: getattr(best[0], field) for field in Symbol.__dataclass_fields__})
 
     def _versioned_tree(self) -> "VersionedTree":
         from xref.history.tree import VersionedTree
 
         snapshot = self._snapshot()
         return snapshot.memo("versioned tree", lambda: VersionedTree(snapshot, self.root))
+
+
+def _budget_for(limit: int | None) -> Budget:
+    """Old versions have to be parsed, so a page gets longer than one of a search."""
+    return Budget(EVERYTHING_SECONDS if limit is None else _PAGE_OF_SYMBOLS_SECONDS)
+
+
+def _check_context(context: int | None) -> None:
+    if context is not None and context < 0:
+        raise BadInput(f"context must be 0 or more, not {context}")

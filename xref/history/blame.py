@@ -4,56 +4,96 @@ Git only ever blames a commit. Blaming the work tree would run the repository's 
 disagree with the text that the index holds; so that text is matched to the head's by a diff.
 """
 
-import codecs
 import functools
-import os
-import threading
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta, timezone
+import re
+from dataclasses import replace
 
-from xref.errors import NotFound, TooLarge, Unavailable
+from rapidfuzz import fuzz, process
+
+from xref.errors import NotFound, TooLarge
 from xref.history.diff import matching_lines, split_lines
-from xref.history.git import DEFAULT_SECONDS, run_git
-from xref.history.repository import Repository
-from xref.history.revisions import require_version
+from xref.history.git import run_git
+from xref.history.porcelain import git_blame, ignored_revisions
+from xref.history.repository import SHALLOW
+from xref.history.revisions import find_version, require_version
 from xref.history.tree import Place
-from xref.model.history import Blame, BlameRange, Commit
+from xref.model.history import Blame, BlameRange, OldPlace
 
 MAX_BLAME_LINES = 200_000
-_CACHED_FILES = 64
-_running = threading.BoundedSemaphore(2)
+_LEAST_LIKENESS = 50
+_HUNK = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 # The run of lines that a line belongs to, and its number in that run's commit. None: not committed.
 _Origin = tuple[BlameRange, int] | None
 
 
-@dataclass(frozen=True, slots=True)
-class _GitBlame:
-    """In the repository's own paths, and in lines as git counts them."""
-
-    ranges: list[BlameRange]
-    commits: dict[str, Commit]
-
-
-def blame(place: Place, revision: str | None) -> Blame:
-    commit = place.repository.resolve(revision)
+def blame(place: Place, revision: str | None, ignore_revs: bool) -> Blame:
+    repository = place.repository
+    commit = repository.resolve(revision)
+    indexed = place.tree.indexed_text(place.path) if revision is None else None
+    if indexed is not None and not repository.tracks(place.inside):
+        raise NotFound(f"{place.path} is in no commit yet, so none of its lines has an author")
     version = require_version(place, commit)
     text = place.tree.decode(version.content)
     if text is None:
         raise NotFound(f"{place.path} is a binary file, which has no lines to annotate")
-    indexed = place.tree.indexed_text(place.path) if revision is None else None
+    if version.is_in_lfs:
+        raise NotFound(f"{place.path} is kept in Git LFS, so git knows its commits but not its lines")
     if max(text.count(b"\n"), (indexed or b"").count(b"\n")) > MAX_BLAME_LINES:
         raise TooLarge(f"{place.path} has more than {MAX_BLAME_LINES:,} lines; annotate it with git itself")
-    found = _cached_blame(place.repository, commit, version.place.inside, place.repository.shallow_boundary())
+    ignored = ignored_revisions(repository, commit)
+    found = git_blame(repository, commit, version.place.inside, ignored if ignore_revs else ())
     lines = split_lines(text)
     origins = _origins(found.ranges, version.content, len(lines))
     if indexed is not None and indexed != text:
-        indexed_lines = split_lines(indexed)
-        committed = {new: origins[old] for old, new in matching_lines(lines, indexed_lines)}
-        origins = [committed.get(at) for at in range(len(indexed_lines))]
+        committed_lines, lines = lines, split_lines(indexed)
+        committed = {new: origins[old] for old, new in matching_lines(committed_lines, lines)}
+        origins = [committed.get(at) for at in range(len(lines))]
     ranges = _ranges(place, origins)
-    commits = {r.revision: replace(found.commits[r.revision], path=r.path) for r in ranges if r.revision}
-    return Blame(place.path, commit, ranges, commits)
+    commits = {
+        each: replace(found.commits[each], path=path, is_boundary=repository.is_cut_at(each))
+        for each, path in {run.revision: run.path for run in ranges if run.revision}.items()
+    }
+    boundary = next((each for each, commit in commits.items() if commit.is_boundary), None)
+    answer = Blame(place.path, commit, ranges, commits, len(ignored), lines)
+    return answer.with_caveat(SHALLOW.format(boundary[:8]) if boundary else "")
+
+
+def line_before(place: Place, revision: str, line: int, old_place: Place, old_revision: str) -> OldPlace:
+    """Where a line of one revision stood in an earlier one: the line that it replaced, or else the gap."""
+    repository = place.repository
+    old = repository.resolve(old_revision)
+    after, before = require_version(place, repository.resolve(revision)), find_version(old_place, old)
+    if before is None or old_place.repository is not repository:
+        raise NotFound(f"{old_place.path} is not a file in {old[:8]}; pick a revision from its history")
+    flags = ("-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--text", "--no-color")
+    output = run_git(
+        repository.top, "diff", *flags, "--no-ext-diff", "--no-textconv", before.blob.id, after.blob.id
+    )
+    old_lines, new_lines = before.content.split(b"\n"), after.content.split(b"\n")
+    found = line
+    for hunk in _HUNK.finditer(output):
+        old_start, old_count, new_start, new_count = (int(number or 1) for number in hunk.groups())
+        # A side without lines is placed by the line before it.
+        old_start, new_start = old_start + (not old_count), new_start + (not new_count)
+        if line < new_start:
+            break
+        found = line - new_start - new_count + old_start + old_count
+        if line < new_start + new_count:
+            replaced = old_lines[old_start - 1 : old_start - 1 + old_count]
+            in_step = (line - new_start) * old_count // new_count
+            found = old_start + _likest(new_lines[line - 1], replaced, in_step)
+            break
+    last = len(old_lines) - before.content.endswith(b"\n")
+    return OldPlace(before.place.path, old, max(min(found, last), 1))
+
+
+def _likest(line: bytes, choices: list[bytes], expected: int) -> int:
+    """Of equally like lines, the one nearest to where it is expected."""
+    nearest_first = sorted(range(len(choices)), key=lambda at: abs(at - expected))
+    texts = {at: choices[at].strip()[:500] for at in nearest_first}
+    best = process.extractOne(line.strip()[:500], texts, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS)
+    return best[2] if best else expected
 
 
 def _origins(ranges: list[BlameRange], content: bytes, line_count: int) -> list[_Origin]:
@@ -89,59 +129,3 @@ def _ranges(place: Place, origins: list[_Origin]) -> list[BlameRange]:
         path = shown_path(run.path) or place.path
         ranges.append(BlameRange(start + 1, end, run.revision, path, line, previous, previous_path))
     return ranges
-
-
-@functools.lru_cache(maxsize=_CACHED_FILES)
-def _cached_blame(repository: Repository, commit: str, path: str, _shallow_boundary: str) -> _GitBlame:
-    if not _running.acquire(timeout=DEFAULT_SECONDS):
-        raise Unavailable("too many files are being annotated at once; try again shortly")
-    try:
-        flags = ("--incremental", "--no-textconv", "--no-ignore-revs-file", "--encoding=UTF-8")
-        return _parse(run_git(repository.top, "blame", *flags, commit, "--", path))
-    finally:
-        _running.release()
-
-
-def _parse(output: bytes) -> _GitBlame:
-    """Each entry is a line of numbers, then `name value` lines, of which `filename` is the last."""
-    ranges, commits = [], {}
-    numbers: list[bytes] = []
-    values: dict[bytes, bytes] = {}
-    for line in output.split(b"\n")[:-1]:
-        if not numbers:
-            numbers = line.split()
-            continue
-        name, _, values[name] = line.partition(b" ")
-        if name != b"filename":
-            continue
-        revision = numbers[0].decode()
-        if revision not in commits:
-            commits[revision] = _commit(revision, values)
-        original, first, count = map(int, numbers[1:])
-        previous, _, previous_path = values.get(b"previous", b"").partition(b" ")
-        before = previous.decode() or None, _unquote(previous_path) or None
-        ranges.append(
-            BlameRange(first, first + count - 1, revision, _unquote(values[name]), original, *before)
-        )
-        numbers, values = [], {}
-    return _GitBlame(sorted(ranges, key=lambda run: run.first_line), commits)
-
-
-def _commit(revision: str, values: dict[bytes, bytes]) -> Commit:
-    author, email, time, zone, summary = (
-        values.get(name, b"").decode(errors="replace")
-        for name in (b"author", b"author-mail", b"author-time", b"author-tz", b"summary")
-    )
-    try:
-        offset = timedelta(hours=int(zone[:-2]), minutes=int(zone[0] + zone[-2:]))
-        date = datetime.fromtimestamp(int(time), timezone(offset))
-    except (ValueError, OverflowError, OSError):  # Old imports hold impossible dates.
-        date = datetime.fromtimestamp(0, UTC)
-    return Commit(revision, author, email.strip("<>"), date.isoformat(), summary)
-
-
-def _unquote(path: bytes) -> str:
-    """Git puts a name with quotes, backslashes or control characters in C's notation."""
-    if path.startswith(b'"'):
-        path = codecs.decode(path[1:-1], "unicode_escape").encode("latin-1")
-    return os.fsdecode(path)

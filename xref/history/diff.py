@@ -8,11 +8,10 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from xref.model.history import Diff, DiffLine, Hunk
+from xref.model.history import DiffLine, Hunk
 
 # The subsequence takes a bit of memory for each pair of lines, so longer stretches are compared in parts.
 _MAX_STRETCH_LINES = 8000
-_SIGNS = {"same": " ", "removed": "-", "added": "+"}
 
 
 def split_lines(text: bytes) -> list[str]:
@@ -40,16 +39,6 @@ def diff_lines(
             spans.append([max(at - context, 0), at])
         spans[-1][1] = at + context + 1
     return [_hunk(lines, start, end) for start, end in spans]
-
-
-def unified(diff: Diff) -> str:
-    """A diff as the text of a patch."""
-    if diff.is_binary:
-        return f"Binary files a/{diff.old_path} and b/{diff.path} differ\n"
-    rows = [f"--- a/{diff.old_path}", f"+++ b/{diff.path}"] if diff.hunks else []
-    for hunk in diff.hunks:
-        rows += [hunk.header, *(_SIGNS[line.kind] + line.text for line in hunk.lines)]
-    return "".join(f"{row}\n" for row in rows)
 
 
 def matching_lines(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:

@@ -1,25 +1,29 @@
 """The one place that runs git, set up so that a repository's own config cannot make it run anything else.
 
-What cannot be switched off for all commands is avoided by the callers: none compares with the work tree
-(which would run clean filters), and each `log` and `blame` passes the flags that disable text conversion.
+What cannot be switched off for all commands is up to the callers: one that compares with the work tree passes
+`without_filters`, and each that reads contents passes the flags that disable text conversion.
 """
 
+import glob
 import os
 import re
 import shutil
 import subprocess
 import tempfile
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import closing
 from pathlib import Path
 
 from xref.budget import check_wanted
-from xref.errors import TooLarge, Unavailable
+from xref.errors import NotFound, TooLarge, Unavailable
 
 DEFAULT_SECONDS = 30.0
 _PIECE_BYTES = 64 * 1024
 _UNREAD_IGNORE_FILE = re.compile(r"unable to access '.*(?:\.gitignore|info/exclude)': Permission denied")
+_READERS_OF_OBJECTS = frozenset(
+    {"blame", "cat-file", "diff", "diff-index", "diff-tree", "log", "ls-tree", "rev-list"}
+)
 
 _CONFIG_OVERRIDES = (
     "core.fsmonitor=",
@@ -54,8 +58,13 @@ class GitTimedOut(GitFailed):
     """Git was stopped at its deadline."""
 
 
-class ObjectMissing(GitFailed):
+class ObjectMissing(GitFailed, NotFound):
     """A partial clone would have to fetch what the command needs."""
+
+    status = NotFound.status
+
+    def __init__(self, what: str = "the old contents") -> None:
+        super().__init__(f"this partial clone lacks {what}, and xref never fetches; use a full clone")
 
 
 def is_installed() -> bool:
@@ -97,6 +106,18 @@ def read_git_file(folder: str, name: str) -> str:
         return ""
 
 
+def is_partial_clone(top: Path) -> bool:
+    return bool(glob.glob("objects/pack/*.promisor", root_dir=git_folders(top)[1]))
+
+
+def without_filters(top: Path) -> dict[str, str]:
+    """The config under which git reads the work tree's files as they are, through no program."""
+    listed = run_git(top, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", success=(0, 1))
+    drivers = {os.fsdecode(key).rpartition(".")[0] for key in listed.split(b"\0") if key}
+    off = {"clean": "", "process": "", "required": "false"}
+    return {f"{driver}.{key}": value for driver in drivers for key, value in off.items()}
+
+
 def run_git(
     folder: Path,
     *arguments: str,
@@ -104,10 +125,12 @@ def run_git(
     seconds: float = DEFAULT_SECONDS,
     max_bytes: int | None = None,
     success: tuple[int, ...] = (0,),
+    config: Mapping[str, str] | None = None,
 ) -> bytes:
     """The output of `git ARGUMENTS` in a folder. Paths among the arguments are literal, never patterns."""
     output = bytearray()
-    with closing(stream_git(folder, *arguments, stdin=stdin, seconds=seconds, success=success)) as pieces:
+    pieces = stream_git(folder, *arguments, stdin=stdin, seconds=seconds, success=success, config=config)
+    with closing(pieces):
         for piece in pieces:
             output += piece
             if max_bytes is not None and len(output) > max_bytes:
@@ -121,6 +144,7 @@ def stream_git(
     stdin: bytes = b"",
     seconds: float = DEFAULT_SECONDS,
     success: tuple[int, ...] = (0,),
+    config: Mapping[str, str] | None = None,
 ) -> Generator[bytes, None, None]:
     """`run_git`, giving the output in pieces as it comes. Closing the generator stops git."""
     # Files instead of pipes for input and errors, so that neither side can block the other.
@@ -131,7 +155,7 @@ def stream_git(
             process = subprocess.Popen(
                 _command(folder, arguments),
                 cwd=folder,
-                env=_environment(arguments[0]),
+                env=_environment(arguments[0], config or {}),
                 stdin=given,
                 stdout=subprocess.PIPE,
                 stderr=errors,
@@ -145,8 +169,9 @@ def stream_git(
             raise GitFailed(f"git is {unread[0]}")
         if process.returncode not in success:
             complaint = said[-4096:].rpartition("\n")[2]
-            if "promisor remote" in complaint:
-                raise ObjectMissing("this partial clone lacks the old contents; fetch them with git first")
+            # Each version of git has its own words for an object that it may not fetch.
+            if arguments[0] in _READERS_OF_OBJECTS and is_partial_clone(find_top(folder) or folder):
+                raise ObjectMissing
             raise GitFailed(f"git {arguments[0]} failed: {complaint or f'status {process.returncode}'}")
 
 
@@ -185,8 +210,12 @@ def _command(folder: Path, arguments: tuple[str, ...]) -> list[str]:
     return [*command, *arguments]
 
 
-def _environment(command: str) -> dict[str, str]:
+def _environment(command: str, config: Mapping[str, str]) -> dict[str, str]:
     kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _INHERITED}
     # `check-ignore` refuses the setting, and takes no patterns anyway.
     literal = {} if command == "check-ignore" else {"GIT_LITERAL_PATHSPECS": "1"}
+    # Unlike `-c`, these take a key with any characters in it.
+    kept["GIT_CONFIG_COUNT"] = str(len(config))
+    for number, (key, value) in enumerate(config.items()):
+        kept |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return kept | _ENVIRONMENT | literal

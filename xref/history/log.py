@@ -1,114 +1,116 @@
 """The history of a file or folder, and single commits."""
 
 import sys
-from collections.abc import Generator
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
 from xref.budget import EVERYTHING_SECONDS
 from xref.errors import NotFound
-from xref.history.git import DEFAULT_SECONDS, GitTimedOut, run_git
+from xref.history.git import DEFAULT_SECONDS, GitTimedOut, ObjectMissing, run_git
+from xref.history.lineage import NO_OLD_FOLDERS, OUT_OF_TIME, Step, Walk, file_walk
 from xref.history.records import LoggedChange, LoggedCommit, describe_commits, git_log
-from xref.history.repository import Repository
+from xref.history.repository import SHALLOW, Repository
 from xref.history.tree import Place
 from xref.model.history import Change, Commit, History
 
 MAX_LISTED_CHANGES = 3000
-
-# A commit, and what the file or folder was called in it.
-Step = tuple[LoggedCommit, str]
+TOO_MANY_CHANGES = f"only the first {MAX_LISTED_CHANGES:,} changed files are listed"
 
 
 def read_history(
-    place: Place, revision: str | None, limit: int | None, offset: int, with_changes: bool
+    place: Place, revisions: list[str], limit: int | None, offset: int, with_changes: bool
 ) -> History:
-    start = place.repository.resolve(revision)
+    """`revisions` is the commit to start from, and perhaps one with `^` before it, at which to stop."""
     seconds = EVERYTHING_SECONDS if limit is None else DEFAULT_SECONDS
     end = None if limit is None else min(offset + limit + 1, sys.maxsize)
-    steps: list[Step] = []
-    timed_out = False
-    with closing(_walk(place, start, seconds)) as walk:
-        try:
-            steps.extend(islice(walk, min(offset, sys.maxsize), end))
-        except GitTimedOut:
-            timed_out = True
-    if not (steps or offset or timed_out):
-        raise NotFound(f"{place.path or 'the tree'} has no history; it is in no commit")
+    place = as_it_was(place, revisions[0])
+    walk = _walk(place, revisions, end, seconds)
+    if not (walk.steps or walk.caveat or revisions[1:]):
+        lacking = "; or it is in one that this shallow clone lacks" * bool(
+            place.repository.shallow_boundary()
+        )
+        raise NotFound(f"{place.path or 'the tree'} has no history; it is in no commit{lacking}")
+    steps = walk.steps[offset:]
     page = steps[:limit]
     if with_changes:
-        whole = describe_commits(place.repository, [commit.revision for commit, _ in page])
-        page = [(commit, name) for commit, (_, name) in zip(whole, page, strict=True)]
-    commits = [_public_commit(place, commit, name) for commit, name in page]
-    return History(place.path, place.is_folder, commits, len(steps) > len(page), timed_out)
+        whole = _described(place.repository, [commit.revision for commit, _ in page])
+        commits = [public_commit(place, *one, name) for one, (_, name) in zip(whole, page, strict=True)]
+    else:
+        commits = [public_commit(place, commit, "", name) for commit, name in page]
+    history = History(place.path, place.is_folder, commits, len(steps) > len(page))
+    return with_boundary(history).with_caveat(walk.caveat)
+
+
+def with_boundary(history: History) -> History:
+    boundary = next((commit for commit in history.commits if commit.is_boundary), None)
+    return history.with_caveat(SHALLOW.format(boundary.revision[:8])) if boundary else history
 
 
 def count_commits(place: Place) -> int:
-    repository = place.repository
-    head = repository.resolve(None)
+    head = place.repository.resolve(None)
+    place = as_it_was(place, head)
     if place.is_folder:
-        return int(run_git(repository.top, "rev-list", "--count", head, "--", *filter(None, [place.inside])))
-    return sum(1 for _ in follow(repository, head, place.inside))
+        return int(
+            run_git(place.repository.top, "rev-list", "--count", head, "--", *filter(None, [place.inside]))
+        )
+    return len(_walk(place, [head], None, DEFAULT_SECONDS).steps)
 
 
 def read_commit(place: Place, revision: str) -> Commit:
-    (commit,) = describe_commits(place.repository, [place.repository.resolve(revision)])
-    return _public_commit(place, commit, place.inside)
+    (described,) = _described(place.repository, [place.repository.resolve(revision)])
+    return public_commit(place, *described, place.inside)
 
 
-def follow(
-    repository: Repository, start: str, path: str, seconds: float = DEFAULT_SECONDS
-) -> Generator[Step, None, None]:
-    """A file's commits, newest first, through its renames.
-
-    Git's own `--follow` compares every commit, drops merges and strays into files that were only copied.
-    So each name gets a plain log, and the commit that added the name is asked whether it was a rename.
-    """
-    starts = [start]
-    while starts:
-        merged: list[str] = []
-        with closing(git_log(repository, starts, "--raw", "--no-renames", path=path, seconds=seconds)) as log:
-            starts = []
-            for commit in log:
-                rename = find_rename(repository, commit, path) if _adds(commit) else None
-                yield replace(commit, changes=[rename]) if rename else commit, path
-                if rename and rename.old_path:
-                    # Branches that were merged after the rename may have changed the file by its old name.
-                    behind = [tip for tip in merged if not repository.find_blob(tip, path)]
-                    path = rename.old_path
-                    starts = [commit.parents[0], *(tip for tip in behind if repository.find_blob(tip, path))]
-                    break
-                if len(commit.parents) > 1:
-                    merged += commit.parents
+def one_commit(repository: Repository, revision: str) -> LoggedCommit:
+    (commit,) = git_log(repository, [revision], "--no-walk")
+    return commit
 
 
-def find_rename(repository: Repository, commit: LoggedCommit, path: str) -> LoggedChange | None:
-    """The rename by which a commit made this path, if that is how it came about."""
-    if not commit.parents:
-        return None
-    (whole,) = describe_commits(repository, [commit.revision])
-    return next((change for change in whole.changes if change.path == path and change.old_path), None)
+def last_change(place: Place, start: str) -> LoggedCommit | None:
+    """The newest commit that changed anything at or below a path."""
+    flags = ("-1", "--raw", "--no-renames", "--diff-merges=first-parent")
+    return next(iter(list(git_log(place.repository, [start], *flags, paths=[place.inside]))), None)
 
 
-def _adds(commit: LoggedCommit) -> bool:
-    return any(change.status == "added" for change in commit.changes)
+def as_it_was(place: Place, start: str) -> Place:
+    """The index cannot tell whether a path that it lacks was a folder."""
+    if place.is_folder or place.tree.is_indexed(place.path):
+        return place
+    if entry := place.repository.find_entry(start, place.inside):
+        return replace(place, is_folder=entry[0] == "tree")
+    try:
+        last = last_change(place, start)
+    except ObjectMissing:
+        return place
+    return replace(place, is_folder=last is not None and all(c.path != place.inside for c in last.changes))
 
 
-def _walk(place: Place, start: str, seconds: float) -> Generator[Step, None, None]:
-    if place.is_folder:
-        with closing(git_log(place.repository, [start], path=place.inside, seconds=seconds)) as log:
-            yield from ((commit, place.inside) for commit in log)
-        return
-    with closing(follow(place.repository, start, place.inside, seconds)) as steps:
-        for commit, name in steps:
-            if name != place.inside and place.shown_path(name) is None:
-                return  # It came from an excluded file, or from outside the tree.
-            yield commit, name
+def public_changes(place: Place, changes: Iterable[LoggedChange]) -> list[Change]:
+    """One more than may be listed, if there are so many."""
+    shown = filter(None, (public_change(place, change) for change in changes))
+    return list(islice(shown, MAX_LISTED_CHANGES + 1))
 
 
-def _public_commit(place: Place, commit: LoggedCommit, name: str) -> Commit:
-    shown = filter(None, (_public_change(place, change) for change in commit.changes))
-    changes = list(islice(shown, MAX_LISTED_CHANGES + 1))
+def public_change(place: Place, change: LoggedChange) -> Change | None:
+    """A rename across the edge of what may be shown looks like an addition or a deletion."""
+    path = place.shown_path(change.path)
+    if change.old_path is None:
+        return Change(path, change.status) if path else None
+    old_path = place.shown_path(change.old_path)
+    if path:
+        return Change(path, change.status if old_path else "added", old_path)
+    return Change(old_path, "deleted") if old_path else None
+
+
+def public_commit(place: Place, commit: LoggedCommit, caveat: str, name: str) -> Commit:
+    is_boundary = place.repository.is_cut_at(commit.revision)
+    changes = [] if is_boundary else public_changes(place, commit.changes)
+    if is_boundary:
+        caveat = SHALLOW.format(commit.revision[:8])
+    elif len(changes) > MAX_LISTED_CHANGES:
+        caveat = TOO_MANY_CHANGES
     return Commit(
         commit.revision,
         commit.author,
@@ -119,16 +121,31 @@ def _public_commit(place: Place, commit: LoggedCommit, name: str) -> Commit:
         commit.tags,
         place.shown_path(name) or place.path,
         changes[:MAX_LISTED_CHANGES],
-        len(changes) > MAX_LISTED_CHANGES,
+        bool(caveat),
+        caveat,
+        is_boundary,
     )
 
 
-def _public_change(place: Place, change: LoggedChange) -> Change | None:
-    """A rename across the edge of what may be shown looks like an addition or a deletion."""
-    path = place.shown_path(change.path)
-    if change.old_path is None:
-        return Change(path, change.status) if path else None
-    old_path = place.shown_path(change.old_path)
-    if path:
-        return Change(path, "renamed" if old_path else "added", old_path)
-    return Change(old_path, "deleted") if old_path else None
+def _described(repository: Repository, revisions: list[str]) -> list[tuple[LoggedCommit, str]]:
+    """Each commit with its changes, or with the reason why those are not known."""
+    try:
+        return [(commit, "") for commit in describe_commits(repository, revisions)]
+    except ObjectMissing:
+        reason = str(ObjectMissing("the old folders that tell what this commit changed"))
+        return [(commit, reason) for commit in git_log(repository, revisions, "--no-walk=unsorted")]
+
+
+def _walk(place: Place, revisions: list[str], wanted: int | None, seconds: float) -> Walk:
+    repository = place.repository
+    if not place.is_folder:
+        return file_walk(repository, revisions, place.inside, place.shown_path, wanted, seconds)
+    walk = Walk()
+    try:
+        with closing(git_log(repository, revisions, paths=[place.inside], seconds=seconds)) as log:
+            walk.steps.extend(Step(commit, place.inside) for commit in islice(log, wanted))
+    except GitTimedOut:
+        walk.caveat = OUT_OF_TIME
+    except ObjectMissing:
+        walk.caveat = NO_OLD_FOLDERS
+    return walk

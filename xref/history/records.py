@@ -1,19 +1,28 @@
 """Running `git log` and reading what it prints, in the repository's own paths."""
 
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from xref.history.git import DEFAULT_SECONDS, ObjectMissing, stream_git
-from xref.history.repository import Repository
+from xref.history.repository import Blob, Repository
+
+T = TypeVar("T")
+
+RENAMES = ("-l1000", "-M")
+# A partial clone lacks old contents. Only a file that moved unchanged can be told without them.
+EXACT_RENAMES = ("-l1000", "-M100%")
 
 # Each of these overrides a config key that would change the output or run a program.
 _FIXED_FLAGS = (
     "--decorate=short",
+    "--decorate-refs=refs/tags/",
     "--diff-merges=off",
     "--encoding=UTF-8",
     "--ignore-submodules=none",
+    "--no-abbrev",
     "--no-color",
     "--no-ext-diff",
     "--no-notes",
@@ -25,15 +34,18 @@ _FIXED_FLAGS = (
     "-z",
 )
 _HEADER_FIELDS = 8
-_SUBMODULE_MODE = b"160000"
-_STATUSES = {b"A": "added", b"D": "deleted", b"R": "renamed"}
+_SUBMODULE_MODE = "160000"
+_STATUSES = {"A": "added", "C": "copied", "D": "deleted", "R": "renamed"}
 
 
 @dataclass(frozen=True, slots=True)
 class LoggedChange:
     status: str
     path: str
-    old_path: str | None = None
+    old_path: str | None
+    blob: Blob
+    old_blobs: tuple[Blob, ...]
+    """One for each parent that it is compared with."""
 
 
 @dataclass(slots=True)
@@ -53,14 +65,15 @@ def git_log(
     repository: Repository,
     revisions: Iterable[str],
     *flags: str,
-    path: str = "",
+    paths: Iterable[str] = (),
     seconds: float = DEFAULT_SECONDS,
 ) -> Generator[LoggedCommit, None, None]:
-    """Commits as git finds them. `revisions` are full hashes. Closing the generator stops git."""
+    """Commits as git finds them. `revisions` are full hashes, each with `^` before it to leave out what it
+    reaches. Closing the generator stops git."""
     stdin = "".join(f"{revision}\n" for revision in revisions).encode()
     if not stdin:
         return
-    arguments = ("log", *_FIXED_FLAGS, *flags, "--stdin", "--", *([path] if path else []))
+    arguments = ("log", *_FIXED_FLAGS, *flags, "--stdin", "--", *filter(None, paths))
     with closing(stream_git(repository.top, *arguments, stdin=stdin, seconds=seconds)) as pieces:
         yield from _commits(_fields(pieces))
 
@@ -74,12 +87,24 @@ def describe_commits(
     seconds: float = DEFAULT_SECONDS,
 ) -> list[LoggedCommit]:
     """These commits in this order, each with what it changed. `merges` is git's `--diff-merges`."""
-    flags = ("--no-walk=unsorted", "--raw", "-l1000", f"--diff-merges={merges}")
+    flags = ("--no-walk=unsorted", "--raw", f"--diff-merges={merges}")
+    return with_renames(
+        lambda *renames: list(git_log(repository, revisions, *flags, *renames, paths=[path], seconds=seconds))
+    )
+
+
+def with_renames(ask: Callable[..., T]) -> T:
+    """Calls `ask` with the flags that make git find renames."""
     try:
-        return list(git_log(repository, revisions, *flags, "-M", path=path, seconds=seconds))
+        return ask(*RENAMES)
     except ObjectMissing:
-        # A partial clone lacks old contents. Only a file that moved unchanged can be told without them.
-        return list(git_log(repository, revisions, *flags, "-M100%", path=path, seconds=seconds))
+        return ask(*EXACT_RENAMES)
+
+
+def raw_changes(output: bytes) -> list[LoggedChange]:
+    """What `--raw -z` prints for two trees."""
+    fields = _fields([output])
+    return [_change(summary, fields) for summary in fields if summary]
 
 
 def _fields(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -121,10 +146,16 @@ def _header(fields: list[bytes]) -> LoggedCommit:
 
 
 def _change(summary: bytes, fields: Iterator[bytes]) -> LoggedChange:
-    old_mode, new_mode, _, _, letters = summary[1:].split()
-    status = _STATUSES.get(letters[:1], "modified")
-    old_path = os.fsdecode(next(fields, b"")) if status == "renamed" else None
+    """A colon for each parent, a mode and then a hash for each side, and letters for what happened."""
+    *values, letters = summary.decode().lstrip(":").split()
+    sides = len(values) // 2
+    *old_blobs, blob = map(Blob, values[:sides], values[sides:])
+    is_merge = sides > 2
+    status = _STATUSES.get(letters[0], "modified")
+    if is_merge and (status == "renamed" or len(set(letters)) > 1):
+        status = "modified"
+    old_path = os.fsdecode(next(fields, b"")) if status in ("renamed", "copied") else None
     path = os.fsdecode(next(fields, b""))
-    if _SUBMODULE_MODE in (old_mode, new_mode):
-        return LoggedChange("submodule", path)
-    return LoggedChange(status, path, old_path)
+    if _SUBMODULE_MODE in values[:sides]:
+        status, old_path = "submodule", None
+    return LoggedChange(status, path, old_path, blob, tuple(old_blobs))

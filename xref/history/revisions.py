@@ -1,18 +1,18 @@
-"""A file as it was in a commit, and how two such versions differ."""
+"""A file or a folder as it was in a commit."""
 
-import functools
-from contextlib import closing
+import os
+from collections import Counter
 from dataclasses import dataclass
 
-from xref.errors import NotFound, TooLarge
-from xref.history.diff import diff_lines, split_lines
-from xref.history.log import find_rename, follow
-from xref.history.records import describe_commits, git_log
-from xref.history.repository import Repository
+from xref.errors import NotFound
+from xref.history.closed import check_later_names, check_readable
+from xref.history.git import run_git
+from xref.history.lineage import name_in
+from xref.history.log import last_change, one_commit
+from xref.history.mounts import below, join
+from xref.history.repository import Blob, lfs_hash
 from xref.history.tree import Place
-from xref.model.history import Diff
-
-MAX_DIFF_LINES = 400_000
+from xref.model.history import OldEntry, OldFolder
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,22 +20,32 @@ class Version:
     """A file in one commit, under the name it had there."""
 
     place: Place
+    blob: Blob
     content: bytes
+    is_in_lfs: bool = False
 
 
-def find_version(place: Place, commit: str, *, by_old_names: bool = True) -> Version | None:
-    place.check_readable()
-    content = place.repository.read_file(commit, place.inside)
-    if content is not None:
-        _check_later_names(place)
-        return Version(place, content)
-    for name in _old_names(place) if by_old_names else ():
-        earlier = place.sibling(name)
-        if earlier is None:
-            break
-        if found := find_version(earlier, commit, by_old_names=False):
-            return found
-    return None
+def version_at(place: Place, commit: str) -> Version | None:
+    """The file at exactly this path."""
+    check_readable(place)
+    blob = place.repository.find_blob(commit, place.inside)
+    if blob is None:
+        return None
+    check_later_names(place)
+    stored = place.repository.read_blob(blob.id)
+    return Version(place, blob, place.repository.through_lfs(stored), bool(lfs_hash(stored)))
+
+
+def find_version(place: Place, commit: str) -> Version | None:
+    """The file at this path, or else the one that was renamed to it since."""
+    if found := version_at(place, commit):
+        return found
+    head = place.repository.head()
+    if head is None or place.is_folder:
+        return None
+    old = name_in(place.repository, head, place.inside, one_commit(place.repository, commit))
+    earlier = place.sibling(old.name) if old.is_step or not old.is_original else None
+    return version_at(earlier, commit) if earlier and earlier.inside != place.inside else None
 
 
 def require_version(place: Place, commit: str) -> Version:
@@ -44,75 +54,22 @@ def require_version(place: Place, commit: str) -> Version:
     raise NotFound(f"{place.path} is not a file in {commit[:8]}; pick a revision from its history")
 
 
-def revision_bytes(place: Place, revision: str) -> bytes:
-    return require_version(place, place.repository.resolve(revision)).content
-
-
-def diff_revisions(
-    old_place: Place, old: str | None, new_place: Place, new: str, context: int | None
-) -> Diff:
-    new = new_place.repository.resolve(new)
-    after = find_version(new_place, new)
-    if old is None:
-        old, before = _before_commit(after.place if after else new_place, new)
-    else:
-        old = old_place.repository.resolve(old)
-        before = find_version(old_place, old)
-    if before is None and after is None:
-        raise NotFound(f"{new_place.path} is a file in neither revision; pick two from its history")
-    path = after.place.path if after else new_place.path
-    old_path = before.place.path if before else path
-    old_text, new_text = (new_place.tree.decode(side.content) if side else b"" for side in (before, after))
-    if old_text is None or new_text is None:
-        return Diff(path, old_path, old, new, [], 0, 0, is_binary=True)
-    if old_text.count(b"\n") + new_text.count(b"\n") > MAX_DIFF_LINES:
-        raise TooLarge(f"the two versions have more than {MAX_DIFF_LINES:,} lines; compare them with git")
-    hunks = diff_lines(split_lines(old_text), split_lines(new_text), context=context)
-    kinds = [line.kind for hunk in hunks for line in hunk.lines]
-    return Diff(path, old_path, old, new, hunks, kinds.count("added"), kinds.count("removed"))
-
-
-def _before_commit(place: Place, revision: str) -> tuple[str | None, Version | None]:
-    """A commit's first parent, and the file as it was there."""
-    (commit,) = git_log(place.repository, [revision], "--no-walk")
-    if not commit.parents:
-        return None, None
-    parent = commit.parents[0]
-    found = find_version(place, parent, by_old_names=False)
-    if found is None:
-        rename = find_rename(place.repository, commit, place.inside)
-        if rename and rename.old_path and (earlier := place.sibling(rename.old_path)):
-            found = find_version(earlier, parent, by_old_names=False)
-    return parent, found
-
-
-def _check_later_names(place: Place) -> None:
-    """A file that was moved to where the settings exclude it stays closed under its old names too."""
-    head = place.repository.head()
-    if head is None or place.tree.is_indexed(place.path):
-        return
-    last = place.mount.index_path(_last_name(place.repository, head, place.inside))
-    if last and not place.tree.is_open(last):
-        raise NotFound(f"{place.path} has since moved to an excluded path, so its text is not shown")
-
-
-@functools.lru_cache(maxsize=1024)
-def _last_name(repository: Repository, head: str, path: str) -> str:
-    """Where renames have taken a file that is no longer at this path."""
-    seen = set()
-    while path not in seen and not repository.tracks(path):
-        seen.add(path)
-        removal = [commit.revision for commit in git_log(repository, [head], "-1", path=path)]
-        changes = [change for commit in describe_commits(repository, removal) for change in commit.changes]
-        path = next((change.path for change in changes if change.old_path == path), path)
-    return path
-
-
-def _old_names(place: Place) -> list[str]:
-    """What a file was called before, latest first."""
-    head = place.repository.head()
-    if head is None or place.is_folder:
-        return []
-    with closing(follow(place.repository, head, place.inside)) as steps:
-        names = dict.fromkeys(name for _, name in steps)
-    return [name for name in names if name != place.inside]
+def old_folder(place: Place, revision: str | None) -> OldFolder:
+    """Without a revision: the folder as it was last, before it went."""
+    repository = place.repository
+    commit = repository.resolve(revision)
+    if revision is None and (last := last_change(place, commit)) and last.parents:
+        commit = commit if repository.tracks(place.inside) else last.parents[0]
+    listed = run_git(repository.top, "ls-tree", "-r", "-z", commit, "--", *filter(None, [place.inside]))
+    counts: Counter[tuple[str, str]] = Counter()
+    for entry in listed.split(b"\0")[:-1]:
+        summary, _, name = entry.partition(b"\t")
+        if rest := below(place.path, place.shown_path(os.fsdecode(name)) or place.path):
+            first, is_deeper, _ = rest.partition("/")
+            counts["folder" if is_deeper else "submodule" if b" commit " in summary else "file", first] += 1
+    if not counts:
+        where = f"in {commit[:8]}" if revision else "in the index or in any commit"
+        raise NotFound(f"{place.path or 'the root'} is not a folder {where}")
+    in_order = sorted(counts, key=lambda entry: (entry[0] == "file", entry[1].casefold()))
+    entries = [OldEntry(name, join(place.path, name), kind, counts[kind, name]) for kind, name in in_order]
+    return OldFolder(place.path, commit, entries)

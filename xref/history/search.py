@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from xref.budget import Budget
 from xref.history import stored
-from xref.model.search import CommitHit
+from xref.history.stored import StoredCommit
 from xref.store.filters import Field, Filter
 from xref.store.snapshot import Snapshot, key_in, of_kind
 from xref.store.terms import has, has_prefix
@@ -16,35 +16,53 @@ _COMMITS_PER_FETCH = 500
 _WILDCARD_TERM = re.compile(r"(?=.*[*?])(?=.*\w)[\w*?]+")
 
 
-def find_commits(snapshot: Snapshot, words: str, budget: Budget) -> tuple[list[CommitHit], set[str]]:
-    """The commits whose message matches, newest first, and the indexed files that they touched.
+def find_commits(snapshot: Snapshot, words: str, budget: Budget) -> list[tuple[int, StoredCommit]]:
+    """The commits whose message matches, newest first, each after a number that keeps that order.
 
     `words` is one word with wildcards, or else text that must occur as whole words, in any case and
     with any white space. Once the budget is spent, older commits are left out.
     """
     filters, matches = _matcher(" ".join(words.casefold().split()))
     keys = snapshot.keys(of_kind(stored.COMMIT, *filters))
-    hits: list[CommitHit] = []
-    touched: set[str] = set()
+    found: list[tuple[int, StoredCommit]] = []
     for start in range(0, len(keys), _COMMITS_PER_FETCH):
         if start and budget.spent():
             break
         batch = of_kind(stored.COMMIT, key_in(keys[start : start + _COMMITS_PER_FETCH]))
-        for commit in map(stored.decode_commit, snapshot.reader.fetch(batch)):
-            if not matches(commit.message.casefold()):
-                continue
-            touched.update(commit.paths)
-            hits.append(
-                CommitHit(commit.revision, commit.author, commit.date, commit.message, commit.repository)
-            )
-    return hits, _present_paths(snapshot, touched) if touched else set()
+        commits = map(stored.decode_commit, snapshot.reader.fetch(batch))
+        numbered = zip(snapshot.reader.numbers(batch), commits, strict=True)
+        found += (each for each in numbered if matches(each[1].message.casefold()))
+    return found
 
 
 def history_caveat(snapshot: Snapshot) -> str:
-    states = map(stored.decode_repository, snapshot.reader.fetch(of_kind(stored.REPOSITORY)))
-    is_partial = snapshot.meta.lacks_commits or any(state.frontier for state in states)
-    mend = "`xref index` adds the rest, or says why it cannot"
-    return f"not all commit messages are indexed yet; {mend}" if is_partial else ""
+    states = [stored.decode_repository(each) for each in snapshot.reader.fetch(of_kind(stored.REPOSITORY))]
+    if snapshot.meta.lacks_commits or any(state.frontier for state in states):
+        return "not all commit messages are indexed yet; `xref index` adds the rest, or says why it cannot"
+    return next((state.lack for state in states if state.lack), "")
+
+
+def present_names(snapshot: Snapshot, paths: set[str]) -> dict[str, set[str]]:
+    """For each of these files, its names in the index today. It has none if it is gone."""
+    catalogue = snapshot.catalogue()
+    moves: dict[str, set[str]] = {}
+    newest = paths
+    while gone := {path for path in newest if path not in catalogue and path not in moves}:
+        moves |= {path: set() for path in gone}
+        where = of_kind(stored.RENAMES, has(Field.MESSAGE, *map(stored.old_path_term, gone)))
+        for renames in map(stored.decode_renames, snapshot.reader.fetch(where)):
+            for old in gone.intersection(renames):
+                moves[old].add(renames[old])
+        newest = {new for old in gone for new in moves[old]}
+
+    def names_of(path: str) -> set[str]:
+        reached, last = set[str](), {path}
+        while last:
+            reached |= last
+            last = {new for old in last for new in moves.get(old, ())} - reached
+        return {name for name in reached if name in catalogue}
+
+    return {path: names_of(path) for path in paths}
 
 
 def commit_words(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
@@ -77,15 +95,3 @@ def _holds(message: str, text: str) -> bool:
             return True
         at = message.find(text, at + 1)
     return False
-
-
-def _present_paths(snapshot: Snapshot, paths: set[str]) -> set[str]:
-    """These files under today's names, less those that the index does not hold."""
-    catalogue = snapshot.catalogue()
-    known = set(paths)
-    while gone := {path for path in paths if path not in catalogue}:
-        where = of_kind(stored.RENAMES, has(Field.MESSAGE, *map(stored.old_path_term, gone)))
-        renames = map(stored.decode_renames, snapshot.reader.fetch(where))
-        paths = {new for batch in renames for old, new in batch.items() if old in gone} - known
-        known |= paths
-    return {path for path in known if path in catalogue}

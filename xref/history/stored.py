@@ -33,6 +33,8 @@ class StoredRepository(Struct, array_like=True):
     """The tip before, whose ancestors need not be read again."""
     frontier: list[str] = []
     """The commits at which reading goes on."""
+    lack: str = ""
+    """What a shallow or partial clone keeps `hist:` from knowing."""
 
 
 decode_commit = Decoder(StoredCommit).decode

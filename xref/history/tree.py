@@ -6,17 +6,18 @@ Every path that goes to git or comes from it passes through here.
 
 import functools
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from xref.errors import BadInput, NotFound
+from xref.history.admitted import AdmittedPaths
 from xref.history.mounts import Mount, all_mounts, below, join, nested_mount, root_mount
 from xref.history.repository import Repository
 from xref.ignores import IgnoreRules
-from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
-from xref.store import records
+from xref.languages.decoding import Decoded, decode
+from xref.selection import Verdict, printable
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has, has_prefix
@@ -25,13 +26,12 @@ _MAX_PATH_CHARS = 4096
 _CACHED_FOLDERS = 8192
 
 
-class VersionedTree:
+class VersionedTree(AdmittedPaths):
     """One snapshot's view of the repositories under its root."""
 
     def __init__(self, snapshot: Snapshot, root: Path) -> None:
-        self._snapshot = snapshot
+        super().__init__(snapshot)
         self._folders = {name: root / at for name, at in snapshot.meta.projects.items()} or {"": root}
-        self._filter_of = functools.cache(lambda project: PathFilter(self._selection(project)))
         self._mount_of = functools.lru_cache(_CACHED_FOLDERS)(self._find_mount)
 
     def is_tracked(self, path: str) -> bool:
@@ -46,13 +46,16 @@ class VersionedTree:
         return {names[at] for repository, names in asked.items() for at in repository.tracked_among(names)}
 
     def is_indexed(self, path: str) -> bool:
-        return self._snapshot.find_file(path) is not None
+        return self.snapshot.find_file(path) is not None
 
     def head(self, path: str) -> str | None:
         return self._locate(_tidy(path))[0].repository.head() if self.is_tracked(path) else None
 
+    def repository_of(self, path: str) -> str:
+        return self._locate(_tidy(path))[0].folder
+
     def repositories(self) -> list[str]:
-        return sorted(filter(self.is_tracked, all_mounts(self._snapshot, self._folders)))
+        return sorted(filter(self.is_tracked, all_mounts(self.snapshot, self._folders)))
 
     def place(self, path: str) -> "Place":
         """A file or folder that may be shown, whether or not it still exists."""
@@ -60,72 +63,71 @@ class VersionedTree:
         is_file = self.is_indexed(path)
         is_folder = not is_file and (not path or path in self._folders or self._has_folder(path))
         if not (is_file or is_folder or (self.admits(f"{path}/") and self.is_open(path))):
-            raise _hidden(path)
+            raise hidden(path)
         return Place(self, path, *self._locate(path), is_folder)
 
-    def admits(self, path: str) -> bool:
-        """Whether a path may be named, as among the files that a commit changed."""
-        project, rest = self._split(path)
-        is_source = project in self._folders and NEVER_INDEXED.isdisjoint(path.split("/"))
-        return is_source and not self._filter_of(project).excludes(rest)
+    def indexed_files(self, place: "Place") -> dict[str, str]:
+        """The indexed files at or below a place that lie in its repository: their paths by git's names."""
+        paths = [path for path in self.snapshot.catalogue() if below(place.path, path) is not None]
+        own = [path for path in paths if self._mount_of(path.rpartition("/")[0]) == place.mount]
+        return {self._locate(path)[1]: path for path in own}
 
     def is_open(self, path: str) -> bool:
-        """Whether today's rules would let the indexer read a file of this path, were it on disk."""
-        if self.is_indexed(path):
-            return True
-        if not self.admits(path):
-            return False
-        project, rest = self._split(path)
-        inside = below(project, self._locate(path)[0].folder)
-        rules = IgnoreRules(
-            self._folders[project], f"{inside}/" if inside else "", self._selection(project).git_exclude
-        )
-        is_tracked = rest in rules.tracked
-        is_ignored = not is_tracked and bool(rules.ignored_among([rest]))
-        return (
-            self._filter_of(project).verdict(rest, is_tracked=is_tracked, is_ignored=is_ignored)
-            is Verdict.OPEN
-        )
+        return bool(self.open_among([path]))
 
-    def check_readable(self, path: str) -> None:
-        """Refuse a closed file, and one on disk that the indexer has not reached or may not open."""
-        if self.is_indexed(path):
-            return
-        if not self.is_open(path):
-            raise _hidden(path)
+    def open_among(self, paths: Collection[str]) -> set[str]:
+        """Those of these paths whose files today's rules would let the indexer read, were they on disk."""
+        found = set(filter(self.is_indexed, paths))
+        by_work_tree: dict[tuple[str, str], dict[str, str]] = {}
+        for path in paths:
+            if path not in found and self.admits(path):
+                project, rest = self._split(path)
+                inside = below(project, self._locate(path)[0].folder)
+                by_work_tree.setdefault((project, f"{inside}/" if inside else ""), {})[rest] = path
+        for (project, inside), asked in by_work_tree.items():
+            rules = IgnoreRules(self._folders[project], inside, self._selection(project).git_exclude)
+            ignored = rules.ignored_among([rest for rest in asked if rest not in rules.tracked])
+            verdict = self._filter_of(project).verdict
+            found.update(
+                path
+                for rest, path in asked.items()
+                if verdict(rest, is_tracked=rest in rules.tracked, is_ignored=rest in ignored) is Verdict.OPEN
+            )
+        return found
+
+    def readable_among(self, paths: Collection[str]) -> set[str]:
+        """Leaves out closed files, and those on disk that the indexer has not reached or may not open."""
+        return set(filter(self._is_vetted, self.open_among(paths)))
+
+    def _is_vetted(self, path: str) -> bool:
         project, rest = self._split(path)
         on_disk = self._folders[project] / rest
-        is_only_skipped = self._snapshot.skipped(has(Field.OWNER, path)) and os.access(on_disk, os.R_OK)
-        if os.path.isfile(on_disk) and not is_only_skipped:
-            raise _hidden(path)
+        if self.is_indexed(path) or not os.path.isfile(on_disk):
+            return True
+        return bool(self.snapshot.skipped(has(Field.OWNER, path))) and os.access(on_disk, os.R_OK)
 
     def indexed_text(self, path: str) -> bytes | None:
-        record = self._snapshot.find_file(path)
-        return self._snapshot.text(record.key) if record else None
+        record = self.snapshot.find_file(path)
+        return self.snapshot.text(record.key) if record else None
 
     def decode(self, content: bytes) -> bytes | None:
-        from xref.languages.decoding import decode
-
-        decoded = decode(content, self._snapshot.meta.syntax.fallback_encoding)
+        decoded = self.decoded(content)
         return decoded.text if decoded else None
 
-    def _selection(self, project: str) -> records.Selection:
-        return self._snapshot.meta.selections.get(project, records.Selection())
-
-    def _split(self, path: str) -> tuple[str, str]:
-        project = self._snapshot.project_of(path)
-        return project, below(project, path) or ""
+    def decoded(self, content: bytes) -> Decoded | None:
+        return decode(content, self.snapshot.meta.syntax.fallback_encoding)
 
     def _has_folder(self, path: str) -> bool:
-        return bool(self._snapshot.files(has_prefix(Field.OWNER, f"{path}/"), 1))
+        return bool(self.snapshot.files(has_prefix(Field.OWNER, f"{path}/"), 1))
 
     def _locate(self, path: str) -> tuple[Mount, str]:
         """The nearest repository, and its name for the path."""
         mount = self._mount_of(path)
         if mount is None:
-            raise NotFound(f"{path or 'the root'} is not in a git repository, so it has no history")
+            mend = "; name one of its projects" if not path and "" not in self._folders else ""
+            raise NotFound(f"{path or 'the root'} is not in a git repository, so it has no history{mend}")
         rest = below(mount.folder, path) or ""
-        record = self._snapshot.find_file(path) if "\\" in path else None
+        record = self.snapshot.find_file(path) if "\\" in path else None
         if record and record.disk.raw_path:
             rest = "/".join(os.fsdecode(record.disk.raw_path).split("/")[-rest.count("/") - 1 :])
         return mount, join(mount.inside, rest)
@@ -155,15 +157,16 @@ class Place:
     def repository(self) -> Repository:
         return self.mount.repository
 
-    def check_readable(self) -> None:
-        self.tree.check_readable(self.path)
-
     def shown_path(self, inside: str) -> str | None:
         """The index's name for a path of the same repository, or None if it may not be shown."""
         if inside == self.inside:
             return self.path
         path = self.mount.index_path(inside)
         return printable(path) if path and self.tree.admits(path) else None
+
+    def whole_repository(self) -> "Place":
+        """As far as it lies in the tree."""
+        return Place(self.tree, self.mount.folder, self.mount, self.mount.inside, is_folder=True)
 
     def sibling(self, inside: str) -> "Place | None":
         """Another file of the same repository, if it may be shown."""
@@ -178,7 +181,7 @@ def _tidy(path: str) -> str:
     return "/".join(parts)
 
 
-def _hidden(path: str) -> NotFound:
+def hidden(path: str) -> NotFound:
     return NotFound(
         f"{path} is not in the index, so its history is not shown; see `exclude` and git's ignore files"
     )

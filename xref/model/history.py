@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from xref.model.answer import Answer
+from xref.model.search import CommitHit
+from xref.model.symbols import Listing, Symbol
+
 
 @dataclass(frozen=True, slots=True)
 class Change:
@@ -9,9 +13,10 @@ class Change:
 
     path: str
     status: str
-    """`added`, `modified`, `deleted` or `renamed`; or `submodule`, which has no text to open or compare."""
+    """`added`, `modified`, `deleted` or `renamed`; or `submodule`, which has no text to open or compare.
+    In a file's history also `copied`."""
     old_path: str | None = None
-    """The path before a rename."""
+    """The path before a rename, or that of a copy's original."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +34,16 @@ class Commit:
     changes: list[Change] = field(default_factory=list)
     """Against the first parent. In a file's history, the change to that file alone."""
     truncated: bool = False
-    """It changed more files than are listed."""
+    """It changed more files than are listed, or may have."""
+    caveat: str = ""
+    """Why, if it is `truncated`."""
+    is_boundary: bool = False
+    """A shallow clone ends here: what seems to be this commit's work may be that of earlier ones."""
+    change: str = ""
+    """In a symbol's history: `added`, `moved`, `renamed`, `signature` or `body`; or `layout`, for only
+    white space and comments. Empty at a boundary."""
+    line: int | None = None
+    """In a symbol's history: its line in `path`."""
 
     @property
     def summary(self) -> str:
@@ -37,15 +51,47 @@ class Commit:
 
 
 @dataclass(frozen=True, slots=True)
-class History:
+class History(Answer):
     path: str
     is_folder: bool
     commits: list[Commit]
     """Newest first."""
     more: bool
     """A higher `offset` gives further commits."""
-    truncated: bool = False
-    """Git ran out of time, so older commits may be missing."""
+    symbol: Symbol | None = None
+    """Whose history it is, if not a file's or a folder's."""
+
+
+@dataclass(frozen=True, slots=True)
+class FoundCommits(Listing):
+    commits: list[CommitHit]
+    """Newest first."""
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class OldEntry:
+    name: str
+    path: str
+    kind: str
+    """`folder`, `file` or `submodule`."""
+    files: int
+
+
+@dataclass(frozen=True, slots=True)
+class OldFolder(Answer):
+    """A folder as it was in one commit."""
+
+    path: str
+    revision: str
+    entries: list[OldEntry]
+
+
+@dataclass(frozen=True, slots=True)
+class OldPlace:
+    path: str
+    revision: str
+    line: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,13 +111,17 @@ class BlameRange:
 
 
 @dataclass(frozen=True, slots=True)
-class Blame:
+class Blame(Answer):
     path: str
     revision: str
     ranges: list[BlameRange]
     """In order, covering every line."""
     commits: dict[str, Commit]
     """By revision. Each `message` is its first line only."""
+    listed_as_ignored: int = 0
+    """How many commits the repository's `.git-blame-ignore-revs` names."""
+    lines: list[str] = field(default_factory=list)
+    """The text that is annotated."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,13 +150,26 @@ class Hunk:
 
 
 @dataclass(frozen=True, slots=True)
-class Diff:
+class Diff(Answer):
+    """How a file differs between two revisions; for a folder, which of its files do."""
+
     path: str
     old_path: str
     old_revision: str | None
     """None where the old side is the parent of a first commit."""
-    new_revision: str
+    new_revision: str | None
+    """None for what is not committed."""
     hunks: list[Hunk]
     added: int
     removed: int
     is_binary: bool = False
+    notes: list[str] = field(default_factory=list)
+    """What changed that no line shows, such as the line ends, the encoding or the mode."""
+    is_folder: bool = False
+    changes: list[Change] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Patch(Answer):
+    content: bytes
+    """As git writes it, with the repository's own paths. JSON holds it in Base64."""

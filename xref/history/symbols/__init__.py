@@ -1,0 +1,1 @@
+"""History that knows about functions, types and macros."""

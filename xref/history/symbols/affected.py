@@ -1,0 +1,231 @@
+"""What depends on changed symbols, in the tree as it is indexed.
+
+Every symbol gets its near neighbours before any gets the far ones, so a budget that runs out costs the least.
+"""
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple, Protocol
+
+from xref.budget import Budget
+from xref.history import tree
+from xref.model.changes import RELATION_TITLES, Affected, AffectedGroup, ChangedSymbol, Changes
+from xref.model.facts import FUNCTION_KINDS
+from xref.model.symbols import (
+    Bases,
+    Call,
+    Calls,
+    Definitions,
+    Implementations,
+    Listing,
+    Place,
+    Reference,
+    References,
+    Symbol,
+    Target,
+)
+from xref.navigate.navigator import split_name
+from xref.navigate.space import execution_space
+from xref.store.filters import Field
+from xref.store.snapshot import Snapshot
+from xref.store.terms import has
+
+REACH = 8
+"""Kernels, Python names and tests are sought this many calls up, whatever the depth asked for."""
+_FOUND_FOR_EACH = 200
+_FAR_RELATIONS = ("kernel", "python", "test")
+_TEST_PATH = re.compile(
+    r"(?i:(^|/)(\w*[_-])?((unit|self|g)?tests?|testing|__tests__)/)"
+    r"|(^|/)test_[^/]*$|[-_.](unit)?(tests?|spec)\.\w+$|[a-z]Tests?\.\w+$"
+)
+
+
+class Lookups(Protocol):
+    def definition(self, target: Target) -> Definitions: ...
+    def references(self, target: Target, *, limit: int | None) -> References: ...
+    def callers(self, target: Target, *, depth: int, limit: int | None) -> Calls: ...
+    def implementations(self, target: Target, *, limit: int | None) -> Implementations: ...
+    def bases(self, target: Target) -> Bases: ...
+
+
+class _Cause(NamedTuple):
+    """A changed symbol, and where it or one that stands for it is today."""
+
+    name: str
+    place: Place
+    is_sure: bool
+
+
+def with_affected(
+    changes: Changes, lookups: Lookups, place: tree.Place, depth: int, budget: Budget, most: int | None
+) -> Changes:
+    impact = _Impact(lookups, place.tree.snapshot, depth, budget)
+    impact.add(changes.symbols)
+    affected, groups = impact.listed(changes.symbols, most)
+    notes = []
+    if changes.symbols and (new := changes.new_revision) and new != place.repository.head():
+        notes.append(f"What is affected was sought in today's tree, not in that of {new[:8]}")
+    if impact.is_cut:
+        notes.append(f"The search above a symbol stops at {_FOUND_FOR_EACH} places, so there may be more")
+    found = replace(changes, affected=affected, groups=groups, note=" ".join(f"{note}." for note in notes))
+    return functools.reduce(Changes.with_caveat, impact.caveats, found)
+
+
+class _Impact:
+    def __init__(self, lookups: Lookups, snapshot: Snapshot, depth: int, budget: Budget) -> None:
+        self._lookups, self._snapshot, self._depth, self._budget = lookups, snapshot, depth, budget
+        self._found: dict[tuple[str, str, str, int], Affected] = {}
+        self._unfinished: set[str] = set()
+        self._to_climb: list[_Cause] = []
+        self._relation_of = functools.cache(self._relation)
+        self.caveats: list[str] = []
+        self.is_cut = False
+
+    def add(self, symbols: list[ChangedSymbol]) -> None:
+        wanted = sorted((one for one in symbols if one.change != "moved"), key=lambda one: one.urgency)
+        for done, symbol in enumerate(wanted):
+            if self._budget.spent():
+                self._give_up(f"what depends on {len(wanted) - done:,} of the symbols", *RELATION_TITLES)
+                return
+            if symbol.change == "removed":
+                self._add_remaining(symbol)
+            else:
+                self._add_near(symbol)
+        for cause in self._to_climb:
+            if self._budget.spent():
+                self._give_up("all kernels, Python names and tests further up", *_FAR_RELATIONS)
+                return
+            self._add_calls(cause, REACH)
+
+    def listed(
+        self, symbols: list[ChangedSymbol], most: int | None
+    ) -> tuple[list[Affected], list[AffectedGroup]]:
+        """The surest and nearest of each group. What has changed itself is in the diff, so it comes late."""
+        changed = {(symbol.path, symbol.qualified_name) for symbol in symbols}
+        rows = sorted(
+            self._found.values(),
+            key=lambda a: (a.confidence != "resolved", (a.path, a.name) in changed, a.depth, a.path, a.line),
+        )
+        totals = Counter(row.relation for row in rows)
+        relations = [relation for relation in RELATION_TITLES if totals[relation]]
+        affected = [row for each in relations for row in [a for a in rows if a.relation == each][:most]]
+        return affected, [
+            AffectedGroup(each, totals[each], each not in self._unfinished) for each in relations
+        ]
+
+    def _add_remaining(self, symbol: ChangedSymbol) -> None:
+        """A use that is bound to a namesake which is still there is none of the removed symbol."""
+        left = self._namesakes(symbol)
+        if any(one.role == "definition" for one in left) and symbol.role != "definition":
+            return
+        is_gone = not any(one.role == "definition" for one in left)
+        separator = "::" if "::" in symbol.qualified_name or not symbol.container else "."
+        name = symbol.qualified_name if symbol.container else separator + symbol.name
+        found = self._lookups.references(name, limit=_FOUND_FOR_EACH)
+        self._note(found, "remaining")
+        for use in found.references:
+            if use.role != "definition" and (use.confidence != "resolved" or (is_gone and left)):
+                self._add_use("remaining", use, symbol.qualified_name, is_sure=is_gone)
+
+    def _add_near(self, symbol: ChangedSymbol) -> None:
+        for cause in self._today(symbol):
+            if symbol.kind in FUNCTION_KINDS:
+                self._add_calls(cause, self._depth)
+            elif symbol.change != "added":
+                uses = self._lookups.references(cause.place, limit=_FOUND_FOR_EACH)
+                self._note(uses, "use", *_FAR_RELATIONS)
+                for use in uses.references:
+                    if use.role not in ("definition", "declaration"):
+                        self._add_use("use", use, cause.name, is_sure=cause.is_sure)
+            if symbol.kind in ("method", "class", "struct", "interface", "trait"):
+                self._add_overrides(cause)
+            if symbol.kind == "method":  # A call of the method that it overrides may run it.
+                for base in self._lookups.bases(cause.place).bases:
+                    self._add_calls(_Cause(cause.name, _place_of(base), False), self._depth)
+
+    def _add_overrides(self, cause: _Cause) -> None:
+        found = self._lookups.implementations(cause.place, limit=_FOUND_FOR_EACH)
+        self._note(found, "override")
+        for one in found.implementations:
+            self._keep("override", one.qualified_name, one, 1, cause.is_sure, cause.name)
+
+    def _add_calls(self, cause: _Cause, depth: int) -> None:
+        found = self._lookups.callers(cause.place, depth=depth, limit=_FOUND_FOR_EACH)
+        is_near = depth == self._depth
+        self._note(found, *_FAR_RELATIONS, *(["caller"] if is_near else []))
+        for call in found.calls:
+            name = "" if call.caller == call.path else call.caller
+            relation = self._relation_of(name, call.path)
+            if relation or call.depth <= self._depth:
+                is_sure = cause.is_sure and call.confidence == "resolved"
+                self._keep(relation or "caller", name, call, call.depth, is_sure, cause.name)
+        if depth < REACH and not found.more and any(call.depth == depth for call in found.calls):
+            self._to_climb.append(cause)
+
+    def _add_use(self, relation: str, use: Reference, cause: str, *, is_sure: bool) -> None:
+        name = use.scope.qualified_name if use.scope else ""
+        if relation == "use":
+            relation = self._relation_of(name, use.path) or relation
+        self._keep(relation, name, use, 1, is_sure and use.confidence == "resolved", cause)
+
+    def _keep(
+        self, relation: str, name: str, at: Call | Reference | Symbol, depth: int, is_sure: bool, cause: str
+    ) -> None:
+        """One row for each function; but each remaining use has to be mended."""
+        key = relation, name, at.path, at.line if relation == "remaining" else 0
+        confidence = "resolved" if is_sure else "possible"
+        row, known = (
+            Affected(relation, name, at.path, at.line, at.column, depth, confidence, [cause]),
+            self._found.get(key),
+        )
+        if known is None or (is_sure and known.confidence != confidence):
+            self._found[key] = row
+        elif known.confidence == confidence:
+            nearest_first = sorted((known, row), key=lambda each: each.depth)
+            causes = dict.fromkeys(each for one in nearest_first for each in one.causes)
+            self._found[key] = replace(nearest_first[0], causes=list(causes))
+
+    def _relation(self, name: str, path: str) -> str:
+        if _TEST_PATH.search(path):
+            return "test"
+        if self._snapshot.file(path).language in ("python", "cython"):
+            return "python"
+        declared = self._snapshot.symbols(split_name(name)[1], has(Field.OWNER, path)) if name else []
+        return "kernel" if any(execution_space(self._snapshot, one) == "global" for one in declared) else ""
+
+    def _namesakes(self, symbol: Symbol) -> list[Symbol]:
+        found = self._lookups.definition(symbol.qualified_name).definitions
+        return [one for one in found if one.qualified_name == symbol.qualified_name]
+
+    def _today(self, symbol: ChangedSymbol) -> Iterator[_Cause]:
+        """Since an older commit, it may have moved or changed again."""
+        if (record := self._snapshot.find_file(symbol.path)) and any(
+            (one.decl.line, one.decl.column, one.decl.end_line)
+            == (symbol.line, symbol.column, symbol.end_line)
+            for one in self._snapshot.symbols(symbol.name, has(Field.OWNER, record.path))
+        ):
+            yield _Cause(symbol.qualified_name, _place_of(symbol), True)
+            return
+        found = [one for one in self._namesakes(symbol) if one.role == symbol.role]
+        in_file = [one for one in found if one.path == symbol.path]
+        same = [one for one in in_file or found if symbol.signature.endswith(one.signature)]
+        if best := same or in_file or found:
+            yield _Cause(symbol.qualified_name, _place_of(best[0]), len(best) == 1 and bool(same or in_file))
+
+    def _note(self, answer: Listing, *relations: str) -> None:
+        self.is_cut |= answer.more
+        if answer.more or answer.truncated:
+            self._unfinished.update(relations)
+        if answer.truncated and answer.caveat not in self.caveats:
+            self.caveats.append(answer.caveat)
+
+    def _give_up(self, what: str, *relations: str) -> None:
+        self._unfinished.update(relations)
+        self.caveats.append(f"{self._budget.caveat} before {what} could be found")
+
+
+def _place_of(symbol: Symbol) -> Place:
+    return Place(symbol.path, symbol.line, symbol.column)
