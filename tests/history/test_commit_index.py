@@ -125,3 +125,36 @@ def test_repositories_come_and_go(repo, tmp_path):
         ["Step again", "Step outside"],
         ["a.c"],
     )
+
+
+def test_commits_are_counted_anded_narrowed_and_paged(story):
+    def summaries(query, **options):
+        return [commit.message for commit in story.index.commits(query, **options).commits]
+
+    assert summaries("hist:fix hist:overflow") == summaries("hist:fix path:util") == ["Fix an overflow"]
+    assert summaries("hist:fix OR hist:overflow") == ["Overflow again", "Fix an overflow", "Fix odd files"]
+    for query in (
+        "hist:fix -hist:overflow",
+        "hist:fix path:gone/",
+        "hist:fix lang:shell",
+        "hist:odd NOT absent",
+    ):
+        assert summaries(query) == ["Fix odd files"], query
+    assert (
+        summaries("hist:fix", within="odd") == summaries("hist:fix", limit=1, offset=1) == ["Fix odd files"]
+    )
+    assert summaries("hist:overflow path:bounds") == ["Overflow again", "Fix an overflow"]
+
+
+def test_a_merge_touches_what_it_edited_and_projects_narrow(tmp_path):
+    Repo(tmp_path / "tree" / "other").commit("Reconcile others", {"o.c": "int o;\n"})
+    repo = Repo(tmp_path / "tree" / "own")
+    repo.commit("Start", {"a.c": "int a;\n"})
+    repo.git("checkout", "-b", "side")
+    repo.commit("Side", {"b.c": "int b;\n"})
+    repo.git("checkout", "main")
+    repo.git("merge", "--no-ff", "--no-commit", "side")
+    merge = repo.commit("Reconcile", {"a.c": "long a;\n"})
+    index = index_tree(tmp_path / "tree", tmp_path, projects=True)
+    assert found(index, "hist:reconcile project:own") == (["Reconcile"], ["own/a.c"])
+    assert list(index.blame("own/a.c").commits) == [index.history("own/a.c").commits[0].revision] == [merge]

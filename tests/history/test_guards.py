@@ -1,6 +1,7 @@
 """Requests and a repository's config are data: they start no program, and open no excluded file."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -23,6 +24,10 @@ def ask_everything(index, path):
         index.diff(path, None, "HEAD"),
         index.revision_bytes(path, "HEAD^"),
         index.search("hist:second").commits,
+        index.patch("", None, "HEAD"),
+        index.patch(),
+        index.changes(),
+        index.line_before(path, "HEAD", 11, path, "HEAD^"),
     )
 
 
@@ -44,7 +49,7 @@ def test_config_neither_runs_programs_nor_changes_answers(tmp_path, tripwire):
         f"{header}\ngpgsig -----BEGIN PGP SIGNATURE-----\n x\n -----END PGP SIGNATURE-----\n\n{message}\n"
     )
     repo.git("reset", repo.git("hash-object", "-t", "commit", "-w", "--stdin", stdin=signed.encode()))
-    write_tree(repo.root, {"a.c": BODY + "edited\n"})
+    write_tree(repo.root, {"a.c": BODY + "edit\n"})  # Of the same size, so that git has to read it.
     shutil.copytree(repo.root, tmp_path / "plain" / "tree")
     programs = """core.fsmonitor core.pager pager.log pager.blame diff.external diff.x.command
         diff.x.textconv filter.x.clean filter.x.smudge filter.x.process merge.x.driver gpg.program
@@ -148,6 +153,9 @@ def test_revisions_are_never_options_or_expressions(guarded, revision):
         lambda: guarded.diff("a.c", revision, "HEAD"),
         lambda: guarded.diff("a.c", "HEAD", revision),
         lambda: guarded.revision_bytes("a.c", revision),
+        lambda: guarded.changes(revision, "HEAD"),
+        lambda: guarded.patch("", None, revision),
+        lambda: guarded.old_folder("", revision),
     ):
         with pytest.raises(BadInput, match="is not a revision"):
             question()
@@ -164,6 +172,8 @@ def test_an_excluded_file_cannot_be_read(guarded, path):
         lambda: guarded.blame(path, revision=first),
         lambda: guarded.diff(path, None, first),
         lambda: guarded.diff("a.c", first, "HEAD", old_path=path),
+        lambda: guarded.patch(path, None, first),
+        lambda: guarded.line_before(path, first, 1, path, first),
     ):
         with pytest.raises((NotFound, BadInput)):
             question()
@@ -192,6 +202,29 @@ def test_excluded_files_are_not_listed_or_followed(guarded):
     for folder in ("keys", "private"):
         with pytest.raises(NotFound):
             guarded.history(folder)
+
+
+def test_closed_files_stay_closed_in_patches_symbols_and_folders(tmp_path):
+    def secret(name):
+        return f"int {name}_w9leak() {{ return 1 + 2 + 3 + 4; }}\n"
+
+    repo, opened = Repo(tmp_path / "tree"), "int opened(int a) { return a + 1; }\n"
+    closed = {"keys/k.c": secret("k") + opened, "later.c": secret("later"), "once.c": secret("once")}
+    first = repo.commit("First", {**closed, "was": "a file\n", "xref.toml": 'exclude = ["keys/", "*.h"]\n'})
+    repo.git("rm", "was", "once.c")
+    repo.git("mv", "later.c", "keys/later.c")
+    moved = {"a.c": opened, "keys/k.c": secret("k"), "was/b.h": secret("b"), "was/c.txt": "c\n"}
+    repo.commit("Second", {**moved, ".gitignore": "once.c\n"})
+    write_tree(repo.root, {"keys/k.c": secret("edited"), "once.c": secret("again")})
+    index = index_tree(repo.root, tmp_path)
+    answers = [index.history(name="opened"), index.old_folder("", first), index.old_folder("was", "HEAD")]
+    for old, new in ((None, first), (None, "HEAD"), ("HEAD", first), (first, None), (None, None)):
+        answers += [index.changes(old, new), index.diff("", old, new)]
+        answers += [index.patch(path, old, new) for path in ("", "was")]
+    assert not re.search(r"w9leak|keys/[kl]|b\.h|'keys'", repr(answers))
+    assert "return a + 1" in repr(answers) and [c.change for c in answers[0].commits] == ["added"]
+    assert "later.c, once.c may not" in answers[3].caveat and "2 of the changed files" in answers[5].caveat
+    assert index.commits("hist:first path:keys").commits == []
 
 
 def test_git_is_stopped_at_its_deadline(tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ from werkzeug.wrappers import Response
 
 from web.context import current_index
 from web.pages.folders import indexed_file
+from web.pages.form import SearchForm
 from web.pages.oldnames import position_argument
 from web.pages.routing import blueprint, changed_query, count, is_on, link, revision_argument
 from xref.errors import NotFound
@@ -67,10 +68,11 @@ def symbol_history_link(symbol: Symbol) -> Markup:
 
 @blueprint.get("/commits")
 def commits() -> str:
-    offset, query = count("offset", 0), request.args.get("q", "")
-    within = request.args.get("within") or None
-    found = current_index().commits(query, within=within, limit=_COMMITS_PER_PAGE, offset=offset)
-    return render_template("commits.html", query=query, found=found, offset=offset, limit=_COMMITS_PER_PAGE)
+    offset, form = count("offset", 0), SearchForm.from_request()
+    found = current_index().commits(form.text, within=form.within, limit=_COMMITS_PER_PAGE, offset=offset)
+    return render_template(
+        "commits.html", query=form.text, found=found, offset=offset, limit=_COMMITS_PER_PAGE
+    )
 
 
 @blueprint.get("/permalink/<tree:path>")

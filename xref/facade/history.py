@@ -3,13 +3,14 @@
 A revision is a hash, a prefix of one, a branch or a tag, optionally followed by `^` or `~N`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from xref.budget import EVERYTHING_SECONDS, Budget, Listener, listener, listening
 from xref.errors import BadInput, NotFound
 from xref.facade.base import check_paging, question
 from xref.facade.navigation import MAX_DEPTH, NavigationQuestions
+from xref.facade.search import as_paths
 from xref.model.changes import Changes
 from xref.model.history import Blame, Commit, Diff, FoundCommits, History, OldFolder, OldPlace, Patch
 from xref.model.symbols import Place, Symbol
@@ -44,14 +45,19 @@ class HistoryQuestions(NavigationQuestions):
 
     @question
     def commits(
-        self, query: str, *, within: str | None = None, limit: int | None = 100, offset: int = 0
+        self,
+        query: str,
+        *,
+        within: str | Sequence[str] | None = None,
+        limit: int | None = 100,
+        offset: int = 0,
     ) -> FoundCommits:
         """The commits that a query with `hist:` lists."""
         from xref.query.parser import parse
         from xref.query.plan import Plan
 
         check_paging(limit, offset)
-        plan = Plan(self._snapshot(), parse(query), within, Budget.for_limit(limit))
+        plan = Plan(self._snapshot(), parse(query), as_paths(within), Budget.for_limit(limit))
         found = plan.commits.matching()
         page = found[offset:][:limit]
         return FoundCommits(page, len(found), more=offset + len(page) < len(found)).with_caveat(plan.caveat)

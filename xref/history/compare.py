@@ -122,10 +122,11 @@ def _versions(place: Place, sides: Sides, old_place: Place | None, is_range: boo
     elif sides.old is None:
         before, after = None, find_version(place, sides.new)
     elif not is_range:
-        after = find_version(place, sides.new)
-        before = _before_commit(old_place or (after.place if after else place), sides.old, sides.new)
+        before, after = _before_commit(old_place or place, sides.old, sides.new), version_at(place, sides.new)
+        if not (before or after) and (after := find_version(place, sides.new)):
+            before = _before_commit(after.place, sides.old, sides.new)
     elif old_place:
-        before, after = find_version(old_place, sides.old), version_at(place, sides.new)
+        before, after = version_at(old_place, sides.old), version_at(place, sides.new)
     elif place.repository.merge_base(sides.old, sides.new) == sides.new:
         after, before = _one_file_in(place, sides.new, sides.old)
     else:

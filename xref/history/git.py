@@ -26,6 +26,7 @@ _READERS_OF_OBJECTS = frozenset(
 )
 
 _CONFIG_OVERRIDES = (
+    "core.abbrev=auto",
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
     "core.quotePath=false",

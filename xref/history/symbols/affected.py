@@ -6,16 +6,16 @@ Every symbol gets its near neighbours before any gets the far ones, so a budget 
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from xref.budget import Budget
 from xref.history import tree
+from xref.history.symbols.items import language_of
 from xref.model.changes import RELATION_TITLES, Affected, AffectedGroup, ChangedSymbol, Changes
 from xref.model.facts import FUNCTION_KINDS
 from xref.model.symbols import (
-    Bases,
     Call,
     Calls,
     Definitions,
@@ -27,8 +27,9 @@ from xref.model.symbols import (
     Symbol,
     Target,
 )
-from xref.navigate.navigator import split_name
+from xref.navigate.navigator import may_cross, split_name
 from xref.navigate.space import execution_space
+from xref.navigate.workspace import family_of
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
@@ -48,7 +49,6 @@ class Lookups(Protocol):
     def references(self, target: Target, *, limit: int | None) -> References: ...
     def callers(self, target: Target, *, depth: int, limit: int | None) -> Calls: ...
     def implementations(self, target: Target, *, limit: int | None) -> Implementations: ...
-    def bases(self, target: Target) -> Bases: ...
 
 
 class _Cause(NamedTuple):
@@ -77,7 +77,7 @@ def with_affected(
 class _Impact:
     def __init__(self, lookups: Lookups, snapshot: Snapshot, depth: int, budget: Budget) -> None:
         self._lookups, self._snapshot, self._depth, self._budget = lookups, snapshot, depth, budget
-        self._found: dict[tuple[str, str, str, int], Affected] = {}
+        self._found: dict[Hashable, Affected] = {}
         self._unfinished: set[str] = set()
         self._to_climb: list[_Cause] = []
         self._relation_of = functools.cache(self._relation)
@@ -117,18 +117,36 @@ class _Impact:
         ]
 
     def _add_remaining(self, symbol: ChangedSymbol) -> None:
-        """A use that is bound to a namesake which is still there is none of the removed symbol."""
+        """A use that is bound to a namesake which is still defined is none of the removed symbol."""
         left = self._namesakes(symbol)
-        if any(one.role == "definition" for one in left) and symbol.role != "definition":
+        if symbol.role != "definition" and left:
             return
-        is_gone = not any(one.role == "definition" for one in left)
-        separator = "::" if "::" in symbol.qualified_name or not symbol.container else "."
-        name = symbol.qualified_name if symbol.container else separator + symbol.name
-        found = self._lookups.references(name, limit=_FOUND_FOR_EACH)
+        defined = [one for one in left if one.role == "definition"]
+        # Its prototype may have been left behind, and then the uses are bound to that.
+        orphans = [] if defined else left
+        target = _place_of(orphans[0]) if orphans else symbol.name
+        found = self._lookups.references(target, limit=_FOUND_FOR_EACH)
         self._note(found, "remaining")
+        may_mean_it = self._file_test(symbol)
         for use in found.references:
-            if use.role != "definition" and (use.confidence != "resolved" or (is_gone and left)):
-                self._add_use("remaining", use, symbol.qualified_name, is_sure=is_gone)
+            is_unbound = use.confidence != "resolved" and use.role not in ("definition", "declaration")
+            if orphans or (is_unbound and may_mean_it(use.path)):
+                self._add_use("remaining", use, symbol.qualified_name, is_sure=len(orphans) == 1)
+
+    def _file_test(self, removed: ChangedSymbol) -> Callable[[str], bool]:
+        """Where other classes have a method of that name too, a file must name this one's class."""
+        family = family_of(language_of(self._snapshot, removed.path, b""))
+        has_rivals = removed.kind == "method" and self._snapshot.symbols(removed.name, limit=1)
+        owner = split_name(removed.container)[1].encode() if has_rivals else b""
+
+        @functools.cache
+        def may_mean_it(path: str) -> bool:
+            record = self._snapshot.file(path)
+            user = family_of(record.language)
+            is_near = not owner or owner in self._snapshot.text(record.key)
+            return is_near and (user == family or may_cross(user, family))
+
+        return may_mean_it
 
     def _add_near(self, symbol: ChangedSymbol) -> None:
         for cause in self._today(symbol):
@@ -142,9 +160,6 @@ class _Impact:
                         self._add_use("use", use, cause.name, is_sure=cause.is_sure)
             if symbol.kind in ("method", "class", "struct", "interface", "trait"):
                 self._add_overrides(cause)
-            if symbol.kind == "method":  # A call of the method that it overrides may run it.
-                for base in self._lookups.bases(cause.place).bases:
-                    self._add_calls(_Cause(cause.name, _place_of(base), False), self._depth)
 
     def _add_overrides(self, cause: _Cause) -> None:
         found = self._lookups.implementations(cause.place, limit=_FOUND_FOR_EACH)
@@ -175,7 +190,7 @@ class _Impact:
         self, relation: str, name: str, at: Call | Reference | Symbol, depth: int, is_sure: bool, cause: str
     ) -> None:
         """One row for each function; but each remaining use has to be mended."""
-        key = relation, name, at.path, at.line if relation == "remaining" else 0
+        key = relation, name, at.path, (at.line, at.column) if relation == "remaining" else None
         confidence = "resolved" if is_sure else "possible"
         row, known = (
             Affected(relation, name, at.path, at.line, at.column, depth, confidence, [cause]),
