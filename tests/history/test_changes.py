@@ -171,7 +171,7 @@ def test_skipping_the_parse_changes_no_history_even_across_branches(tmp_path, mo
 
 
 def test_remaining_uses_leave_out_namesakes_and_an_override_has_its_bases_callers(tmp_path):
-    kept = "struct Other { void drop() {} };\nint over(int a);\nint left();\nstruct Base { virtual int run(); };\n"
+    kept = "struct Other { void drop() {} };\nint over(int a), left();\nstruct Base { virtual int run(); };\n"
     gone = "namespace ns { int gone(); }\nint over(int a, int b);\nint left() { return 1; }\n"
     user = (
         '#include "a.h"\nnamespace ns { int inner() { return gone(); } }\n'

@@ -130,14 +130,21 @@ def test_a_branch_that_edited_the_old_name_is_not_lost(tmp_path):
 
 def test_a_file_that_moved_and_left_a_stub_is_followed_as_git_does(tmp_path):
     repo = Repo(tmp_path / "tree")
-    start = repo.commit("Start", {"a.c": BODY})
+    code = BODY + "int f() { return 1; }\n"
+    start = repo.commit("Start", {"a.c": code})
     between = repo.commit("Elsewhere", {"other.c": "int other;\n"})
-    repo.commit("Move", {"b.c": BODY, "a.c": '#include "b.c"\n'})
+    repo.commit("Move", {"b.c": code, "a.c": '#include "b.c"\n'})
+    repo.commit("Copy", {"c.c": code})
     repo.commit("Edit the stub", {"a.c": "#error\n"})
     index = index_tree(repo.root, tmp_path)
     move, first = index.history("b.c").commits
     assert (move.changes, first.path) == ([Change("b.c", "copied", "a.c")], "a.c")
-    assert index.revision_bytes("b.c", start) == BODY.encode()
+    assert index.revision_bytes("b.c", start) == code.encode()
+    assert [commit.change for commit in index.history("c.c", name="f").commits] == [
+        "copied",
+        "moved",
+        "added",
+    ]
     with pytest.raises(
         NotFound, match="is not a file"
     ):  # It is not in the history, and git has no b.c there.

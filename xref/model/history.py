@@ -40,8 +40,8 @@ class Commit:
     is_boundary: bool = False
     """A shallow clone ends here: what seems to be this commit's work may be that of earlier ones."""
     change: str = ""
-    """In a symbol's history: `added`, `moved`, `renamed`, `signature` or `body`; or `layout`, for only
-    white space and comments. Empty at a boundary."""
+    """In a symbol's history: `added`, `moved`, `copied`, `renamed`, `signature` or `body`; or
+    `layout`, for only white space and comments. Empty at a boundary."""
     line: int | None = None
     """In a symbol's history: its line in `path`."""
 

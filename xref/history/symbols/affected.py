@@ -27,7 +27,7 @@ from xref.model.symbols import (
     Symbol,
     Target,
 )
-from xref.navigate.navigator import may_cross, split_name
+from xref.navigate.navigator import has_grammar, may_cross, split_name
 from xref.navigate.space import execution_space
 from xref.navigate.workspace import family_of
 from xref.store.filters import Field
@@ -173,7 +173,7 @@ class _Impact:
         self._note(found, *_FAR_RELATIONS, *(["caller"] if is_near else []))
         for call in found.calls:
             name = "" if call.caller == call.path else call.caller
-            relation = self._relation_of(name, call.path)
+            relation = self._relation_of(name, call.path, call.line)
             if relation or call.depth <= self._depth:
                 is_sure = cause.is_sure and call.confidence == "resolved"
                 self._keep(relation or "caller", name, call, call.depth, is_sure, cause.name)
@@ -183,7 +183,7 @@ class _Impact:
     def _add_use(self, relation: str, use: Reference, cause: str, *, is_sure: bool) -> None:
         name = use.scope.qualified_name if use.scope else ""
         if relation == "use":
-            relation = self._relation_of(name, use.path) or relation
+            relation = self._relation_of(name, use.path, use.line) or relation
         self._keep(relation, name, use, 1, is_sure and use.confidence == "resolved", cause)
 
     def _keep(
@@ -203,12 +203,21 @@ class _Impact:
             causes = dict.fromkeys(each for one in nearest_first for each in one.causes)
             self._found[key] = replace(nearest_first[0], causes=list(causes))
 
-    def _relation(self, name: str, path: str) -> str:
+    def _relation(self, name: str, path: str, line: int) -> str:
+        """The group of a place that is more than a plain caller or user."""
         if _TEST_PATH.search(path):
             return "test"
-        if self._snapshot.file(path).language in ("python", "cython"):
+        language = self._snapshot.file(path).language
+        if language in ("python", "cython"):
             return "python"
         declared = self._snapshot.symbols(split_name(name)[1], has(Field.OWNER, path)) if name else []
+        # A name for Python stands where it is registered: in a binding, or in a table.
+        is_registered = any(one.decl.role == "register" and one.decl.line == line for one in declared)
+        is_dotted = "." in name.partition("(")[0].partition("<")[0]
+        if is_registered or (
+            is_dotted and (family_of(language) == "c" or not has_grammar(family_of(language)))
+        ):
+            return "python"
         return "kernel" if any(execution_space(self._snapshot, one) == "global" for one in declared) else ""
 
     def _namesakes(self, symbol: Symbol) -> list[Symbol]:

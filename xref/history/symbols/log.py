@@ -14,8 +14,8 @@ from xref.budget import Budget
 from xref.errors import BadInput, NotFound
 from xref.history.closed import readable_names
 from xref.history.git import GitTimedOut, ObjectMissing
-from xref.history.lineage import OUT_OF_TIME
-from xref.history.log import public_commit, with_boundary
+from xref.history.lineage import OUT_OF_TIME, name_in
+from xref.history.log import one_commit, public_commit, with_boundary
 from xref.history.records import LoggedChange, LoggedCommit, git_log
 from xref.history.repository import Blob
 from xref.history.sides import Sides, changed_files
@@ -121,7 +121,10 @@ class _Tracer:
                 continue
             sides = [Sides(parent, commit.revision) for parent in commit.parents]
             origin = next(filter(None, (self._origin(sighting.item, each) for each in sides)), None)
-            yield self._entry(commit, trail.name, _arrival(origin, sighting.item), sighting.line)
+            kind = _arrival(origin, sighting.item)
+            if not (origin or before) and (origin := self._original(sighting.item, commit, trail.name)):
+                kind = "copied"
+            yield self._entry(commit, trail.name, kind, sighting.line)
             further += [origin] if origin else []
 
     def _steps(self, trail: _Trail) -> Iterator[tuple[LoggedCommit, LoggedChange, dict[str, bytes]]]:
@@ -156,12 +159,12 @@ class _Tracer:
         found = self._counterpart(item, text)
         return _Sighting(found, found.decl.line) if found else None
 
-    def _counterpart(self, item: Item, text: bytes) -> Item | None:
+    def _counterpart(self, item: Item, text: bytes, path: str | None = None) -> Item | None:
         def namesakes(file: FileVersion) -> list[Item]:
             return [one for one in file.items() if one.decl.name == item.decl.name]
 
         pairing = Pairing()
-        same = pairing.add_file(namesakes(self._version(item.file.path, text)), namesakes(item.file))
+        same = pairing.add_file(namesakes(self._version(path or item.file.path, text)), namesakes(item.file))
         return next((old for old, new in (*same, *pairing.pairs()) if new and _is_at(new, item)), None)
 
     def _origin(self, item: Item, sides: Sides) -> _Trail | None:
@@ -184,15 +187,21 @@ class _Tracer:
         pairs = pairing.pairs()
         found = next((old for old, new in pairs if new and new is arrived), None)
         found = found or renamed_from(item, (old for old, new in pairs if old and not new))
-        names = readable_names(whole, (change.old_path or change.path for change in changes)) if found else {}
-        return next(
-            (
-                _Trail(sides.old, git_name, found)
-                for git_name, path in names.items()
-                if found and path == found.file.path
-            ),
-            None,
-        )
+        if found is None:
+            return None
+        names = (change.old_path or change.path for change in changes)
+        return _Trail(sides.old, next(n for n in names if whole.shown_path(n) == found.file.path), found)
+
+    def _original(self, item: Item, commit: LoggedCommit, name: str) -> _Trail | None:
+        """The symbol in the file that git says a new file was copied from."""
+        if len(commit.parents) != 1:
+            return None
+        parent = one_commit(self._repository, commit.parents[0])
+        source = name_in(self._repository, commit.revision, name, parent).name
+        path = readable_names(self._place, [source]).get(source)
+        blob = self._repository.find_blob(parent.revision, source)
+        found = self._counterpart(item, self._texts([blob])[blob.id], path) if path and blob else None
+        return _Trail(parent.revision, source, found) if found else None
 
     def _entry(self, commit: LoggedCommit, name: str, change: str, line: int) -> Commit:
         return replace(
@@ -209,11 +218,8 @@ def _is_like(one: Item, other: Item) -> bool:
 
 
 def _reads_same(one: Item, other: Item) -> bool:
-    return one is other or (one.written, one.head, one.qualified_name) == (
-        other.written,
-        other.head,
-        other.qualified_name,
-    )
+    is_same_name = one.qualified_name == other.qualified_name
+    return one is other or (is_same_name and (one.written, one.head) == (other.written, other.head))
 
 
 def _edit(old: Item, new: Item) -> str:
