@@ -17,6 +17,7 @@ import subprocess
 import tempfile
 import time
 import tokenize
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -50,6 +51,7 @@ class Truth(NamedTuple):
     functions: dict[Function, bool]
     """Whether each differs."""
     other_path: dict[tuple[str, str], str]
+    tokens: dict[tuple[str, str], list[Token]]
     is_layout: bool
     """Source files changed, and only in white space and comments."""
 
@@ -84,6 +86,20 @@ def _python_tokens(text: str) -> list[Token]:
     ]
 
 
+def _extent(tokens: list[Token], name: str, line: int, end: int, is_python: bool) -> tuple[str, ...]:
+    """Ctags gives the line of the name. A return type or a template head before it belongs there too."""
+    start, stop = (bisect_left(tokens, (edge, "")) for edge in (line, end + 1))
+    word = re.split(r"\W", name.lstrip("~"))[0]
+    start = next((at for at in range(start, stop) if tokens[at][1] == word), start)
+    while start and not is_python:
+        before_line, before = tokens[start - 1]
+        is_label = before == ":" and tokens[start - 2][1] in ("public", "protected", "private")
+        if before in ";{}" or is_label or tokens[bisect_left(tokens, (before_line, ""))][1] == "#":
+            break
+        start -= 1
+    return tuple(text for _, text in tokens[start:stop])
+
+
 def changed_pairs(tree: Path, commit: str) -> Iterator[tuple[str, str]]:
     """The old and the new path of each changed source file. One is empty where it is absent."""
     fields = iter(git(tree, "diff", "--raw", "-z", "-M", f"{commit}^", commit).decode().split("\0")[:-1])
@@ -106,17 +122,22 @@ def truth_of(tree: Path, commit: str) -> Truth:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(content)
                 tokens[side, path] = tokens_of(path, content.decode(errors="replace"))
-        command = [*_CTAGS, "--map-C++=+.cu", "--map-C++=+.cuh", "--languages=-CUDA", "-R", "."]
+        command = [
+            *_CTAGS,
+            "--map-C++=+.cu",
+            "--map-C++=+.cuh",
+            "--languages=-CUDA",
+            "-I__launch_bounds__+",
+            "-R",
+            ".",
+        ]
         tags = subprocess.run(command, cwd=scratch, check=True, capture_output=True).stdout
     for tag in map(json.loads, tags.decode(errors="replace").splitlines()):
         side, _, path = tag["path"].removeprefix("./").partition("/")
         is_function = tag.get("kind") == "function" or (tag.get("kind") == "member" and path.endswith(".py"))
         if is_function and "end" in tag:
-            own = tuple(text for line, text in tokens[side, path] if tag["line"] <= line <= tag["end"])
             name = tag["name"].rpartition("::")[2]
-            # The first line starts at the name, since what precedes that may stand on an earlier one.
-            first = re.split(r"\W", name.lstrip("~"))[0]
-            own = own[own.index(first) :] if first in own else own
+            own = _extent(tokens[side, path], name, tag["line"], tag["end"], path.endswith(".py"))
             functions.setdefault((side, path), []).append(
                 Function(side, path, name, tag["line"], tag["end"], own)
             )
@@ -136,6 +157,7 @@ def truth_of(tree: Path, commit: str) -> Truth:
     return Truth(
         differs,
         {("old", old): new for old, new in pairs} | {("new", new): old for old, new in pairs},
+        tokens,
         is_layout,
     )
 
@@ -143,6 +165,16 @@ def truth_of(tree: Path, commit: str) -> Truth:
 def places_of(symbol: ChangedSymbol) -> list[tuple[str, str, int]]:
     own = ("old" if symbol.change == "removed" else "new", symbol.path, symbol.line)
     return [own, ("old", symbol.old_path, symbol.old_line)] if symbol.old_path and symbol.old_line else [own]
+
+
+def is_in_other_version(truth: Truth, symbol: ChangedSymbol) -> bool:
+    """For what Ctags does not know, such as `= default`: whether the tokens of its lines are unchanged."""
+    side, path, _ = places_of(symbol)[0]
+    other = "old" if side == "new" else "new", truth.other_path.get((side, path), "")
+    own = _extent(truth.tokens[side, path], symbol.name, symbol.line, symbol.end_line, path.endswith(".py"))
+    texts = (" ".join(text for _, text in truth.tokens.get(key, [])) for key in ((side, path), other))
+    here, there = (text.count(" ".join(own)) for text in texts)
+    return here == there
 
 
 def score(commit: str, truth: Truth, changes: Changes, counts: Counter[str], tell: bool) -> None:
@@ -168,12 +200,11 @@ def score(commit: str, truth: Truth, changes: Changes, counts: Counter[str], tel
             continue
         counts["listed"] += 1
         known = [at[place] for place in places_of(symbol) if place in at]
-        if not known:
-            note("unknown to ctags", symbol.path, symbol.line, f"{symbol.change} {symbol.signature[:90]}")
-        elif not any(truth.functions[one] for one in known):
-            before_name = symbol.change == "signature" and symbol.signature != symbol.old_signature
-            what = "differs before its name" if before_name else "the same"
-            note(what, symbol.path, symbol.line, f"{symbol.change} {symbol.name}")
+        counts["known to Ctags"] += bool(known)
+        if known and not any(truth.functions[one] for one in known):
+            note("the same", symbol.path, symbol.line, f"{symbol.change} {symbol.name}")
+        elif not known and is_in_other_version(truth, symbol):
+            note("the same by its lines", symbol.path, symbol.line, f"{symbol.change} {symbol.name}")
     counts["layout commits"] += truth.is_layout
     if truth.is_layout and any(_SOURCE.fullmatch(symbol.path) for symbol in changes.symbols):
         note("layout commits with symbols", "", 0, "")
@@ -199,13 +230,12 @@ def main() -> None:
         cpus.append(sum(os.times()[:4]) - used)
         counts["incomplete answers"] += changes.truncated
         score(commit, truth_of(options.tree, commit), changes, counts, options.misses)
-    wrong = counts["the same"] + counts["unknown to ctags"] + counts["differs before its name"]
+    differ, listed, known = counts["differ"], counts["listed"], counts["known to Ctags"]
+    wrong = counts["the same"] + counts["the same by its lines"]
     print(dict(counts))
-    print(
-        f"of {counts['differ']} functions that differ, listed: {1 - counts['missed'] / counts['differ']:.1%}"
-    )
-    print(f"of {counts['listed']} listed, differing by ctags' extents: {1 - wrong / counts['listed']:.1%}")
-    print(f"of {counts['listed']} listed, shown to be the same: {counts['the same'] / counts['listed']:.1%}")
+    print(f"of {differ} functions that differ, listed: {1 - counts['missed'] / differ:.1%}")
+    print(f"of {known} listed that Ctags knows, differing: {1 - counts['the same'] / known:.1%}")
+    print(f"of all {listed} listed, differing: {1 - wrong / listed:.1%}")
     for name, times in (("wall", walls), ("CPU", cpus)):
         print(
             f"{name} time: median {statistics.median(times):.2f} s, 90 % within {percentile(times, 90):.2f} s"

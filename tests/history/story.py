@@ -138,7 +138,12 @@ def tell_story(scratch):
         {"src/bounds.cc": f'{padding}#include "shape.h"\n{bounded.replace("> LIMIT", ">= LIMIT")}'},
     )
     write_tree(
-        repo.root, {"src/main.cc": MAIN.replace("plan(1)", "plan(2)"), "src/new.cc": "void loose() {}\n"}
+        repo.root,
+        {
+            "src/main.cc": MAIN.replace("plan(1)", "plan(2)"),
+            "src/new.cc": "void loose() {}\n",
+            "odd/logo.png": b"\0",
+        },
     )
     (repo.root / "tool.py").touch()
     return SimpleNamespace(

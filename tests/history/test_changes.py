@@ -78,7 +78,7 @@ def test_a_first_commit_a_range_a_folder_and_what_is_not_committed(story):
     assert index.changes("HEAD", "fix/#12", merge_base=True).symbols == []
     assert "odd/wide.c" in index.changes(new=at.odd).other_files
     assert listed(index.changes()) == [("body", "start", "src/main.cc"), ("added", "loose", "src/new.cc")]
-    assert [change.path for change in index.diff().changes] == ["src/main.cc", "src/new.cc"]
+    assert [change.path for change in index.diff().changes] == ["odd/logo.png", "src/main.cc", "src/new.cc"]
 
 
 def test_any_spacing_and_comments_give_the_same_tokens():

@@ -96,4 +96,4 @@ def test_the_tools(story):
     assert "  src/fill.cu:2:45 fill uses twice" in tools.changes(story.at.edit).split("\n")
     assert tools.log(target="bound", limit=1).endswith("Overflow again\n(more: go on with offset=1)")
     assert tools.blame("src/main.cc", 4, 4) == "4-4 not committed"
-    assert tools.diff(offset=9).startswith("+int start() { return plan(2); }")
+    assert tools.diff(path="src", offset=9).startswith("+int start() { return plan(2); }")

@@ -107,6 +107,7 @@ def name(path: str) -> str | Response:
         return redirect(url_for("pages.search", q=word[0]))
     return render_template(
         "parts/old_name.html" if is_on("part") else "old_name.html",
+        path=path,
         word=word[0],
         sure=sure,
         today=_today(sure, path) if sure and text is not None else sure,

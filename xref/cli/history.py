@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -67,7 +68,7 @@ def _path(asker: Asking, given: str | None) -> str:
 def _index_path(asker: Asking, given: str) -> str:
     """Unlike other commands, these also take the root, a folder, and a file that is gone."""
     if asker.local is None:
-        return "" if given == os.curdir else asker.index_path(given)
+        return _servers_folder(asker, given) if os.path.isdir(given) else asker.index_path(given)
     from_here = asker.local.index_path(given)
     if from_here is None:
         return given
@@ -75,6 +76,15 @@ def _index_path(asker: Asking, given: str) -> str:
         return from_here
     is_beside = os.path.isdir(os.path.dirname(given) or os.curdir)
     return from_here if is_beside and not asker.local.has_history(given) else given
+
+
+def _servers_folder(asker: Asking, given: str) -> str:
+    """The server's root is unknown here, so it is the longest end of the path that the server has."""
+    on_disk = Path(os.path.abspath(given))
+    for start in range(1, len(on_disk.parts)):
+        with suppress(NotFound):
+            return asker.index.folder("/".join(on_disk.parts[start:])).path
+    return "" if Path.cwd().is_relative_to(on_disk) else given
 
 
 @_comparing_command("changes")

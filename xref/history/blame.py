@@ -82,7 +82,7 @@ def line_before(place: Place, revision: str, line: int, old_place: Place, old_re
         if line < new_start + new_count:
             replaced = old_lines[old_start - 1 : old_start - 1 + old_count]
             in_step = (line - new_start) * old_count // new_count
-            found = old_start + _likest(new_lines[line - 1], replaced, in_step)
+            found = old_start + _likest(b"".join(new_lines[line - 1 : line]), replaced, in_step)
             break
     last = len(old_lines) - before.content.endswith(b"\n")
     return OldPlace(before.place.path, old, max(min(found, last), 1))

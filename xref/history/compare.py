@@ -84,7 +84,7 @@ def _patch_parts(
     place: Place, sides: Sides, paths: list[str], context: int, *, renames: bool
 ) -> list[tuple[LoggedChange, bytes]]:
     def ask(*flags: str) -> bytes:
-        wanted = ("--patch", "--binary", f"-U{context}", "--no-color", *flags)
+        wanted = ("--raw", "--patch", "--binary", f"-U{context}", "--no-color", *flags)
         return git_diff(place.repository, sides, paths, *wanted, max_bytes=MAX_BLOB_BYTES)
 
     listed, _, text = (with_renames(ask) if renames else ask("--no-renames")).partition(b"\0\0")

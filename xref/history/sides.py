@@ -50,7 +50,7 @@ def git_diff(
     """Git's plumbing, which heeds none of the settings that change how a diff looks."""
     top = repository.top
     old = sides.old or run_git(top, "hash-object", "-t", "tree", "--stdin").decode().strip()
-    fixed = ("-z", "--raw", "--no-abbrev", "--no-ext-diff", "--no-textconv", *flags)
+    fixed = ("-z", "--no-abbrev", "--no-ext-diff", "--no-textconv", *flags)
     ending = ("--", *filter(None, paths))
     if sides.new:
         trees = ("diff-tree", "-r", "--ignore-submodules=none", *fixed, old, sides.new, *ending)
@@ -63,7 +63,7 @@ def git_diff(
 def changed_files(place: Place, sides: Sides) -> list[LoggedChange]:
     """At or below a place. On a side that is not committed, a file is what the index holds of it."""
     changes = with_renames(
-        lambda *flags: raw_changes(git_diff(place.repository, sides, [place.inside], *flags))
+        lambda *flags: raw_changes(git_diff(place.repository, sides, [place.inside], "--raw", *flags))
     )
     return changes if sides.new else _as_indexed(place, sides, changes)
 
@@ -72,10 +72,12 @@ def _as_indexed(place: Place, sides: Sides, listed: list[LoggedChange]) -> list[
     """Git also lists a file whose time alone has changed, and none that it does not track."""
     repository, indexed = place.repository, place.tree.indexed_files(place)
     changes: dict[str, LoggedChange] = {}
+    has_others = any(change.blob.exists and change.path not in indexed for change in listed)
+    edited = _edited_on_disk(place, sides) if has_others else set()
     for change in listed:
         if change.status == "deleted" and change.path in indexed:
             change = replace(change, status="modified", blob=change.old_blobs[0]._replace(id=""))
-        if change.path in indexed or change.status == "deleted":
+        if change.path in indexed or change.path in edited or change.status == "deleted":
             changes[change.path] = change
         elif change.old_path:
             changes[change.old_path] = LoggedChange(
@@ -83,13 +85,19 @@ def _as_indexed(place: Place, sides: Sides, listed: list[LoggedChange]) -> list[
             )
     doubtful = [c for c in changes.values() if c.status == "modified" and c.blob.mode == c.old_blobs[0].mode]
     for change in doubtful:
-        if _is_as_committed(place, indexed[change.path], change.old_blobs[0]):
+        if change.path in indexed and _is_as_committed(place, indexed[change.path], change.old_blobs[0]):
             del changes[change.path]
     names = run_git(repository.top, "ls-tree", "-r", "-z", "--name-only", sides.old) if sides.old else b""
     committed = set(os.fsdecode(names).split("\0"))
     for name in indexed.keys() - committed - changes.keys():
         changes[name] = LoggedChange("added", name, None, _UNTRACKED, (ABSENT,))
     return [changes[name] for name in sorted(changes)]
+
+
+def _edited_on_disk(place: Place, sides: Sides) -> set[str]:
+    """Only git can tell of a file that the index skips, such as a picture. To count lines, it reads them."""
+    rows = git_diff(place.repository, sides, [place.inside], "--numstat", "--no-renames").split(b"\0")[:-1]
+    return {os.fsdecode(row.split(b"\t", 2)[2]) for row in rows}
 
 
 def _is_as_committed(place: Place, path: str, blob: Blob) -> bool:

@@ -68,7 +68,9 @@ class Affected:
         """What stands between it and its causes in a sentence."""
         if self.relation == "override":
             return "overrides or extends"
-        return "uses" if self.depth == 1 else f"{self.depth} calls above"
+        if self.depth > 1:
+            return f"{self.depth} calls above"
+        return "calls" if self.relation == "caller" else "uses"
 
 
 @dataclass(frozen=True, slots=True)

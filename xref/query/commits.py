@@ -7,6 +7,7 @@ from xref.budget import Budget
 from xref.history.admitted import AdmittedPaths
 from xref.history.search import find_commits, history_caveat, present_names
 from xref.history.stored import StoredCommit
+from xref.languages.table import may_be_cpp
 from xref.model.search import CommitHit
 from xref.query import tree, values
 from xref.query.file_filters import path_test
@@ -20,9 +21,9 @@ class CommitFinder:
     """A commit is listed if its message fits all that is asked of messages, and one of its files all that is
     asked of paths. What is asked of the text narrows only the files."""
 
-    def __init__(self, snapshot: Snapshot, node: tree.Node, within: str | None, budget: Budget) -> None:
+    def __init__(self, snapshot: Snapshot, node: tree.Node, within: tuple[str, ...], budget: Budget) -> None:
         self._snapshot, self._node, self._budget = snapshot, node, budget
-        self._within = (within or "").strip("/")
+        self._within = tuple(f"{path}/" for path in within) or ("",)
         self._found: dict[tree.History, list[tuple[int, StoredCommit]]] = {}
         self._today: dict[str, set[str]] = {}
         self._may_be_named = AdmittedPaths(snapshot).admits
@@ -47,7 +48,7 @@ class CommitFinder:
         }
         if not found:
             return []
-        test, within = self._test(self._node), f"{self._within}/".lstrip("/")
+        test, within = self._test(self._node), self._within
         return [
             CommitHit(one.revision, one.author, one.date, one.message, one.repository)
             for one in (found[key] for key in sorted(found))
@@ -91,6 +92,15 @@ class CommitFinder:
         match node.name:
             case "path":
                 return path_test(node, any(leaf == tree.Case(True) for leaf in tree.leaves(self._node)))
+            case "lang" if values.language_named(node.value) == "cpp":
+                overrides = self._snapshot.meta.syntax.languages
+                return lambda path: (
+                    path in catalogue
+                    and (
+                        catalogue[path].language == "cpp"
+                        or may_be_cpp(path, catalogue[path].language, overrides)
+                    )
+                )
             case "lang":
                 language = values.language_named(node.value)
                 return lambda path: path in catalogue and catalogue[path].language == language
