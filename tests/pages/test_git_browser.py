@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.history.story import tell_story
 from tests.pages.test_browser import arrives, browser, context, page, served
+from tests.support import index_tree
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +80,12 @@ def test_found_commits_are_counted_and_leave_the_files_in_sight(page):
     expect(page.locator(".results").first).to_be_in_viewport()
     page.get_by_text("All 6 commits").click()
     expect(page.locator(".commits a")).to_have_count(6)
+
+
+def test_a_shallow_clone_says_where_it_ends(page, story, tmp_path):
+    story.repo.git("clone", "--depth=1", story.repo.root.as_uri(), tmp_path / "tree")
+    with served(index_tree(tmp_path / "tree", tmp_path)) as address:
+        page.goto(f"{address}xref/src/fill.cu?a=true")
+        page.get_by_text("or earlier").click()
+        expect(page.locator("main .notice")).to_contain_text("--unshallow")
+        expect(page.locator(".changed")).to_have_count(0)

@@ -98,7 +98,7 @@ class Repository:
         """
         found = self.head() if revision is None else self.find_commit(revision)
         if found is None or not (found == self.head() or self._is_reached(found)):
-            mend = "pick one that a branch or a tag reaches"
+            mend = "pick one that a branch or a tag reaches" if self.head() else "commit something first"
             if self.shallow_boundary():
                 mend = "it is a shallow clone, so try `git fetch --unshallow --tags`"
             raise NotFound(f"the repository has no commit {revision or 'yet'}; {mend}")
