@@ -150,8 +150,7 @@ class HistoryQuestions(NavigationQuestions):
         from xref.history.sides import resolve_sides
 
         _check_context(context)
-        tree = self._versioned_tree()
-        place, old_place = tree.place(path), tree.place(old_path) if old_path else None
+        place, old_place = self._versioned_tree().places(path, old_path)
         sides = resolve_sides(place.repository, old, new, merge_base)
         return compare(place, sides, old_place, old is not None, context)
 
@@ -171,8 +170,7 @@ class HistoryQuestions(NavigationQuestions):
         from xref.history.sides import resolve_sides
 
         _check_context(context)
-        tree = self._versioned_tree()
-        place, old_place = tree.place(path), tree.place(old_path) if old_path else None
+        place, old_place = self._versioned_tree().places(path, old_path)
         sides = resolve_sides(place.repository, old, new, merge_base)
         return patch(place, sides, old_place, old is not None, context)
 

@@ -16,7 +16,7 @@ _known_moves: BoundedCache[dict[str, set[str]]] = BoundedCache(16, lambda _: 1)
 
 
 def check_readable(place: Place) -> None:
-    if not place.tree.readable_among([place.path]):
+    if not ((place.is_known_open or place.tree.is_open(place.path)) and place.tree.is_vetted(place.path)):
         raise hidden(place.path)
 
 

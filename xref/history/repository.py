@@ -96,7 +96,7 @@ class Repository:
         Only what the head, a branch or a tag reaches is found. A stash can hold ignored files, and a
         commit that was dropped is often one that should never have been made.
         """
-        found = self.head() if revision is None else self.find_commit(revision)
+        found = self.head() if revision is None or revision == self.head() else self.find_commit(revision)
         if found is None or not (found == self.head() or self._is_reached(found)):
             mend = "pick one that a branch or a tag reaches" if self.head() else "commit something first"
             if self.shallow_boundary():

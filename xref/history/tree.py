@@ -64,7 +64,11 @@ class VersionedTree(AdmittedPaths):
         is_folder = not is_file and (not path or path in self._folders or self._has_folder(path))
         if not (is_file or is_folder or (self.admits(f"{path}/") and self.is_open(path))):
             raise hidden(path)
-        return Place(self, path, *self._locate(path), is_folder)
+        return Place(self, path, *self._locate(path), is_folder, is_known_open=not is_folder)
+
+    def places(self, path: str, old_path: str | None) -> tuple["Place", "Place | None"]:
+        place = self.place(path)
+        return place, place if old_path == path else self.place(old_path) if old_path else None
 
     def indexed_files(self, place: "Place") -> dict[str, str]:
         """The indexed files at or below a place that lie in its repository: their paths by git's names."""
@@ -96,10 +100,10 @@ class VersionedTree(AdmittedPaths):
         return found
 
     def readable_among(self, paths: Collection[str]) -> set[str]:
-        """Leaves out closed files, and those on disk that the indexer has not reached or may not open."""
-        return set(filter(self._is_vetted, self.open_among(paths)))
+        return set(filter(self.is_vetted, self.open_among(paths)))
 
-    def _is_vetted(self, path: str) -> bool:
+    def is_vetted(self, path: str) -> bool:
+        """False for a file on disk that the indexer has not reached, or may not open."""
         project, rest = self._split(path)
         on_disk = self._folders[project] / rest
         if self.is_indexed(path) or not os.path.isfile(on_disk):
@@ -152,6 +156,8 @@ class Place:
     mount: Mount
     inside: str
     is_folder: bool = False
+    is_known_open: bool = False
+    """Today's rules have just been asked, which takes two runs of git."""
 
     @property
     def repository(self) -> Repository:
