@@ -11,6 +11,7 @@ from xref import BadInput, NotFound
 from xref.budget import Budget
 from xref.history.symbols import log
 from xref.languages.significant import significant_tokens
+from xref.model.symbols import Call, Calls
 
 
 def listed(changes):
@@ -47,11 +48,23 @@ def test_each_kind_of_change_and_what_it_affects(story):
         "grow": (1, "resolved"),
         "paint": (1, "resolved"),
         "plan": (2, "resolved"),
+        "use": (1, "resolved"),
     }
     assert affected(changes, "use").keys() >= {"bound", "paint"}
     assert affected(changes, "kernel") == {"fill": (1, "resolved")}
-    assert affected(changes, "python") == {"use": (1, "resolved")}
     assert affected(changes, "test") == {"checks_start": (4, "resolved")}
+
+
+def test_python_above_native_code_has_its_own_group_at_any_depth(story, monkeypatch):
+    calls = [
+        Call("ops.fill", "fill", "src/main.cc", 1, 3, "resolved"),
+        Call("use", "ops.fill", "tool.py", 9, 4, "possible"),
+        Call("grow", "fill", "src/main.cc", 2, 3, "resolved"),
+    ]
+    monkeypatch.setattr(story.index, "callers", lambda target, **options: Calls(calls))
+    changes = story.index.changes(new=story.at.edit, path="src/fill.cu")
+    assert affected(changes, "python") == {"ops.fill": (3, "resolved"), "use": (4, "possible")}
+    assert len(changes.affected) == 2
 
 
 def test_lists_are_bounded_and_say_so(story, monkeypatch):

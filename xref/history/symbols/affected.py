@@ -157,7 +157,8 @@ class _Impact:
                 self._note(uses, "use", *_FAR_RELATIONS)
                 for use in uses.references:
                     if use.role not in ("definition", "declaration"):
-                        self._add_use("use", use, cause.name, is_sure=cause.is_sure)
+                        relation = self._group(cause, use.scope.qualified_name if use.scope else "", use)
+                        self._add_use(relation or "use", use, cause.name, is_sure=cause.is_sure)
             if symbol.kind in ("method", "class", "struct", "interface", "trait"):
                 self._add_overrides(cause)
 
@@ -173,7 +174,7 @@ class _Impact:
         self._note(found, *_FAR_RELATIONS, *(["caller"] if is_near else []))
         for call in found.calls:
             name = "" if call.caller == call.path else call.caller
-            relation = self._relation_of(name, call.path, call.line)
+            relation = self._group(cause, name, call)
             if relation or call.depth <= self._depth:
                 is_sure = cause.is_sure and call.confidence == "resolved"
                 self._keep(relation or "caller", name, call, call.depth, is_sure, cause.name)
@@ -182,8 +183,6 @@ class _Impact:
 
     def _add_use(self, relation: str, use: Reference, cause: str, *, is_sure: bool) -> None:
         name = use.scope.qualified_name if use.scope else ""
-        if relation == "use":
-            relation = self._relation_of(name, use.path, use.line) or relation
         self._keep(relation, name, use, 1, is_sure and use.confidence == "resolved", cause)
 
     def _keep(
@@ -202,6 +201,12 @@ class _Impact:
             nearest_first = sorted((known, row), key=lambda each: each.depth)
             causes = dict.fromkeys(each for one in nearest_first for each in one.causes)
             self._found[key] = replace(nearest_first[0], causes=list(causes))
+
+    def _group(self, cause: _Cause, name: str, at: Call | Reference) -> str:
+        """Python that calls Python is a plain caller."""
+        relation = self._relation_of(name, at.path, at.line)
+        is_plain = relation == "python" and self._snapshot.file(cause.place.path).language == "python"
+        return "" if is_plain else relation
 
     def _relation(self, name: str, path: str, line: int) -> str:
         """The group of a place that is more than a plain caller or user."""
