@@ -11,10 +11,12 @@ import msgspec
 
 from xref import errors
 from xref.budget import EVERYTHING_SECONDS
+from xref.model.changes import Changes
 from xref.model.explanations import Expansion, Explanation, Specialisations, TypeChain
 from xref.model.files import Excerpt, FileInfo, Folder, Paths, Status
 from xref.model.hints import Facets, Suggestions
 from xref.model.kernels import Kernels
+from xref.model.history import Blame, Diff, FoundCommits, History, Patch
 from xref.model.search import SearchResult
 from xref.model.symbols import (
     Bases,
@@ -151,6 +153,24 @@ class RemoteIndex:
 
     def status(self) -> Status:
         return self._ask(Status, "status")
+
+    def history(self, path: str = "", **options: Any) -> History:
+        return self._ask(History, "history", path=path, **options)
+
+    def commits(self, query: str, **options: Any) -> FoundCommits:
+        return self._ask(FoundCommits, "commits", query=query, **options)
+
+    def blame(self, path: str, **options: Any) -> Blame:
+        return self._ask(Blame, "blame", path=path, **options)
+
+    def diff(self, path: str = "", old: str | None = None, new: str | None = None, **options: Any) -> Diff:
+        return self._ask(Diff, "diff", path=path, old=old, new=new, **options)
+
+    def patch(self, path: str = "", old: str | None = None, new: str | None = None, **options: Any) -> Patch:
+        return self._ask(Patch, "patch", path=path, old=old, new=new, **options)
+
+    def changes(self, old: str | None = None, new: str | None = None, **options: Any) -> Changes:
+        return self._ask(Changes, "changes", old=old, new=new, **options)
 
     def _ask(self, answer: type[T], route_name: str, /, **arguments: Any) -> T:
         unlimited = {argument.name for argument in route(route_name).arguments if argument.takes_all}

@@ -40,10 +40,18 @@ METHOD_OF_ROUTE = {
     "files": "find_files",
     "trace": "trace",
     "status": "status",
+    "history": "history",
+    "commits": "commits",
+    "blame": "blame",
+    "diff": "diff",
+    "patch": "patch",
+    "changes": "changes",
 }
 
 TARGET = "target"
 """This argument travels as `name`, or as `path`, `line`, `column` and perhaps `text`."""
+
+_SPELLINGS = {"from_": "from", "query": "q", "old": "r1", "new": "r2", "revision": "rev"}
 
 ALL = "all"
 """How `None` travels where it means no limit."""
@@ -80,7 +88,7 @@ class Route:
 
 
 def spelling_of(argument: str) -> str:
-    return "q" if argument == "query" else argument.removesuffix("_")
+    return _SPELLINGS.get(argument, argument)
 
 
 @functools.cache

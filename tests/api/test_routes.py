@@ -61,6 +61,8 @@ REQUESTS = {
     "health": "",
     "openapi.json": "",
 }
+# tests/history holds these against the description.
+OF_GIT = ("history", "commits", "blame", "diff", "patch", "changes")
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +80,7 @@ def test_the_description_covers_every_route_and_method(client):
     served = {rule.rule: {method.lower() for method in rule.methods - {"HEAD", "OPTIONS"}} for rule in rules}
     described = client.get("/api/openapi.json").json["paths"]
     assert {path: set(operations) for path, operations in described.items()} == served
-    assert {f"/api/{name}" for name in REQUESTS} == set(served)
+    assert {f"/api/{name}" for name in (*REQUESTS, *OF_GIT)} == set(served)
 
 
 @pytest.mark.parametrize("name", REQUESTS)

@@ -61,7 +61,7 @@ def test_the_sdk_client_lists_and_calls_every_tool(request, tmp_path, through_se
     tools, results = converse(
         stdio_client(server), [(name, arguments) for name, (arguments, _) in CALLS.items()]
     )
-    assert [tool.name for tool in tools] == list(CALLS)
+    assert [tool.name for tool in tools] == [*CALLS, "changes", "log", "blame", "diff"]
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
     for (_, line), result in zip(CALLS.values(), results, strict=True):
         assert not result.is_error

@@ -73,7 +73,14 @@ def test_a_query_finishes_a_first_index_that_was_killed(half_built):
 def test_while_another_process_builds_every_interface_says_so(half_built, monkeypatch):
     index, path = xref.Index(half_built / ".xref"), min(contents(half_built / ".xref"))
     client, cause = make_client(index), "the first index is not complete"
-    for name in METHOD_OF_ROUTE.keys() - {"status"}:
+    for name in METHOD_OF_ROUTE.keys() - {
+        "status",
+        "history",
+        "blame",
+        "diff",
+        "patch",
+        "changes",
+    }:  # No git here.
         arguments = {"q": "f0", "name": "f0", "path": "" if name == "folder" else path}
         answer = client.get(f"/api/{name}", query_string=arguments).json
         assert (answer["truncated"], answer["total_is_exact"]) == (True, False) and cause in answer["caveat"]

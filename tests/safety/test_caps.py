@@ -64,7 +64,7 @@ def test_hist_lists_every_commit_or_says_how_many_there_are(tmp_path):
     index = index_tree(repo.root, tmp_path)
     page, whole = index.search("hist:fix"), index.search("hist:fix", limit=None)
     assert (len(page.commits), paths(page)) == (100, {"a.c"})
-    assert "only 100 of 105 matching commits" in page.caveat
+    assert page.total_commits == 105
     assert (len(whole.commits), whole.truncated) == (105, False)
     assert not index.search("int -hist:fix").truncated and not index.facets("hist:fix").truncated
 

@@ -124,6 +124,7 @@ class Site:
             "path": path,
             "r": revision,
             "revision": revision,
+            "rev": revision,
             "r2": revision,
             "line": 1,
             "column": 5,

@@ -21,6 +21,8 @@ from web.pages.search import MOST_FILES_PER_PAGE
 from xref.errors import BadInput, TooLarge
 from xref.query.tree import History, Node, leaves, to_text
 
+# A tag may hold an `@` too, but it starts with no slash and seldom ends in a hash.
+_PATH_AT_REVISION = re.compile(r"(?s)(?=/|.*@[0-9a-f]{7,}$)(.*)@(.*)")
 _PATH_ROUTES = ("xref", "history", "diff", "raw", "download", "more")
 _ONLY_IN_OLD_SEARCHES = {*fields.SPELLINGS, "n", "start", "xrd", "nn", "si", "searchall", "projects"} - {"q"}
 _DIFF_VIEWS = {"s": "split", "u": "unified", "t": "patch"}
@@ -159,10 +161,11 @@ def _diff_link(projects: Projects, path: str, given: Arguments) -> tuple[str, st
     """The route, path and arguments for `r1=PATH@REVISION&r2=PATH@REVISION&format=...`."""
 
     def side(name: str) -> tuple[str, str]:
-        own_path, _, revision = given.get(name, "").rpartition("@")
-        return projects.index_path(own_path) or path, revision
+        both = _PATH_AT_REVISION.fullmatch(given.get(name, ""))
+        return (projects.index_path(both[1]) or path, both[2]) if both else (path, given.get(name, ""))
 
-    if not ({"format", "action"} & given.keys() or "@" in given.get("r1", "") + given.get("r2", "")):
+    has_paths = any(_PATH_AT_REVISION.fullmatch(given.get(name, "")) for name in ("r1", "r2"))
+    if not ({"format", "action"} & given.keys() or has_paths):
         return "diff", path, given
     (old_path, old), (new_path, new) = side("r1"), side("r2")
     letter = "t" if given.get("action") == "download" else given.get("format", "")[:1]

@@ -1,40 +1,10 @@
 """The HTML pages. They format what the facade answers, and decide nothing about code themselves."""
 
-from web.pages import (
-    assets,
-    chrome,
-    diagrams,
-    diffs,
-    downloads,
-    folders,
-    history,
-    kernels,
-    permalinks,
-    search,
-    source,
-    symbols,
-    traces,
-    twins,
-)
+from web.pages import assets, chrome, diagrams, diffs, downloads, folders, history, kernels, permalinks, review, search, source, symbols, traces, twins
 from web.pages.chrome import error_page
 from web.pages.routing import blueprint
 
 # Importing a module adds its routes to the blueprint.
-_ROUTES = (
-    assets,
-    chrome,
-    diagrams,
-    diffs,
-    downloads,
-    folders,
-    history,
-    kernels,
-    permalinks,
-    search,
-    source,
-    symbols,
-    traces,
-    twins,
-)
+_ROUTES = (assets, chrome, diagrams, diffs, downloads, folders, history, kernels, permalinks, review, search, source, symbols, traces, twins)
 
 __all__ = ["blueprint", "error_page"]

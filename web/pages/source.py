@@ -4,7 +4,7 @@ from flask import redirect, render_template, request
 from werkzeug.wrappers import Response
 
 from web.context import current_index
-from web.pages.annotate import blame_cells
+from web.pages.annotate import Annotation, annotation_of
 from web.pages.code import Source, code_html, outline_html
 from web.pages.folders import folder_page, indexed_file, markdown_of
 from web.pages.paging import FilePage, page_of_line
@@ -27,7 +27,7 @@ _OUTLINE_ENTRIES = 3_000
 def browse(path: str) -> str | Response:
     index = current_index()
     if not path or path.endswith("/"):
-        return folder_page(index.folder(path))
+        return folder_page(path)
     if "at" in request.args:
         return jump(path)
     if name := request.args.get("symbol"):
@@ -41,7 +41,7 @@ def browse(path: str) -> str | Response:
 
 def _folder_or_none(path: str) -> str | None:
     try:
-        return folder_page(current_index().folder(path))
+        return folder_page(path)
     except NotFound:
         return None
 
@@ -98,7 +98,8 @@ def _file_page(path: str, source: Source, revision: str | None, *, exists_today:
     symbols = outline.symbols if outline else []
     can_preview = source.language == "markdown" and source.size <= LARGEST_README and source.page.count == 1
     previewed = can_preview and is_on("preview") and not annotated
-    gutter = blame_cells(index.blame(path, revision=revision), source.page) if annotated else {}
+    annotation = annotation_of(path, revision, source.page) if annotated else Annotation()
+    gutter = annotation.cells
     return render_template(
         "file.html",
         path=path,
@@ -114,6 +115,7 @@ def _file_page(path: str, source: Source, revision: str | None, *, exists_today:
         is_includable=LANGUAGES[source.language].family == "c",
         has_history=has_history,
         annotated=annotated,
+        annotation=annotation,
         can_preview=can_preview,
         previewed=previewed,
     )

@@ -6,6 +6,7 @@ import click
 
 from xref.budget import listener
 from xref.cli.asking import Asker, limit_option, offset_option, query_command
+from xref.cli.commits import show_commits
 from xref.cli.completion import complete_query
 from xref.cli.pasting import reads_output_too
 from xref.cli.terminal import KIND, MATCH, NOTE, NUMBER, PATH, Terminal, scope_label
@@ -112,6 +113,8 @@ def search_command(
         return [*result.files, *result.places]
 
     def show_rest(result: SearchResult, shown: int) -> None:
+        if is_page or not names_only:
+            show_commits(asker.out, result)
         if is_page:
             _show_summary(asker, result, offset, len(paths))
         elif not shown:
@@ -179,10 +182,6 @@ def _labels(out: Terminal, hit: Hit) -> str:
 
 def _show_summary(asker: Asker[SearchQuestions], result: SearchResult, offset: int, files: int) -> None:
     out = asker.out
-    for commit in result.commits:
-        subject = commit.message.partition("\n")[0]
-        revision, day = out.paint(commit.revision[:10], NUMBER), out.paint(commit.date[:10], NOTE)
-        out.write(f"{revision} {day} {out.paint(subject)}")
     for path in result.named_files:
         out.write(f"{out.paint('Named so:', NOTE)} {out.paint(asker.shown(path), PATH)}")
     total = f"{'' if result.total_is_exact else 'at least '}{result.total_files:,}"

@@ -16,6 +16,7 @@ from xref.budget import EVERYTHING_SECONDS
 from xref.editors import plain
 from xref.editors.backend import Connection
 from xref.editors.traces import frame_text
+from xref.editors.history_tools import HistoryTools
 from xref.errors import BadInput, XrefError
 from xref.facade.index import Index
 from xref.model.kernels import DEFAULT_DEPTH
@@ -300,7 +301,7 @@ class Tools:
         return plain.page(items, answer, offset)
 
     def includers(self, path: str, depth: Depth = 1, limit: Limit = 100, offset: Offset = 0) -> str:
-        """The `#include` lines that mean a file, and with a greater `depth`, those that mean its includers."""
+        """The `#include` lines that mean a file; with a greater `depth`, also its includers."""
         answer = self._index.includers(self._path(path), depth=depth, limit=limit, offset=offset)
         return plain.page([plain.cut(f"{one.path}:{one.line}") for one in answer.includers], answer, offset)
 
@@ -397,11 +398,12 @@ def make_server(connection: Connection) -> MCPServer[None]:
     server = _StrictServer("xref", instructions=_INSTRUCTIONS, version=version("xref"), log_level="WARNING")
     tools = Tools(connection)
     harmless = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
-    for name in vars(Tools):
-        if not name.startswith("_"):
-            server.add_tool(
-                _served(getattr(tools, name), connection), annotations=harmless, structured_output=False
-            )
+    for group in (tools, HistoryTools(connection, tools._path, tools._target)):
+        for name in vars(type(group)):
+            if not name.startswith("_"):
+                server.add_tool(
+                    _served(getattr(group, name), connection), annotations=harmless, structured_output=False
+                )
     return server
 
 

@@ -105,3 +105,5 @@ class SearchResult(Answer):
     """With `fold_copies` and an exact total: the files that are folded into others."""
     out_of_time: bool = False
     """The search stopped early, and more `seconds` would take it further."""
+    total_commits: int = 0
+    """A page of files lists only the newest of them in `commits`."""

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable
 
-from xref.budget import Budget
 from xref.errors import BadInput, NotFound
 from xref.languages.table import may_be_cpp
-from xref.model.search import CommitHit
 from xref.query import tree, values
 from xref.query.clauses import BY_RECORD, Clause
 from xref.query.keys import Candidates, Domain, records_of, select
@@ -81,13 +79,6 @@ def within_clause(snapshot: Snapshot, within: tuple[str, ...]) -> Clause:
     if not any(snapshot.files(where, 1) for where in places):
         raise NotFound(f"{within[0]} is not in the index; give a file or folder from the root of the tree")
     return PathClause(snapshot, lambda path: f"{path}/".startswith(folders))
-
-
-def history_clause(snapshot: Snapshot, node: tree.History, budget: Budget) -> tuple[Clause, list[CommitHit]]:
-    from xref.history.search import find_commits
-
-    commits, paths = find_commits(snapshot, node.text, budget)
-    return PathClause(snapshot, paths.__contains__), commits
 
 
 def path_test(node: tree.FileFilter, case_sensitive: bool) -> PathTest:

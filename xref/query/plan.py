@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from xref.budget import Budget
 from xref.errors import BadInput
-from xref.model.search import CommitHit
 from xref.query import file_filters, terms, tree
 from xref.query.clauses import AllClauses, AnyClause, Clause, Hits, Without
+from xref.query.commits import CommitFinder
 from xref.query.cuts import Cuts
 from xref.query.haystack import Haystack, OutOfTime
 from xref.query.keys import EVERYTHING, NOTHING
@@ -51,7 +51,7 @@ class Plan:
         """For what comes before the first result, so that time is left to show some."""
         self.within = within
         self.case_sensitive = any(leaf == tree.Case(True) for leaf in tree.leaves(node))
-        self.commits: list[CommitHit] = []
+        self.commits = CommitFinder(snapshot, node, self.within, self.look_ahead)
         self._cuts = Cuts(wants_all=wants_all)
         self.terms: dict[tree.Node, terms.Term] = {}
         self.verdicts: dict[int, bool] = {}
@@ -68,29 +68,24 @@ class Plan:
         time = self.budget.caveat or self.look_ahead.caveat
         return "; and ".join(filter(None, (time, *self._cuts.causes)))
 
-    def compile(self, node: tree.Node, filters: tuple[tree.Node, ...] = (), negated: bool = False) -> Clause:
+    def compile(self, node: tree.Node, filters: tuple[tree.Node, ...] = ()) -> Clause:
         """`filters` are the hit filters of the groups around the node."""
         snapshot = self.snapshot
         if isinstance(node, tree.And) or _filters_hits(node):
-            return self._compile_all(tree.conjuncts(node), filters, negated)
+            return self._compile_all(tree.conjuncts(node), filters)
         match node:
             case tree.Or(parts):
                 choices = [part for part in parts if not isinstance(part, tree.Case)]
-                return AnyClause(snapshot, [self.compile(part, filters, negated) for part in choices])
+                return AnyClause(snapshot, [self.compile(part, filters) for part in choices])
             case tree.Case() | tree.Not(tree.Case()):
                 return AllClauses(snapshot, [])
             case tree.Not(part):
-                return Without(snapshot, self.compile(part, filters, not negated))
+                return Without(snapshot, self.compile(part, filters))
             case tree.FileFilter():
                 return file_filters.file_clause(snapshot, node, self.case_sensitive)
             case tree.History():
-                from xref.history.search import history_caveat
-
-                self._cuts.note(history_caveat(snapshot))
-                clause, commits = file_filters.history_clause(snapshot, node, self.look_ahead)
-                if not negated:
-                    self.commits = list(dict.fromkeys([*self.commits, *commits]))
-                return clause
+                self._cuts.note(self.commits.caveat)
+                return file_filters.PathClause(snapshot, self.commits.touched(node).__contains__)
         term = self.terms[node] = self._term(node)
         if filters:
             from xref.query.hit_filters import hit_test
@@ -98,7 +93,7 @@ class Plan:
             term.test = hit_test(snapshot, tree.And(filters), self.case_sensitive)
         return term
 
-    def _compile_all(self, parts: Sequence[tree.Node], outer: tuple[tree.Node, ...], negated: bool) -> Clause:
+    def _compile_all(self, parts: Sequence[tree.Node], outer: tuple[tree.Node, ...]) -> Clause:
         own = [each for part in parts if _filters_hits(part) for each in tree.conjuncts(part)]
         rest: list[tree.Node] = [
             part for part in parts if not _filters_hits(part) and not isinstance(part, tree.Case)
@@ -106,7 +101,7 @@ class Plan:
         leaves = (leaf for part in rest for leaf in tree.leaves(part, negated_too=False))
         if own and not any(isinstance(leaf, tree.Term) for leaf in leaves):
             rest.append(_implied_term(tree.And(tuple(own))))
-        clauses = [self.compile(part, (*outer, *own), negated) for part in dict.fromkeys(rest)]
+        clauses = [self.compile(part, (*outer, *own)) for part in dict.fromkeys(rest)]
         return clauses[0] if len(clauses) == 1 else AllClauses(self.snapshot, clauses)
 
     def _term(self, node: tree.Node) -> terms.Term:

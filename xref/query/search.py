@@ -44,7 +44,7 @@ def search(
     with suppress(OutOfTime):
         page.fill(listener().take or files.append, math.inf if listener().take else MOST_LINES)
     caveat = plan.caveat  # Before the total is counted, which may run out of time at no loss of matches.
-    commits = plan.commits if paging.limit is None else plan.commits[:_COMMITS_ON_A_PAGE]
+    commits = plan.commits.matching()
     out_of_time = budget.ran_out or plan.look_ahead.ran_out
     total, copies, is_exact = _total(plan, paging, out_of_time)
     result = SearchResult(
@@ -54,7 +54,8 @@ def search(
         out_of_time=out_of_time,
         read_as=tree.to_text(plan.node),
         named_files=offers.named_files(plan),
-        commits=commits,
+        commits=commits if paging.limit is None else commits[:_COMMITS_ON_A_PAGE],
+        total_commits=len(commits),
         files=files,
         more=page.more,
         places=offers.places(plan),
@@ -62,9 +63,6 @@ def search(
     )
     if page.is_cut:
         result = result.with_caveat(f"an answer holds at most {MOST_LINES:,} lines")
-    if len(commits) < len(plan.commits):
-        listed = f"{len(commits)} of {len(plan.commits):,} matching commits"
-        result = result.with_caveat(f"only {listed} are listed; ask for all results to see the rest")
     return result.with_caveat(caveat)
 
 
