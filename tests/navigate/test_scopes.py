@@ -151,7 +151,7 @@ def test_specialisations_keep_their_own_members(tmp_path):
         template <bool B> void step@7(int);
         template <> void step@8<true>(int) {}
         template <> void step@9<false>(int) {}
-        inline void g() { step→9,7<false>(1); step→8,7<true>(1); }
+        inline void g() { step→9<false>(1); step→8<true>(1); }
     """,
     )
 

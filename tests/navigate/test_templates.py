@@ -2,6 +2,7 @@
 
 import pytest
 
+import xref
 from tests.navigate.markup import build, check
 from xref.languages.cfamily.meaning import overloads
 from xref.navigate import unspelled
@@ -271,5 +272,158 @@ def test_the_methods_of_a_file_that_a_class_includes_are_offered(tmp_path):
     #include "block_methods.h"
     };
     int f(Dense d) { return d.segment→~1(0); }
+    """
+    check(tmp_path, text)
+
+
+def test_a_constraint_on_what_converts_chooses_an_overload(tmp_path):
+    text = """
+    //- a.cpp
+    struct Plain { int v; }; struct Meta { explicit Meta(int); }; enum class Kind { one };
+    #define REQUIRES(...) typename std::enable_if<__VA_ARGS__, bool>::type = false
+    template <class T> struct Maybe {
+        template <class U = T, REQUIRES(std::is_constructible<T, U&&>::value &&
+            std::is_convertible<U&&, T>::value)> Maybe(U&& u);
+    };
+    void put@1(Maybe<Meta>); void put@2(Maybe<Kind>);
+    void f(Meta meta, Kind kind) { put→1(meta); put→2(kind); }
+    """
+    check(tmp_path, text)
+
+
+def test_the_size_of_a_class_of_numbers_chooses_a_specialisation(tmp_path):
+    text = """
+    //- a.cpp
+    template <class T> struct Pair { T first; T second; };
+    struct Padded { char c; int n; char d; };
+    struct Bits { int a : 1; int b : 1; };
+    template <int N> struct Sized { int id@1(); };
+    template <> struct Sized<8> { int id@2(); };
+    template <> struct Sized<12> { int id@3(); };
+    int f(Sized<sizeof(Pair<float>)> a, Sized<sizeof(Padded)> b,
+          Sized<sizeof(Bits)> c, Sized<sizeof(Pair<char>)> d) {
+        return a.id→2() + b.id→3() + c.id→~1,2,3() + d.id→1();
+    }
+    """
+    check(tmp_path, text)
+
+
+def test_a_braced_list_makes_no_temporary_for_a_plain_reference(tmp_path):
+    text = """
+    //- a.cpp
+    struct Block {}; template <class T> struct View { View(std::initializer_list<T>); };
+    void walk@1(View<Block*>); void walk@2(Block&);
+    void f(Block& block) { walk→1({&block}); walk→2({block}); }
+    """
+    check(tmp_path, text)
+
+
+def test_a_name_that_its_namespace_lacks_is_sought_in_nested_ones(tmp_path):
+    text = """
+    //- a.cpp
+    namespace lib { namespace impl { int blank@1(int); } }
+    namespace other { int blank(int); }
+    int f() { return lib::blank→?1(1); }
+    """
+    check(tmp_path, text)
+
+
+def test_a_return_in_the_brackets_of_a_macro_declares_nothing(tmp_path):
+    text = """
+    //- a.cpp
+    #define AUTO(name) name AUTO_REST
+    int twice@1(int); int keep@3(int);
+    struct Doubler {
+        auto AUTO(run)(int x)(const)(return twice→1(keep→3(x)))
+    };
+    void f(int y@2) { DEFER(int, return twice→1(y→2)); }
+    """
+    check(tmp_path, text)
+
+
+def test_odd_heads_spare_what_follows(tmp_path):
+    text = """
+    //- a.h
+    enum Mode OF_TYPE(int) { fast@1, slow };
+    enum Mode PICK@3(int n) { return fast→1; }
+    template <
+        template <
+            typename a,
+            typename b = a>
+        typename Op,
+        typename G>
+    static void apply@2(G op) { op(); }
+    void f() { apply→2<X>(fast→1); PICK→3(1); }
+    """
+    check(tmp_path, text)
+
+
+def test_a_macro_may_paste_the_argument_of_a_specialisation(tmp_path):
+    text = """
+    //- a.cpp
+    #define CODEC(kind) template <> struct Codec<KIND_##kind> { static int read(); };
+    enum { KIND_TEXT, KIND_BLOB };
+    template <int K> struct Codec {};
+    template <> struct Codec<KIND_TEXT> { static int read@1(); };
+    CODEC(BLOB)
+    template <int K> int f() { return Codec<K>::read@2() + Codec<KIND_BLOB>::read@3(); }
+    """
+    marked = build(tmp_path, text)
+    found = [marked.index.definition(marked[number]).definitions for number in (2, 3)]
+    assert [[(one.line, one.confidence) for one in each] for each in found] == [
+        [(4, "possible"), (5, "possible")],
+        [(5, "resolved")],
+    ]
+
+
+def test_a_deleted_function_is_never_sure_to_run(tmp_path):
+    text = """
+    //- a.cpp
+    struct Pipe {};
+    template <class T> int operator|@1(T&& left, Pipe right);
+    template <class T> auto operator|@2(T&&, Pipe const&) -> RESULT(T)(requires Odd<T>) = delete;
+    int f(int n, const Pipe pipe) { return n |→?1,2 pipe; }
+    struct Valve {};
+    int operator|@3(int, Valve) = delete;
+    int g(Valve valve) { return 1 |→?3 valve; }
+    """
+    check(tmp_path, text)
+
+
+def test_a_call_of_an_explicit_specialisation(tmp_path):
+    text = """
+    //- a.cpp
+    template <class T> T zero@1() { return T(); }
+    template <> int zero@2<int>() { return 0; }
+    int f() { return zero→2<int>() + zero→1<char>(); }
+    """
+    check(tmp_path / "first", text)
+    marked = build(tmp_path / "second", text)
+    found = marked.index.definition(xref.Place("a.cpp", 3, 18)).definitions
+    assert [(one.line, one.confidence) for one in found] == [(2, "resolved"), (1, "possible")]
+
+
+def test_a_specialisation_may_derive_from_its_own_template(tmp_path):
+    text = """
+    //- a.cpp
+    template <class T> struct Bits { static const int value@1 = 8; };
+    template <class T> struct Bits<const T> : Bits<T> {};
+    template <class T> struct Bits<T*> : Bits<T> {};
+    template <class T> struct Bits<T&> : Bits<T> {};
+    struct A {}; struct B {}; using Other = B;
+    template <> struct Bits<A> { static const int value@2 = 1; };
+    template <> struct Bits<Other> { static const int value@3 = 2; };
+    template <class T> int f()
+    { return Bits<T>::value→~1,2,3 + Bits<const A*>::value→2 + Bits<B>::value→3; }
+    """
+    check(tmp_path, text)
+
+
+def test_a_number_is_not_called(tmp_path):
+    text = """
+    //- a.cpp
+    struct Entry { int value; };
+    struct Field { int value@1(); };
+    template <class T> int f(T it) { return it->value→?1(); }
     """
     check(tmp_path, text)

@@ -14,7 +14,6 @@ No preprocessor runs, so the grammar is given only what it can take. Each of the
    answers, its surroundings, a file is read again in just the same way.
 """
 
-import re
 from bisect import bisect_right
 from operator import attrgetter
 
@@ -28,14 +27,12 @@ from xref.languages.cfamily.items.known import KnownMacros
 from xref.languages.cfamily.items.needs import MacroPass
 from xref.languages.cfamily.items.openers import spell_out_namespaces
 from xref.languages.cfamily.items.parameters import Parameter
-from xref.languages.cfamily.items.shapes import WORD, Code
+from xref.languages.cfamily.items.shapes import Code, find_words
 from xref.languages.cfamily.items.statements import StatementScanner
 from xref.languages.lexical import mask
 from xref.languages.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, too_large_note
 from xref.model.facts import Decl, FileFacts, Surroundings, SyntaxSettings
 from xref.text import words
-
-_find_words = re.compile(WORD).finditer
 
 
 def extract(text: bytes, language: str, settings: SyntaxSettings, surroundings: Surroundings) -> FileFacts:
@@ -135,7 +132,7 @@ def _read_macro(found: Collector, masked: bytes, macro: Decl, attribute_macros: 
     after_name = macro.offset + len(macro.name.encode())
     parameters = tuple(
         Parameter(word[0].decode(errors="replace"), word.start(), word.start(), word.end(), "")
-        for word in _find_words(masked, after_name, macro.head_end)
+        for word in find_words(masked, after_name, macro.head_end)
     )
     found.add_parameters(parameters, "argument", 0, macro.end)
     body = masked[macro.head_end : macro.end]

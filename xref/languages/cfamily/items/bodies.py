@@ -19,6 +19,7 @@ from xref.languages.cfamily.items.shapes import (
     WORD,
     Code,
     any_run,
+    find_words,
     skip_space,
     tidy,
 )
@@ -71,7 +72,6 @@ _find_loop_macros = re.compile(
     rb"\((?<=[A-Z0-9]{2}\()\s*+([a-z]\w*+)\s*+,(?=[^;{}()]*+(?:\([^;{}()]*+\)[^;{}()]*+)*\)\s*+\{)"
 ).finditer
 _find_requirements = re.compile(rb"requires\s*+(" + PARENS + rb")\s*+(?=\{)").finditer
-_find_words = re.compile(WORD).finditer
 _match_control_word = re.compile(rb"(?:for|if|while|switch)\s*+(?:constexpr\s*+)?(?=\()").match
 _match_else = re.compile(rb"\s*+else\b").match
 _STORED = rb"\s*+=\s*+&?\s*+((?:\w++::)*(?=\w*[a-z])[A-Za-z_]\w*+)\s*+"
@@ -163,7 +163,7 @@ class BodyScanner:
                 Declared(
                     Declarator(tidy(name[0]), name.start(), "", "", "", ("binding",), False, -1), 0, stop, end
                 )
-                for name in _find_words(self._text, *binding.span(1))
+                for name in find_words(self._text, *binding.span(1))
             ], end
         first = read_declarator(head, self._macros)
         if (

@@ -20,7 +20,7 @@ from xref.languages.cfamily.items.collector import (
     shown_name,
 )
 from xref.languages.cfamily.items.known import KnownMacros, brace_surplus
-from xref.languages.cfamily.items.shapes import PARENS, WORD, Code, match_parens, skip_space
+from xref.languages.cfamily.items.shapes import PARENS, WORD, Code, match_parens, skip_space, words_in
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.languages.cfamily.items.statements import StatementScanner
 from xref.languages.cfamily.macros import Expansion, FindMacro, Macro, expand
@@ -33,7 +33,6 @@ MOST_EXPANDED_BYTES = 2 * 2**20
 _COST_OF_CUT_EXPANSION = MOST_EXPANDED_BYTES // 4
 _LONGEST_CALL = 32 * 1024
 
-_find_words = re.compile(r"[\w$]+").findall
 _find_calls = re.compile(rb"(?<![\w$])(" + WORD + rb")\s*+" + PARENS).finditer
 _is_numbered = re.compile(r"__(?:LINE|COUNTER)__").search
 
@@ -75,7 +74,7 @@ class CallReader:
         masked += b"};" * min(brace_surplus(masked), 8)
         inside, code = Collector(expansion.text.ljust(len(masked)), False, self._allowance), Code(masked)
         StatementScanner(code, inside, self._attributes, [], self._is_c, []).scan_file(scope)
-        given = set(_find_words(call.partition(b"(")[2].decode(errors="replace")))
+        given = set(words_in(call.partition(b"(")[2].decode(errors="replace")))
         in_type = scope.type_name is not None or enum_name is not None
         declared = []
         kept_types: dict[str, bool] = {}
@@ -122,7 +121,8 @@ def _is_about(decl: Decl, given: set[str]) -> bool:
     """Whether a name that every call repeats is an overload, a specialisation or a member for an argument."""
     qualifier = decl.shown_container or decl.container if "qualified" in decl.specifiers else ""
     params = decl.params or () if "static" not in decl.specifiers or decl.name.startswith("operator") else ()
-    return not given.isdisjoint(_find_words(" ".join([decl.pattern, qualifier, *params])))
+    is_pasted = any(f"_{word}" in decl.pattern + qualifier for word in given)  # as in `Codec<TYPE_##kind>`
+    return is_pasted or not given.isdisjoint(words_in(" ".join([decl.pattern, qualifier, *params])))
 
 
 @functools.lru_cache(256)

@@ -10,7 +10,7 @@ from xref.languages.cfamily.items.collector import Collector, Invocation, Scope
 from xref.languages.cfamily.items.directives import Directives
 from xref.languages.cfamily.items.expansion import CallReader, Expander
 from xref.languages.cfamily.items.known import KnownMacros, by_name, definition_of
-from xref.languages.cfamily.items.shapes import MACRO_WORD, Code, is_macro_word
+from xref.languages.cfamily.items.shapes import MACRO_WORD, Code, find_words, is_macro_word
 from xref.languages.cfamily.macros import Macro
 from xref.model.facts import Decl, Inclusion, MacroUse, Needs, Surroundings, SyntaxSettings
 
@@ -21,7 +21,6 @@ _MOST_INCLUSIONS = 32
 _MOST_LENT_MACROS = 64
 
 _match_type_macro = re.compile(r"(?:const )?(" + MACRO_WORD.decode() + r")\(").match
-_find_words = re.compile(rb"[A-Za-z_]\w*").findall
 
 
 class MacroPass:
@@ -146,7 +145,7 @@ class MacroPass:
             name = names.pop()
             if name not in lent and (macro := self._known.own(name, at)):
                 lent[name] = macro
-                names += [word.decode() for word in _find_words(macro.body)]
+                names += [word[0].decode(errors="replace") for word in find_words(macro.body)]
         return list(lent.values())
 
     def _place_at(self, at: int) -> tuple[str, Scope, str] | None:

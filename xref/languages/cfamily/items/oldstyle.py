@@ -7,7 +7,7 @@ from msgspec import Struct
 from xref.languages.cfamily.items.declarators import Declarator
 from xref.languages.cfamily.items.objects import read_declarators
 from xref.languages.cfamily.items.parameters import Parameter
-from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS, WORD, Code, skip_space, tidy
+from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS, WORD, Code, find_words, skip_space, tidy
 from xref.languages.cfamily.items.sharing import read_declarator
 
 # `int add(a, b) int a; int b; {`, from the opening parenthesis on.
@@ -18,7 +18,6 @@ _match_definition = re.compile(
     + WORD
     + rb")*\s*+\))(?:\s*+[A-Za-z_][^;{}=]{1,200}+;){1,32}\s*+(?=\{)"
 ).match
-_find_words = re.compile(WORD).finditer
 _search_wrapper = re.compile(
     rb"(?<=[\w)])\s++(?!__attribute|__declspec)(" + MACRO_WORD + rb"\s*+\()\s*+(" + PARENS + rb")\s*+(\))"
 ).search
@@ -52,7 +51,7 @@ def read_old_style(code: Code, at: int, stop: int, attribute_macros: frozenset[b
         start = text.index(b";", start) + 1
     parameters = tuple(
         Parameter(name := tidy(word[0]), word.start(), word.start(), word.end(), types.get(name, "int"))
-        for word in _find_words(text, *match.span(1))
+        for word in find_words(text, *match.span(1))
     )
     is_declared = any(parameter.name in types for parameter in parameters)
     return OldStyleHead(function, parameters, match.end()) if is_declared else None

@@ -80,7 +80,9 @@ class TypeReader:
         if self._code.byte(brace) != b"{":
             return False
         is_type = brace > stop or "scoped" in head.specifiers
-        return is_type or self._text.find(b";", brace, self._code.after_block(brace)) >= 0
+        has_statements = self._text.find(b";", brace, self._code.after_block(brace)) >= 0
+        is_called = head.kind == "enum" and self._text[max(stop - 80, 0) : stop].rstrip().endswith(b")")
+        return is_type or has_statements != is_called
 
     def _declarators_after(self, head: TypeHead, end: int, scope: Scope) -> tuple[list[Declared], int]:
         base_type = f"{head.kind} {head.name}" if self._is_c and head.name else head.name

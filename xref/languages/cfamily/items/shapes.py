@@ -42,10 +42,17 @@ ANGLES = rb"(?!<[<=])" + _nested(
     rb">",
     10,
     rb"[^<>(){};]++",
-    rb"<[<=]|(?<=-)>|(?<=\s)(?:<(?!" + _LONG_CHAIN + b"|" + _SPACED_CLOSER + rb")|>=)(?=\s)|\{[^{};]*+\}",
+    rb"<[<=]|(?<=-)>|(?<=\s)(?:(?<!template )<(?!"
+    + _LONG_CHAIN
+    + b"|"
+    + _SPACED_CLOSER
+    + rb")|>=)(?=\s)|\{[^{};]*+\}",
     _nested(rb"\(", rb"\)", 4, rb"[^()]++"),
 )
 
+find_words = re.compile(WORD).finditer
+words_in = re.compile(r"[\w$]+").findall
+"""Of a type or a pattern as an item holds it. Numbers count too."""
 is_macro_word = re.compile(MACRO_WORD).fullmatch
 match_parens = re.compile(PARENS).match
 match_angles = re.compile(ANGLES).match

@@ -14,6 +14,7 @@ from xref.languages.cfamily.items.shapes import (
     WORD,
     WORD_BYTES,
     any_run,
+    find_words,
     is_macro_word,
     match_parens,
     tidy,
@@ -28,7 +29,6 @@ _LONGEST_SIMPLE_HEAD = 400
 
 _is_only_indexes = re.compile(rb"(?:\[[^\[\]]*\]\s*)+").fullmatch
 _match_pointer_name = re.compile(rb"\(\*(" + WORD + rb")\)\s*+(?=\()").match
-_find_words = re.compile(WORD).findall
 _KEYWORD = (
     rb"(?:const|static|struct|enum|union|inline|extern|constexpr|virtual|explicit|typedef|typename)\s++"
 )
@@ -89,9 +89,8 @@ def _read_shared(head: bytes, attribute_macros: frozenset[bytes]) -> tuple[Decla
     """Reads a head whose name is `x`, and tells whether a macro-like name would read the same."""
     simple = _match_simple(head) if len(head) <= _LONGEST_SIMPLE_HEAD else None
     if simple:
-        words = _find_words(
-            head, simple.start("type" if simple["type"] else "qualifier"), simple.start("name")
-        )
+        start = simple.start("type" if simple["type"] else "qualifier")
+        words = [word[0] for word in find_words(head, start, simple.start("name"))]
         outside = words[:1] if b"<" in head else words
         if not (_RESERVED.isdisjoint(outside) and attribute_macros.isdisjoint(outside)):
             simple = None

@@ -6,7 +6,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xref.languages.cfamily.items.parameters import Parameter, read_template_parameters
-from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS, WORD, any_run, match_angles, match_parens
+from xref.languages.cfamily.items.shapes import (
+    MACRO_WORD,
+    PARENS,
+    WORD,
+    any_run,
+    match_angles,
+    match_parens,
+    words_in,
+)
 from xref.model.facts import TemplateParameter
 
 _LONGEST_MENDED_HEAD = 2000
@@ -25,7 +33,6 @@ _match_macro_constraints = re.compile(
 _CONSTRAINT = rb"!?(?:requires\s*+\([^{]*+\{[^{}]*+\}|" + PARENS + rb"|[\w:]++)"
 _match_constraint = re.compile(rb"\s*+(?:requires\b|&&|\|\|)\s*+" + _CONSTRAINT).match
 _find_values = re.compile(rb"\w\s++(" + WORD + rb")\s*+[,=]").findall
-_find_words = re.compile(r"[\w$]+").findall
 
 TemplateHead = tuple[int, tuple[Parameter, ...]]
 """The offset and the parameters of one `template <...>`."""
@@ -102,7 +109,7 @@ def match_heads(heads: tuple[TemplateHead, ...], qualifier: str, arguments: tupl
 
 
 def _mentions(written: str, parameters: tuple[Parameter, ...]) -> bool:
-    return not {parameter.name for parameter in parameters}.isdisjoint(_find_words(written))
+    return not {parameter.name for parameter in parameters}.isdisjoint(words_in(written))
 
 
 def _as_arguments(parameters: tuple[Parameter, ...]) -> str:

@@ -31,7 +31,7 @@ class TypeHead(Struct, frozen=True, gc=False):
     arguments: tuple[str, ...] = ()
     """As for a `Declarator`."""
     may_be_object: bool = False
-    """As `struct MeshExport Grid` may. Only what follows can tell."""
+    """As `struct MeshExport Grid` may, or a function as `enum Kind NAME(int)` may. What follows tells."""
 
 
 @remembered
@@ -48,7 +48,10 @@ def read_type_head(head: bytes, attribute_macros: frozenset[bytes]) -> TypeHead 
         rest = rest[1:]
     if len(rest) > 1 and rest[-1].text == b"final":
         specifiers.append(rest.pop().text)
-    names = _candidate_names(rest)
+    # In `enum Kind OF_TYPE(int)` the macro stands for the underlying type, unless this is a function's head.
+    has_trailer = keyword.text == b"enum" and [token.kind for token in rest] == _WITH_TRAILER
+    has_trailer = has_trailer and bool(macro_likeness(rest[1].text))
+    names = rest[:1] if has_trailer else _candidate_names(rest)
     if names is None:
         return None
     name = min(reversed(names), key=lambda token: macro_likeness(token.text), default=None)
@@ -68,13 +71,14 @@ def read_type_head(head: bytes, attribute_macros: frozenset[bytes]) -> TypeHead 
     if name_node is None:
         return None
     qualifier, word, offset = read_name(name_node, head, 0)
-    may_be_object = sum(not macro_likeness(each.text) for each in names) > 1
+    may_be_object = has_trailer or sum(not macro_likeness(each.text) for each in names) > 1
     arguments = template_arguments(name, head)
     return TypeHead(
         kind, word, offset, qualifier, specifier_names(specifiers), outer, arguments, may_be_object
     )
 
 
+_WITH_TRAILER = [Kind.NAME, Kind.NAME, Kind.ARGUMENTS]
 _BEFORE_TAG = (Kind.SPECIFIER, Kind.QUALIFIER, Kind.NAME, Kind.ARGUMENTS)
 
 

@@ -43,7 +43,9 @@ class Resolution(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        return self.sure and self.chosen.sure and not self.rivals
+        """Code that compiles calls no deleted function, so if that is chosen, a better one was missed."""
+        chosen = self.chosen
+        return self.sure and chosen.sure and not self.rivals and not chosen.ranked[0].is_deleted
 
 
 def call_of(word: Word) -> Call | None:

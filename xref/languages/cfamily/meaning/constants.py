@@ -12,7 +12,8 @@ from xref.languages.cfamily.trees.nodes import Name, Node
 from xref.languages.expressions import apply_operator
 
 _LARGEST = 2**64
-_MOST_WRAPPERS = 3
+_DEEPEST_LAYOUT = 3
+_PLAIN_SPECIFIERS = frozenset({"template", "specialization", "internal", "final"})
 
 
 class Constants(Part):
@@ -83,24 +84,41 @@ class Constants(Part):
                 (one := lazy.get()) and one.core.kind == Kind.REST for lazy in given
             )
             return None if is_open else constant(len(given))
-        measured = self.session.expressions.type_of(operand, frame)
-        for _ in range(_MOST_WRAPPERS):  # A class around one number is as large as that.
-            if not measured or not measured.is_object_of(Kind.CLASS) or not measured.sure:
-                break
-            only = self.session.initializers.part_of(measured, 0)
-            measured = only if only and self._has_one_field(measured) else None
-        size = (
-            standard.SIZES.get(measured.core.name)
-            if measured and measured.is_object_of(Kind.BUILTIN)
-            else None
-        )
-        return constant(size) if size else None
+        layout = self._layout(self.session.expressions.type_of(operand, frame), 0)
+        return constant(layout[0]) if layout else None
 
-    def _has_one_field(self, owner: Type) -> bool:
-        body = self.session.classes.bodies(owner.core)[0]
-        members = [one.decl for named in self.catalog.inside(body.home).values() for one in named]
+    def _layout(self, measured: Type | None, depth: int) -> tuple[int, int] | None:
+        """The size and alignment of a number, or of a class that holds nothing but numbers."""
+        if measured is None or measured.pointers or not measured.sure or depth > _DEEPEST_LAYOUT:
+            return None
+        if measured.core.kind == Kind.BUILTIN:
+            size = standard.SIZES.get(measured.core.name)
+            return (size, size) if size else None
+        bodies = self.session.classes.bodies(measured.core) if measured.core.kind == Kind.CLASS else []
+        if len(bodies) != 1 or bodies[0].home.decl.bases:
+            return None
+        home = bodies[0].home.decl
+        members = [one.decl for named in self.catalog.inside(bodies[0].home).values() for one in named]
         fields = [decl for decl in members if decl.kind == "field" and "static" not in decl.specifiers]
-        return len(fields) == 1 and not any("virtual" in decl.specifiers for decl in members)
+        # A width, an attribute or a second name follows the name of a field that does not end with it.
+        is_plain = (
+            home.kind != "union"
+            and _PLAIN_SPECIFIERS.issuperset(home.specifiers)
+            and all(decl.end <= decl.offset + len(decl.name) + 1 and not decl.specifiers for decl in fields)
+        )
+        if (
+            not fields
+            or (len(fields) > 1 and not is_plain)
+            or any("virtual" in decl.specifiers for decl in members)
+        ):
+            return None
+        size, widest = 0, 1
+        for position in range(len(fields)):
+            part = self._layout(self.session.initializers.part_of(measured, position), depth + 1)
+            if part is None:
+                return None
+            size, widest = size + -size % part[1] + part[0], max(widest, part[1])
+        return size + -size % widest, widest
 
     def _named(self, name: Name, found: Found, frame: Frame) -> Type | None:
         word, templates = name.words[-1], self.session.templates

@@ -211,6 +211,8 @@ class Conversions(Part):
                 if items
                 else exactly(EXACT)
             )
+        if parameter.reference == "&" and not parameter.const:  # It binds to no temporary.
+            return self.rank(parameter, items[0].get(), by_user=False) if len(items) == 1 else MISFIT
         if parameter.core.kind == Kind.CLASS and not self.session.initializers.may_take(parameter, items):
             return MISFIT
         return Rank(
@@ -260,14 +262,7 @@ class Conversions(Part):
         best = MISFIT
         for body, function in self._conversion_functions(given.core):
             if "explicit" not in function.decl.specifiers:
-                result = self.session.expressions.type_of(
-                    type_tree(function.decl.name.removeprefix("operator ")), body.frame
-                )
-                rank = (
-                    UNKNOWN
-                    if function.decl.template_params
-                    else self.rank(parameter, result and result.as_result(), by_user=False)
-                )
+                rank = self._rank_of_result(parameter, function, body)
                 cost = USER + rank.least * _STEP
                 best = min(
                     best,
@@ -279,6 +274,48 @@ class Conversions(Part):
                     key=sum_of,
                 )
         return best
+
+    def functions_to(self, wanted: Type, given: Type, is_explicit: bool) -> list[tuple[Rank, Body, Located]]:
+        """The conversion functions that may turn an object into a type, the best first."""
+        functions = self._conversion_functions(given.core) if given.is_object_of(Kind.CLASS) else []
+        if (
+            not functions
+            or self._standard(wanted, given).most < NEVER
+            or self._constructed(wanted, given).most < NEVER
+        ):
+            return []
+        found = []
+        for body, function in functions:
+            rank, specifiers = self._rank_of_result(wanted, function, body), function.decl.specifiers
+            is_usable = "explicit" not in specifiers or (is_explicit and rank.least == EXACT)
+            if (
+                is_usable
+                and rank.least < NEVER
+                and ("const" in specifiers or not given.const)
+                and function.decl.is_symbol
+            ):
+                found.append((rank, body, function))
+        return sorted(
+            found, key=lambda one: (one[0].most >= NEVER, "const" in one[2].decl.specifiers, one[0].least)
+        )
+
+    def _rank_of_result(self, wanted: Type, function: Located, body: Body) -> Rank:
+        if function.decl.template_params:
+            return UNKNOWN
+        result = self.session.expressions.type_of(
+            type_tree(function.decl.name.removeprefix("operator ")), body.frame
+        )
+        return self.rank(wanted, result and result.as_result(), by_user=False)
+
+    def converts(self, source: Type | None, target: Type | None, is_explicit: bool) -> bool | None:
+        """What `is_convertible` gives or, with `is_explicit`, `is_constructible` of one argument."""
+        if source is None or target is None or not (source.sure and target.sure):
+            return None
+        with self.session as allowed:
+            rank = self.rank(target, source.as_result()) if allowed else UNKNOWN
+        if rank.most < NEVER:
+            return True
+        return False if rank.least >= NEVER and not is_explicit else None
 
     def _conversion_functions(self, core: Core) -> list[tuple[Body, Located]]:
         if core not in self._converters:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from xref.languages.binding import Binding, distinct, qualified_name, shown_name
+from xref.languages.cfamily.items.shapes import words_in
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution, call_of
 from xref.languages.cfamily.meaning.resolver import Resolver
@@ -24,7 +25,6 @@ from xref.model.facts import FUNCTION_KINDS, Located
 
 MOST_STEPS = 32
 PLACEHOLDERS = ("auto", "decltype")
-_find_words = re.compile(r"\w+").findall
 _MOST_FAMILIES = 8
 _search_placeholder = re.compile(r"\b(?:auto|decltype)\b").search
 _search_bounds = re.compile(r"(?:\s*\[[^\[\]]*\])+\Z").search
@@ -57,7 +57,7 @@ class TypeStory(NamedTuple):
         """False where the first step says it all, as `Box` does of `geo::Box`."""
         first, last = self.steps[0].text, self.steps[-1].text
         has_alias = any(step.at and step.at.decl.kind == "typedef" for step in self.steps[1:])
-        replaced = set(_find_words(first)) - set(_find_words(last)) - standard.ALIASES.keys()
+        replaced = set(words_in(first)) - set(words_in(last)) - standard.ALIASES.keys()
         return bool(replaced - (KEYWORDS - set(PLACEHOLDERS))) or (has_alias and first != last)
 
 
@@ -325,8 +325,8 @@ def specialisations_named(resolver: Resolver, written: str, namesakes: Sequence[
         for home in _chosen(resolver, one, word.arguments)
     ]
     # A pattern that spells what was asked for comes before one that merely accepts it.
-    asked = set(_find_words(written))
-    homes.sort(key=lambda home: -len(asked.intersection(_find_words(home.decl.pattern))))
+    asked = set(words_in(written))
+    homes.sort(key=lambda home: -len(asked.intersection(words_in(home.decl.pattern))))
     if is_member:
         found = [
             one

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution
-from xref.languages.cfamily.meaning.conversions import USER
+from xref.languages.cfamily.meaning.conversions import EXACT, NEVER, USER
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen, takes
 from xref.languages.cfamily.meaning.part import WAITING, Part, once
 from xref.languages.cfamily.meaning.symbols import is_constructor, is_definition, signature_of, symbols_among
@@ -263,13 +263,43 @@ class Initializers(Part):
         for argument, text in zip(given[best.skips_first :], function.decl.params or (), strict=False):
             wanted = (
                 None
-                if text.endswith(("*", "..."))
+                if text.endswith("...") or (text.endswith("*") and not self.is_object(argument, frame))
                 else self.session.expressions.type_of(type_tree(text), home)
             )
-            if self.may_run(wanted, name) and (
-                made := self.construction(wanted, [argument], None, frame, implicit=True)
+            if (
+                self.may_run(wanted, name)
+                and (made := self.construction(wanted, [argument], None, frame, implicit=True))
+                or (made := self.conversion(wanted, argument, frame, is_explicit=False))
             ):
                 yield argument, made._replace(sure=made.sure and resolution.is_sure)
+
+    def is_object(self, value: Node, frame: Frame) -> bool:
+        given = self.session.expressions.value_of(value, frame)
+        return given is not None and given.is_object_of(Kind.CLASS)
+
+    def conversion(
+        self, wanted: Type | None, operand: Node, frame: Frame, is_explicit: bool
+    ) -> Resolution | None:
+        """The conversion function that turns a value into a type."""
+        given = self.session.expressions.value_of(operand, frame) if wanted else None
+        if wanted is None or given is None or given.pointers or given.core.kind != Kind.CLASS:
+            return None
+        if wanted.core.kind == Kind.PARAMETER or wanted.core.name == given.core.name:
+            return None
+        found = self.session.conversions.functions_to(wanted, given, is_explicit)
+        if not found:
+            return None
+        is_known = found[0][0].most < NEVER
+        ranked = [
+            Candidate([function], body)
+            for rank, body, function in found
+            if rank.most >= NEVER or function is found[0][2]
+        ]
+        ranked = ranked[:1] if is_known and found[0][0].most == EXACT else ranked
+        is_sure = (
+            is_known and given.sure and wanted.sure and all(one.body and one.body.sure for one in ranked)
+        )
+        return Resolution(Chosen(ranked, [], is_known or None), CallSite((), None, given), is_sure)
 
     # Braced lists
 

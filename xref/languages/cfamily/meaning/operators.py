@@ -21,12 +21,11 @@ from xref.languages.cfamily.meaning.types import (
     Wanted,
     keys_of,
 )
-from xref.languages.cfamily.trees.nodes import Member, Operation
+from xref.languages.cfamily.trees.nodes import TESTS, Member, Operation
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session
 
-_TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
 _ONLY_MEMBERS = frozenset({"=", "[]"})
 REWRITTEN = {"!=": "==", "<": "<=>", ">": "<=>", "<=": "<=>", ">=": "<=>"}
 """The operator that stands in for one which a class does not declare."""
@@ -146,7 +145,7 @@ class Operators(Part):
                 if symbol in REWRITTEN
                 else self.session.calls.returned(resolution, frame)
             )
-        if symbol in _TESTS:
+        if symbol in TESTS:
             return BOOL.as_value(RVALUE)
         first = (
             self.session.expressions.value_of(operation.operands[0], frame) if operation.operands else None

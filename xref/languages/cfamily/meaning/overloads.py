@@ -67,6 +67,10 @@ class Candidate(Struct, eq=False):
         return next((one for one in self.symbol if "friend" not in one.decl.specifiers), first)
 
     @property
+    def is_deleted(self) -> bool:
+        return "deleted" in self.function.decl.specifiers
+
+    @property
     def is_viable(self) -> bool | None:
         viable = None if self.is_open else True
         for least, most, _ in self.ranks:
@@ -91,10 +95,6 @@ class Chosen(NamedTuple):
     @property
     def sure(self) -> bool:
         return len(self.ranked) == 1 and self.is_viable is not False
-
-
-def _is_deleted(candidate: Candidate) -> bool:
-    return "deleted" in candidate.function.decl.specifiers
 
 
 def takes(symbol: Symbol, arguments: Sequence[Lazy]) -> bool:
@@ -165,9 +165,9 @@ class Overloads(Part):
         best = viable[0]
         for rival in viable[1:]:
             best = rival if self._beats(rival, best, call) else best
-        if not verify and len(viable) > 1 and _is_deleted(best):
+        if len(viable) > 1 and best.is_deleted:
             # Code that compiles calls no deleted function, so a constraint that is not understood decides.
-            return Chosen(sorted(viable, key=_is_deleted), [], None)
+            return Chosen(sorted(viable, key=lambda one: one.is_deleted), [], None)
         beaten = [one for one in viable if one is not best and self._beats(best, one, call)]
         lost = set(beaten)
         ranked = [best, *(one for one in viable if one is not best and one not in lost)]

@@ -233,6 +233,9 @@ class Resolver:
         if not isinstance(before, str) or name.base is not None:
             return [one for one in found if one.decl.container and one.decl.kind != "function"]
         free = [one for one in found if one.decl.kind not in ("field", "method")]
+        if before and self.catalog.namespace(before):
+            # What a generated header would declare is not found, but is more likely nested than foreign.
+            free = [one for one in free if f"{one.decl.container}::".startswith(f"{before}::")] or free
         is_qualified = bool(before) or name.rooted
         if is_qualified or frame.is_c:
             return [one for one in free if before or not name.rooted or not one.decl.container] or (
@@ -289,6 +292,8 @@ class Resolver:
     def implied_at(self, source: Source, offset: int) -> Binding | None:
         unit = units_of(source).at(offset)
         for action in reversed(unit.tree.actions):
+            if isinstance(action, nodes.Conversion):
+                continue  # It stands at a name, which has a meaning of its own.
             width = (
                 len(action.symbol.lstrip('"'))
                 if isinstance(action, nodes.Operation) and action.symbol != "[]"

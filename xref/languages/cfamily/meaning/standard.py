@@ -29,6 +29,8 @@ class Relations(Protocol):
 
     def derives(self, derived: Type | None, base: Type | None) -> bool | None: ...
 
+    def converts(self, source: Type | None, target: Type | None, is_explicit: bool) -> bool | None: ...
+
 
 ALIASES = {
     **dict.fromkeys(("size_t", "uint64_t", "uintptr_t", "uintmax_t"), "unsigned long"),
@@ -139,6 +141,10 @@ def named_type(name: str, given: list[Lazy] | None, relations: Relations) -> Typ
             holds = relations.same(core.argument(0), core.argument(1))
         elif test == "is_base_of":
             holds = relations.derives(core.argument(1), core.argument(0))
+        elif test == "is_convertible":
+            holds = relations.converts(core.argument(0), core.argument(1), False)
+        elif test == "is_constructible" and len(given) == 2:
+            holds = relations.converts(core.argument(1), core.argument(0), True)
         else:
             holds = _test(test, core.argument(0))
         value = None if holds is None else constant(int(holds))

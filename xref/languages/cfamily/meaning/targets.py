@@ -21,7 +21,7 @@ from xref.languages.cfamily.meaning.symbols import (
 from xref.languages.cfamily.meaning.templates import Deduction
 from xref.languages.cfamily.meaning.types import REST, Body, Found, Frame, Kind, Lazy, known
 from xref.languages.cfamily.trees.fragments import arguments_tree, type_tree
-from xref.languages.cfamily.trees.nodes import Local, Word, last_word
+from xref.languages.cfamily.trees.nodes import Builtin, Local, Word, bare, last_word
 from xref.languages.conditions import condition_at
 from xref.languages.source import Source
 from xref.model.facts import FUNCTION_KINDS, Decl, Located
@@ -38,6 +38,12 @@ def definitions_first(found: Sequence[Located]) -> list[Located]:
 
 def _head(symbol: Symbol) -> Located:
     return next(filter(is_definition, symbol), symbol[0])
+
+
+def _is_number(decl: Decl) -> bool:
+    """Such a field or variable cannot be called."""
+    is_object = decl.kind in ("field", "variable") and decl.params is None
+    return is_object and bool(decl.type) and isinstance(bare(type_tree(decl.type)), Builtin)
 
 
 class Targets(Part):
@@ -99,8 +105,10 @@ class Targets(Part):
         open_ones = [one for one, fits in special if fits is None and not exact]
         runners_up = [one for one, _ in special if one not in exact and one not in open_ones]
         runners_up += (_head(one.symbol) for one in beaten)
+        if resolution.is_sure and exact:
+            return Binding(exact, best.certain, [*best.found, *runners_up])
         if resolution.is_sure and (not open_ones or is_definition(best.found[0])):
-            return Binding([*exact, *best.found], best.certain, [*open_ones, *runners_up])
+            return Binding(best.found, best.certain, [*open_ones, *runners_up])
         others = [one for each in ranked[1:_MOST_LINKED] for one in self.linked(each.symbol, each.body).found]
         others += [one for each in ranked[_MOST_LINKED:] for one in each.symbol]
         first = best.found[:1] if is_definition(best.found[0]) or not open_ones else []
@@ -316,12 +324,13 @@ class Targets(Part):
         """Of some namesakes, those whose class or namespace has one that takes the arguments."""
         key = id(found), len(arguments), REST in arguments
         if key not in self._taking:
+            usable = [one for one in found if not _is_number(one.decl)] or found
             owners = {
                 one.decl.container
-                for one in found
+                for one in usable
                 if one.decl.kind not in FUNCTION_KINDS or takes([one], arguments)
             }
-            self._taking[key] = found, [one for one in found if one.decl.container in owners] or found
+            self._taking[key] = found, [one for one in usable if one.decl.container in owners] or usable
         return self._taking[key][1]
 
     def _namesakes(self, name: str, path: str, members: bool | None) -> list[Located]:

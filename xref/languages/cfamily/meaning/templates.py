@@ -5,6 +5,7 @@ Each comparison has three outcomes: it fits, it does not, or None for unknown.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 _MOST_ORDERED = 24
 _FEW_SPECIALISATIONS = 3
+_match_first_name = re.compile(r"<(?:\w*::)*(\w+)").match
 _UNSETTLED = (Kind.PARAMETER, Kind.REST)
 
 
@@ -70,6 +72,7 @@ class Templates(Part):
         super().__init__(session)
         self._patterns: dict[tuple[Site, Frame], tuple[Frame, list[Lazy]]] = {}
         self._specialisations: dict[int, tuple[Sequence[Located], list[Located]]] = {}
+        self._full: dict[int, dict[str, list[Located]]] = {}
         self._bodies: dict[Hashable, list[Body]] = {}
         self._variables: dict[tuple[object, ...], Frame] = {}
         """They are kept, so that their ids stay theirs."""
@@ -197,6 +200,9 @@ class Templates(Part):
         answers = [self.same(Type(base.core), one and Type(one.core)) for one in lineage]
         is_complete = derived.core.decl is None or is_definition(derived.core.decl)
         return True if any(answers) else None if None in answers or not is_complete else False
+
+    def converts(self, source: Type | None, target: Type | None, is_explicit: bool) -> bool | None:
+        return self.session.conversions.converts(source, target, is_explicit)
 
     def unify(self, pattern: Type | None, given: Type | None, deduction: Deduction) -> bool | None:
         if pattern is None:
@@ -356,7 +362,18 @@ class Templates(Part):
         self, primary: Located, family: Sequence[Located], owner: Body | None, given: Sequence[Lazy]
     ) -> list[Fit]:
         outer = self.session.frames.around(primary, owner)
-        fits = [self.fit(one, primary, family, owner, given) for one in self.specialisations(primary, family)]
+        specialisations = self.specialisations(primary, family)
+        if (
+            len(specialisations) > _FEW_SPECIALISATIONS
+            and given
+            and (first := given[0].get())
+            and first.core.decl
+        ):
+            # Nothing is more special than a full specialisation, and there may be thousands to try.
+            for one in self._by_first_word(specialisations).get(first.core.last_name, ()):
+                if (fit := self.fit(one, primary, family, owner, given)).fits:
+                    return [fit]
+        fits = [self.fit(one, primary, family, owner, given) for one in specialisations]
         fitting = sorted(
             (one for one in fits if one.fits is not False), key=lambda one: (not one.fits, -one.matched)
         )
@@ -391,6 +408,15 @@ class Templates(Part):
                 [one[0] if len(one) == 1 else self.catalog.link(origin, one).found[0] for one in symbols],
             )
         return self._specialisations[key][1]
+
+    def _by_first_word(self, specialisations: list[Located]) -> dict[str, list[Located]]:
+        """The full specialisations, by the name of their first argument."""
+        if id(specialisations) not in self._full:
+            by_word = self._full[id(specialisations)] = {}
+            for one in specialisations:
+                if not one.decl.template_params and (word := _match_first_name(one.decl.pattern)):
+                    by_word.setdefault(word[1], []).append(one)
+        return self._full[id(specialisations)]
 
     def _pattern(
         self, home: Located, primary: Located, family: Sequence[Located], owner: Body | None

@@ -26,6 +26,7 @@ _NAMES = nodes.word_set(
 _SIMPLE_NAMES = frozenset({"identifier", "type_identifier", "field_identifier", "namespace_identifier"})
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
 _SPELLED_OPERATORS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "xor": "^", "compl": "~"}
+_BOOL = nodes.Builtin("bool")
 _INTEGER = re.compile(r"(-?)(0x[0-9a-f]+|0b[01]+|\d+)([ulz]*)")
 
 
@@ -226,7 +227,8 @@ class Builder:
             self.read(syntax.child(1), scope)  # the configuration of a launch
         arguments = self.items(brackets, scope) if brackets is not syntax else []
         if isinstance(callee, Name) and callee.words[0].text in _CASTS and callee.words[0].arguments:
-            return self._cast(callee.words[0].arguments[0], arguments[0] if arguments else nodes.Unread())
+            operand = arguments[0] if arguments else nodes.Unread()
+            return self._cast(callee.words[0].arguments[0], operand, syntax)
         return self.call(callee, arguments, self.offset(brackets), brackets.end_byte + self.shift)
 
     def call(self, callee: Node, arguments: list[Node], opening: int, end: int) -> nodes.Call:
@@ -275,7 +277,29 @@ class Builder:
         test, *options = [self.read(child, scope) for child in syntax.named_children]
         choice = nodes.Choice(test, options)
         choice.adopt(test, *options)
+        self.tested(test, syntax)
         return choice
+
+    def tested(self, condition: Node, syntax: Syntax) -> None:
+        is_truth = isinstance(condition, nodes.Operation) and condition.symbol in nodes.TESTS
+        if not is_truth:
+            self.tree.actions.append(nodes.Conversion(condition, _BOOL, syntax.start_byte + self.shift))
+
+    def _condition_clause(self, syntax: Syntax, scope: Scope) -> Node:
+        for child in syntax.named_children:
+            condition = self.read(child, scope)
+            if child.type == "declaration" and scope.locals:  # as in `if (auto box = find())`
+                local = [*scope.locals.values()][-1][-1]
+                condition = Name([Word(local.name, local.offset)], scope, max(local.offset, self.site or 0))
+                condition.words[0].parent = condition
+            if child.type != "init_statement":
+                self.tested(condition, syntax)
+        return nodes.Unread()
+
+    def _do_statement(self, syntax: Syntax, scope: Scope) -> Node:
+        self.field(syntax, "body", scope)
+        self.tested(self.field(syntax, "condition", scope), syntax)
+        return nodes.Unread()
 
     def _generic_expression(self, syntax: Syntax, scope: Scope) -> Node:
         parts = [(child.type, self.read(child, scope)) for child in syntax.named_children]
@@ -284,11 +308,12 @@ class Builder:
         return choice
 
     def _cast_expression(self, syntax: Syntax, scope: Scope) -> Node:
-        return self._cast(self.field(syntax, "type", scope), self.field(syntax, "value", scope))
+        return self._cast(self.field(syntax, "type", scope), self.field(syntax, "value", scope), syntax)
 
-    def _cast(self, to: Node, operand: Node) -> Node:
+    def _cast(self, to: Node, operand: Node, syntax: Syntax) -> Node:
         cast = nodes.Cast(to, operand)
         cast.adopt(to, operand)
+        self.tree.actions.append(nodes.Conversion(operand, to, syntax.start_byte + self.shift))
         return cast
 
     def _sizeof_expression(self, syntax: Syntax, scope: Scope) -> Node:

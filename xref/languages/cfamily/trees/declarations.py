@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.builder import Builder
 from xref.languages.cfamily.trees.nodes import Local, Name, Node, Scope
 
+_match_return = re.compile(rb"return\b").match
 _WRAPPERS = frozenset({"parenthesized_declarator", "attributed_declarator", "variadic_declarator"})
 _TYPE_PARAMETERS = frozenset(
     {
@@ -286,6 +288,10 @@ class DeclarationBuilder(Builder):
     def _parameter(self, syntax: Syntax, kind: str, scope: Scope) -> Node:
         if not syntax.type.endswith("parameter_declaration"):
             return self.read(syntax, scope)
+        if _match_return(self.code, start := self.offset(syntax)):
+            # These are a macro's brackets, and the grammar took the keyword for a type.
+            self.read_arguments(start - 1, syntax.end_byte + self.shift + 1, scope)
+            return nodes.Unread()
         written = self._specified_type(syntax, scope)
         name, declared, function = self._declarator(syntax.child_by_field_name("declarator"), written, scope)
         declared = self._pointed_at(declared, function, scope)
@@ -354,12 +360,17 @@ class DeclarationBuilder(Builder):
     def _if_statement(self, syntax: Syntax, scope: Scope) -> Node:
         inner = self.body_scope = self.enter(syntax, scope)
         following: Syntax | None = syntax
+        test = syntax.child_by_field_name("condition") if syntax.type == "for_statement" else None
         while following is not None:  # A long chain of `else if` would be too deep to follow by recursion.
             children, following = following.named_children, None
             for child in children:
                 if child.type == "else_clause" and child.children[-1].type == "if_statement":
                     following = child.children[-1]
                     inner = self.enter(following, inner) if inner.locals else inner
+                elif test is not None and child == test:
+                    self.tested(self.read(child, inner), child)
+                elif child.type == "condition_clause" and syntax.type == "switch_statement":
+                    self.children(child, inner)
                 else:
                     self.read(child, inner)
         return nodes.Unread()

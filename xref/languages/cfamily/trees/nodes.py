@@ -147,6 +147,15 @@ class Cast(Node):
 
 
 @dataclass(slots=True, eq=False)
+class Conversion(Node):
+    """A value is turned into a type on request: by a cast, or into `bool` as a condition."""
+
+    operand: Node
+    type: Node
+    offset: int
+
+
+@dataclass(slots=True, eq=False)
 class Sizeof(Node):
     operand: Node
 
@@ -220,7 +229,7 @@ class Local(Node):
     """Its place in a structured binding."""
 
 
-Action = Call | Operation | Construct | Braces | Member
+Action = Call | Operation | Construct | Braces | Member | Conversion
 """What may run a function that it does not name."""
 
 
@@ -286,6 +295,7 @@ class Tree:
         return next(around, self.root)
 
 
+TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
 QT_MEMBER_MACROS = ("SIGNAL", "SLOT")
 
 

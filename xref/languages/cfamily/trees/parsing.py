@@ -66,6 +66,7 @@ _match_call = re.compile(rb"(?!(?:return|sizeof|decltype|typeof|asm)\b)(" + WORD
 _match_statement_start = re.compile(
     rb"[ \t]*+\n\s*+[A-Za-z_*]|\s*+(?:[{}]|\Z|(?:if|for|while|return)\b)"
 ).match
+_match_jump = re.compile(rb"\s*+(?:return|co_return|goto)\b").match
 _match_else = re.compile(rb"\s*+else\b").match
 _search_bracket = re.compile(rb"[;({}]").search
 _find_calls = re.compile(rb"(?<![\w.>])(" + WORD + rb")\s*+\(|\{").finditer
@@ -176,7 +177,7 @@ class Reading:
         """Reads one expression, type or parameter."""
         holes = self._type_holes(start, end)
         text = self._hollowed(start, end, holes)
-        for before, after, path in _VALUE_FORMS:
+        for before, after, path in () if _match_jump(text) else _VALUE_FORMS:
             if not (root := parse(before + text + after)).has_error:
                 syntax = root.named_descendant_for_byte_range(len(before) - 1, len(before) + len(text) + 1)
                 if syntax is not None and syntax.type == path and syntax.named_child_count == 1:
