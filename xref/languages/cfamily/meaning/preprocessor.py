@@ -267,12 +267,16 @@ class Preprocessor(Part):
         return {local.name: local for local in reversed(tree.locals.values())}
 
     def actions_of(self, name: Name, word: Word, frame: Frame) -> list[Action]:
-        """Those in the expansion of a macro's use that its arguments do not spell."""
-        expansion = self._expansion_of(name, word, frame)
+        """Those in the expansion of a macro's use that its arguments do not show by themselves."""
+        expansion, call = self._expansion_of(name, word, frame), name.parent
+        shift = call.offset - len(word.text.encode()) if isinstance(call, nodes.Call) else 0
+        if "action offsets" not in frame.memo:
+            frame.memo["action offsets"] = {one.offset for one in frame.tree.actions} if frame.tree else set()
         return [
             one
             for one in statements_in(expansion.text, name.scope, name.at, frame.is_c).actions
-            if expansion.origin(one.offset) is None
+            if (origin := expansion.origin(one.offset)) is None
+            or (isinstance(one, nodes.Construct) and origin + shift not in frame.memo["action offsets"])
         ]
 
 
