@@ -12,11 +12,11 @@ REACH = 16 * 1024
 _TEMPLATE_REACH = 2048
 _MOST_UNCLOSED = 8
 _SPACE = b" \t\n\r\f\\"
-_WORD = frozenset(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz$") | frozenset(
-    range(128, 256)
-)
+WORD_BYTES = b"$0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz" + bytes(range(128, 256))
+WORD = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"
+"""A name as C compilers take it."""
 
-_BLANK = re.compile(rb"[\s\\]*")
+_match_blank = re.compile(rb"[\s\\]*+").match
 _BRACKET = re.compile(rb"[()\[\]{}]")
 _ARGUMENT_MARK = re.compile(rb"[()\[\]{},<]")
 _TEMPLATE_MARK = re.compile(rb"->|&&(?!\s*[>,.])|\|\||<[<=]|[<>()\[\];{}]")
@@ -26,7 +26,7 @@ _NULLS = (b"nullptr", b"NULL")
 
 def skip_space(masked: bytes, at: int) -> int:
     """The first offset from `at` that holds neither white space nor a line continuation."""
-    blank = _BLANK.match(masked, at)
+    blank = _match_blank(masked, at)
     return blank.end() if blank else at
 
 
@@ -39,7 +39,7 @@ def skip_space_back(masked: bytes, at: int) -> int:
 
 def word_start(masked: bytes, end: int) -> int:
     """Where the word that ends at `end` starts; `end` itself if there is none."""
-    while end > 0 and masked[end - 1] in _WORD:
+    while end > 0 and masked[end - 1] in WORD_BYTES:
         end -= 1
     return end
 
@@ -138,7 +138,11 @@ def arguments(masked: bytes, opening: int, most: int | None = None) -> list[Span
     while mark := _ARGUMENT_MARK.search(masked, at, opening + REACH):
         token, at = mark[0], mark.end()
         if token == b"<":
-            if depth == 0 and masked[at - 2] in _WORD and masked.find(b">", at, at + _TEMPLATE_REACH) >= 0:
+            if (
+                depth == 0
+                and masked[at - 2] in WORD_BYTES
+                and masked.find(b">", at, at + _TEMPLATE_REACH) >= 0
+            ):
                 at = after_template_arguments(masked, mark.start()) or at
         elif token in b"([{":
             depth += 1

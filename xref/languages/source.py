@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec.structs import replace
 
 from xref.errors import BadInput
+from xref.languages.brackets import WORD, WORD_BYTES
 from xref.languages.launches import find_launches
 from xref.model.facts import Decl, Local, Located, ScopeRange, scope_at
 from xref.text import column_at
@@ -20,10 +21,8 @@ if TYPE_CHECKING:
     from xref.languages.parsing import ParsedFile
 
 NAME = re.compile(rb"(?<![\w\x80-\xff])[A-Za-z_\x80-\xff][\w\x80-\xff]*")
-_C_NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
-NAME_BYTES = frozenset(
-    b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz" + bytes(range(128, 256))
-)
+_C_NAME = re.compile(WORD)
+NAME_BYTES = frozenset(WORD_BYTES) - {ord("$")}
 T = TypeVar("T")
 
 

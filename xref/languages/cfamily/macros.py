@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from xref.languages.brackets import WORD
 from xref.languages.regexes import compile_possessive
 
 DEEPEST_NESTING = 100
@@ -21,7 +22,6 @@ _STEPS_PER_TOKEN = 16
 _BYTES_PER_STEP = 16
 _LONGEST_REMEMBERED = 4096
 
-_WORD = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"
 _GAP = rb"(?:\s++|\\[ \t]*+\n|/\*(?s:.*?)(?:\*/|\Z)|//(?:[^\n\\]++|\\\n?)*+)*+"
 _LITERAL = (
     rb'(?:u8|[uUL])?(?:R"(?P<delimiter>[^\s()\\"]{0,16}+)\((?s:.*?)(?:\)(?P=delimiter)"|\Z)'
@@ -30,12 +30,12 @@ _LITERAL = (
     rb"|'(?:[^'\\\n]|\\.){1,16}?')"
 )
 _find_tokens = compile_possessive(
-    rb"(?P<gap>" + _GAP + rb")(?:" + _LITERAL + rb"|(?P<word>" + _WORD + rb")"
+    rb"(?P<gap>" + _GAP + rb")(?:" + _LITERAL + rb"|(?P<word>" + WORD + rb")"
     rb"|\.?\d(?:[eEpP][+-]|'\w|[\w.$])*+"
     rb"|\#\#|::|\.\.\.|<=>|<<[<=]?|>>[>=]?|->\*?|\+\+|--|&&|\|\||[-+*/%^&|!=<>]=|\S|\Z)"
 ).finditer
-_match_word = re.compile(_WORD).match
-_is_word = re.compile(_WORD).fullmatch
+_match_word = re.compile(WORD).match
+_is_word = re.compile(WORD).fullmatch
 # The last byte of one token and the first of the next, where they would be read as one.
 _would_join = re.compile(
     rb"[\w$\x80-\xff][\w$\x80-\xff]|([-+&|<>:#./])\1|[-+*/%^&|!=<>]=|->|/\*|\.\d"

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from xref.languages.brackets import skip_space
 from xref.languages.cfamily.items.directives import Conditional
-from xref.languages.cfamily.items.shapes import MACRO_WORD, skip_space
+from xref.languages.cfamily.items.shapes import MACRO_WORD
 
 MOST_VIEWS = 6
 _DEEPEST_NESTING = 32

@@ -7,6 +7,7 @@ heads are parsed. This works the same inside the arguments of a macro, and insid
 import re
 from collections.abc import Callable
 
+from xref.languages.brackets import WORD, skip_space
 from xref.languages.cfamily.items.collector import Collector
 from xref.languages.cfamily.items.declarators import Declarator, has_known_value
 from xref.languages.cfamily.items.objects import Declared, read_declarators, read_using
@@ -16,11 +17,9 @@ from xref.languages.cfamily.items.shapes import (
     CAPITALS,
     MACRO_WORD,
     PARENS,
-    WORD,
     Code,
     any_run,
     find_words,
-    skip_space,
     tidy,
 )
 from xref.languages.cfamily.items.sharing import read_declarator

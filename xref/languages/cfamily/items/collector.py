@@ -8,9 +8,10 @@ from itertools import accumulate
 
 from msgspec import Struct
 
+from xref.languages.brackets import WORD
 from xref.languages.cfamily.items.homes import Homes
 from xref.languages.cfamily.items.parameters import Parameter
-from xref.languages.cfamily.items.shapes import WORD, tidy
+from xref.languages.cfamily.items.shapes import tidy
 from xref.languages.cfamily.macros import Macro
 from xref.languages.parsing import Allowance
 from xref.model.facts import Decl, Local, ScopeRange

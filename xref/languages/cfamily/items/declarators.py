@@ -5,9 +5,10 @@ import re
 from msgspec import Struct
 from tree_sitter import Node
 
+from xref.languages.brackets import skip_space
 from xref.languages.cfamily.items.blanking import blank_declaration
 from xref.languages.cfamily.items.grammar import parse_fragment, remembered
-from xref.languages.cfamily.items.shapes import match_angles, skip_space, tidy
+from xref.languages.cfamily.items.shapes import match_angles, tidy
 from xref.languages.cfamily.items.tokens import Token, tokenize
 
 # A parameter list is the one place that takes every form of declarator, named or not. `extern` rules out

@@ -8,7 +8,8 @@ from bisect import bisect_right
 
 from msgspec import Struct
 
-from xref.languages.cfamily.items.shapes import WORD, any_run
+from xref.languages.brackets import WORD
+from xref.languages.cfamily.items.shapes import any_run
 from xref.model.facts import Decl, Include
 from xref.text import column_at
 

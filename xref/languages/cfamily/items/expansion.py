@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
+from xref.languages.brackets import WORD, skip_space
 from xref.languages.cfamily.items.collector import (
     Collector,
     Invocation,
@@ -20,7 +21,7 @@ from xref.languages.cfamily.items.collector import (
     shown_name,
 )
 from xref.languages.cfamily.items.known import KnownMacros, brace_surplus
-from xref.languages.cfamily.items.shapes import PARENS, WORD, Code, match_parens, skip_space, words_in
+from xref.languages.cfamily.items.shapes import PARENS, Code, match_parens, words_in
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.languages.cfamily.items.statements import StatementScanner
 from xref.languages.cfamily.macros import Expansion, FindMacro, Macro, expand

@@ -6,13 +6,14 @@ from collections.abc import Callable
 
 from msgspec import Struct, structs
 
+from xref.languages.brackets import skip_space
 from xref.languages.cfamily.items.bodies import BodyScanner
 from xref.languages.cfamily.items.collector import Collector, Invocation, Scope, qualify, shown_name
 from xref.languages.cfamily.items.declarators import Declarator, has_known_value
 from xref.languages.cfamily.items.objects import Declared, read_declarators
 from xref.languages.cfamily.items.oldstyle import read_old_style
 from xref.languages.cfamily.items.parameters import Parameter, Parameters, read_parameters
-from xref.languages.cfamily.items.shapes import Code, is_macro_word, skip_space, tidy
+from xref.languages.cfamily.items.shapes import Code, is_macro_word, tidy
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.languages.cfamily.items.templates import TemplateHead, match_heads
 from xref.model.facts import Decl, ScopeRange

@@ -4,8 +4,9 @@ import re
 
 from msgspec import Struct, structs
 
+from xref.languages.brackets import WORD, skip_space
 from xref.languages.cfamily.items.declarators import Declarator
-from xref.languages.cfamily.items.shapes import WORD, Code, skip_space, tidy
+from xref.languages.cfamily.items.shapes import Code, tidy
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.model.facts import Decl
 

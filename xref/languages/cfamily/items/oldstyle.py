@@ -4,10 +4,11 @@ import re
 
 from msgspec import Struct
 
+from xref.languages.brackets import WORD, skip_space
 from xref.languages.cfamily.items.declarators import Declarator
 from xref.languages.cfamily.items.objects import read_declarators
 from xref.languages.cfamily.items.parameters import Parameter
-from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS, WORD, Code, find_words, skip_space, tidy
+from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS, Code, find_words, tidy
 from xref.languages.cfamily.items.sharing import read_declarator
 
 # `int add(a, b) int a; int b; {`, from the opening parenthesis on.

@@ -4,8 +4,9 @@ import re
 
 from msgspec import Struct
 
+from xref.languages.brackets import WORD, skip_space
 from xref.languages.cfamily.items.grammar import remembered
-from xref.languages.cfamily.items.shapes import WORD, Code, match_angles, skip_space, tidy
+from xref.languages.cfamily.items.shapes import Code, match_angles, tidy
 from xref.languages.cfamily.items.sharing import read_declarator
 
 _match_type_parameter = re.compile(

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 
+from xref.languages.brackets import WORD
 from xref.languages.cfamily.items.collector import DEEPEST_SCOPE, Collector, Invocation, Scope, qualify
 from xref.languages.cfamily.items.members import MemberReader, Statement
 from xref.languages.cfamily.items.objects import Declared, read_later_declarators
-from xref.languages.cfamily.items.shapes import WORD, Code, is_macro_word, tidy
+from xref.languages.cfamily.items.shapes import Code, is_macro_word, tidy
 from xref.languages.cfamily.items.typeheads import TypeHead, may_introduce_type, read_bases, read_type_head
 from xref.model.facts import Decl
 

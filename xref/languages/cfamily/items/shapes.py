@@ -8,6 +8,8 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
+from xref.languages.brackets import WORD, skip_space
+
 
 def any_run(*alternatives: bytes) -> bytes:
     """A pattern for the longest run of the alternatives, which is never given back."""
@@ -22,8 +24,6 @@ def _nested(opening: bytes, closing: bytes, depth: int, *contents: bytes) -> byt
     return pattern
 
 
-WORD_BYTES = b"$0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz" + bytes(range(128, 256))
-WORD = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"
 # Capitals, perhaps after a prefix such as `PyObject_`; or a name reserved for the compiler and its headers.
 CAPITALS = rb"(?:[A-Z][A-Za-z0-9]*+_)?[A-Z][A-Z0-9_]++\b"
 MACRO_WORD = rb"(?:" + CAPITALS + rb"|_[_A-Z]\w*+)"
@@ -58,7 +58,6 @@ match_parens = re.compile(PARENS).match
 match_angles = re.compile(ANGLES).match
 match_squares = re.compile(SQUARES).match
 _match_braces = re.compile(BRACES).match
-_match_space = re.compile(rb"\s*+").match
 
 # What a declaration says before its initialiser, body, bases or next declarator.
 _match_head = re.compile(
@@ -92,11 +91,6 @@ def tidy(written: bytes) -> str:
 def _compares(text: str) -> bool:
     plain = re.sub("<=>|<<|<=|->| >=| >> ", "", text)
     return plain.count("<") != plain.count(">")
-
-
-def skip_space(text: bytes, at: int) -> int:
-    match = _match_space(text, at)
-    return match.end() if match else at
 
 
 class Code:

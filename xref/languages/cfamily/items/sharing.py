@@ -7,18 +7,10 @@ parsed as it stands. A property test holds the two ways to the same answers.
 
 import re
 
+from xref.languages.brackets import WORD, WORD_BYTES
 from xref.languages.cfamily.items.declarators import Declarator, parse_declarator
 from xref.languages.cfamily.items.grammar import remembered
-from xref.languages.cfamily.items.shapes import (
-    ANGLES,
-    WORD,
-    WORD_BYTES,
-    any_run,
-    find_words,
-    is_macro_word,
-    match_parens,
-    tidy,
-)
+from xref.languages.cfamily.items.shapes import ANGLES, any_run, find_words, is_macro_word, match_parens, tidy
 from xref.languages.cfamily.items.tokens import KEYWORDS, STATEMENT_WORDS, match_suffix
 
 _RESERVED = (

@@ -9,6 +9,7 @@ import re
 
 from msgspec import structs
 
+from xref.languages.brackets import WORD
 from xref.languages.cfamily.items.collector import (
     ANONYMOUS,
     DEEPEST_SCOPE,
@@ -23,15 +24,7 @@ from xref.languages.cfamily.items.objects import read_using
 from xref.languages.cfamily.items.oldstyle import without_prototype_wrapper
 from xref.languages.cfamily.items.parameters import read_parameters
 from xref.languages.cfamily.items.records import TypeReader
-from xref.languages.cfamily.items.shapes import (
-    MACRO_WORD,
-    PARENS,
-    WORD,
-    Code,
-    any_run,
-    is_macro_word,
-    tidy,
-)
+from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS, Code, any_run, is_macro_word, tidy
 from xref.languages.cfamily.items.sharing import read_declarator
 from xref.languages.cfamily.items.templates import HEAD_MACRO, read_head
 from xref.languages.cfamily.items.tokens import KEYWORDS

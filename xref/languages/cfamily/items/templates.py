@@ -5,11 +5,11 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
+from xref.languages.brackets import WORD
 from xref.languages.cfamily.items.parameters import Parameter, read_template_parameters
 from xref.languages.cfamily.items.shapes import (
     MACRO_WORD,
     PARENS,
-    WORD,
     any_run,
     match_angles,
     match_parens,

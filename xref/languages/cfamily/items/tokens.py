@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from xref.languages.cfamily.items.shapes import WORD, match_angles, match_parens, match_squares, skip_space
+from xref.languages.brackets import WORD, skip_space
+from xref.languages.cfamily.items.shapes import match_angles, match_parens, match_squares
 
 MOST_TOKENS = 100
 

@@ -65,6 +65,8 @@ class Invocations(Part):
         name, found = word.parent, self.session.names.found(word, frame)
         if not isinstance(name, Name) or not found or not found.decls or found.decls[0].decl.kind != "macro":
             return []
+        if self.session.origin.language == "c" and all(one.language == "c" for one in found.decls):
+            return []
         call = name.parent
         given = (
             call.arguments

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from typing import TYPE_CHECKING
 
-from xref.languages.cfamily.items.shapes import skip_space
+from xref.languages.brackets import skip_space
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.classes import unless_endless
 from xref.languages.cfamily.meaning.lookup import is_undeclared_variable

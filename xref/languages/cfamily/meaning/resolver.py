@@ -108,11 +108,14 @@ class Resolver:
         source = session.origin
         if local := unit.tree.locals.get(start):
             return session.targets.of_local(local)
+        parameters = unit.tree.root.outer if unit.is_macro else None
+        if parameters is not None and name in parameters.locals and start >= unit.start:
+            return session.targets.of_local(parameters.locals[name][0])
         is_read = start in unit.tree.words and not unit.is_macro
-        is_marked = not is_read or start in source.local_marks(name)
-        marked = marked_local(source, name, start, unit.reach) if is_marked else None
-        if marked and marked.decl.offset == start and marked.decl.is_symbol:
-            return Binding([source.locate(marked.decl)], True)
+        if start in source.local_marks(name):
+            marked = marked_local(source, name, start, unit.reach)
+            if marked and marked.decl.offset == start and marked.decl.is_symbol:
+                return Binding([source.locate(marked.decl)], True)
         before = max(start - 40, 0)
         if start in session.unusual_places and _search_import(source.masked, before, start):
             modules = [one for one in self.catalog.declared(name) if one.decl.kind == "module"]
@@ -120,14 +123,18 @@ class Resolver:
         if is_read:
             return None
         is_tested = not unit.is_macro or _search_macro_test(source.masked, before, start)
-        if is_tested and not marked and in_directive(source.masked, start):
+        if (
+            is_tested
+            and in_directive(source.masked, start)
+            and not marked_local(source, name, start, unit.reach)
+        ):
             frame = session.frames.of_unit(source, unit)
             if found := session.preprocessor.macro_meant(name, frame, None, start, True):
                 return session.preprocessor.in_force(found.decls, source.path, start)
             if b"pragma" not in source.masked[slice(*source.line_bounds(start))]:
                 return UNKNOWN
         is_keyword = name in (C_KEYWORDS if source.language == "c" else KEYWORDS)
-        return OUTSIDE if is_keyword and not marked else None
+        return OUTSIDE if is_keyword and not marked_local(source, name, start, unit.reach) else None
 
     def _bind_word(self, session: Session, word: Word, unit: Unit, frame: Frame) -> Binding:
         source = session.origin

@@ -16,7 +16,8 @@ import tree_sitter_cuda
 from tree_sitter import Language, Parser
 from tree_sitter import Node as Syntax
 
-from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS, WORD, Code, is_macro_word, skip_space
+from xref.languages.brackets import WORD, skip_space
+from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS, Code, is_macro_word
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.builder import DEEPEST_SYNTAX, Hole
 from xref.languages.cfamily.trees.declarations import DeclarationBuilder
@@ -109,12 +110,20 @@ class Reading:
     """Reads one stretch of `code` into a tree. Offsets in its methods count from the stretch's start."""
 
     def __init__(
-        self, code: bytes, start: int, end: int, outer: Scope | None, is_c: bool, site: int | None = None
+        self,
+        code: bytes,
+        start: int,
+        end: int,
+        outer: Scope | None,
+        is_c: bool,
+        site: int | None = None,
+        text: bytes | None = None,
     ) -> None:
+        """`text` is what the grammar is given for the stretch, if that is not the code itself."""
         self.tree = Tree(Scope(outer, outer.function if outer else None, start, end))
         self._original = code
         self._base = start
-        self._text = _prepared(code[start:end], is_c)
+        self._text = _prepared(code[start:end] if text is None else text, is_c)
         self._code = Code(self._text)
         self._site = site
         self._depth = 0

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
-from xref.languages.cfamily.items.shapes import Code, is_macro_word
+from xref.languages.cfamily.items.shapes import Code, find_words, is_macro_word
 from xref.languages.cfamily.trees import nodes
-from xref.languages.cfamily.trees.nodes import Scope, Tree
+from xref.languages.cfamily.trees.nodes import Local, Scope, Tree
 from xref.languages.cfamily.trees.parsing import IN_CLASS, IN_FILE, Reading
 from xref.languages.source import Source
 from xref.model.facts import FUNCTION_KINDS, Decl
@@ -144,37 +144,41 @@ class Units:
         views = self._source.parsed.views
         return next((n for n, view in enumerate(views) if view[offset : offset + 1].strip()), 0)
 
+    @functools.cached_property
+    def _code_bounds(self) -> tuple[list[int], list[int]]:
+        """Where the declarations other than macros start, and where they end, each in order."""
+        decls = [decl for decl in self._decls if decl.kind != "macro"]
+        return [decl.start for decl in decls], sorted([decl.end for decl in decls])
+
     def _gap(self, offset: int, holders: tuple[Decl, ...]) -> tuple[int, int, int]:
         """Its bounds, and an offset up to which they hold if no declaration starts or ends."""
         start, end = (holders[-1].head_end + 1, holders[-1].end) if holders else (0, len(self._source.text))
-        at = bisect_right(self._starts, offset)
-        for decl in self._decls[max(at - 64, 0) : at]:
-            if start < decl.end <= offset and decl.kind != "macro":
-                start = decl.end
-        following = (decl.start for decl in self._decls[at : at + 64] if decl.kind != "macro")
-        end = min(end, next(following, end))
+        starts, ends = self._code_bounds
+        if before := bisect_right(ends, offset):
+            start = max(start, ends[before - 1])
+        if (after := bisect_right(starts, offset)) < len(starts):
+            end = min(end, starts[after])
         scope, steady = self._source.scope_until(offset)
         if scope is not None and scope.is_function:  # A macro with a body is a function of unknown name.
             return scope.start, scope.end, steady
         if end - start > _LONGEST_GAP:
-            text = self._source.masked
-            start = max(start, text.rfind(b";", start, offset) + 1, offset - _LONGEST_GAP)
-            end = min(end, text.find(b";", offset) + 1 or end, offset + _LONGEST_GAP)
-            steady = offset + 1
+            # Places near one another share a window, or else each would be parsed anew.
+            text, first = self._source.masked, offset - offset % _LONGEST_GAP
+            start, end = max(start, first - _LONGEST_GAP), min(end, first + 2 * _LONGEST_GAP)
+            start = max(start, text.rfind(b";", start, offset) + 1)
+            end = text.find(b";", offset, end) + 1 or end
+            steady = min(steady, end, first + _LONGEST_GAP)
         return min(start, offset), end, steady if start <= offset else offset + 1
 
     def _read(self, start: int, end: int, view: int, decl: Decl | None, holders: tuple[Decl, ...]) -> Tree:
         source = self._source
         is_c = self._is_c
         if decl is not None and decl.kind == "macro":
-            if not _search_name(source.masked, start, end):
-                return Tree(Scope(None, None, start, end))
-            body = _PASTED.sub(_one_word, source.masked[start:end])
-            return _statements(b"".join((source.masked[:start], body)), start, end, is_c, True)
+            return _read_macro(source.masked, decl, start, end, is_c)
         if not source.parsed.views:
             return Tree(Scope(None))
         code = source.parsed.views[view]
-        if decl is None and not _search_name(code, start, end):
+        if decl is None and not _search_name(code[start:end].strip()):
             return Tree(Scope(None, None, start, end))
         if decl is None or decl.kind == "enumerator":
             around = source.scope_at(start)
@@ -220,6 +224,22 @@ def _statements(code: bytes, start: int, end: int, is_c: bool, has_locals: bool)
     reading.tree.root.function = nodes.Function() if has_locals else None
     reading.statements(0, end - start, reading.tree.root)
     return reading.tree
+
+
+def _read_macro(masked: bytes, macro: Decl, start: int, end: int, is_c: bool) -> Tree:
+    parameters = Scope(None)
+    for word in find_words(masked, macro.offset + len(macro.name.encode()), start):
+        name = word[0].decode(errors="replace")
+        parameters.locals[name] = [Local(name, "argument", word.start(), *word.span())]
+    tree = Tree(Scope(parameters, None, start, end))
+    if _search_name(masked, start, end):
+        body = _PASTED.sub(_one_word, masked[start:end])
+        code = masked[:start] + body if masked.find(b"#", start, end) >= 0 else masked
+        reading = Reading(code, start, end, parameters, is_c, text=body)
+        tree, reading.tree.root.function = reading.tree, nodes.Function()
+        reading.statements(0, end - start, tree.root)
+    tree.locals |= {local.offset: local for [local] in parameters.locals.values()}
+    return tree
 
 
 def _one_word(pasted: re.Match[bytes]) -> bytes:
