@@ -1,8 +1,10 @@
 """The macro expander."""
 
+import random
+
 import pytest
 
-from xref.languages.cfamily.macros import Macro, expand, read_macro
+from xref.languages.cfamily.macros import Macro, expand, expanded_text, read_macro
 
 
 def expansion(definitions, code):
@@ -63,3 +65,13 @@ def test_origins():
 def test_limits(definitions, code):
     result = expansion(definitions, code + " end")
     assert result.cut and result.text.endswith(b" end") and len(result.text) < 10**7
+
+
+def test_a_remembered_expansion_follows_its_macros():
+    rng = random.Random(5)
+    bodies = [b"", b"1", b"B", b"A C", b"(B + C)"]
+    for _ in range(200):
+        macros = {
+            name: Macro(name, None, rng.choice(bodies)) for name in rng.sample("ABC", rng.randint(1, 3))
+        }
+        assert expanded_text(b"A + B", macros.get, 1000) == expand(b"A + B", macros.get).text

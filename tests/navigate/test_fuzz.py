@@ -51,6 +51,15 @@ def test_deep_nesting_spares_the_next_statement(tmp_path, piece):
     assert all(navigator.bind(source, at, at + 5).found[0].decl.line == 1 for at in (first, last))
 
 
+def test_a_long_list_of_macros_has_few_stretches_of_code(tmp_path):
+    macros = "".join(f"#define REGISTER_{n} 0x{n:04x} /* {'bits ' * 8} */\n" for n in range(3000))
+    navigator = index_tree(TREE, tmp_path)._navigator()
+    source = navigator.workspace.open_buffer("a.h", f"int first;\n{macros}int last;\n")
+    gaps = [unit for unit in units_of(source).covering(0, len(source.text)) if unit.decl is None]
+    assert 0 < len(gaps) < 10
+    assert not any(unit.tree.words for unit in gaps)
+
+
 def test_a_simple_type_is_read_as_the_grammar_reads_it():
     rng = random.Random(3)
     names = ["int", "unsigned", "signed", "double", "size_t", "auto", "Box", "a::Box", "a::b::c", "true", "é"]

@@ -313,3 +313,12 @@ def test_a_declaration_leads_to_the_definition_that_belongs_with_it(tmp_path):
         int f(struct card *c) { return format→1() + pad→?2,3() + c->tuner->band→4; }
     """,
     )
+
+
+def test_a_macros_parameter_wins_wherever_its_body_spells_it(tmp_path):
+    text = """
+    //- a.c
+    struct node { int next; };
+    #define DECLARE(name@1, next@2) struct node name→1 = { .next→2 = 0 }; int name→1##_count = name→1.next→2
+    """
+    check(tmp_path, text)

@@ -21,6 +21,7 @@ MOST_STEPS = 100_000
 _STEPS_PER_TOKEN = 16
 _BYTES_PER_STEP = 16
 _LONGEST_REMEMBERED = 4096
+_LONGEST_REMEMBERED_CODE = 200
 
 _GAP = rb"(?:\s++|\\[ \t]*+\n|/\*(?s:.*?)(?:\*/|\Z)|//(?:[^\n\\]++|\\\n?)*+)*+"
 _LITERAL = (
@@ -118,6 +119,35 @@ def expand(code: bytes, find: FindMacro, most_steps: int = MOST_STEPS) -> Expans
     tokens = _lex(code)
     expander = _Expander(find, most_steps + _STEPS_PER_TOKEN * len(tokens))
     return Expansion(expander.expand(tokens, 0), expander.cut)
+
+
+class _Outcome(Struct, frozen=True, gc=False):
+    text: bytes
+    asked: tuple[tuple[str, Macro | None], ...]
+    """All that was looked up, in order."""
+
+
+def expanded_text(code: bytes, find: FindMacro, most_steps: int) -> bytes:
+    """The text alone, or nothing if a limit was reached. An earlier expansion of the same code serves if
+    `find` still gives the same macros, so it is asked just what it would be asked anew."""
+    earlier = _outcomes(code, most_steps) if len(code) <= _LONGEST_REMEMBERED_CODE else []
+    for outcome in earlier:
+        if all(find(name) == macro for name, macro in outcome.asked):
+            return outcome.text
+    asked: dict[str, Macro | None] = {}
+    expansion = expand(code, lambda name: asked.setdefault(name, find(name)), most_steps)
+    text = b"" if expansion.cut else expansion.text
+    earlier[:] = (
+        [_Outcome(text, tuple(asked.items())), *earlier[:1]]
+        if len(text) <= 4 * _LONGEST_REMEMBERED
+        else earlier
+    )
+    return text
+
+
+@functools.lru_cache(2048)
+def _outcomes(code: bytes, most_steps: int) -> list[_Outcome]:
+    return []
 
 
 def _lex(code: bytes) -> list[_Token]:

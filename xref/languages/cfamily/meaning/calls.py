@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xref.languages.binding import Site, is_header, site_of
 from xref.languages.cfamily.meaning import standard
-from xref.languages.cfamily.meaning.names import deduced
+from xref.languages.cfamily.meaning.items import deduced
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import (

@@ -130,7 +130,7 @@ class Classes(Part):
             return []
         else:
             self._waiting.add(core)
-            core.bodies = self.session.templates.bodies(core)
+            core.bodies = self.session.specialisations.bodies(core)
             self._waiting.remove(core)
         return core.bodies
 

@@ -145,7 +145,7 @@ class Constants(Part):
         home = self.session.frames.around(item, found.body)
         if item.decl.template_params and word.arguments is not None:
             given = templates.arguments(word.arguments, frame)
-            fitting = templates.choose(item, found.decls, found.body, given)
+            fitting = self.session.specialisations.choose(item, found.decls, found.body, given)
             if len(fitting) != 1:
                 return None
             item, home = fitting[0].home, fitting[0].frame

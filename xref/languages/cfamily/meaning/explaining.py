@@ -114,7 +114,7 @@ def type_declared(resolver: Resolver, item: Located, written: str = "") -> TypeS
     if is_tag(item.decl):
         return _story(session, iter(()), Type(session.frames.own_body(item, outer).core))
     frame = outer.nested(item.path, session.frames.open_parameters(item))
-    meant = session.names.item_type(item, body, list(frame.parameters.values()))
+    meant = session.items.item_type(item, body, list(frame.parameters.values()))
     meant = meant.core.argument(0) if meant and item.decl.kind in FUNCTION_KINDS else meant
     return _story(session, _item_steps(session, item, frame), meant)
 
@@ -351,7 +351,7 @@ def _chosen(resolver: Resolver, primary: Located, arguments: list[Node]) -> list
         for lazy in given
     ]
     is_partial = len(given) < len(primary.decl.template_params)
-    fitting = session.templates.choose(primary, family, owner, [*given, REST] if is_partial else given)
+    fitting = session.specialisations.choose(primary, family, owner, [*given, REST] if is_partial else given)
     return [one.home for one in fitting]
 
 

@@ -255,22 +255,27 @@ class Initializers(Part):
         """The constructors that turn arguments into what the parameters are."""
         best = resolution.chosen.ranked[0]
         function = best.function
-        home = (
-            self.session.overloads.try_out(best, resolution.site)
-            if function.decl.template_params
-            else self.session.frames.around(function, best.body)
-        )
+        home = None
         for argument, text in zip(given[best.skips_first :], function.decl.params or (), strict=False):
-            wanted = (
-                None
-                if text.endswith("...") or (text.endswith("*") and not self.is_object(argument, frame))
-                else self.session.expressions.type_of(type_tree(text), home)
-            )
+            value = self.session.expressions.value_of(argument, frame)
             if (
-                self.may_run(wanted, name)
-                and (made := self.construction(wanted, [argument], None, frame, implicit=True))
-                or (made := self.conversion(wanted, argument, frame, is_explicit=False))
+                value is None
+                or text.endswith("...")
+                or (text.endswith("*") and not value.is_object_of(Kind.CLASS))
             ):
+                continue
+            if home is None and function.decl.template_params:
+                home = self.session.overloads.try_out(best, resolution.site)
+            home = home or self.session.frames.around(function, best.body)
+            wanted = self.session.expressions.type_of(type_tree(text), home)
+            if wanted is None or (wanted.core is value.core and wanted.reference and not value.pointers):
+                continue
+            made = (
+                self.construction(wanted, [argument], None, frame, implicit=True)
+                if self.may_run(wanted, name)
+                else None
+            )
+            if made := made or self.conversion(wanted, argument, frame, is_explicit=False):
                 yield argument, made._replace(sure=made.sure and resolution.is_sure)
 
     def is_object(self, value: Node, frame: Frame) -> bool:
@@ -344,7 +349,7 @@ class Initializers(Part):
             wanted = self._parameter(resolution, [node] if is_list else holder.items, node)
             return wanted.core.argument(0) if wanted and is_list else wanted
         field = self.slot(node, frame)
-        return session.names.declared_type(field, None, frame) if field else None
+        return session.items.declared_type(field, None, frame) if field else None
 
     def _parameter(self, resolution: Resolution | None, given: Sequence[Node], node: Node) -> Type | None:
         position = nodes.position_in(given, node)
@@ -388,7 +393,7 @@ class Initializers(Part):
             )
         else:
             field = self._field_at(whole, position)
-            part = self.session.names.item_type(field.decls[0], field.body) if field else None
+            part = self.session.items.item_type(field.decls[0], field.body) if field else None
         return part and part.with_const(whole.const or part.const).provided(whole.sure)
 
     def designated(self, word: Word, frame: Frame) -> Found | None:

@@ -16,10 +16,9 @@ from msgspec.structs import replace
 
 from xref.languages.cfamily.meaning.calls import Resolution
 from xref.languages.cfamily.meaning.part import Part
-from xref.languages.cfamily.meaning.preprocessor import STEPS_TO_PARSE, statements_in
+from xref.languages.cfamily.meaning.preprocessor import statements_in
 from xref.languages.cfamily.meaning.types import NAMED, Frame, Kind, Type, known
 from xref.languages.cfamily.trees import nodes
-from xref.languages.cfamily.trees.fragments import LONGEST
 from xref.languages.cfamily.trees.nodes import Action, Call, Name, Node, Word
 from xref.languages.lexical import mask
 
@@ -116,9 +115,8 @@ class Invocations(Part):
     def _pattern(self, macro: str, arguments: list[str] | None, frame: Frame) -> _Pattern:
         code = (macro if arguments is None else f"{macro}({', '.join(arguments)})").encode()
         if code not in self._patterns:
-            expansion = self.session.preprocessor.expand(code, frame.path, sys.maxsize, None, STEPS_TO_PARSE)
-            is_stuck = expansion.cut or len(expansion.text) > LONGEST or expansion.text == code
-            self._patterns[code] = _read_pattern(b"" if is_stuck else expansion.text)
+            text = self.session.preprocessor.text_of(code, frame.path)
+            self._patterns[code] = _read_pattern(b"" if text == code else text)
         return self._patterns[code]
 
     def _run_with(self, pattern: _Pattern, types: dict[str, Type | None], frame: Frame) -> list[Resolution]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import sys
 from bisect import bisect_left
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from xref.languages.binding import Binding, is_visible
 from xref.languages.cfamily.items.shapes import PARENS
-from xref.languages.cfamily.macros import MOST_STEPS, Expansion, Macro, expand
+from xref.languages.cfamily.macros import Expansion, Macro, expand, expanded_text
 from xref.languages.cfamily.meaning.part import MISSING, Part, once
 from xref.languages.cfamily.meaning.types import Found, Frame, Kind, Wanted
 from xref.languages.cfamily.trees import nodes
@@ -22,7 +23,7 @@ from xref.model.facts import Located
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session
 
-STEPS_TO_PARSE = 3 * LONGEST
+_STEPS_TO_PARSE = 3 * LONGEST
 """An expansion that takes more is too long to be parsed."""
 _MOST_STATEMENTS = 16
 _MOST_ARGUMENTS = 8
@@ -107,21 +108,19 @@ class Preprocessor(Part):
             return Binding(found, binding.certain)
         return binding
 
-    def expand(
-        self, code: bytes, path: str, offset: int, first: Located | None = None, steps: int = MOST_STEPS
-    ) -> Expansion:
+    def expand(self, code: bytes, path: str, offset: int, first: Located | None = None) -> Expansion:
         """`first` is a macro whose definition is already chosen."""
         found: dict[str, Macro | None] = {first.decl.name: self.catalog.macro(first)} if first else {}
+        return expand(code, lambda name: found[name] if name in found else self._find(path, offset, name))
 
-        def find(name: str) -> Macro | None:
-            if name not in found:
-                macros = self._to_expand(name, path)
-                found[name] = (
-                    self.catalog.macro(self.in_force(macros, path, offset).found[0]) if macros else None
-                )
-            return found[name]
+    def text_of(self, code: bytes, path: str, offset: int = sys.maxsize) -> bytes:
+        """What some code expands to; nothing if that is too long to be parsed."""
+        text = expanded_text(code, functools.partial(self._find, path, offset), _STEPS_TO_PARSE)
+        return text if len(text) <= LONGEST else b""
 
-        return expand(code, find, steps)
+    def _find(self, path: str, offset: int, name: str) -> Macro | None:
+        macros = self._to_expand(name, path)
+        return self.catalog.macro(self.in_force(macros, path, offset).found[0]) if macros else None
 
     def _to_expand(self, name: str, path: str) -> list[Located]:
         key = name, path
@@ -132,18 +131,14 @@ class Preprocessor(Part):
             self._expandable[key] = macros if is_meant else []
         return self._expandable[key]
 
-    def _expansion_of(self, name: Name, word: Word, frame: Frame) -> Expansion:
-        call = name.parent
-        code = word.text.encode()
-        if isinstance(call, nodes.Call) and call.callee is name and word is name.words[-1]:
-            code += call.code[call.offset : call.end]
-        return self.expand(code, frame.path, name.at if name.scope else frame.offset, None, STEPS_TO_PARSE)
+    def _text_of_use(self, name: Name, word: Word, frame: Frame) -> bytes:
+        return self.text_of(_use_of(name, word), frame.path, name.at if name.scope else frame.offset)
 
     def expanded(self, name: Node, frame: Frame, word: Word) -> Node | None:
         """The tree of what a macro's use, with its arguments if it takes any, comes to."""
         key = self, word
         if key not in frame.memo and isinstance(name, Name):
-            code = self._expansion_of(name, word, frame).text
+            code = self._text_of_use(name, word, frame)
             is_stuck = (
                 code.lstrip().startswith(word.text.encode() + b"(") or code.strip() == word.text.encode()
             )
@@ -161,7 +156,7 @@ class Preprocessor(Part):
     def constraint(self, text: str, frame: Frame) -> Node:
         """A macro in a template's head may stand for `enable_if_t<C, int> = 0` or the like."""
         if text.partition("(")[0].isupper():
-            expanded = self.expand(text.encode(), frame.path, 0).text.decode(errors="replace")
+            expanded = self.text_of(text.encode(), frame.path, 0).decode(errors="replace")
             pieces = (piece.strip() for piece in re.split(r"(?<![=!<>])=(?!=)", expanded))
             text = max(pieces, key=len)
         return type_tree(text)
@@ -220,9 +215,7 @@ class Preprocessor(Part):
                 len(self._to_expand(word, frame.path)) == 1 or word not in self.session.origin.decls_by_name
             )
             code = f"{word}({', '.join([_MADE_UP] * len(given))})".encode()
-            tree = statements_in(
-                self.expand(code, frame.path, sys.maxsize, None, STEPS_TO_PARSE).text, None, 0, frame.is_c
-            )
+            tree = statements_in(self.text_of(code, frame.path), None, 0, frame.is_c)
             self._tried[key] = {local.name for local in tree.locals.values()} if is_steady else {_MADE_UP}
         return any(_MADE_UP in name or name == text for name in self._tried[key])
 
@@ -259,7 +252,7 @@ class Preprocessor(Part):
 
     @once
     def _locals_of(self, callee: Name, frame: Frame) -> dict[str, Local] | None:
-        code = self._expansion_of(callee, callee.words[0], frame).text
+        code = self._text_of_use(callee, callee.words[0], frame)
         # It may stand for parameters.
         tree = statements_in(
             b"[](" + code + b"){}" if callee.is_type else code, callee.scope, callee.at, frame.is_c
@@ -268,7 +261,8 @@ class Preprocessor(Part):
 
     def actions_of(self, name: Name, word: Word, frame: Frame) -> list[Action]:
         """Those in the expansion of a macro's use that its arguments do not show by themselves."""
-        expansion, call = self._expansion_of(name, word, frame), name.parent
+        find = functools.partial(self._find, frame.path, name.at)
+        expansion, call = expand(_use_of(name, word), find, _STEPS_TO_PARSE), name.parent
         shift = call.offset - len(word.text.encode()) if isinstance(call, nodes.Call) else 0
         if "action offsets" not in frame.memo:
             frame.memo["action offsets"] = {one.offset for one in frame.tree.actions} if frame.tree else set()
@@ -278,6 +272,14 @@ class Preprocessor(Part):
             if (origin := expansion.origin(one.offset)) is None
             or (isinstance(one, nodes.Construct) and origin + shift not in frame.memo["action offsets"])
         ]
+
+
+def _use_of(name: Name, word: Word) -> bytes:
+    """A macro's name, with its arguments if it is called."""
+    call = name.parent
+    if isinstance(call, nodes.Call) and call.callee is name and word is name.words[-1]:
+        return word.text.encode() + call.code[call.offset : call.end]
+    return word.text.encode()
 
 
 def _may_hold(macro: Macro, name: str) -> bool:

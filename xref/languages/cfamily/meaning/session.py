@@ -14,12 +14,14 @@ from xref.languages.cfamily.meaning.expressions import Expressions
 from xref.languages.cfamily.meaning.frames import Frames
 from xref.languages.cfamily.meaning.initializers import Initializers
 from xref.languages.cfamily.meaning.invocations import Invocations
+from xref.languages.cfamily.meaning.items import Items
 from xref.languages.cfamily.meaning.lookup import Lookup
 from xref.languages.cfamily.meaning.names import Names
 from xref.languages.cfamily.meaning.operators import Operators
 from xref.languages.cfamily.meaning.overloads import Overloads
 from xref.languages.cfamily.meaning.part import DEEPEST, LEVEL, MOST_STEPS
 from xref.languages.cfamily.meaning.preprocessor import Preprocessor
+from xref.languages.cfamily.meaning.specialisations import Specialisations
 from xref.languages.cfamily.meaning.targets import Targets
 from xref.languages.cfamily.meaning.templates import Templates
 from xref.languages.cfamily.meaning.types import Lazy
@@ -58,6 +60,8 @@ class Session:
         self.names = Names(self)
         self.preprocessor = Preprocessor(self)
         self.templates = Templates(self)
+        self.specialisations = Specialisations(self)
+        self.items = Items(self)
         self.constants = Constants(self)
         self.conversions = Conversions(self)
         self.overloads = Overloads(self)
