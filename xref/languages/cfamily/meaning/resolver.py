@@ -106,11 +106,11 @@ class Resolver:
     def _outside_code(self, session: Session, unit: Unit, name: str, start: int) -> Binding | None:
         """For a name that is declared here, a keyword, a module, or one that a directive tests."""
         source = session.origin
-        if local := unit.tree.locals.get(start):
-            return session.targets.of_local(local)
         parameters = unit.tree.root.outer if unit.is_macro else None
         if parameters is not None and name in parameters.locals and start >= unit.start:
             return session.targets.of_local(parameters.locals[name][0])
+        if local := unit.tree.locals.get(start):
+            return session.targets.of_local(local)
         is_read = start in unit.tree.words and not unit.is_macro
         if start in source.local_marks(name):
             marked = marked_local(source, name, start, unit.reach)
