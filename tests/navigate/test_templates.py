@@ -427,3 +427,13 @@ def test_a_number_is_not_called(tmp_path):
     template <class T> int f(T it) { return it->value→?1(); }
     """
     check(tmp_path, text)
+
+
+def test_a_plain_type_does_not_fit_a_volatile_pattern(tmp_path):
+    text = """
+    //- a.cpp
+    template <class T> struct Limits { static int most@1(); };
+    template <class T> struct Limits<volatile T> { static int most@2(); };
+    int f() { return Limits<int>::most→1() + Limits<volatile int>::most→~1,2(); }
+    """
+    check(tmp_path, text)

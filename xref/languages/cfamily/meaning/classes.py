@@ -49,8 +49,7 @@ class Classes(Part):
         ):
             return bare
         named = Type(Core(core.kind, core.name, given, core.decl, core.family, outer), sure=bare.sure)
-        around = frame.own_class
-        return named if around is None or around.sure else unless_endless(named, around.core)
+        return unless_endless(named, around) if (around := frame.doubted_class) else named
 
     def _bare_type(self, found: Sequence[Located], outer: Body | None, frame: Frame) -> Type:
         if outer is not None or not any(map(is_definition, found)) or all(one.decl.pattern for one in found):

@@ -60,17 +60,20 @@ class Items(Part):
         if others[0].decl.kind in FUNCTION_KINDS:
             return None
         linked = self.session.classes.link(others, frame)
-        meant = self.item_type(linked.found[0], body, given)
+        meant = self.item_type(linked.found[0], body, given, frame.doubted_class if given else None)
         rivals = {one.decl.type for one in linked.found if one.decl.role == linked.found[0].decl.role}
         return meant and meant.provided(len(rivals) == 1)
 
-    def item_type(self, item: Located, body: Body | None, given: list[Lazy] | None = None) -> Type | None:
+    def item_type(
+        self, item: Located, body: Body | None, given: list[Lazy] | None = None, doubted: Core | None = None
+    ) -> Type | None:
         decl = item.decl
         frame = self.session.frames.around(item, body)
         if decl.template_params:
             if given is None and decl.kind == "typedef":
                 return None
             frame = self.session.templates.bound_frame(item, frame, given or [])
+            frame.doubted = doubted
         if "anonymous" in decl.specifiers:
             meant: Type | None = self.session.classes.type_named([item], body, None, frame)
             marks = type_tree("int" + decl.type)

@@ -276,7 +276,7 @@ class Overloads(Part):
         ):
             ranks.append(MISFIT)
         if decl.template_params and MISFIT not in ranks:
-            self._check_constraints(candidate, explicit, frame)
+            self._check_constraints(candidate, explicit, arguments, frame)
         return frame
 
     def _rank_plain(
@@ -356,7 +356,9 @@ class Overloads(Part):
             any(nodes.mentions(tree, [one.name]) for tree in trees) for one in needed
         )
 
-    def _check_constraints(self, candidate: Candidate, explicit: Sequence[Lazy], frame: Frame) -> None:
+    def _check_constraints(
+        self, candidate: Candidate, explicit: Sequence[Lazy], arguments: Sequence[Lazy], frame: Frame
+    ) -> None:
         decl = candidate.function.decl
         for parameter, lazy in zip(decl.template_params, explicit, strict=False):
             given = lazy.get()
@@ -367,6 +369,9 @@ class Overloads(Part):
             ) and (given.core.kind == Kind.VALUE) == (parameter.type in ("typename", "template")):
                 candidate.ranks.append(MISFIT)
         for text in constraints_of(decl):
+            if text.startswith("decltype") and not all(lazy.get() for lazy in arguments):
+                candidate.is_open = True  # It may call the function again, and no type would end that.
+                continue
             result = self.session.expressions.type_of(
                 self.session.preprocessor.constraint(text, frame), frame
             )

@@ -33,7 +33,7 @@ class Part:
 
     def circular(self) -> None:
         """Notes that something was asked for while it was being worked out."""
-        self.session.is_cut = True
+        self.session.cut()
 
 
 def once(method: Callable[[P, N, Frame], R | None]) -> Callable[[P, N, Frame], R | None]:
@@ -53,7 +53,8 @@ def once(method: Callable[[P, N, Frame], R | None]) -> Callable[[P, N, Frame], R
             session.depth = depth + LEVEL
             session.steps += 1
         if result is WAITING or session.depth > DEEPEST or session.steps > MOST_STEPS:
-            session.is_cut, result = True, None
+            session.cut()
+            result = None
         else:
             memo[key] = WAITING
             result = memo[key] = method(self, node, frame)

@@ -67,6 +67,7 @@ class Resolver:
         """Gives what a new session would answer. The last one is used again for as long as that holds."""
         session, self._session = self._session, None  # An exception would leave it in pieces.
         if session is not None and session.origin is source:
+            session.is_reused = True
             answer = question(session, first, second)
             if not session.is_cut and session.steps <= MOST_STEPS:
                 self._session = session

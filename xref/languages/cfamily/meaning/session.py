@@ -52,6 +52,7 @@ class Session:
         self.ranks_guesses = False
         """Namesakes are put in order, which only a jump needs."""
         self.steps = self.depth = 0
+        self.is_reused = False
         self.is_cut = False
         """Something needed itself, or lay too deep."""
         self.frames = Frames(self)
@@ -77,12 +78,17 @@ class Session:
     def is_exhausted(self) -> bool:
         return self.steps > MOST_STEPS
 
+    def cut(self) -> None:
+        self.is_cut = True
+        if self.is_reused:  # Its answer will not be taken, so it need do no more.
+            self.steps = MOST_STEPS + 1
+
     def __enter__(self) -> bool:
         """Takes a step, and tells whether that is allowed."""
         self.steps += 1
         self.depth += LEVEL
         if self.depth > DEEPEST or self.steps > MOST_STEPS:
-            self.is_cut = True
+            self.cut()
             return False
         return True
 

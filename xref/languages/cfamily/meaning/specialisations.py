@@ -14,17 +14,20 @@ from xref.languages.cfamily.meaning.types import (
     Body,
     Core,
     Frame,
+    Kind,
     Lazy,
     keys_of,
     known,
 )
 from xref.languages.cfamily.trees.fragments import arguments_tree
+from xref.languages.cfamily.trees.nodes import Derived, Node
 from xref.model.facts import Located
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session
 
 _MOST_ORDERED = 24
+_SETTLED = Kind.BUILTIN, Kind.CLASS, Kind.ENUM
 _FEW_SPECIALISATIONS = 3
 _match_first_name = re.compile(r"<(?:\w*::)*(\w+)").match
 
@@ -159,6 +162,8 @@ class Specialisations(Part):
         self.session.steps += 1
         deduction = Deduction(variables)
         fits = self.session.templates.unify_lists(pattern, given, deduction)
+        if "volatile" in home.decl.pattern:
+            fits = both(fits, _may_be_volatile(arguments_tree(home.decl.pattern), given))
         if fits is False:
             return Fit(home, variables, False, 0)
         bound = {one.name: deduction.bound.get(one.name) or known(None) for one in home.decl.template_params}
@@ -175,3 +180,13 @@ class Specialisations(Part):
         return self.session.templates.covers(theirs, ours[1]) and not self.session.templates.covers(
             ours, theirs[1]
         )
+
+
+def _may_be_volatile(pattern: Sequence[Node], given: Sequence[Lazy]) -> bool | None:
+    """A `Type` does not keep `volatile`, but an argument that is written with it is never sure."""
+    for tree, lazy in zip(pattern, given, strict=False):
+        while isinstance(tree, Derived) and not tree.is_volatile:
+            tree = tree.base
+        if isinstance(tree, Derived) and (one := lazy.get()) and one.sure and one.core.kind in _SETTLED:
+            return False
+    return None

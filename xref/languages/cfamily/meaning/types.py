@@ -195,6 +195,8 @@ class Frame(Struct, eq=False):
     reach: int = 0
     """Where the outermost function, class or macro around the code starts."""
     in_macro: bool = False
+    doubted: Core | None = None
+    """Of an alias template: the class that names it, if that may have another specialisation."""
     bodies_entered: int = 0
     """How many bodies were entered on the way here, to tell what their functions return."""
     is_written: bool = False
@@ -221,6 +223,11 @@ class Frame(Struct, eq=False):
         while frame.body is None and frame.outer is not None:
             frame = frame.outer
         return frame.body
+
+    @property
+    def doubted_class(self) -> Core | None:
+        body = self.own_class
+        return self.doubted or (body.core if body is not None and not body.sure else None)
 
     def nested(self, path: str, parameters: dict[str, Lazy]) -> Frame:
         return Frame(path, self.is_c, self.namespace, self, None, parameters)
