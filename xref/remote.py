@@ -15,8 +15,8 @@ from xref.model.changes import Changes
 from xref.model.explanations import Expansion, Explanation, Specialisations, TypeChain
 from xref.model.files import Excerpt, FileInfo, Folder, Paths, Status
 from xref.model.hints import Facets, Suggestions
-from xref.model.kernels import Kernels
 from xref.model.history import Blame, Diff, FoundCommits, History, Patch
+from xref.model.kernels import Kernels
 from xref.model.search import SearchResult
 from xref.model.symbols import (
     Bases,

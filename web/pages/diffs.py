@@ -6,14 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, zip_longest
 
-from flask import render_template, request
 from markupsafe import Markup
 from rapidfuzz.distance import Indel
 
-from web.context import current_index
 from web.pages.highlight import Span, snippet
 from web.pages.oldnames import Versions, name_columns, with_names
-from web.pages.routing import blueprint, choice, count, is_on
 from xref.languages.table import detect
 from xref.model.history import DiffLine, Hunk
 

@@ -7,8 +7,7 @@ from web.context import current_index
 from web.pages.folders import indexed_file
 from web.pages.form import SearchForm
 from web.pages.oldnames import position_argument
-from web.pages.routing import blueprint, changed_query, count, is_on, link, revision_argument
-from xref.errors import NotFound
+from web.pages.routing import blueprint, count, link, revision_argument
 from xref.model.changes import COMPARED_KINDS
 from xref.model.history import Commit, History
 from xref.model.symbols import Symbol

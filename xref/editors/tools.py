@@ -15,8 +15,8 @@ from pydantic import Field
 from xref.budget import EVERYTHING_SECONDS
 from xref.editors import plain
 from xref.editors.backend import Connection
-from xref.editors.traces import frame_text
 from xref.editors.history_tools import HistoryTools
+from xref.editors.traces import frame_text
 from xref.errors import BadInput, XrefError
 from xref.facade.index import Index
 from xref.model.kernels import DEFAULT_DEPTH
@@ -161,7 +161,10 @@ class Tools:
         that lead to a kernel launch."""
         options = self._options(limit, offset, prefer, within)
         return plain.calls_page(
-            self._index.callees(self._target(target), depth=depth, to_kernel=to_kernel, confidence=confidence, **options), offset
+            self._index.callees(
+                self._target(target), depth=depth, to_kernel=to_kernel, confidence=confidence, **options
+            ),
+            offset,
         )
 
     def paths(

@@ -27,7 +27,8 @@ from xref.model.symbols import (
     Symbol,
     Target,
 )
-from xref.navigate.navigator import has_grammar, may_cross, split_name
+from xref.navigate.navigator import may_cross, split_name
+from xref.navigate.workspace import has_grammar
 from xref.navigate.space import execution_space
 from xref.navigate.workspace import family_of
 from xref.store.filters import Field

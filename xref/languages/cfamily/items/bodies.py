@@ -7,6 +7,7 @@ heads are parsed. This works the same inside the arguments of a macro, and insid
 import re
 from collections.abc import Callable
 
+from xref.languages.brackets import WORD, skip_space
 from xref.languages.cfamily.items.collector import Collector
 from xref.languages.cfamily.items.declarators import Declarator, has_known_value
 from xref.languages.cfamily.items.objects import Declared, read_declarators, read_using
@@ -16,10 +17,9 @@ from xref.languages.cfamily.items.shapes import (
     CAPITALS,
     MACRO_WORD,
     PARENS,
-    WORD,
     Code,
     any_run,
-    skip_space,
+    find_words,
     tidy,
 )
 from xref.languages.cfamily.items.sharing import read_declarator
@@ -71,7 +71,6 @@ _find_loop_macros = re.compile(
     rb"\((?<=[A-Z0-9]{2}\()\s*+([a-z]\w*+)\s*+,(?=[^;{}()]*+(?:\([^;{}()]*+\)[^;{}()]*+)*\)\s*+\{)"
 ).finditer
 _find_requirements = re.compile(rb"requires\s*+(" + PARENS + rb")\s*+(?=\{)").finditer
-_find_words = re.compile(WORD).finditer
 _match_control_word = re.compile(rb"(?:for|if|while|switch)\s*+(?:constexpr\s*+)?(?=\()").match
 _match_else = re.compile(rb"\s*+else\b").match
 _STORED = rb"\s*+=\s*+&?\s*+((?:\w++::)*(?=\w*[a-z])[A-Za-z_]\w*+)\s*+"
@@ -163,7 +162,7 @@ class BodyScanner:
                 Declared(
                     Declarator(tidy(name[0]), name.start(), "", "", "", ("binding",), False, -1), 0, stop, end
                 )
-                for name in _find_words(self._text, *binding.span(1))
+                for name in find_words(self._text, *binding.span(1))
             ], end
         first = read_declarator(head, self._macros)
         if (

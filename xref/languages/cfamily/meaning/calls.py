@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xref.languages.binding import Site, is_header, site_of
 from xref.languages.cfamily.meaning import standard
-from xref.languages.cfamily.meaning.names import deduced
+from xref.languages.cfamily.meaning.items import deduced
 from xref.languages.cfamily.meaning.overloads import CallSite, Candidate, Chosen
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import (
@@ -43,7 +43,9 @@ class Resolution(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        return self.sure and self.chosen.sure and not self.rivals
+        """Code that compiles calls no deleted function, so if that is chosen, a better one was missed."""
+        chosen = self.chosen
+        return self.sure and chosen.sure and not self.rivals and not chosen.ranked[0].is_deleted
 
 
 def call_of(word: Word) -> Call | None:

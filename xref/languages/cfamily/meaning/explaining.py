@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from xref.languages.binding import Binding, distinct, qualified_name, shown_name
+from xref.languages.cfamily.items.shapes import words_in
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution, call_of
 from xref.languages.cfamily.meaning.resolver import Resolver
@@ -24,7 +25,6 @@ from xref.model.facts import FUNCTION_KINDS, Located
 
 MOST_STEPS = 32
 PLACEHOLDERS = ("auto", "decltype")
-_find_words = re.compile(r"\w+").findall
 _MOST_FAMILIES = 8
 _search_placeholder = re.compile(r"\b(?:auto|decltype)\b").search
 _search_bounds = re.compile(r"(?:\s*\[[^\[\]]*\])+\Z").search
@@ -57,7 +57,7 @@ class TypeStory(NamedTuple):
         """False where the first step says it all, as `Box` does of `geo::Box`."""
         first, last = self.steps[0].text, self.steps[-1].text
         has_alias = any(step.at and step.at.decl.kind == "typedef" for step in self.steps[1:])
-        replaced = set(_find_words(first)) - set(_find_words(last)) - standard.ALIASES.keys()
+        replaced = set(words_in(first)) - set(words_in(last)) - standard.ALIASES.keys()
         return bool(replaced - (KEYWORDS - set(PLACEHOLDERS))) or (has_alias and first != last)
 
 
@@ -114,7 +114,7 @@ def type_declared(resolver: Resolver, item: Located, written: str = "") -> TypeS
     if is_tag(item.decl):
         return _story(session, iter(()), Type(session.frames.own_body(item, outer).core))
     frame = outer.nested(item.path, session.frames.open_parameters(item))
-    meant = session.names.item_type(item, body, list(frame.parameters.values()))
+    meant = session.items.item_type(item, body, list(frame.parameters.values()))
     meant = meant.core.argument(0) if meant and item.decl.kind in FUNCTION_KINDS else meant
     return _story(session, _item_steps(session, item, frame), meant)
 
@@ -325,8 +325,8 @@ def specialisations_named(resolver: Resolver, written: str, namesakes: Sequence[
         for home in _chosen(resolver, one, word.arguments)
     ]
     # A pattern that spells what was asked for comes before one that merely accepts it.
-    asked = set(_find_words(written))
-    homes.sort(key=lambda home: -len(asked.intersection(_find_words(home.decl.pattern))))
+    asked = set(words_in(written))
+    homes.sort(key=lambda home: -len(asked.intersection(words_in(home.decl.pattern))))
     if is_member:
         found = [
             one
@@ -351,7 +351,7 @@ def _chosen(resolver: Resolver, primary: Located, arguments: list[Node]) -> list
         for lazy in given
     ]
     is_partial = len(given) < len(primary.decl.template_params)
-    fitting = session.templates.choose(primary, family, owner, [*given, REST] if is_partial else given)
+    fitting = session.specialisations.choose(primary, family, owner, [*given, REST] if is_partial else given)
     return [one.home for one in fitting]
 
 

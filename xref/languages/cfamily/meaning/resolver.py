@@ -67,6 +67,7 @@ class Resolver:
         """Gives what a new session would answer. The last one is used again for as long as that holds."""
         session, self._session = self._session, None  # An exception would leave it in pieces.
         if session is not None and session.origin is source:
+            session.is_reused = True
             answer = question(session, first, second)
             if not session.is_cut and session.steps <= MOST_STEPS:
                 self._session = session
@@ -106,13 +107,16 @@ class Resolver:
     def _outside_code(self, session: Session, unit: Unit, name: str, start: int) -> Binding | None:
         """For a name that is declared here, a keyword, a module, or one that a directive tests."""
         source = session.origin
+        parameters = unit.tree.root.outer if unit.is_macro else None
+        if parameters is not None and name in parameters.locals and start >= unit.start:
+            return session.targets.of_local(parameters.locals[name][0])
         if local := unit.tree.locals.get(start):
             return session.targets.of_local(local)
         is_read = start in unit.tree.words and not unit.is_macro
-        is_marked = not is_read or start in source.local_marks(name)
-        marked = marked_local(source, name, start, unit.reach) if is_marked else None
-        if marked and marked.decl.offset == start and marked.decl.is_symbol:
-            return Binding([source.locate(marked.decl)], True)
+        if start in source.local_marks(name):
+            marked = marked_local(source, name, start, unit.reach)
+            if marked and marked.decl.offset == start and marked.decl.is_symbol:
+                return Binding([source.locate(marked.decl)], True)
         before = max(start - 40, 0)
         if start in session.unusual_places and _search_import(source.masked, before, start):
             modules = [one for one in self.catalog.declared(name) if one.decl.kind == "module"]
@@ -120,14 +124,18 @@ class Resolver:
         if is_read:
             return None
         is_tested = not unit.is_macro or _search_macro_test(source.masked, before, start)
-        if is_tested and not marked and in_directive(source.masked, start):
+        if (
+            is_tested
+            and in_directive(source.masked, start)
+            and not marked_local(source, name, start, unit.reach)
+        ):
             frame = session.frames.of_unit(source, unit)
             if found := session.preprocessor.macro_meant(name, frame, None, start, True):
                 return session.preprocessor.in_force(found.decls, source.path, start)
             if b"pragma" not in source.masked[slice(*source.line_bounds(start))]:
                 return UNKNOWN
         is_keyword = name in (C_KEYWORDS if source.language == "c" else KEYWORDS)
-        return OUTSIDE if is_keyword and not marked else None
+        return OUTSIDE if is_keyword and not marked_local(source, name, start, unit.reach) else None
 
     def _bind_word(self, session: Session, word: Word, unit: Unit, frame: Frame) -> Binding:
         source = session.origin
@@ -233,6 +241,9 @@ class Resolver:
         if not isinstance(before, str) or name.base is not None:
             return [one for one in found if one.decl.container and one.decl.kind != "function"]
         free = [one for one in found if one.decl.kind not in ("field", "method")]
+        if before and self.catalog.namespace(before):
+            # What a generated header would declare is not found, but is more likely nested than foreign.
+            free = [one for one in free if f"{one.decl.container}::".startswith(f"{before}::")] or free
         is_qualified = bool(before) or name.rooted
         if is_qualified or frame.is_c:
             return [one for one in free if before or not name.rooted or not one.decl.container] or (
@@ -289,6 +300,8 @@ class Resolver:
     def implied_at(self, source: Source, offset: int) -> Binding | None:
         unit = units_of(source).at(offset)
         for action in reversed(unit.tree.actions):
+            if isinstance(action, nodes.Conversion):
+                continue  # It stands at a name, which has a meaning of its own.
             width = (
                 len(action.symbol.lstrip('"'))
                 if isinstance(action, nodes.Operation) and action.symbol != "[]"

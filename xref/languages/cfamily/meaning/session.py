@@ -14,12 +14,14 @@ from xref.languages.cfamily.meaning.expressions import Expressions
 from xref.languages.cfamily.meaning.frames import Frames
 from xref.languages.cfamily.meaning.initializers import Initializers
 from xref.languages.cfamily.meaning.invocations import Invocations
+from xref.languages.cfamily.meaning.items import Items
 from xref.languages.cfamily.meaning.lookup import Lookup
 from xref.languages.cfamily.meaning.names import Names
 from xref.languages.cfamily.meaning.operators import Operators
 from xref.languages.cfamily.meaning.overloads import Overloads
 from xref.languages.cfamily.meaning.part import DEEPEST, LEVEL, MOST_STEPS
 from xref.languages.cfamily.meaning.preprocessor import Preprocessor
+from xref.languages.cfamily.meaning.specialisations import Specialisations
 from xref.languages.cfamily.meaning.targets import Targets
 from xref.languages.cfamily.meaning.templates import Templates
 from xref.languages.cfamily.meaning.types import Lazy
@@ -50,6 +52,7 @@ class Session:
         self.ranks_guesses = False
         """Namesakes are put in order, which only a jump needs."""
         self.steps = self.depth = 0
+        self.is_reused = False
         self.is_cut = False
         """Something needed itself, or lay too deep."""
         self.frames = Frames(self)
@@ -58,6 +61,8 @@ class Session:
         self.names = Names(self)
         self.preprocessor = Preprocessor(self)
         self.templates = Templates(self)
+        self.specialisations = Specialisations(self)
+        self.items = Items(self)
         self.constants = Constants(self)
         self.conversions = Conversions(self)
         self.overloads = Overloads(self)
@@ -73,12 +78,17 @@ class Session:
     def is_exhausted(self) -> bool:
         return self.steps > MOST_STEPS
 
+    def cut(self) -> None:
+        self.is_cut = True
+        if self.is_reused:  # Its answer will not be taken, so it need do no more.
+            self.steps = MOST_STEPS + 1
+
     def __enter__(self) -> bool:
         """Takes a step, and tells whether that is allowed."""
         self.steps += 1
         self.depth += LEVEL
         if self.depth > DEEPEST or self.steps > MOST_STEPS:
-            self.is_cut = True
+            self.cut()
             return False
         return True
 
