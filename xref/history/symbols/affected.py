@@ -28,9 +28,8 @@ from xref.model.symbols import (
     Target,
 )
 from xref.navigate.navigator import may_cross, split_name
-from xref.navigate.workspace import has_grammar
 from xref.navigate.space import execution_space
-from xref.navigate.workspace import family_of
+from xref.navigate.workspace import family_of, has_grammar
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has

@@ -1,6 +1,6 @@
 """What the resolver asks of the tree around a file. `xref.navigate.catalog` answers from the index."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from xref.languages.binding import Binding
@@ -21,7 +21,7 @@ class Catalog(Protocol):
     def is_rare(self, name: str) -> bool:
         """Whether all the declarations of a name are cheap to read. No answer depends on it."""
 
-    def inside(self, home: Located) -> dict[str, list[Located]]:
+    def inside(self, home: Located) -> Mapping[str, list[Located]]:
         """By name, the members and friends that are written within a class."""
 
     def directives(self, path: str) -> list[Located]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -241,7 +241,7 @@ class Body(Struct, eq=False):
     frame: Frame
     sure: bool = True
     bases: list[Type | None] | None = None
-    written: list[dict[str, list[Located]]] | None = None
+    written: list[Mapping[str, list[Located]]] | None = None
     """Its own members and friends by name, in each `#if` arm that defines it."""
     constructors: list[tuple[list[Located], Body | None]] | None = None
     members: dict[tuple[str, int], Found | None] = {}
