@@ -61,6 +61,8 @@ class Invocations(Part):
         self._runs: dict[Hashable, list[Resolution]] = {}
 
     def run_by(self, word: Word, frame: Frame) -> list[Resolution]:
+        if word.offset in self.session.unusual_places and not self.catalog.macros(word.text):
+            return []  # A name that is declared here has not been looked up, and need not be.
         name, found = word.parent, self.session.names.found(word, frame)
         if not isinstance(name, Name) or not found or not found.decls or found.decls[0].decl.kind != "macro":
             return []

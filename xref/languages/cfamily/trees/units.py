@@ -20,7 +20,7 @@ from xref.model.facts import FUNCTION_KINDS, Decl
 _CONTAINER_KINDS = frozenset({"namespace", "class", "struct", "union", "enum"})
 _HOLDER_KINDS = _CONTAINER_KINDS | FUNCTION_KINDS
 _LONGEST_GAP = 60_000
-_RECENT_TREES = 64
+_RECENT_TREES = 256
 _LONGEST_COMPARED = 2000
 _LANGUAGE_WORDS = nodes.word_set(
     """const volatile static extern inline constexpr consteval virtual explicit friend mutable noexcept
@@ -50,6 +50,10 @@ class Unit:
     is_macro: bool
 
 
+_recent: deque[Unit] = deque(maxlen=_RECENT_TREES)
+"""Trees are large, so a process keeps only the latest, and those that a question still holds."""
+
+
 class Units:
     """The units of one file. Threads may share it: at worst two of them parse the same unit."""
 
@@ -65,9 +69,7 @@ class Units:
             while at >= 0 and self._decls[at].end <= decl.start:
                 at = self._earlier[at]
             self._earlier.append(at)
-        # Trees are large, so only the latest are kept, and those that a question still holds.
         self._units: WeakValueDictionary[tuple[int, ...], Unit] = WeakValueDictionary()
-        self._recent: deque[Unit] = deque(maxlen=_RECENT_TREES)
         # A header may have been taken for C although it holds C++.
         self._is_c = source.language == "c" and not any(
             decl.kind in ("method", "class", "namespace") or decl.name.startswith('operator"')
@@ -107,7 +109,7 @@ class Units:
             reach = min([start, *(one.start for one in (*holders, decl) if one and one.kind != "namespace")])
             is_macro = decl is not None and decl.kind == "macro"
             unit = self._units[key] = Unit(start, end, decl, holders, tree, reach, is_macro)
-            self._recent.append(unit)
+            _recent.append(unit)
         if len(views) > 1:
             limit = min(limit, offset + _LONGEST_COMPARED)
             if not all(other.startswith(views[0][offset:limit], offset) for other in views[1:]):
