@@ -49,6 +49,8 @@ void f(Key one, Key other, int n) {
     COMPARE(one);
     SKIP(one);
 }
+#define FAIL_IF(test) if (test) return "failed"
+Line g(int n) { FAIL_IF(n); }
 """
 
 
@@ -80,6 +82,7 @@ def test_a_macro_runs_the_same_with_stand_ins_as_expanded(tmp_path, monkeypatch)
         14: {"Line const char*"},
         15: {"Guard"},
         17: {"operator== const Key&"},
+        21: {"Line const char*"},
     }
     assert runs(index) == expected
     monkeypatch.setattr(Invocations, "_with_stand_ins", lambda *_: None)

@@ -52,6 +52,8 @@ class _Pattern(NamedTuple):
     """The positions of the arguments whose spelling may matter, if they are names."""
     exposed: frozenset[int]
     """Those of the arguments that stand beside an operator, with no brackets around them."""
+    returns: bool = False
+    """It returns a value, which is turned into the type of the function around it."""
 
 
 class Invocations(Part):
@@ -85,6 +87,8 @@ class Invocations(Part):
         """None unless the arguments and the place are such that stand-ins tell all."""
         stand_ins = _stand_ins(len(given or ()))
         pattern = self._pattern(word.text, None if given is None else stand_ins, frame)
+        if pattern.returns:
+            return None
         if not pattern.actions and not pattern.spelled:
             return []
         types: dict[str, Type | None] = {}
@@ -165,4 +169,5 @@ def _read_pattern(code: bytes) -> _Pattern:
         frozenset(int(b"".join(one)) for one in find(masked)) for find in (_find_spelled, _find_exposed)
     )
     words = {word.text for word in tree.free_words()}
-    return _Pattern(tree.actions, frozenset(words), spelled, exposed)
+    returns = tree.root.function is not None and bool(tree.root.function.returned)
+    return _Pattern(tree.actions, frozenset(words), spelled, exposed, returns)
