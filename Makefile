@@ -11,9 +11,9 @@ run: $(VENV)/.installed
 
 # With an OpenSearch node at hand, the search and navigation tests run against it too.
 test: $(VENV)/.installed-dev
-	$(VENV)/bin/python -m pytest -n auto
+	$(VENV)/bin/python -m pytest -n auto --dist worksteal
 ifdef XREF_TEST_OPENSEARCH
-	$(VENV)/bin/python -m pytest -n auto --store opensearch tests/query tests/navigate
+	$(VENV)/bin/python -m pytest -n auto --dist worksteal --store opensearch tests/query tests/navigate
 endif
 
 lint: $(VENV)/.installed-dev

@@ -19,7 +19,7 @@ from xref.store.snapshot import Snapshot, key_in
 from xref.symlinks import LEADS_TO
 
 if TYPE_CHECKING:
-    from indexer.outdating import Outdating
+    from indexer.outdating import Journal, Outdating
 
 EVERY_FILE = ""
 _MOST_UNSETTLED = 2000
@@ -43,6 +43,8 @@ class Ledger:
         self.unsettled = set(self.meta.unsettled)
         self._has_new_facts = self._has_new_links = False
         self._outdating: Outdating | None = None
+        self.journal: Journal | None = None
+        """The linker's, while it has work in flight. It is dropped if nearly everything changes."""
         self._other_terms = set(self.meta.outdated)
         self.files = dict(self._snapshot.catalogue())
         self.skipped = {skipped.path: skipped for skipped in self._snapshot.skipped()}
@@ -119,7 +121,7 @@ class Ledger:
 
     def _note_change(self, path: str, old: FileRecord | None, new: Sequence[Document]) -> None:
         self._has_new_facts = True
-        if self._outdating is None and links.count(self.snapshot()):
+        if self._outdating is None and (self.journal or links.count(self.snapshot())):
             from indexer.outdating import Outdating  # A first index has no use for it.
 
             self._outdating = Outdating(len(self.files))
@@ -130,18 +132,20 @@ class Ledger:
         """Any `#include` line may lead through one."""
         if skipped.reason.startswith(LEADS_TO):
             self._has_new_facts = True
-            self._other_terms |= links.asked_terms([needs.EVERY_WALK] if links.count(self.snapshot()) else [])
+            self._other_terms |= links.asked_terms([needs.EVERY_WALK])
 
-    def _take_out_links(self) -> tuple[str, ...]:
+    def _take_out_links(self, stamp: int) -> tuple[str, ...]:
         """Deletes those that the changes outdate. While the second pass may still take a change back, they
         are only named, and this gives the terms that do so."""
         snapshot, outdating = self.snapshot(), self._outdating
         if outdating and outdating.is_all:
-            paths = list(self.files)
+            paths, self.journal = list(self.files), None
         else:
             terms = self._other_terms | (outdating.terms(snapshot) if outdating else set())
             if self.unsettled and len(terms) <= _MOST_OUTDATED:
                 return tuple(sorted(terms))
+            if self.journal:
+                self.journal.note(stamp, terms, outdating.paths if outdating else set())
             keys = links.asking(snapshot, terms)
             paths = [record.path for record in snapshot.files(key_in(keys))] if keys else []
         if paths:
@@ -163,7 +167,7 @@ class Ledger:
         """Publish the changes and the index's own record together. If nothing differs, nothing is written."""
         self.flush()
         stamp = secrets.randbits(62) if self._has_new_facts else self.meta.facts_stamp
-        outdated = self._take_out_links() if self._outdating or self._other_terms else ()
+        outdated = self._take_out_links(stamp) if self._outdating or self._other_terms else ()
         meta = replace(meta, unsettled=tuple(sorted(self.unsettled)), facts_stamp=stamp, outdated=outdated)
         self._has_new_facts = self._has_new_links = False
         if self._has_changes or replace(meta, updated=self.meta.updated) != self.meta:

@@ -1,6 +1,7 @@
 """The unit of linking: paths in, documents out. Its worker reads the index itself."""
 
 import gc
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -19,7 +20,8 @@ _BYTES_PER_LINKER = 2 * 2**20
 
 class LinkBatch(Struct, tag=True):
     location: str
-    facts_stamp: int
+    facts_stamps: list[int]
+    """A snapshot with one of these will do."""
     keys: list[int]
     size: int
     """The bytes of those files' text."""
@@ -30,16 +32,21 @@ class LinkBatch(Struct, tag=True):
         return 600 + self.size / 500
 
 
+class Linked(Struct):
+    facts_stamp: int
+    documents: list[Document]
+
+
 class LinkWorker:
-    """Keeps one snapshot, and all that it has read of it, for as long as only links are committed."""
+    """Keeps one snapshot, and all that it has read of it, for as long as it will do."""
 
     def __init__(self) -> None:
         self._opened: tuple[str, Snapshot] | None = None
         self._linker: FileLinker | None = None
         self._bytes = 0
 
-    def link(self, batch: LinkBatch) -> list[Document] | None:
-        """None if the index cannot be read from here, or has other facts by now."""
+    def link(self, batch: LinkBatch) -> Linked | None:
+        """None if the index cannot be read from here."""
         from xref.navigate.links.asking import FileLinker
         from xref.navigate.workspace import Workspace
 
@@ -51,24 +58,21 @@ class LinkWorker:
             self._linker, self._bytes = FileLinker(Workspace(snapshot, is_linking=True)), 0
         self._bytes += batch.size
         records = sorted(snapshot.files(key_in(batch.keys)), key=lambda record: record.path)
-        return [_document_of(self._linker, record) for record in records]
+        return Linked(snapshot.meta.facts_stamp, [_document_of(self._linker, record) for record in records])
 
     def _snapshot_for(self, batch: LinkBatch) -> Snapshot | None:
-        if self._opened and (self._opened[0], self._opened[1].meta.facts_stamp) == (
-            batch.location,
-            batch.facts_stamp,
+        if (
+            self._opened
+            and self._opened[0] == batch.location
+            and self._opened[1].meta.facts_stamp in batch.facts_stamps
         ):
             return self._opened[1]
         self._opened = self._linker = None
-        try:
-            reader = open_engine(batch.location).reader()
-            snapshot = Snapshot(reader) if reader else None
-        except XrefError:
-            return None
-        if snapshot is None or snapshot.meta.facts_stamp != batch.facts_stamp:
-            return None
-        self._opened = batch.location, snapshot
-        return snapshot
+        with suppress(XrefError):
+            if reader := open_engine(batch.location).reader():
+                self._opened = batch.location, Snapshot(reader)
+                return self._opened[1]
+        return None
 
 
 def _document_of(linker: "FileLinker", record: FileRecord) -> Document:

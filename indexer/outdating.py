@@ -1,14 +1,18 @@
 """Tells which stored links the changes to some files have outdated."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Collection, Sequence
+from itertools import islice
 
-from xref.navigate.links.offers import Change, Offer, offer_of, touched_by
+from xref.navigate.links.offers import Change, offer_of, offer_of_saved, touched_by
 from xref.store import links
 from xref.store.engine import Document
+from xref.store.filters import Field
 from xref.store.records import FileRecord
-from xref.store.snapshot import Snapshot, contents_of, key_in
+from xref.store.snapshot import Snapshot, contents_of
 
 _FEWEST_FOR_ALL = 200
+_MOST_COMMITS, _MOST_BEHIND = 2000, 100
 
 
 class Outdating:
@@ -27,14 +31,43 @@ class Outdating:
         """`old` is the file's record in the snapshot. `new` are its documents, or none if it has gone."""
         if not self.is_all:
             if path not in self._changes:
-                self._changes[path] = _stored_offer(snapshot, old) if old else None, None
+                self._changes[path] = offer_of_saved(snapshot, old) if old else None, None
             self._changes[path] = self._changes[path][0], offer_of(*contents_of(new)) if new else None
+
+    @property
+    def paths(self) -> set[str]:
+        return set(self._changes)
 
     def terms(self, snapshot: Snapshot) -> set[str]:
         return links.asked_terms(touched_by(snapshot, self._changes))
 
 
-def _stored_offer(snapshot: Snapshot, record: FileRecord) -> Offer:
-    key = record.key
-    includes = snapshot.includes(key_in([key])).get(record.path, [])
-    return offer_of(record, snapshot.chunks([key])[key], snapshot.decls(key), includes)
+class Journal:
+    """What has changed since each recent commit, so that links which were made from one may still count."""
+
+    def __init__(self, stamp: int) -> None:
+        self._changes: deque[tuple[int, set[str], set[str]]] = deque([(stamp, set(), set())], _MOST_COMMITS)
+        """A `facts_stamp`, with the terms and the paths that changed just before it."""
+
+    def note(self, stamp: int, terms: set[str], paths: set[str]) -> None:
+        self._changes.append((stamp, terms, paths))
+
+    def stamps_for(self, paths: Collection[str]) -> list[int]:
+        """The newest, and some before it at which these files were the same."""
+        stamps = []
+        for stamp, _, changed in islice(reversed(self._changes), _MOST_BEHIND):
+            stamps.append(stamp)
+            if not changed.isdisjoint(paths):
+                break
+        return stamps
+
+    def still_true(self, stamp: int, documents: list[Document]) -> list[Document] | None:
+        """None for a stamp that it does not know, such as one from the midst of an update."""
+        terms, paths = set[str](), set[str]()
+        for known, touched, changed in reversed(self._changes):
+            if known == stamp:
+                unchanged = (one for one in documents if one.owner not in paths)
+                return [one for one in unchanged if terms.isdisjoint(one.terms[Field.ASKED].split())]
+            terms |= touched
+            paths |= changed
+        return None

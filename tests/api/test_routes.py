@@ -44,6 +44,8 @@ REQUESTS = {
     "callees": "name=Norm::launch&depth=2",
     "implementations": "path=cuda/base.h&line=1&column=8",
     "bases": "name=Norm",
+    "hierarchy": "name=Norm",
+    "paths": "from=Norm::launch&to=scale",
     "launches": "name=scale",
     "kernels": "name=scale",
     "type": "path=cuda/norm.cu&line=6&column=10",

@@ -100,7 +100,7 @@ def test_a_file_that_a_worker_was_lost_on_is_parsed_again_by_the_next_run(tmp_pa
 def test_a_worker_that_dies_as_it_starts_is_started_again(tmp_path, monkeypatch):
     modules = iter(["no_such_module", "no_such_module", "indexer.workers"])
     monkeypatch.setattr("indexer.workers.start_child", lambda _: processes.start_child(next(modules)))
-    assert update_index(write_tree(tmp_path / "tree", functions(2)), jobs=1).added == 2
+    assert update_index(write_tree(tmp_path / "tree", functions(2)), jobs=1, link=False).added == 2
 
 
 def test_workers_that_cannot_start_are_an_error_and_not_a_tree_of_skipped_files(tmp_path, monkeypatch):

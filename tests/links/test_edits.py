@@ -52,6 +52,11 @@ LIB_END
     "right/choice.h": "inline int picked() { return 2; }\n",
     "app/bridge.h": '#include "left/pick.h"\n',
     "app/other.cpp": '#include "linked.h"\nint other() { return picked(); }\n',
+    "rely/a/t.h": "struct T { int x; };\n",
+    "rely/b/t.h": "struct T { int x; };\n",
+    "rely/m/w.h": "struct W { struct T t; };\n",
+    "rely/m/m.c": '#include "a/t.h"\n#include "w.h"\n',
+    "rely/z/u.c": '#include "m/w.h"\nint u(struct W *w) { return w->t.x; }\n',
     "app/open.h": "using namespace lib;\n",
     "app/main.cpp": """\
 #include "base/shape.h"
@@ -86,6 +91,7 @@ EDITS = [
     ("base/shape.h", "  virtual int area() const;", "  int area();\n  int area() const;"),
     ("base/ops.h", "(*read)(int);\n  int (*write)", "(*write)(int);\n  int (*read)"),
     ("app/bridge.h", "left/pick.h", "right/choice.h"),
+    ("rely/m/m.c", "a/t.h", "b/t.h"),
     ("app/open.h", "using namespace lib;", "using lib::Shape;"),
     ("py/pkg/__init__.py", "import helper\n", "import other, other as helper\n"),
     ("py/pkg/tools.py", "def other", "def another"),

@@ -3,14 +3,16 @@
 import subprocess
 import sys
 from concurrent.futures import Future
+from contextlib import closing
 
 import pytest
 
 import xref
 from indexer import linker, linking, update, update_index
 from indexer.executors import InProcessExecutor
+from indexer.tree import Request
 from indexer.workers import WorkerFailed
-from tests.indexer.helpers import function, functions
+from tests.indexer.helpers import function, functions, snapshot
 from tests.support import run_xref, write_tree
 
 KILLED_RUN = """
@@ -51,14 +53,40 @@ def test_an_edit_made_during_linking_is_taken_in(tmp_path, monkeypatch):
     assert index.status().linked and index.references("shared_word", confidence="resolved").total == 8
 
 
+def test_work_in_flight_outlives_the_edits_that_do_not_concern_it(tmp_path, monkeypatch):
+    root = write_tree(tmp_path, {"a.c": "int a() { return b(); }\n", "c.c": "int c;\n", "log.txt": "1"})
+    in_flight, linked, submit = [], [], InProcessExecutor.submit
+
+    def slowly(executor, batch):
+        if not isinstance(batch, linking.LinkBatch):
+            return submit(executor, batch)
+        linked.extend(batch.keys)
+        in_flight.append((future := Future(), submit(executor, batch).result()))
+        return future
+
+    monkeypatch.setattr(InProcessExecutor, "submit", slowly)
+    with closing(update.Updater(Request(root, None).resolve(), jobs=0)) as updater:
+        updater.update()
+        assert not updater.link(lambda: True)
+        write_tree(root, {"log.txt": "12", "b.h": "int b();\n"})
+        updater.update()
+        while not updater.link(lambda: True):
+            for future, result in (pair for pair in in_flight if not pair[0].done()):
+                future.set_result(result)
+    index = xref.Index(root / ".xref")
+    times = {path: linked.count(record.key) for path, record in snapshot(root / ".xref").catalogue().items()}
+    assert (times["a.c"], times["c.c"], index.status().linked) == (2, 1, True)
+    assert index.references("b", role="call").references[0].confidence == "resolved"
+
+
 def test_a_file_that_fails_its_worker_is_named_and_still_answers(tmp_path, monkeypatch):
     root, submit = write_tree(tmp_path, functions(4)), linking.LinkWorker.link
 
     def fail_on_one(worker, batch):
-        documents = submit(worker, batch)
-        if any(document.owner == "d1/f1.c" for document in documents):
+        linked = submit(worker, batch)
+        if any(document.owner == "d1/f1.c" for document in linked.documents):
             raise WorkerFailed("crashed (killed)")
-        return documents
+        return linked
 
     def in_a_future(executor, batch, submit=InProcessExecutor.submit):
         try:

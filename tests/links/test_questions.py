@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support import make_client, make_index
-from xref import BadInput, NotFound
+from xref import BadInput, NotFound, Place
 from xref.cli import main
 from xref.editors.backend import Connection
 from xref.editors.tools import Tools
@@ -139,6 +139,63 @@ def test_paths_and_hierarchies_for_an_agent(index):
     )
     assert tools.hierarchy("Tile", depth=1) == "include/shape.h:3:8 Tile derives from Square"
     assert tools.references("Shape::area", limit=1).endswith("(more: go on with offset=1; there are 4)")
+
+
+CORNERS = {
+    "h.h": "inline int f(int a) { return a; }\nstruct A { virtual void g(int); virtual void g(double); };\n",
+    "u.cpp": '#include "h.h"\nint u() { return f(1); }\nstruct B : A { void g(int); void g(double); };\n',
+    "arm/include/asm/io.h": "static int inb(void) { return 1; }\n",
+    "x86/include/asm/io.h": "static int inb(void) { return 2; }\n",
+    "x86/k.c": "#include <asm/io.h>\nint k(void) { return inb(); }\n",
+    "k.cu": "__global__ void kern() {}\nvoid a() { kern<<<1, 1>>>(); kern<<<2, 1>>>(); }\n"
+    "void c() { auto p = kern; p<<<1, 1>>>(); }\nvoid top() { c(); }\n",
+    "n.py": "def leaf():\n    pass\n\n\ndef outer():\n    def inner():\n        leaf()\n",
+    "o.c": "int größer(void) { return 0; }\nstruct o { int (*rd)(void); };\nstruct o x = { größer };\n",
+}
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["linked", "on demand"])
+def corners(tmp_path_factory, request):
+    return make_index(tmp_path_factory.mktemp("corners"), CORNERS, link=request.param)
+
+
+def test_an_unsaved_signature_keeps_its_references(corners):
+    text = CORNERS["h.h"].replace("int a", "long a")
+    assert [use.path for use in corners.references(Place("h.h", 1, 12, text)).references] == ["h.h", "u.cpp"]
+    assert corners.outline("h.h", uses=True, text=text).symbols[0].uses is None
+
+
+def test_references_follow_the_preferred_folder_as_a_jump_does(corners):
+    assert corners.definition(Place("x86/k.c", 2, 22), prefer="arm").definitions[0].path.startswith("arm/")
+    callers = [
+        corners.callers(Place(f"{arch}/include/asm/io.h", 1, 12), prefer="arm").total
+        for arch in ("arm", "x86")
+    ]
+    assert callers == [1, 0]
+
+
+def test_callers_and_paths_count_a_kernel_that_is_passed_on(corners):
+    page = corners.callers("kern", limit=1)
+    assert (page.total, page.total_is_exact, len(corners.callers("kern").calls)) == (3, True, 3)
+    assert chains(corners.paths("top", "kern")) == ["top c kern?"]
+
+
+def test_a_nested_function_makes_its_own_calls(corners):
+    assert (corners.callees("outer").calls, corners.paths("outer", "leaf").paths) == ([], [])
+
+
+def test_overrides_of_each_overload_and_functions_of_any_name(corners):
+    assert corners.implementations("A::g").total == 2
+    assert [one.name for one in corners.implementations("o::rd").implementations] == ["größer"]
+
+
+def test_a_search_that_is_cut_short_or_mistyped_says_so(index):
+    assert "up to 1 calls" in index.paths("run", "leaf", depth=1).caveat
+    with pytest.raises(NotFound, match="neither declares nor calls laef"):
+        index.paths("run", "laef")
+    assert [call.caller for call in index.callers("leaf", depth=2, within="./app").calls].count(
+        "through"
+    ) == 1
 
 
 def test_includers_to_a_depth(index):

@@ -81,8 +81,16 @@ def test_while_another_process_builds_every_interface_says_so(half_built, monkey
         "patch",
         "changes",
     }:  # No git here.
-        arguments = {"q": "f0", "name": "f0", "path": "" if name == "folder" else path}
+        arguments = {
+            "q": "f0",
+            "name": "f0",
+            "from": Path(path).stem,
+            "to": Path(path).stem,
+            "text": "f0",
+            "path": "" if name == "folder" else path,
+        }
         answer = client.get(f"/api/{name}", query_string=arguments).json
+        assert "error" not in answer, name
         assert (answer["truncated"], answer["total_is_exact"]) == (True, False) and cause in answer["caveat"]
     for address in (
         "/search?q=f0",

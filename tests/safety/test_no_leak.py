@@ -112,10 +112,14 @@ class Site:
         rules = create_app(xref.Index(self.index)).url_map.iter_rules()
         for rule in sorted(rules, key=str):
             takes_path = bool(rule.arguments) or rule.rule.startswith("/api/")
-            for path in dict.fromkeys(self.paths) if takes_path else [""]:
+            paths = list(dict.fromkeys(self.paths))
+            # Each seed takes other paths, so that together they try every route with nearly all.
+            for path in (
+                self.chance.sample(paths, len(paths) // 3) + ["a.c", "gone.c"] if takes_path else [""]
+            ):
                 yield self.address(rule, path, self.chance.choice(["", "HEAD~1", *self.revisions]))
             if rule.rule.startswith(("/raw/", "/diff/", "/commit/")):
-                pairs = itertools.product(dict.fromkeys(self.paths), self.revisions)
+                pairs = itertools.product(paths, self.revisions)
                 yield from (self.address(rule, *pair) for pair in pairs)
 
     def address(self, rule, path, revision):

@@ -21,7 +21,7 @@ import sys, time
 from xref.query import search
 real = search.search
 
-def endless(snapshot, node, within, paging, display):
+def endless(snapshot, asked, paging, *rest):
     if paging.limit is None:
         print("started", flush=True)
         try:
@@ -29,7 +29,7 @@ def endless(snapshot, node, within, paging, display):
                 time.sleep(0.01)
         finally:
             print("stopped", flush=True)
-    return real(snapshot, node, within, paging, display)
+    return real(snapshot, asked, paging, *rest)
 
 search.search = endless
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def client(corpus_index):
 
 
 def page_of(reply):
-    assert reply.status_code == 200
+    assert reply.status_code == 200, reply.location
     return BeautifulSoup(reply.text, "html.parser")
 
 
@@ -70,7 +70,7 @@ def test_exit_statuses(run):
 def test_search_takes_output_with_no_prefix(run, client, query, place):
     done = run("search", "--", query)
     assert done.exit_code == 0 and place in done.stdout and "Read as output" in done.stderr
-    assert run("search", "-F", "--", query).exit_code == 1
+    assert "Read as output" not in run("search", "-F", "--", query).stderr
     assert "files" in json.loads(run("search", "--json", "--", query).stdout)
     page = page_of(client.get("/search", query_string={"q": query}))
     assert page.select_one(".where").text.endswith(place.rstrip(":"))

@@ -27,7 +27,7 @@ _PATH_ROUTES = ("xref", "history", "diff", "raw", "download", "more")
 _ONLY_IN_OLD_SEARCHES = {*fields.SPELLINGS, "n", "start", "xrd", "nn", "si", "searchall", "projects"} - {"q"}
 _DIFF_VIEWS = {"s": "split", "u": "unified", "t": "patch"}
 _ONLY_IN_OWN_SEARCHES = {"literal", "within", "context", "offset", "limit", "seconds"}
-_LUCENE_SIGN = re.compile(r"(?:^|\s)(?:[-+!]\w+|&&|\|\||\w+~\d?)(?!\S)")
+_LUCENE_SIGN = re.compile(r"(?:^|\s)(?:[-+!][^\W\d]\w*|&&|\|\||\w+~\d?)(?!\S)")
 
 Arguments = dict[str, str]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -62,7 +63,7 @@ class NavigationQuestions(IndexBase):
             return Outline(page.symbols(navigator, found), **page.flags)
         presenter, usage = (
             Presenter(navigator.workspace),
-            Usage(navigator.workspace.snapshot, page.window(found)),
+            Usage(navigator.workspace.snapshot, page.window(found), navigator.links.outdated),
         )
         return Outline(page.cut(found, lambda one: presenter.symbol(one, usage.shown(one))), **page.flags)
 
@@ -88,7 +89,11 @@ class NavigationQuestions(IndexBase):
 
         navigator, page = self._navigator(prefer), Pager(limit, offset)
         presenter, places = Presenter(navigator.workspace), destinations(navigator, target)
-        usage = Usage(navigator.workspace.snapshot, [located for located, _ in page.window(places)])
+        usage = Usage(
+            navigator.workspace.snapshot,
+            [located for located, _ in page.window(places)],
+            navigator.links.outdated,
+        )
         found = page.cut(places, lambda place: presenter.definition(*place, usage.shown(place[0])))
         return Definitions(found, **page.flags)
 
@@ -155,8 +160,9 @@ class NavigationQuestions(IndexBase):
             return Calls([])
         finder = CallFinder(navigator, page.budget)
         found = page.cut(edges := finder.edges_to(subject, depth, narrowing), finder.call)
-        counts = finder.calls_of(subject, narrowing).count() if page.more and depth == 1 else None
-        page.find_total(navigator, edges, counts.total() if counts else None)
+        page.find_total(
+            navigator, edges, finder.count(subject, narrowing) if page.more and depth == 1 else None
+        )
         return Calls(found, **page.counted_flags)
 
     @question
@@ -227,6 +233,12 @@ class NavigationQuestions(IndexBase):
             raise NotFound(f"{from_} is no function or macro that this tree defines")
         if goal is None:
             raise NotFound(f"there is no name at {to}")
+        if (
+            not goal.binding.found
+            and next(calls.calls_of(goal).uses(), None) is None
+            and not page.budget.ran_out
+        ):
+            raise NotFound(f"this tree neither declares nor calls {to}")
         found = PathFinder(navigator, page.budget, calls, start, goal, sure).paths(depth)
         return CallPaths(page.cut(found, lambda path: list(map(calls.call, path))), **page.flags)
 
@@ -347,7 +359,9 @@ def _narrowing(
     if confidence and confidence not in ("resolved", "possible"):
         raise BadInput(f"there is no confidence {confidence!r}; give resolved or possible")
     certain = confidence == "resolved" if confidence else None
-    return Narrowing((within or "").strip("/"), [role] if role else ROLES, certain, overrides)
+    return Narrowing(
+        posixpath.normpath(f"/{within or ''}").strip("/"), [role] if role else ROLES, certain, overrides
+    )
 
 
 def _check_depth(depth: int) -> None:

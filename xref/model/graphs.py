@@ -1,7 +1,7 @@
 """Calls and derivations as nodes and arrows, for the terminal and the page to draw."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from xref.model.symbols import Call, Derivation, Position
 
@@ -58,12 +58,15 @@ def arrow_of_derivation(step: Derivation) -> Arrow:
 
 
 def of_callers(calls: Iterable[Call]) -> Graph:
-    graph, callers = Graph(), set[Node]()
+    """A caller may go by Python's name for it, and as a callee by its own."""
+    graph, callers = Graph(), dict[Position | None, Node]()
     for call in calls:
-        graph.add(arrow := arrow_of(call))
-        if call.depth == 1 or arrow.target not in callers:  # The call that led there may be left out.
+        arrow = arrow_of(call)
+        target = callers.get(call.callee_at) if call.depth > 1 else None
+        graph.add(replace(arrow, target=target or arrow.target))
+        if target is None:  # The call that led there may be left out.
             graph.add_root(arrow.target)
-        callers.add(arrow.source)
+        callers.setdefault(call.caller_at, arrow.source)
     return graph
 
 

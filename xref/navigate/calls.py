@@ -12,6 +12,7 @@ from xref.languages.binding import Binding, distinct, site_of
 from xref.model.facts import FUNCTION_KINDS, Decl, Located
 from xref.model.links import CALL_ROLES, Link, Meaning, Way
 from xref.model.symbols import Call
+from xref.navigate.cache import BoundedCache
 from xref.navigate.chain import climbing
 from xref.navigate.excerpts import Excerpts
 from xref.navigate.hierarchy import Hierarchy
@@ -23,6 +24,7 @@ from xref.navigate.references import EVERY_USE, Narrowing, UseFinder
 from xref.navigate.workspace import family_of, has_grammar
 
 MOST_GUESSES_FOLLOWED = 3
+_CACHED_DECLS = 60_000
 _WITH_BODY = FUNCTION_KINDS | {"macro"}
 
 
@@ -47,8 +49,8 @@ def has_body(located: Located) -> bool:
 class _Holders:
     """The declarations of one file, to tell which holds an offset."""
 
-    def __init__(self, key: int, decls: list[Decl]) -> None:
-        self.key = key
+    def __init__(self, decls: list[Decl]) -> None:
+        self.size = len(decls)
         self._decls = sorted(
             (decl for decl in decls if decl.is_symbol), key=lambda decl: (decl.start, -decl.end)
         )
@@ -76,7 +78,9 @@ class CallFinder:
         self._budget = budget
         self._hierarchy = Hierarchy(navigator, budget)
         self._excerpts = Excerpts(navigator.workspace)
-        self._holders: _Holders | None = None
+        self._holders: BoundedCache[_Holders] = navigator.workspace.snapshot.memo(
+            "holders", lambda: BoundedCache(_CACHED_DECLS, lambda holders: holders.size + 10)
+        )
 
     def call(self, edge: Edge) -> Call:
         caller = edge.caller
@@ -107,14 +111,16 @@ class CallFinder:
         seen = set(map(site_of, subject.binding.found))
         waiting: deque[tuple[Subject | Located, int, bool]] = deque([(subject, 1, True)])
         # A sure call behind a possible one is only possible.
-        followed = replace(narrowing, certain=narrowing.certain or None)
+        followed = replace(
+            narrowing, certain=narrowing.certain or None, within="" if depth > 1 else narrowing.within
+        )
         while waiting and not self._budget.spent():
             callee, level, certain = waiting.popleft()
             reached = [callee] if isinstance(callee, Located) else None
             named = self._navigator.subject_of(callee) if isinstance(callee, Located) else callee
             for edge, onward in self._ways_in(named, reached, followed):
                 edge = edge._replace(certain=certain and edge.certain, depth=level)
-                if narrowing.certain in (None, edge.certain):
+                if narrowing.keeps([edge.caller], edge.certain):
                     yield edge
                 if (
                     onward
@@ -125,8 +131,20 @@ class CallFinder:
                     seen.add(site_of(onward))
                     waiting.append((onward, level + 1, edge.certain))
 
+    def count(self, subject: Subject, narrowing: Narrowing) -> int | None:
+        """Of the direct callers. None where that would take about as long as listing them."""
+        if (calls := self.calls_of(subject, narrowing).count()) is None:
+            return None
+        ways = self._ways_in(subject, None, narrowing, with_calls=False)
+        others = sum(narrowing.certain in (None, edge.certain) for edge, _ in ways)
+        return None if self._budget.ran_out else calls.total() + others
+
+    def passing_on(self, subject: Subject) -> Iterator[Edge]:
+        """The places that hand a function to something that may run it."""
+        return (edge for edge, onward in self._ways_in(subject, None, EVERY_USE, with_calls=False) if onward)
+
     def _ways_in(
-        self, callee: Subject, reached: list[Located] | None, narrowing: Narrowing
+        self, callee: Subject, reached: list[Located] | None, narrowing: Narrowing, with_calls: bool = True
     ) -> Iterator[tuple[Edge, Located | None]]:
         """Python's names for a function, its calls, and the places that pass it on, each with the caller
         to climb on from."""
@@ -142,7 +160,7 @@ class CallFinder:
                 self._navigator, self._budget, other, Narrowing(narrowing.within, roles)
             ).uses()
         )
-        for use in chain(self.calls_of(callee, narrowing).uses(), indirect):
+        for use in chain(self.calls_of(callee, narrowing).uses() if with_calls else (), indirect):
             edge = self.edge_of(use, callee, reached)
             bound = climbing.bound_lambda(workspace, edge.caller, use.offset)
             yield (edge._replace(caller=bound.caller), bound.place) if bound else (edge, edge.caller)
@@ -157,13 +175,14 @@ class CallFinder:
         return Edge(self._caller_of(use), link, name, found, list(filter(has_body, found)), use.certain)
 
     def _caller_of(self, use: Use) -> Located:
-        workspace, buffer = self._navigator.workspace, self._navigator.workspace.buffer
-        if self._holders is None or self._holders.key != use.key:
-            is_unsaved = buffer is not None and buffer.path == use.path
-            decls = buffer.facts.decls if buffer and is_unsaved else workspace.snapshot.decls(use.key)
-            self._holders = _Holders(use.key, decls)
-        decl = self._holders.around(use.offset) or Decl(use.path, "file", 1, 1, 1, 0, 0, 0, 0)
-        return Located(use.path, use.key, use.language, decl)
+        decl = self._holders_in(use.path, use.key).around(use.offset)
+        return Located(use.path, use.key, use.language, decl or Decl(use.path, "file", 1, 1, 1, 0, 0, 0, 0))
+
+    def _holders_in(self, path: str, key: int) -> _Holders:
+        snapshot, buffer = self._navigator.workspace.snapshot, self._navigator.workspace.buffer
+        if buffer is not None and buffer.path == path:
+            return buffer.memo("holders", lambda: _Holders(buffer.facts.decls))
+        return self._holders.get(key, lambda: _Holders(snapshot.decls(key)))
 
     # Downwards
 
@@ -192,9 +211,12 @@ class CallFinder:
         return [(one, True) for one in starts] + [(one, False) for one in registered]
 
     def edges_in(self, caller: Located) -> Iterator[Edge]:
-        for _, at_one_place in groupby(self._links.within(caller), key=lambda link: link.offset):
+        """The calls of a function that is defined inside another are its own, as they are for callers."""
+        holders = self._holders_in(caller.path, caller.key)
+        for offset, at_one_place in groupby(self._links.within(caller), key=lambda link: link.offset):
             for link in self._running(list(at_one_place)):
-                if link.role in CALL_ROLES:
+                holder = holders.around(offset) if link.role in CALL_ROLES else None
+                if holder is not None and holder.start <= caller.decl.offset:
                     yield from self._edges_of(caller, link)
 
     def _running(self, links: list[Link]) -> list[Link]:

@@ -262,7 +262,15 @@ def _methods(subject: Subject) -> list[Located]:
     """One declaration of each method, if possible that in its class, which says whether it is virtual."""
     methods = [located for located in subject.binding.found if located.decl.kind == "method"]
     methods.sort(key=lambda method: "qualified" not in method.decl.specifiers)
-    return distinct({(one.decl.container, len(one.decl.params or ())): one for one in methods}.values())
+    return distinct({(one.decl.container, _signature(one)): one for one in methods}.values())
+
+
+def _signature(located: Located) -> tuple[object, ...]:
+    """It tells overloads apart, however their types are qualified."""
+    types = (
+        last_name(each.rstrip("&* ")) + each[len(each.rstrip("&* ")) :] for each in located.decl.params or ()
+    )
+    return *types, "const" in located.decl.specifiers
 
 
 def _may_be_overridden(method: Located) -> bool:
@@ -272,9 +280,9 @@ def _may_be_overridden(method: Located) -> bool:
 def _first_of_each(found: Iterator[Located]) -> Iterator[Located]:
     """Leaves out repeats, and a declaration that follows its definition."""
     sites: set[Site] = set()
-    defined: set[str] = set()
+    defined: set[tuple[str, tuple[object, ...]]] = set()
     for located in found:
-        name = shown_name(located)
+        name = shown_name(located), _signature(located)
         if site_of(located) not in sites and (located.decl.role == "definition" or name not in defined):
             sites.add(site_of(located))
             defined.add(name)

@@ -49,13 +49,19 @@ class PathFinder:
 
     def paths(self, depth: int) -> Iterator[list[Edge]]:
         """Shortest first. After n steps from either end, every path of n calls is known."""
-        length = 0
+        for edge in () if self._sure_only else self._calls.passing_on(self._goal):
+            if has_body(edge.caller):
+                self._add(edge, None)
+        length, has_found = 0, False
         while (length := length + 1) <= depth and not self._budget.spent():
             if self._ahead and self._behind != []:
                 self._step()
             for path in self._of_length(length):
-                depth = min(depth, length + MOST_EXTRA_CALLS)
+                depth, has_found = min(depth, length + MOST_EXTRA_CALLS), True
                 yield path
+        is_open = self._ahead and self._behind != []
+        if not has_found and (is_open or not self._distances().keys().isdisjoint(self._starts)):
+            self._budget.skipped = f"only chains of up to {depth} calls were sought; give a greater depth"
 
     def _step(self) -> None:
         if self._behind is None:
@@ -107,7 +113,11 @@ class PathFinder:
 
     def _step_behind(self) -> None:
         callees: list[Located | None] = [None] if self._behind is None else list(self._behind)
-        self._behind = []
+        if self._behind is None:
+            self._behind = [edges[_GOAL].caller for edges in self._edges.values() if _GOAL in edges]
+            self._seen_behind.update(map(site_of, self._behind))
+        else:
+            self._behind = []
         for callee in callees:
             subject = self._navigator.subject_of(callee) if callee else self._goal
             for use in (

@@ -16,11 +16,14 @@ _COUNTED_ROLES = frozenset(ROLES) - SYMBOL_ROLES
 
 
 class Usage:
-    def __init__(self, snapshot: Snapshot, found: Collection[Located]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, found: Collection[Located], outdated: Collection[int] = ()
+    ) -> None:
+        """`outdated` are the files whose links do not hold for the question."""
         self._sure: Counter[str] = Counter()
         self._possible: Counter[str] = Counter()
         linked, files = links.progress(snapshot)
-        self._is_whole = linked == files
+        self._is_whole = linked == files and not outdated
         marks = set(map(_mark_of, found)) if links.is_mostly_linked(snapshot) else set()
         for tally in links.tallies(snapshot, prefixes_covering(marks)):
             if tally.role in _COUNTED_ROLES:

@@ -34,6 +34,7 @@ class FileLinker:
         self._workspace = workspace
         self._shared = Binder(workspace)
         self._catalog = IndexCatalog(workspace, self._shared.includes)
+        self._of_headers: dict[str, list[str]] = {}
 
     def document_of(self, record: FileRecord) -> Document:
         binder, family = _NotingBinder(self._workspace, self._catalog), family_of(record.language)
@@ -46,14 +47,21 @@ class FileLinker:
                 reader = LinkReader(binder, source)
                 links += reader.between(source.base, source.base + len(source.text))
                 stores += reader.stores()
-        if binder.noted.relies_on_includer(record.path):
-            binder.needs.update(
-                map(needs.includers, Symlinks.of(self._workspace.snapshot).names_of(record.path))
-            )
-            binder.needs.update(
-                map(needs.walk, filter(None, [self._shared.includes.first_includer(record.path)]))
-            )
+        for header in filter(is_header, binder.noted.choosing):  # It may rely on what its includer includes.
+            binder.needs.update(self._includer_needs(header))
         return stored_links.document_of(record, links, stores, _counts(links, stores, family), binder.needs)
+
+    def _includer_needs(self, header: str) -> list[str]:
+        if header not in self._of_headers:
+            includer, names = (
+                self._shared.includes.first_includer(header),
+                Symlinks.of(self._workspace.snapshot).names_of(header),
+            )
+            self._of_headers[header] = [
+                *map(needs.includers, names),
+                *map(needs.walk, filter(None, [includer])),
+            ]
+        return self._of_headers[header]
 
 
 def _counts(links: list[Link], stores: list[Store], family: str) -> Counter[tuple[Marks, str, Way]]:
@@ -87,11 +95,9 @@ class _NotingCatalog:
 
     def __init__(self, catalog: IndexCatalog, noted: set[str]) -> None:
         self._catalog, self._note = catalog, noted.add
-        self._choosing: set[str] = set()
+        self.choosing: set[str] = set()
+        """The files as seen from which it was chosen among declarations in several."""
         self.is_rare, self.distance, self.are_guesses = catalog.is_rare, catalog.distance, catalog.are_guesses
-
-    def relies_on_includer(self, path: str) -> bool:
-        return path in self._choosing and is_header(path)
 
     def declared(
         self, name: str, containers: Collection[str] | None = None, major: bool = False
@@ -133,7 +139,7 @@ class _NotingCatalog:
 
     def link(self, origin: str, symbol: Sequence[Located]) -> Binding:
         if len({one.path for one in symbol}) > 1:
-            self._choosing.add(origin)
+            self.choosing.add(origin)
             self._note_walk(origin)
         return self._catalog.link(origin, symbol)
 

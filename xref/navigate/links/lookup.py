@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,8 @@ from xref.model.links import Link, Meaning, Store
 from xref.navigate.binder import Binder
 from xref.navigate.cache import BoundedCache
 from xref.navigate.links.marks import id_of, ids_standing_for, is_broad
+from xref.navigate.links.offers import offer_of_saved, offer_of_unsaved, touched_by
+from xref.navigate.nearness import is_under
 from xref.navigate.workspace import Workspace
 from xref.store import links as stored_links
 from xref.store.links import StoredLinks
@@ -29,10 +32,12 @@ _offset_of = attrgetter("offset")
 
 
 class Links:
-    """Links are made with no preferred folder. That only decides what they leave undecided."""
+    """Links are made with no preferred folder. So a name is bound again if it is undecided, or declared
+    both in that folder and elsewhere."""
 
     def __init__(self, binder: Binder) -> None:
         self._workspace = workspace = binder.workspace
+        self._contested: dict[str, bool] = {}
         self._preferring = binder if workspace.prefer else None
         self._binder = Binder(Workspace(workspace.snapshot)) if workspace.prefer else binder
         self._stored: BoundedCache[StoredLinks | None] = workspace.snapshot.memo(
@@ -45,6 +50,24 @@ class Links:
     @property
     def are_mostly_stored(self) -> bool:
         return stored_links.is_mostly_linked(self._workspace.snapshot)
+
+    @cached_property
+    def outdated(self) -> frozenset[int]:
+        """The files whose stored links do not hold: an update is under way, or unsaved text changes them."""
+        snapshot, buffer = self._workspace.snapshot, self._workspace.buffer
+        if buffer is None or not stored_links.count(snapshot):
+            return stored_links.outdated(snapshot)
+        record = snapshot.find_file(buffer.path)
+        change = offer_of_saved(snapshot, record) if record else None, offer_of_unsaved(buffer)
+        touched = stored_links.asked_terms(touched_by(snapshot, {buffer.path: change}))
+        return stored_links.outdated(snapshot) | stored_links.asking(snapshot, touched) - {buffer.key}
+
+    def is_contested(self, name: str) -> bool:
+        """Whether the preferred folder may overrule even what is sure of a name."""
+        if self._preferring is not None and name not in self._contested:
+            sides = {is_under(one.path, self._workspace.prefer) for one in self._workspace.symbols(name)}
+            self._contested[name] = len(sides) > 1
+        return self._contested.get(name, False)
 
     # From a declaration to the links in and around it
 
@@ -127,7 +150,9 @@ class Links:
         return [one for _, one in sorted(ranked, key=lambda pair: pair[0])]
 
     def preferred(self, path: str, link: Link) -> Link:
-        if self._preferring is None or link.meaning.is_certain or link.is_implied or not link.meaning.meant:
+        if self._preferring is None or link.is_implied or not link.meaning.meant:
+            return link
+        if link.meaning.is_certain and not self.is_contested(link.name):
             return link
         source = self._workspace.source_around(path, link.offset)
         return _reader(self._preferring, source).at(link.name, link.offset) or link
@@ -153,7 +178,7 @@ class Links:
     def _stored_for(self, located: Located) -> StoredLinks | None:
         snapshot, buffer, key = self._workspace.snapshot, self._workspace.buffer, located.key
         is_unsaved = buffer is not None and buffer.path == located.path
-        if is_unsaved or not stored_links.count(snapshot) or key in stored_links.outdated(snapshot):
+        if is_unsaved or not stored_links.count(snapshot) or key in self.outdated:
             return None
         return self._stored.get(key, lambda: self.stored([key]).get(key))
 

@@ -13,14 +13,15 @@ from msgspec.structs import replace
 
 from xref.languages.binding import is_header
 from xref.languages.conditions import condition_at
+from xref.languages.source import Source
 from xref.languages.table import LANGUAGES
-from xref.model.facts import FUNCTION_KINDS, Decl, Include
+from xref.model.facts import FUNCTION_KINDS, Decl, FileFacts, Include
 from xref.navigate.links import needs
 from xref.navigate.workspace import family_of
 from xref.store import records
 from xref.store.filters import Field
 from xref.store.records import Chunk, FileRecord
-from xref.store.snapshot import Snapshot, of_kind
+from xref.store.snapshot import Snapshot, key_in, of_kind
 from xref.store.terms import has, has_prefix
 from xref.symlinks import Symlinks
 
@@ -52,12 +53,27 @@ class Offer(NamedTuple):
     includes: tuple[tuple[str, bool], ...]
 
 
+def offer_of_saved(snapshot: Snapshot, record: FileRecord) -> Offer:
+    key = record.key
+    includes = snapshot.includes(key_in([key])).get(record.path, [])
+    return offer_of(record, snapshot.chunks([key])[key], snapshot.decls(key), includes)
+
+
 def offer_of(
-    record: FileRecord, chunks: Sequence[Chunk], decls: Sequence[Decl], includes: Sequence[Include]
+    record: FileRecord, chunks: Sequence[Chunk], decls: list[Decl], includes: list[Include]
 ) -> Offer:
-    path, family = record.path, family_of(record.language)
-    text = b"".join(chunk.text for chunk in chunks)
     conditions = list({arm.start: arm for chunk in chunks for arm in chunk.conditions}.values())
+    facts = FileFacts(decls=decls, conditions=conditions, includes=includes)
+    return _offer(record.path, record.key, record.language, b"".join(chunk.text for chunk in chunks), facts)
+
+
+def offer_of_unsaved(source: Source) -> Offer:
+    return _offer(source.path, source.key, source.language, source.text, source.facts)
+
+
+def _offer(path: str, key: int, language: str, text: bytes, facts: FileFacts) -> Offer:
+    family, conditions = family_of(language), facts.conditions
+    decls = sorted(facts.decls, key=lambda decl: (decl.offset, decl.name))
     parts: dict[str, list[object]] = defaultdict(list)
     order, openings = [], set()
     for decl in decls:
@@ -69,10 +85,10 @@ def offer_of(
         for need in _needs_answered(path, family, decl):
             parts[need].append(digest)
             order.append((need, digest))
-    parts[needs.text(path)].append(record.sha256)
+    parts[needs.text(path)].append(hash(text))
     hashes = {need: hash(tuple(own)) for need, own in parts.items()}
-    lines = tuple((include.target, include.angled) for include in includes)
-    return Offer(path, family, (record.key, record.language), hashes, order, frozenset(openings), lines)
+    lines = tuple((include.target, include.angled) for include in facts.includes)
+    return Offer(path, family, (key, language), hashes, order, frozenset(openings), lines)
 
 
 def _without_positions(decl: Decl) -> bytes:

@@ -24,7 +24,7 @@ _FUNCTION_WIDE_KINDS = LOCAL_KINDS | {"label"}
 _C_NAME = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _SPECIAL_NAME = re.compile(rb"\boperator(?:\(\)|\[\]|[-+*/%^&|~!=<>]+| \w+)|(?:(?<=[.:])|(?<=->))~\w+")
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:(?:include|import)\w*[ \t]*<.*|\w+)")
-_LISTED = re.compile(rb"[{,]\s*+&?([A-Za-z_]\w*+)(?=\s*+[,}])")
+_LISTED = re.compile(rb"[{,]\s*+&?([A-Za-z_\x80-\xff][\w\x80-\xff]*+)(?=\s*+[,}])")
 _WORD_BEFORE = re.compile(rb"(\w+)\s*(?:<[^;{}]*>\s*)?(?:::|\.)\s*\Z")
 _QUALIFIER_BYTES = 120
 
@@ -118,7 +118,7 @@ class LinkReader:
         decls = self.source.decls_by_name.get(slot, ()) if slot else self.source.facts.decls
         yield from self.declared_stores(decls, function)
         for listed in _LISTED.finditer(self.source.masked) if self._is_c else ():
-            if function in ("", listed[1].decode()) and not self._is_late():
+            if function in ("", listed[1].decode(errors="replace")) and not self._is_late():
                 yield from (one for one in self._listed_store(listed) if slot in ("", one.slot_name))
 
     def declared_stores(self, decls: Iterable[Decl], function: str = "") -> Iterator[Store]:
@@ -217,7 +217,7 @@ class LinkReader:
 
     def _listed_store(self, listed: re.Match[bytes]) -> Iterator[Store]:
         """A function that a braced list stores by position, as in `{ my_read, my_write }`."""
-        source, name, offset = self.source, listed[1].decode(), listed.start(1)
+        source, name, offset = self.source, listed[1].decode(errors="replace"), listed.start(1)
         if source.decls_at(offset) or brackets.enclosing_bracket(source.masked, offset) is not None:
             return
         binding = self._bind(name, offset)

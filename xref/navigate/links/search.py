@@ -149,11 +149,17 @@ class LinkSearch:
     def _unlinked(self) -> set[int]:
         """The files that may hold a wanted link, and whose stored links do not tell."""
         unlinked, keys = stored_links.unlinked(self._snapshot), set[int]()
+        unlinked = unlinked | self._links.outdated if self._workspace.buffer else unlinked
         for clause in self.wanted.clauses:
             dropping = [name for name in LANGUAGES if clause.name in keywords_of(name)]
-            if unlinked or dropping:
+            is_contested = self._links.is_contested(clause.name) and not clause.ways.isdisjoint(SPELLED_WAYS)
+            if unlinked or dropping or is_contested:
                 candidates = self._candidates(clause)
-                keys |= candidates & unlinked
+                keys |= (
+                    candidates
+                    if is_contested and clause.roles.isdisjoint((STORED, FILLED))
+                    else candidates & unlinked
+                )
                 keys |= candidates & self._workspace.keys_in(dropping) if dropping else set()
         if keys and self._within:
             keys.intersection_update(self._snapshot.keys(AllOf((has(Field.KIND, "file"), *self._where))))
@@ -281,7 +287,7 @@ class LinkSearch:
         family, wanted = family_of(language), self.wanted
         for link in links:
             verdict = wanted.judge(link.name, link.role, link.way, link.meaning, family)
-            if verdict is False and self._workspace.prefer:
+            if self._workspace.prefer and (verdict is False or self._links.is_contested(link.name)):
                 link = self._links.preferred(path, link)
                 verdict = wanted.judge(link.name, link.role, link.way, link.meaning, family)
             if wanted.admits(verdict):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, is_header, site_of
@@ -283,18 +283,16 @@ class Resolver:
 
     # Uses that spell no name
 
-    def implied(
-        self, source: Source, unit: Unit, name: str = "", leads: Collection[str] | None = None
-    ) -> Iterator[tuple[int, Binding]]:
+    def implied(self, source: Source, unit: Unit, name: str = "") -> Iterator[tuple[int, Binding]]:
         """The functions that a unit runs without naming them: all, or at least those called `name`.
         What a macro's text runs stands at the macro's name."""
         if source.language == "c" and not is_header(source.path):
             return
         for action in unit.tree.actions:
-            if not name or may_run(action, name, leads):
+            if not name or may_run(action, name):
                 yield from self._ask(source, _run_by, unit, (action, name))
         for word in () if unit.is_macro else unit.tree.free_words():
-            if not name or ((leads is None or word.text in leads) and self.catalog.macros(word.text)):
+            if not name or self.catalog.macros(word.text):
                 yield from self._ask(source, _run_by_macro, unit, word)
 
     def implied_at(self, source: Source, offset: int) -> Binding | None:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution
 from xref.languages.cfamily.meaning.operators import REWRITTEN
 from xref.languages.cfamily.meaning.part import Part
@@ -14,7 +13,6 @@ from xref.languages.cfamily.meaning.types import BOOL, Frame, Kind, Type
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.nodes import (
     Action,
-    Braces,
     Call,
     Construct,
     Conversion,
@@ -24,8 +22,8 @@ from xref.languages.cfamily.trees.nodes import (
 )
 
 
-def may_run(action: Action, name: str, leads: Collection[str] | None) -> bool:
-    """A quick test of whether an action could run a function, given the names that lead to its class."""
+def may_run(action: Action, name: str) -> bool:
+    """A quick test of whether an action could run a function. Any may convert its arguments."""
     if _is_conversion(name):
         return not isinstance(action, Member)
     if name.startswith(("operator", "~")):
@@ -33,23 +31,7 @@ def may_run(action: Action, name: str, leads: Collection[str] | None) -> bool:
         if isinstance(action, Operation):
             return symbol in (action.symbol, REWRITTEN.get(action.symbol))
         return symbol == "()" if isinstance(action, Call) else symbol == "->" and isinstance(action, Member)
-    if leads is None:
-        return True
-    if isinstance(action, Call):
-        word = nodes.last_word(action.callee)
-        return word is not None and (
-            word.text in leads or word.text in standard.MAKERS or word.text.startswith(("emplace", "push_"))
-        )
-    if isinstance(action, Construct):
-        written = nodes.bare(action.type)
-        return (
-            written.words[-1].text in leads
-            if isinstance(written, nodes.Name)
-            else not isinstance(written, nodes.Builtin)
-        )
-    return isinstance(action, Braces) or (
-        isinstance(action, Operation) and (action.symbol == "=" or f"operator{action.symbol}" in leads)
-    )
+    return True
 
 
 def _is_conversion(name: str) -> bool:

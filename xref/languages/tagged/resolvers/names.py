@@ -77,6 +77,7 @@ class Names:
         self._in_progress: set[Hashable] = set()
         self._cycles = 0
         self._members: dict[Hashable, Binding] = {}
+        self._followed: dict[Hashable, Binding] = {}
 
     def _guarded(self, key: Hashable, compute: Callable[[], T], fallback: T) -> T:
         """Imports, bases and initialisers may all run in circles."""
@@ -170,8 +171,12 @@ class Names:
         )
 
     def _follow(self, view: FileView, alias: Decl) -> Binding:
-        spot = Spot(view, alias.offset)
-        return self._guarded((view.path, alias.offset), lambda: self.imported(spot, alias.type), UNKNOWN)
+        key, spot, cycles = (view.path, alias.offset, alias.type), Spot(view, alias.offset), self._cycles
+        if (found := self._followed.get(key)) is None:
+            found = self._guarded(key[:2], lambda: self.imported(spot, alias.type), UNKNOWN)
+            if cycles == self._cycles:
+                self._followed[key] = found
+        return found
 
     def imported(self, spot: Spot, target: str) -> Binding:
         if not target:
