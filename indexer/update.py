@@ -37,7 +37,7 @@ from xref.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from indexer.executors import Executor
-    from indexer.linker import Linker
+    from indexer.linkpass import LinkPass
 
 # The first results come soon. Later commits are rarer, since each leaves a segment to be merged.
 _FIRST_COMMIT_SECONDS = 1.0
@@ -121,9 +121,7 @@ class Updater:
         self._tree = tree
         self._jobs, self._scheduler = jobs, scheduler
         self._executor: Executor | None = None
-        self._link_executor: Executor | None = None
-        self._linker: Linker | None = None
-        self._links_here = False
+        self._link_pass: LinkPass | None = None
         self._engine = tree.open_engine()
         self._surveyor = Surveyor(tree)
         self._old: Snapshot | None = None
@@ -184,22 +182,17 @@ class Updater:
 
     def link(self, should_stop: Callable[[], bool], progress: Progress | None = None) -> bool:
         """Store the references of the files that lack them. True if none is left. It follows `update`."""
-        from indexer.linker import Unreachable
+        if self._link_pass is None:
+            if not links.unlinked(self._ledger.snapshot()):
+                return True
+            from indexer.linkpass import LinkPass
 
-        if self._linker is None and not links.unlinked(self._ledger.snapshot()):
-            return True
+            if self._executor:
+                self._executor.rest()
+            link_pass = LinkPass(self._tree.location, self._jobs, self._executor if self._scheduler else None)
+            self._link_pass = self._resources.enter_context(closing(link_pass))
         with self._noting_failure():
-            try:
-                linker = self._linker or self._start_linker(self._scheduler)
-                is_done = linker.run(self._ledger, should_stop, progress)
-            except Unreachable:
-                if not self._scheduler or self._links_here:
-                    raise Unavailable(f"a worker cannot read {self._engine.location}; run again") from None
-                self._links_here = True
-                is_done = self._start_linker(None).run(self._ledger, should_stop, progress)
-        if is_done and self._link_executor:
-            self._link_executor.rest()
-        return is_done
+            return self._link_pass.run(self._ledger, should_stop, progress)
 
     @property
     def lacks_few_links(self) -> bool:
@@ -210,12 +203,7 @@ class Updater:
     def describe_links(self, summary: Summary) -> None:
         linked, files = links.progress(self._ledger.snapshot())
         summary.unlinked = files - linked
-        if self._links_here:
-            summary.warnings.append(
-                "the Dask workers cannot open the index, so it was linked on this machine"
-            )
-        for path, (_, cause) in sorted(self._linker.failures.items()) if self._linker else ():
-            summary.warnings.append(f"{path} is not linked, so questions read it anew: the linker {cause}")
+        summary.warnings += self._link_pass.warnings() if self._link_pass else ()
 
     def describe_index(self, summary: Summary) -> None:
         self.describe_links(summary)
@@ -416,22 +404,6 @@ class Updater:
         if self._executor is None:
             self._executor = self._resources.enter_context(closing(self._open_executor()))
         return self._executor
-
-    def _start_linker(self, scheduler: str | None) -> "Linker":
-        """Local workers are others than those that extract, so that a save never waits for them."""
-        from indexer.executors import open_executor
-        from indexer.linker import Linker
-
-        if scheduler:
-            self._link_executor = self._started_executor()
-        else:
-            if self._executor:
-                self._executor.rest()
-            self._link_executor = self._resources.enter_context(
-                closing(open_executor(self._jobs, None, True))
-            )
-        self._linker = Linker(self._tree.location, self._link_executor)
-        return self._linker
 
     def _open_executor(self) -> "Executor":
         from indexer.executors import open_executor

@@ -25,6 +25,8 @@ def named(source, name, language="cpp"):
 
 MACROS_IN_THE_WAY = [
     ("struct LIB_API Pool : Base { int size() const; };", "struct Pool, method Pool::size?"),
+    ("namespace LIB_API a::b { int x; }", "namespace a, namespace a::b, variable a::b::x"),
+    ("namespace a LIB_API { int x; }", "namespace a, variable a::x"),
     ("NS_BEGIN\nclass Arena {};", "class Arena"),
     ("NS_BEGIN\nnamespace a { int x; }\nNS_END", "namespace a, variable a::x"),
     ("class Ring { NO_COPY(Ring)\nprivate: int n; };", "class Ring, field Ring::n"),

@@ -61,9 +61,9 @@ class NavigationQuestions(IndexBase):
         found = symbols_of_file(navigator.workspace, path, locals, text)
         if not uses:
             return Outline(page.symbols(navigator, found), **page.flags)
-        presenter, usage = (
-            Presenter(navigator.workspace),
-            Usage(navigator.workspace.snapshot, page.window(found), navigator.links.outdated),
+        presenter = Presenter(navigator.workspace)
+        usage = Usage(
+            navigator.workspace.snapshot, page.window(found), are_current=not navigator.links.outdated
         )
         return Outline(page.cut(found, lambda one: presenter.symbol(one, usage.shown(one))), **page.flags)
 
@@ -89,11 +89,9 @@ class NavigationQuestions(IndexBase):
 
         navigator, page = self._navigator(prefer), Pager(limit, offset)
         presenter, places = Presenter(navigator.workspace), destinations(navigator, target)
-        usage = Usage(
-            navigator.workspace.snapshot,
-            [located for located, _ in page.window(places)],
-            navigator.links.outdated,
-        )
+        shown = [located for located, _ in page.window(places)]
+        # Telling what unsaved text changes would take longer than the jump.
+        usage = Usage(navigator.workspace.snapshot, shown, are_current=navigator.workspace.buffer is None)
         found = page.cut(places, lambda place: presenter.definition(*place, usage.shown(place[0])))
         return Definitions(found, **page.flags)
 
@@ -310,11 +308,8 @@ class NavigationQuestions(IndexBase):
         """Where a kernel is launched, and with what configuration."""
         from xref.navigate.launches import launches_of
 
-        navigator, page, narrowing = (
-            self._navigator(prefer),
-            Pager(limit, offset),
-            _narrowing(within, confidence),
-        )
+        narrowing = _narrowing(within, confidence)
+        navigator, page = self._navigator(prefer), Pager(limit, offset)
         subject = navigator.subject(target)
         launches = launches_of(navigator, page.budget, subject, narrowing) if subject else iter(())
         found = page.cut(launches)

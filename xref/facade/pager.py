@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_COUNTING_SECONDS = 1.0
+"""So long, a page waits for its total."""
+
 
 class Pager:
     def __init__(self, limit: int | None, offset: int) -> None:
@@ -72,8 +75,9 @@ class Pager:
 
     def count_rest(self, rest: Iterator[object]) -> None:
         if self.more:
+            counting = Budget(_COUNTING_SECONDS)
             for _ in rest:
                 self._seen += 1
-                if self.budget.spent():
+                if counting.spent():
                     break
-            self._has_seen_all = not self.budget.ran_out
+            self._has_seen_all = not (counting.ran_out or self.budget.ran_out)

@@ -16,14 +16,11 @@ _COUNTED_ROLES = frozenset(ROLES) - SYMBOL_ROLES
 
 
 class Usage:
-    def __init__(
-        self, snapshot: Snapshot, found: Collection[Located], outdated: Collection[int] = ()
-    ) -> None:
-        """`outdated` are the files whose links do not hold for the question."""
+    def __init__(self, snapshot: Snapshot, found: Collection[Located], are_current: bool = True) -> None:
         self._sure: Counter[str] = Counter()
         self._possible: Counter[str] = Counter()
         linked, files = links.progress(snapshot)
-        self._is_whole = linked == files and not outdated
+        self._is_whole = linked == files and are_current
         marks = set(map(_mark_of, found)) if links.is_mostly_linked(snapshot) else set()
         for tally in links.tallies(snapshot, prefixes_covering(marks)):
             if tally.role in _COUNTED_ROLES:

@@ -1,7 +1,6 @@
 """The words whose links are too many to store. For one who asks about them, no file is linked."""
 
-from xref.languages.cfamily.trees.nodes import word_set
-from xref.languages.cfamily.trees.words import C_KEYWORDS, KEYWORDS
+from xref.languages.cfamily.keywords import C_KEYWORDS, KEYWORDS, word_set
 from xref.navigate.workspace import family_of, has_grammar
 
 _SCRIPT_KEYWORDS = word_set(

@@ -206,16 +206,26 @@ class StatementScanner:
         self._members.requirements(at, end)
         return end
 
+    def _is_attribute_before(self, word: re.Match[bytes], following: re.Match[bytes]) -> bool:
+        """As the first word of `namespace LIB_EXPORT lib` is."""
+        is_apart = b"::" not in self._text[word.end() : following.start()]
+        return is_apart and word[1].isupper() and not following[1].isupper()
+
     def _namespace(self, start: int, names_start: int, scope: Scope) -> int:
         brace = self._text.index(b"{", names_start)
         is_inline = self._text.startswith(b"inline", start)
         container = scope.container
         decls = []
         previous_end = None
-        for word in _find_namespace_words(self._text, names_start, brace):
+        words = [
+            word for word in _find_namespace_words(self._text, names_start, brace) if word[1] and not word[2]
+        ]
+        while len(words) > 1 and self._is_attribute_before(*words[:2]):
+            del words[0]
+        for word in words:
             if word[1] == b"inline":
                 is_inline = True
-            elif word[1] and not word[2]:
+            else:
                 if previous_end and b"::" not in self._text[previous_end : word.start()]:
                     break  # an attribute macro after the name
                 previous_end = word.end()

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from xref.languages.binding import is_visible
 from xref.languages.brackets import in_directive
 from xref.languages.cfamily.items.shapes import Code
+from xref.languages.cfamily.keywords import KEYWORDS
 from xref.languages.cfamily.macros import Macro, expand
 from xref.languages.cfamily.meaning.resolver import Resolver
-from xref.languages.cfamily.trees.words import KEYWORDS
 from xref.languages.conditions import condition_at
 from xref.languages.source import Source
 from xref.model.facts import Located

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from xref.languages.binding import Binding, distinct, qualified_name, shown_name
 from xref.languages.cfamily.items.shapes import words_in
+from xref.languages.cfamily.keywords import KEYWORDS
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution, call_of
 from xref.languages.cfamily.meaning.resolver import Resolver
@@ -19,7 +20,7 @@ from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree, value_tree
 from xref.languages.cfamily.trees.nodes import Name, Node, Word
 from xref.languages.cfamily.trees.units import units_of
-from xref.languages.cfamily.trees.words import KEYWORDS, word_at
+from xref.languages.cfamily.trees.words import word_at
 from xref.languages.source import Source
 from xref.model.facts import FUNCTION_KINDS, Located
 

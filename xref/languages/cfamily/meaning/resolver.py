@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, is_header, site_of
 from xref.languages.brackets import in_directive
+from xref.languages.cfamily.keywords import C_KEYWORDS, KEYWORDS
 from xref.languages.cfamily.meaning.calls import call_of
 from xref.languages.cfamily.meaning.catalog import Catalog
 from xref.languages.cfamily.meaning.guesses import Guesser, likeliest_owners
@@ -24,7 +25,7 @@ from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.fragments import type_tree
 from xref.languages.cfamily.trees.nodes import Action, Name, Word
 from xref.languages.cfamily.trees.units import Unit, units_of
-from xref.languages.cfamily.trees.words import C_KEYWORDS, KEYWORDS, is_as_written, word_at
+from xref.languages.cfamily.trees.words import is_as_written, word_at
 from xref.languages.source import Source
 from xref.model.facts import FUNCTION_KINDS, Decl, Located
 

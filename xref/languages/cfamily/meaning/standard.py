@@ -6,6 +6,7 @@ Sizes are those of a 64-bit Unix. Outside libraries that copy its names are serv
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from xref.languages.cfamily.keywords import word_set
 from xref.languages.cfamily.meaning.types import (
     BOOL,
     INVALID,
@@ -21,7 +22,6 @@ from xref.languages.cfamily.meaning.types import (
     known,
     outside,
 )
-from xref.languages.cfamily.trees.nodes import word_set
 
 
 class Relations(Protocol):

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node as Syntax
 
+from xref.languages.cfamily.keywords import word_set
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.nodes import Name, Node, Scope, Tree, Word
 
@@ -18,7 +19,7 @@ DEEPEST_SYNTAX = 200
 Hole = Callable[[Scope], list[Node]]
 """Reads what was blanked out of a bracket or a word before the grammar saw it."""
 
-_NAMES = nodes.word_set(
+_NAMES = word_set(
     """identifier type_identifier field_identifier namespace_identifier qualified_identifier template_type
     template_function template_method dependent_name operator_name destructor_name
     nested_namespace_specifier operator_cast"""

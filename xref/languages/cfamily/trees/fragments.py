@@ -5,6 +5,7 @@ import functools
 import re
 
 from xref.languages.cfamily.items.shapes import PARENS
+from xref.languages.cfamily.keywords import word_set
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.builder import builtin_name
 from xref.languages.cfamily.trees.nodes import Name, Node, Scope, Word
@@ -12,7 +13,7 @@ from xref.languages.cfamily.trees.parsing import Reading
 
 _REMEMBERED = 40_000
 LONGEST = 8000
-BUILTIN_WORDS = nodes.word_set("void bool char short int long float double signed unsigned wchar_t _Bool")
+BUILTIN_WORDS = word_set("void bool char short int long float double signed unsigned wchar_t _Bool")
 
 _match_simple = re.compile(r"(const )?(struct |union |enum |class )?((?!\d)\w+(?:::\w+)*)\Z").match
 _match_marks = re.compile(r"(?s)(.*?[^*&\]])((?:[*&]|\[\])+)\Z").match

@@ -299,10 +299,6 @@ TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
 QT_MEMBER_MACROS = ("SIGNAL", "SLOT")
 
 
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 def plain_name(node: Node | None) -> str | None:
     """The identifier that is all of a node."""
     if isinstance(node, Name) and len(node.words) == 1 and not node.rooted and node.base is None:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from xref.languages.cfamily.items.shapes import Code, find_words, is_macro_word
+from xref.languages.cfamily.keywords import word_set
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.nodes import Local, Scope, Tree
 from xref.languages.cfamily.trees.parsing import IN_CLASS, IN_FILE, Reading
@@ -22,7 +23,7 @@ _HOLDER_KINDS = _CONTAINER_KINDS | FUNCTION_KINDS
 _LONGEST_GAP = 60_000
 _RECENT_TREES = 256
 _LONGEST_COMPARED = 2000
-_LANGUAGE_WORDS = nodes.word_set(
+_LANGUAGE_WORDS = word_set(
     """const volatile static extern inline constexpr consteval virtual explicit friend mutable noexcept
     override final typedef template default deleted pure qualified internal specialization scoped
     anonymous expanded exported & &&"""

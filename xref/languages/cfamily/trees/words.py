@@ -11,19 +11,6 @@ from xref.languages.cfamily.trees.units import Unit
 from xref.languages.roles import path_start
 from xref.languages.source import Source
 
-C_KEYWORDS = nodes.word_set(
-    """auto break case char const continue default do double else enum extern float for goto if inline int
-    long register restrict return short signed sizeof static struct switch typedef typeof union
-    unsigned void volatile while asm _Alignas _Alignof _Atomic _Bool _Generic _Static_assert
-    __attribute__ __typeof__ __asm__"""
-)
-KEYWORDS = (C_KEYWORDS - {"restrict"}) | nodes.word_set(
-    """alignas alignof bool catch class co_await co_return co_yield concept const_cast consteval constexpr
-    constinit decltype delete dynamic_cast explicit false friend mutable namespace new noexcept
-    nullptr operator private protected public reinterpret_cast requires static_assert static_cast
-    template this thread_local throw true try typeid typename using virtual and or not __global__
-    __device__ __host__ __shared__ __launch_bounds__"""
-)
 _FIND_MODULE_WORDS = re.compile(rb"import\s+").finditer, re.compile(rb"module\s+").finditer
 _TAGS = (b"struct", b"union", b"enum", b"class")
 _DIRECTIVE_OR_JOIN = re.compile(rb"\\|(?m:^[ \t]*#.*)")
