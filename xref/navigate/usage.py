@@ -34,11 +34,11 @@ class Usage:
         return self._sure[_mark_of(located)] if self._is_whole and has_links else None
 
     def weight(self, located: Located) -> float:
-        """0 for all where the index cannot tell."""
+        """Possible uses only break ties. It is 0 for all where the index cannot tell."""
         if not (self._sure or self._possible):
             return 0
         mark = _mark_of(located)
-        return self._sure[mark] + self._possible[mark] / 8
+        return self._sure[mark] + self._possible[mark] / (self._possible[mark] + 1)
 
 
 def most_spelled(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
