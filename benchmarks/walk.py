@@ -16,9 +16,9 @@ from pathlib import Path
 
 import xref
 from xref.languages.binding import Binding
+from xref.languages.cfamily.keywords import C_KEYWORDS, KEYWORDS
 from xref.languages.cfamily.meaning.resolver import Resolver
 from xref.languages.cfamily.trees.units import units_of
-from xref.languages.cfamily.trees.words import C_KEYWORDS, KEYWORDS
 from xref.languages.source import NAME, Source
 from xref.navigate.workspace import family_of
 
