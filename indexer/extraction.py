@@ -6,13 +6,12 @@ from msgspec import Struct
 
 from indexer.sources import BINARY, Skip, Source
 from xref.languages.decoding import decode
-from xref.languages.reading import EXTRACTOR_VERSION, extract
+from xref.languages.reading import EXTRACTOR_VERSION, extract, words_only
 from xref.model.facts import FileFacts, SyntaxSettings
 from xref.store.engine import Document
 from xref.store.records import FORMAT_VERSION
 
 VERSIONS = (FORMAT_VERSION, EXTRACTOR_VERSION)
-WORKER_LOST = "text only: the parser "
 
 
 class Batch(Struct, tag=True):
@@ -70,5 +69,5 @@ def extract_batch(batch: Batch) -> list[Outcome]:
 
 def _facts(source: Source, text: bytes, language: str, batch: Batch) -> FileFacts:
     if batch.text_only:
-        return FileFacts(note=batch.text_only)
+        return FileFacts(code_names=words_only(text, language).facts.code_names, note=batch.text_only)
     return extract(text, language, source.path, batch.settings, source.surroundings)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from indexer.extraction import WORKER_LOST, Extracted
+from indexer.extraction import Extracted
 from indexer.sources import Skip, Source
 from xref.languages.table import C_FAMILY
 from xref.navigate.links import needs
 from xref.store import links, records
 from xref.store.engine import Document, Writer
-from xref.store.records import DiskState, FileRecord, Meta, SkippedFile
+from xref.store.records import WORKER_LOST, DiskState, FileRecord, Meta, SkippedFile
 from xref.store.snapshot import Snapshot, key_in
 from xref.symlinks import LEADS_TO
 

@@ -6,10 +6,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import NamedTuple
 
 from indexer.executors import Executor
-from indexer.extraction import WORKER_LOST, Batch, Outcome, Refused
+from indexer.extraction import Batch, Outcome, Refused
 from indexer.sources import Skip, Source, unsettled
 from indexer.workers import WorkerFailed, decode_outcomes
 from xref.model.facts import SyntaxSettings
+from xref.store.records import WORKER_LOST
 
 BATCH_BYTES = 2**20
 BATCH_FILES = 128

@@ -223,7 +223,7 @@ def test_an_option_is_found_from_its_own_kind_of_file(tmp_path):
     \tbool "Many cores"
     //- net/Kconfig
     config STEERING
-    \tdepends on CORES→?1
+    \tdepends on CORES→1
     """
     marked = check(tmp_path, text)
     assert [one.signature for one in marked.index.definition("CONFIG_CORES").definitions] == ["config CORES"]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from xref.languages.source import Source
 
 LINKED_KINDS = FUNCTION_KINDS | {"variable", "field"}
-_UNIT_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cp", ".cu", ".hip", ".m", ".mm")
+_UNIT_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cp", ".cu", ".hip", ".m", ".mm", ".s", ".asm")
 
 Site = tuple[str, int, str]
 """Identifies a declaration: its path, offset and name."""

@@ -62,6 +62,12 @@ _HERE_DOCUMENT = (
     r"""<(?<!<<)<-?[ \t]{0,8}+['"\\]?(?P<fence>[A-Za-z_]\w{0,60}+)(?![^\n]{0,200}\)\))[^\n]{0,400}+"""
     r"(?P<template>(?:\n(?!\t*+(?P=fence)(?:\n|\Z))[^\n]*+)*+)"
 )
+# Help runs on through the lines that are as far indented as its first, and others that start with no keyword.
+_KCONFIG_HELP = (
+    r"\n[ \t]*+(?:---)?help(?:---)?[ \t]*+(?P<string>(?:\n[ \t]*+(?=\n))*+(?=\n(?P<fence>[ \t]++))"
+    r"(?:\n(?:[ \t]*+(?=\n)|(?P=fence)[^\n]*+|[ \t]++(?!(?:config|menuconfig|depends|select|imply|default"
+    r"|def_\w+|range|visible|if|endif|choice|endchoice|menu|endmenu|comment|source)\b)[^\n]*+))*+)"
+)
 
 
 def _python_strings() -> Iterator[str]:
@@ -132,6 +138,27 @@ STYLES: dict[str, Style] = {
             r"'(?<!\w')(?P<string>[^'\n]{0,400}+)'",
         )
     ),
+    # Each assembler has its own mark for comments, which is an operator to another. Only plain cases count.
+    "asm": Style(
+        (
+            _LINE_COMMENT,
+            _BLOCK_COMMENT,
+            r"\n[ \t]*+;[^\n]*+",
+            r"\#(?<![^\s]\#)(?=[\s\#])(?![ \t]*+(?:if|el|endif|define|undef|include))(?<!\#\#)(?!\# )[^\n]*+",
+            r"@(?<![^\s]@)(?=\s)[^\n]*+",
+            _quoted('"'),
+        )
+    ),
+    "kconfig": Style((_KCONFIG_HELP, r"#[^\n]*+", _quoted('"'), _quoted("'"))),
+    # Quotes mean nothing to make, which expands the variables between them.
+    "make": Style(
+        (r"\\(?P<code>.)", _WORD_HASH_COMMENT, r'"(?P<template>(?:[^"\\\n]++|\\.){0,100}+)"'),
+        hole=r"(\$[({]\w++)",
+    ),
+    "dashes": Style((r"--[^\n]*+", r"\{-(?:[^-]++|-(?!\}))*+(?:-\})?", _quoted('"', after=r"(?<!'\")"))),
+    "lisp": Style((r"\\(?P<code>.)", r";[^\n]*+", _quoted('"', lines=True))),
+    "ml": Style((r"\(\*(?!\))(?:[^*]++|\*(?!\)))*+(?:\*\))?", _quoted('"', after=r"(?<!'\")"))),
+    "percent": Style((r"%[^\n]*+", _quoted('"'), r"'(?<![\w)\]}.']')(?P<string>[^'\n]*+)'?")),
     "css": Style((_BLOCK_COMMENT, _quoted('"'), _quoted("'"))),
     "fortran": Style((r"![^\n]*+", r'"(?P<string>[^"\n]*+)"?', r"'(?P<string>[^'\n]*+)'?")),
     "lua": Style((r"--(?:\[\[(?:[^\]]++|\](?!\]))*+(?:\]\])?|[^\n]*+)", _quoted('"'), _quoted("'"))),

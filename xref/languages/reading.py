@@ -36,8 +36,8 @@ def extract(
 
         facts = tagged.extract(text, language, path, settings)
     else:
-        facts = _without_grammar(text, language).facts
-    _apply_rules(facts, text, path, settings)
+        return parse(text, language, path, settings).facts
+    _apply_rules(facts, text, b"", language, path, settings)
     return facts
 
 
@@ -59,8 +59,8 @@ def parse(
 
         parsed = tagged.parse(text, language, path, settings)
     else:
-        parsed = _without_grammar(text, language)
-    _apply_rules(parsed.facts, text, path, settings)
+        parsed = words_only(text, language)
+    _apply_rules(parsed.facts, text, parsed.masked, language, path, settings)
     return parsed
 
 
@@ -71,7 +71,8 @@ def _family(language: str) -> str:
     return known.family if known else ""
 
 
-def _without_grammar(text: bytes, language: str) -> ParsedFile:
+def words_only(text: bytes, language: str) -> ParsedFile:
+    """For a file that has no reader, or whose reader has crashed on it."""
     from xref.languages.lexical import mask
     from xref.languages.parsing import ParsedFile
     from xref.text import words
@@ -80,11 +81,16 @@ def _without_grammar(text: bytes, language: str) -> ParsedFile:
     return ParsedFile(text, masked, FileFacts(code_names=words(masked)))
 
 
-def _apply_rules(facts: FileFacts, text: bytes, path: str, settings: SyntaxSettings) -> None:
+def _apply_rules(
+    facts: FileFacts, text: bytes, masked: bytes, language: str, path: str, settings: SyntaxSettings
+) -> None:
+    """Only a language without a reader needs `masked`."""
     from xref.languages import rules
+    from xref.languages.joined.reading import add_joined
 
     if found := rules.pattern_decls(text, path, settings):
         facts.decls = sorted(facts.decls + found, key=lambda decl: decl.offset)
+    add_joined(facts, text, masked, language)
     facts.generated = rules.is_generated(text)
     _number_repeats(facts.decls)
 

@@ -25,7 +25,9 @@ _PYTHON_ANNOTATED = re.compile(rb":[^=\n]+=(?!=)")
 _PYTHON_TARGETS = re.compile(rb"(?:,[ \t]*\*?[\w.]+)+,?[ \t]*=(?!=)")
 _PYTHON_TARGETS_BEFORE = re.compile(rb"[ \t]*(?:\*?[\w.]+,[ \t]*)*")
 _LINE_END = re.compile(rb"[ \t]*\n")
-_CALL_INSTRUCTIONS = frozenset(b"call callq calll bl blx jal tail".split())
+CALL_INSTRUCTIONS = frozenset(
+    b"call callq calll bl blx jal tail jsr bsr jbsr rcall call0 call4 call8".split()
+)
 _LONGEST_PATH = 32
 _NEARBY = 400
 
@@ -33,7 +35,7 @@ _NEARBY = 400
 def role_at(masked: bytes, start: int, end: int, language: str = "") -> Role:
     """The role of the name between two offsets. `language` matters only where it is not C-like."""
     if language == "asm":
-        return "call" if word_before(masked, start) in _CALL_INSTRUCTIONS else "use"
+        return "call" if word_before(masked, start).lower() in CALL_INSTRUCTIONS else "use"
     if _LINE_END.match(masked, end) and brackets.in_directive(masked, start):
         # The next line is no part of the directive, whatever it starts with.
         line = max(start - _NEARBY, 0)

@@ -42,6 +42,7 @@ class Source:
         base: int = 0,
         first_line: int = 1,
         read_locals: Callable[[], list[Local]] | None = None,
+        is_unread: bool = False,
     ) -> None:
         self.path = path
         self.key = key
@@ -52,6 +53,8 @@ class Source:
         self.facts = parsed.facts
         self.base = base
         self.first_line = first_line
+        self.is_unread = is_unread or (bool(parsed.facts.note) and not parsed.views)
+        """The file as a whole could not be parsed, so none of its uses is sure."""
         self._memos: dict[str, Any] = {}
         self._read_locals = read_locals
 
@@ -119,6 +122,8 @@ class Source:
         takes_dollar = bool(self.parsed.views)  # C compilers allow it in names.
         while start and (self.text[start - 1] in NAME_BYTES or (takes_dollar and self.text[start - 1] == 36)):
             start -= 1
+        if self.text.endswith((b"-", b"/"), 0, start) and (flags := self.decls_at(start + 1)):
+            return start + 1, start + 1 + len(flags[0].name)  # `-DNAME`
         found = (_C_NAME if takes_dollar else NAME).match(self.text, start)
         return found.span() if found else None
 

@@ -48,7 +48,7 @@ _TABLE = (
              file_names=".bashrc .bash_profile .profile .zshrc", interpreters="sh bash dash ash ksh zsh"),
     Language("cmake", "CMake", "cmake", "cmake", "cmake", "tags", file_names="cmakelists.txt"),
 
-    Language("asm", "Assembly", "s asm", "c", "gas", aliases="assembly"),
+    Language("asm", "Assembly", "s sx asm nasm", "asm", "gas", aliases="assembly"),
     Language("awk", "Awk", "awk", "hash", "awk", interpreters="awk gawk"),
     Language("batch", "Batch", "bat cmd", "", "batch"),
     Language("csharp", "C#", "cs", "java", "csharp", aliases="c#"),
@@ -65,12 +65,12 @@ _TABLE = (
     Language("ini", "INI", "ini cfg conf", "hash", "ini"),
     Language("json", "JSON", "json jsonl ipynb", "java", "json"),
     Language("julia", "Julia", "jl", "hash", "julia", interpreters="julia"),
-    Language("kconfig", "Kconfig", "kconfig", "hash", "kconfig", file_names="kconfig"),
+    Language("kconfig", "Kconfig", "kconfig", "kconfig", "kconfig", file_names="kconfig"),
     Language("kotlin", "Kotlin", "kt kts", "java", "kotlin"),
     Language("lex", "Lex", "l lex", "c", "c"),
     Language("linker", "Linker script", "ld lds", "css"),
     Language("lua", "Lua", "lua", "lua", "lua", interpreters="lua luajit"),
-    Language("make", "Make", "mk mak make am", "hash", "make",
+    Language("make", "Make", "mk mak make am", "make", "make",
              file_names="makefile gnumakefile kbuild", interpreters="make"),
     Language("markdown", "Markdown", "md markdown", "", "markdown"),
     Language("meson", "Meson", "", "python", "meson", file_names="meson.build meson_options.txt"),
@@ -95,6 +95,39 @@ _TABLE = (
     Language("xml", "XML", "xml xsd xsl svg plist", "xml", "xml"),
     Language("yacc", "Yacc", "y yy", "c", "c"),
     Language("yaml", "YAML", "yaml yml", "hash", "yaml", file_names=".clang-format .clang-tidy"),
+
+    Language("ada", "Ada", "ada adb ads", "dashes", "ada"),
+    Language("clojure", "Clojure", "clj cljs cljc", "lisp", "clojure"),
+    Language("cobol", "COBOL", "cob cbl", "", "cobol"),
+    Language("crystal", "Crystal", "cr", "hash", "crystal"),
+    Language("d", "D", "d di", "go", "d"),
+    Language("dart", "Dart", "dart", "java", "dart"),
+    Language("elixir", "Elixir", "ex exs", "hash", "elixir", interpreters="elixir"),
+    Language("erlang", "Erlang", "erl hrl", "percent", "erlang", interpreters="escript"),
+    Language("fsharp", "F#", "fs fsi fsx", "go", "fsharp"),
+    Language("haskell", "Haskell", "hs hsc chs", "dashes", "haskell"),
+    Language("idl", "IDL", "idl aidl webidl mojom thrift fbs", "c", "omg-idl"),
+    Language("ispc", "ISPC", "ispc isph", "c", "c"),
+    Language("lisp", "Lisp", "lisp el scm rkt", "lisp", "common-lisp", aliases="scheme"),
+    Language("llvm", "LLVM IR", "ll", "lisp", "llvm"),
+    Language("m4", "M4", "m4 ac", "hash", aliases="autoconf"),
+    Language("matlab", "MATLAB", "", "percent", "matlab", interpreters="octave", aliases="octave"),
+    Language("mlir", "MLIR", "mlir", "go"),
+    Language("mojo", "Mojo", "mojo", "python", "python"),
+    Language("nim", "Nim", "nim", "hash", "nim"),
+    Language("ocaml", "OCaml", "ml mli", "ml", "ocaml"),
+    Language("pascal", "Pascal", "pas dpr", "ml", "delphi"),
+    Language("qml", "QML", "qml", "javascript", "qml"),
+    Language("r", "R", "r", "hash", "splus", interpreters="Rscript"),
+    Language("swig", "SWIG", "i swg", "c", "swig"),
+    Language("vala", "Vala", "vala vapi", "java", "vala"),
+    Language("vb", "Visual Basic", "vb bas", "", "vb.net"),
+    Language("vhdl", "VHDL", "vhd vhdl", "dashes", "vhdl"),
+    Language("vue", "Vue", "vue svelte", "xml", "html"),
+    Language("wgsl", "WGSL", "wgsl", "go", "wgsl"),
+    Language("xs", "Perl XS", "xs", "c", "c"),
+    Language("zig", "Zig", "zig", "go", "zig"),
+    Language("code", "Other code", "", "css"),
     Language("text", "Text", "txt", aliases="plain"),
 )
 # fmt: on
@@ -107,6 +140,10 @@ _BY_INTERPRETER = {word: row.name for row in _TABLE for word in row.interpreters
 _BY_ALIAS = {word: row.name for row in _TABLE for word in (row.title.lower(), *row.aliases.split())}
 
 C_FAMILY = frozenset(name for name, language in LANGUAGES.items() if language.family == "c")
+PROSE_AND_DATA = frozenset(
+    {"css", "diff", "html", "ini", "json", "markdown", "rst", "tex", "text", "toml", "xml", "yaml"}
+)
+"""In all other languages, a word outside comments and strings may be the use of a symbol."""
 # `config.h.in` is written in the language of `config.h`.
 _TEMPLATE_EXTENSIONS = frozenset({"in", "tmpl", "template"})
 # Fragments that are C when they hold a directive, and may be anything otherwise.
@@ -155,7 +192,8 @@ def detect(path: str, text: bytes, overrides: Mapping[str, str]) -> str:
         _BY_EXTENSION.get(extension)
         or _script_language(text)
         or _BY_FILE_NAME.get(stem.lower())  # Makefile.debug, Kconfig.x86
-        or (_fragment_language(text, bool(extension)) if extension in _FRAGMENT_EXTENSIONS else "text")
+        or (_fragment_language(text, bool(extension)) if extension in _FRAGMENT_EXTENSIONS else None)
+        or ("code" if extension in ("inc", "def") or text.startswith(b"#!/") else "text")
     )
 
 
@@ -205,7 +243,7 @@ def _header_language(text: bytes) -> str:
     return "c"
 
 
-def _fragment_language(text: bytes, has_extension: bool) -> str:
+def _fragment_language(text: bytes, has_extension: bool) -> str | None:
     """Standard library headers have no extension; they carry an editor's mode line, or directives."""
     if b"-*- c++ -*-" in text[:200].lower():
         return "cpp"
@@ -215,4 +253,4 @@ def _fragment_language(text: bytes, has_extension: bool) -> str:
     # A README may quote an #include, but does not open with a comment or a directive.
     if head.lstrip().startswith((b"/*", b"//", b"#")) and re.search(_C_SIGNS, head):
         return _header_language(text)
-    return "text"
+    return None

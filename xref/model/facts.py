@@ -15,6 +15,9 @@ FUNCTION_KINDS = frozenset({"function", "method"})
 # Other roles are facts for resolution that no outline shows. See `Decl.role`.
 SYMBOL_ROLES = frozenset({"definition", "declaration"})
 
+JOINED = "joined"
+"""The specifier of what another language defines for C and C++. See `xref.languages.joined`."""
+
 
 class TemplateParameter(Struct, array_like=True, frozen=True, gc=False):
     name: str

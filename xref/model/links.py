@@ -38,6 +38,8 @@ class Meaning(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False
     """Whichever specialisation is meant, this is sure to be named."""
     specialisations: tuple[str, ...] = ()
     """Those of a template that is meant, which its arguments do not rule out."""
+    is_unread: bool = False
+    """It stands in a file that could not be parsed, and may mean any symbol of its name."""
 
 
 class Link(Struct, frozen=True, gc=False):

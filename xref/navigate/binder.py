@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING
 
 from xref.languages.binding import UNKNOWN, Binding, Resolver
 from xref.languages.source import Source
+from xref.languages.table import C_FAMILY
+from xref.model.facts import JOINED
 from xref.navigate.includes import IncludeGraph
+from xref.navigate.joins import BOUND, Joins
 from xref.navigate.workspace import Workspace, family_of, has_grammar
 
 if TYPE_CHECKING:
@@ -29,15 +32,23 @@ class Binder:
 
         return CFamilyResolver(IndexCatalog(self.workspace, self.includes))
 
+    @cached_property
+    def _joins(self) -> Joins:
+        return Joins(self.workspace, self.cfamily.catalog)
+
     def bind(self, source: Source, start: int, end: int) -> Binding:
         """What the name at these offsets means."""
-        if (resolver := self._resolvers.get(source.language)) is None:
-            family = family_of(source.language)
-            resolver = (
-                self.cfamily if family == "c" else self._tagged(family) if has_grammar(family) else _ByName()
-            )
-            self._resolvers[source.language] = resolver
-        return resolver.bind(source, start, end)
+        if source.language in C_FAMILY:
+            return self._joins.completed(source, start, end, self.cfamily.bind(source, start, end))
+        if any(JOINED in decl.specifiers for decl in source.decls_at(start)):
+            return self._joins.declared_at(source, start)
+        family = family_of(source.language)
+        if has_grammar(family):
+            if family not in self._resolvers:
+                self._resolvers[family] = self._tagged(family)
+            return self._resolvers[family].bind(source, start, end)
+        binding = bind_unread(source, start)
+        return self._joins.bind(source, start, end) if not binding.found and family in BOUND else binding
 
     def _tagged(self, family: str) -> Resolver:
         from xref.navigate.scripting import resolver_for
@@ -45,9 +56,7 @@ class Binder:
         return resolver_for(self.workspace, family)
 
 
-class _ByName:
-    """For files without a grammar, in which rules may still have found names."""
-
-    def bind(self, source: Source, start: int, end: int) -> Binding:
-        declared = [decl for decl in source.decls_at(start) if decl.is_symbol]
-        return Binding([source.locate(decl) for decl in declared], True) if declared else UNKNOWN
+def bind_unread(source: Source, start: int) -> Binding:
+    """For files that are not parsed, in which rules and directives may still declare names."""
+    declared = [decl for decl in source.decls_at(start) if decl.is_symbol]
+    return Binding([source.locate(decl) for decl in declared], True) if declared else UNKNOWN

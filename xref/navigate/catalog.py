@@ -152,6 +152,11 @@ class IndexCatalog:
             self._kept.put(key, found, len(found) + 1)
         return found
 
+    def joined(self, name: str) -> list[Located]:
+        key = "joined", name
+        found: list[Located] | None = self._kept.get(key)
+        return self._kept.put(key, self._workspace.joined(name)) if found is None else found
+
     def macro(self, located: Located) -> Macro | None:
         decl = located.decl
         if decl.end - decl.offset > _LONGEST_MACRO:

@@ -30,7 +30,8 @@ def destinations(navigator: Navigator, target: Target) -> list[tuple[Located, bo
     binding, source = subject.binding, subject.source
     made = None
     if source is not None and subject.span is not None and family_of(source.language) == "c":
-        if not binding.certain and binding.found and source.masked[subject.span[0]] != ord(" "):
+        is_undecided = not binding.certain and all(family_of(one.language) == "c" for one in binding.found)
+        if is_undecided and binding.found and source.masked[subject.span[0]] != ord(" "):
             binding = navigator.cfamily.likeliest_first(source, *subject.span, binding)
         if binding.found and binding.found[0].decl.kind in _CONSTRUCTING_KINDS:
             made = navigator.cfamily.implied_at(source, subject.span[0])

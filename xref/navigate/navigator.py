@@ -134,6 +134,8 @@ class Navigator(Binder):
         if name != written and self.workspace.symbols(written):
             qualifier, name = "", written
         offered = [located for located in self.workspace.symbols(name) if _is_offered(located.decl)]
+        if not any(one.decl.role == "definition" for one in offered):
+            offered += [one for one in self.workspace.joined(name) if one.decl.name != name]
         found = [located for located in offered if is_named(located, qualifier)]
         if "<" in _OPERATOR.split(written)[0] and (special := self._specialised(written, found)):
             return Subject(name, special, qualifier=qualifier or found[0].decl.container)

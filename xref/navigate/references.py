@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xref.budget import Budget
 from xref.languages.table import LANGUAGES
-from xref.model.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS, Located
+from xref.model.facts import FUNCTION_KINDS, JOINED, SYMBOL_ROLES, TYPE_KINDS, Located
 from xref.model.links import CALL_ROLES, ROLES, Link, Meaning, Way
 from xref.model.symbols import Reference
 from xref.navigate.excerpts import Excerpts
@@ -18,6 +18,7 @@ from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Wanted
 from xref.navigate.navigator import Navigator, Subject, is_constructor, may_cross
 from xref.navigate.nearness import is_under
 from xref.navigate.present import confidence
+from xref.navigate.spellings import other_spellings
 from xref.navigate.workspace import family_of, has_grammar
 from xref.store.terms import last_name
 
@@ -94,6 +95,9 @@ class UseFinder:
     def _clauses(self) -> Iterator[Clause]:
         subject, roles = self._subject, frozenset(self._narrowing.roles)
         yield from _own_clauses(subject, roles)
+        for name, found, is_declared_twice in other_spellings(self._navigator.workspace, subject):
+            spelled = replace(subject, name=name, binding=subject.binding._replace(found=found))
+            yield next(_own_clauses(spelled, roles - SYMBOL_ROLES if is_declared_twice else roles))
         if self._narrowing.overrides:
             for method in self._hierarchy.overrides(subject):
                 yield from _own_clauses(self._navigator.subject_of(method), roles)
@@ -190,7 +194,7 @@ def _undecided_marks(subject: Subject, families: Collection[str], with_outside: 
         states.append(marks.OUTSIDE)
     if not is_declared:
         states.append(marks.UNDECIDED)
-    for family in (*families, marks.TABLES):
+    for family in (*families, marks.UNREAD):
         if subject.qualifier and not is_declared:
             yield marks.qualifier_mark(name, family, subject.qualifier.rpartition("::")[2])
         else:
@@ -204,12 +208,16 @@ def _family_of(subject: Subject) -> str:
 
 def _families_using(subject: Subject, owner: str) -> frozenset[str]:
     found = subject.binding.found
-    crosses = not found or found[0].decl.kind in FUNCTION_KINDS | TYPE_KINDS
-    code = {family_of(name) for name in LANGUAGES if has_grammar(name) or name == "asm"}
+    is_joined = any(JOINED in one.decl.specifiers or one.decl.kind == "option" for one in found)
+    crosses = not found or is_joined or found[0].decl.kind in FUNCTION_KINDS | TYPE_KINDS
+    code = {family_of(name) for name in LANGUAGES if has_grammar(name)}
     return frozenset(
         family
         for family in code
-        if family == owner or not subject.language or (crosses and may_cross(family, owner))
+        if family == owner
+        or not subject.language
+        or (crosses and may_cross(family, owner))
+        or (is_joined and family == "c")
     )
 
 

@@ -8,7 +8,7 @@ from xref.languages.binding import Binding, Resolver
 from xref.languages.source import Source
 from xref.languages.table import LANGUAGES
 from xref.languages.tagged.resolvers.resolver import ScriptingResolver, imported
-from xref.languages.tagged.resolvers.views import FileView
+from xref.languages.tagged.resolvers.views import FileView, is_for_c
 from xref.model.facts import Located
 from xref.navigate.cache import BoundedCache
 from xref.navigate.nearness import nearest_first
@@ -75,6 +75,7 @@ class ScriptingCatalog:
             located
             for located in self._workspace.symbols(name, containers)
             if located.decl.is_symbol and family_of(located.language) == self._family
+            if not is_for_c(located.decl)
         ]
 
     def is_native_module(self, name: str) -> bool:

@@ -6,16 +6,20 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from xref import surroundings
 from xref.errors import TooLarge
 from xref.languages import reading
+from xref.languages.joined.spellings import other_declared_names, spellings_in_c
+from xref.languages.lexical import mask
 from xref.languages.source import Source
-from xref.languages.table import LANGUAGES, detect
-from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.languages.table import LANGUAGES, PROSE_AND_DATA, detect
+from xref.model.facts import FUNCTION_KINDS, JOINED, TYPE_KINDS, Located
 from xref.navigate.cache import BoundedCache
 from xref.store.filters import AllOf, Field, Filter
 from xref.store.grams import has_text
-from xref.store.records import Chunk, FileRecord
+from xref.store.records import JOINED_KIND, WORKER_LOST, Chunk, FileRecord
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
 
@@ -48,7 +52,7 @@ def has_grammar(family: str) -> bool:
 
 def is_all_code(family: str) -> bool:
     """Elsewhere, only what a rule has marked is known to be code."""
-    return family == "asm" or has_grammar(family)
+    return family in LANGUAGES and family not in PROSE_AND_DATA
 
 
 def separator_of(language: str) -> str:
@@ -111,6 +115,8 @@ class Workspace:
         With `shape`, a file in whose text that is not found is not worth a parse."""
         if self.buffer is not None and self.buffer.path == record.path:
             yield self.buffer
+        elif record.text_size > self.snapshot.meta.syntax.parse_bytes:
+            yield from self._unread_parts(record, name)
         elif self._is_huge(record):
             narrowing = [has_text(name.encode())] if name else []
             for chunk in self.snapshot.chunks([record.key], *narrowing)[record.key]:
@@ -118,6 +124,17 @@ class Workspace:
                     yield self._window(record, [chunk])
         elif shape is None or shape.search(self.snapshot.text(record.key)):
             yield self._whole(record)
+
+    def _unread_parts(self, record: FileRecord, name: str) -> Iterator[Source]:
+        """The file is masked as a whole, since a part may start inside a comment or a string."""
+        chunks, word = self.snapshot.chunks([record.key])[record.key], name.encode()
+        masked = mask(b"".join(chunk.text for chunk in chunks), record.language)
+        settings = replace(self.snapshot.meta.syntax, parse_bytes=0)
+        for chunk in chunks:
+            if word in chunk.text:
+                parsed = reading.parse(chunk.text, record.language, record.path, settings)
+                parsed.masked = masked[chunk.start : chunk.end]
+                yield Source(record.path, record.key, record.language, parsed, chunk.start, chunk.first_line)
 
     def excerpt(self, located: Located, start: int, end: int) -> bytes:
         """Some text of a declaration's file, which is not parsed for it."""
@@ -143,6 +160,9 @@ class Workspace:
 
     def _whole(self, record: FileRecord) -> Source:
         def read() -> Source:
+            if record.note.startswith(WORKER_LOST):  # The parser would take this process with it.
+                parsed = reading.words_only(self.snapshot.text(record.key), record.language)
+                return Source(record.path, record.key, record.language, parsed, is_unread=True)
             if family_of(record.language) == "c" and not record.note:
                 parsed, read_locals = surroundings.restore_saved(self.snapshot, record)
                 return Source(record.path, record.key, record.language, parsed, read_locals=read_locals)
@@ -150,12 +170,15 @@ class Workspace:
             return Source(record.path, record.key, record.language, parsed)
 
         settings = self.snapshot.memo("syntax settings", lambda: repr(self.snapshot.meta.syntax))
-        content = record.sha256, record.surroundings
+        content = record.sha256, record.surroundings, record.note
         return _sources.get((record.path, record.key, content, record.language, settings), read)
 
     def _window(self, record: FileRecord, chunks: list[Chunk]) -> Source:
         parsed = self._parse(b"".join(chunk.text for chunk in chunks), record.language, record.path)
-        return Source(record.path, record.key, record.language, parsed, chunks[0].start, chunks[0].first_line)
+        first, is_unread = chunks[0], record.text_size > self.snapshot.meta.syntax.parse_bytes
+        return Source(
+            record.path, record.key, record.language, parsed, first.start, first.first_line, None, is_unread
+        )
 
     def _parse(self, text: bytes, language: str, path: str) -> ParsedFile:
         return reading.parse(text, language, path, self.snapshot.meta.syntax)
@@ -191,6 +214,28 @@ class Workspace:
             return [one for one in found if one.decl.kind == "macro" and family_of(one.language) == "c"]
 
         return self._symbols.get(("macro", name), read)
+
+    def joined(self, spelling: str) -> list[Located]:
+        """What other languages define for C, that C may spell so. A name as it is declared goes first."""
+        if found := self._joined(spelling):
+            return found
+        return [
+            one
+            for name in other_declared_names(spelling)
+            for one in self._joined(name)
+            if spelling in spellings_in_c(one.language, one.decl)
+        ]
+
+    def _joined(self, name: str) -> list[Located]:
+        where, buffer = has(Field.SYMBOL_KIND, JOINED_KIND), self.buffer
+        exists = self.snapshot.memo("has joins", lambda: self.snapshot.reader.count(where))
+        found = (
+            self._symbols.get((JOINED, name), lambda: self.snapshot.symbols(name, where)) if exists else []
+        )
+        if buffer is not None:
+            saved = (one for one in found if one.path != buffer.path)
+            found = [*map(buffer.locate, buffer.decls_by_name.get(name, ())), *saved]
+        return found and [one for one in found if JOINED in one.decl.specifiers]
 
     def namespace(self, qualified_name: str) -> Located | None:
         """One opening of a namespace, always the same. There may be thousands, and it reads only a few."""

@@ -10,9 +10,10 @@ import msgspec
 from msgspec import Raw
 
 from xref.languages.decoding import Decoded
-from xref.languages.table import LANGUAGES
+from xref.languages.table import C_FAMILY, LANGUAGES
 from xref.model.facts import (
     FUNCTION_KINDS,
+    JOINED,
     NO_SURROUNDINGS,
     SYMBOL_ROLES,
     TYPE_KINDS,
@@ -172,6 +173,8 @@ def _symbols_document(record: FileRecord, text: bytes, decls: list[Decl]) -> Doc
     kinds = {decl.kind for decl in decls}
     if not all([text.startswith(decl.name.encode(), decl.offset) for decl in decls]):
         kinds.add(records.COMPOSED)
+    if record.language not in C_FAMILY and any(JOINED in decl.specifiers for decl in decls):
+        kinds.add(records.JOINED_KIND)
     terms = {
         Field.NAME: joined(Field.NAME, by_name),
         Field.MAJOR: joined(Field.MAJOR, major),

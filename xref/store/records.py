@@ -30,6 +30,8 @@ ORIGINAL = "original"
 CHUNK_BYTES = 32 * 1024
 LINES_PER_RUN = 1024
 COMPOSED = "(composed)"  # The kind term of a name that a macro puts together, which the text does not hold.
+JOINED_KIND = "(joined)"  # The kind term of what another language defines for C.
+WORKER_LOST = "text only: the parser "  # Starts the note of a file on which a parser crashed or hung.
 TOP_LEVEL = "::"  # The container term of names that have no container.
 META_OWNER = "/meta"  # No path starts with a slash.
 

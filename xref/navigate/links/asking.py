@@ -124,6 +124,10 @@ class _NotingCatalog:
         self._note(needs.declarations("c", name))
         return self._catalog.macros(name)
 
+    def joined(self, name: str) -> list[Located]:
+        self._note(needs.declarations("c", name))
+        return self._catalog.joined(name)
+
     def macro(self, located: Located) -> Macro | None:
         return self._catalog.macro(located)
 

@@ -13,7 +13,7 @@ from hashlib import blake2b
 from xref.languages.binding import Binding, is_visible
 from xref.model.facts import TYPE_KINDS, Located
 from xref.model.links import Link, Meaning, Way
-from xref.navigate.workspace import family_of, is_all_code
+from xref.navigate.workspace import family_of, has_grammar
 from xref.store.links import MARK_LENGTH, Marks, short_hash
 
 _PREFIX_LENGTH = 3
@@ -24,8 +24,8 @@ _MOST_PREFIXES = 8
 
 UNKNOWN, OUTSIDE, UNDECIDED = "unknown", "outside", "undecided"
 """How a name stands that is not known to mean one symbol of the tree."""
-TABLES = "tables"
-"""Stands for all families in which only what a rule has marked is code."""
+UNREAD = "unread"
+"""Stands for the family of every file that is not parsed."""
 
 
 @lru_cache(100_000)
@@ -131,7 +131,7 @@ def qualifier_mark(name: str, family: str, qualifier: str) -> str:
 
 
 def marks_of(name: str, meaning: Meaning, family: str) -> Marks:
-    prefix, family = prefix_of(name), family if is_all_code(family) else TABLES
+    prefix, family = prefix_of(name), family if has_grammar(family) and not meaning.is_unread else UNREAD
     marks = dict.fromkeys((prefix + each for each in meaning.specialisations), False)
     marks.update((prefix + each, meaning.is_certain) for each in meaning.meant)
     if not (meaning.meant and meaning.is_certain):

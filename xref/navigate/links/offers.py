@@ -13,9 +13,10 @@ from msgspec.structs import replace
 
 from xref.languages.binding import is_header
 from xref.languages.conditions import condition_at
+from xref.languages.joined.spellings import spellings_in_c
 from xref.languages.source import Source
 from xref.languages.table import LANGUAGES
-from xref.model.facts import FUNCTION_KINDS, Decl, FileFacts, Include
+from xref.model.facts import FUNCTION_KINDS, JOINED, Decl, FileFacts, Include
 from xref.navigate.links import needs
 from xref.navigate.workspace import family_of
 from xref.store import records
@@ -82,7 +83,7 @@ def _offer(path: str, key: int, language: str, text: bytes, facts: FileFacts) ->
             continue
         body = text[decl.offset : decl.end] if _is_read_whole(decl) else b""
         digest = hash((_without_positions(decl), condition_at(conditions, decl.offset), body))
-        for need in _needs_answered(path, family, decl):
+        for need in _needs_answered(path, language, decl):
             parts[need].append(digest)
             order.append((need, digest))
     parts[needs.text(path)].append(hash(text))
@@ -103,7 +104,10 @@ def _is_read_whole(decl: Decl) -> bool:
     return decl.kind == "macro" or (decl.kind in FUNCTION_KINDS and is_deduced)
 
 
-def _needs_answered(path: str, family: str, decl: Decl) -> Iterator[str]:
+def _needs_answered(path: str, language: str, decl: Decl) -> Iterator[str]:
+    family = family_of(language)
+    if JOINED in decl.specifiers:
+        yield from (needs.declarations("c", name) for name in spellings_in_c(language, decl))
     if family != "c":
         yield from (needs.declarations(family, decl.name), needs.outline(path))
         return

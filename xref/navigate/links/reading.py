@@ -12,7 +12,7 @@ from xref.languages.roles import role_at
 from xref.languages.source import NAME, Source
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
 from xref.model.links import Link, Meaning, Store, Way
-from xref.navigate.binder import Binder
+from xref.navigate.binder import Binder, bind_unread
 from xref.navigate.links.keywords import keywords_of
 from xref.navigate.links.marks import meaning_of, needs_no_link
 from xref.navigate.nearness import nearest_first
@@ -60,7 +60,7 @@ class LinkReader:
         self._binder = binder
         self.source = source
         self._is_late = is_late
-        self._is_c = family_of(source.language) == "c"
+        self._is_c = family_of(source.language) == "c" and not source.is_unread
         self._places = source.memo("places", lambda: _places(source))
 
     def between(self, start: int, end: int) -> Iterator[Link]:
@@ -133,7 +133,7 @@ class LinkReader:
         for offset in self._places.get(name, ()):
             if self._is_late():
                 return
-            binding = self._bind(name, offset)
+            binding = self._binder.bind(self.source, offset, offset + len(name.encode()))
             if not sites.isdisjoint(map(site_of, binding.found)):
                 link = Link(self.source.base + offset, name, self._role(name, offset), Way.SPELLED, Meaning())
                 yield link, binding.certain
@@ -157,12 +157,16 @@ class LinkReader:
             role = self._role(name, offset) if roles is None else role
             is_decided = binding.certain and binding.found
             meaning = meaning_of(binding, name, source.path, "" if is_decided else self._qualifier(offset))
+            if source.is_unread and not binding.found:
+                meaning = Meaning(qualifier=meaning.qualifier, is_unread=True)
             is_qualified = role == "call" and self._is_c and source.masked.endswith(b"::", 0, offset)
             yield Link(
                 source.base + offset, name, role, Way.QUALIFIED if is_qualified else Way.SPELLED, meaning
             )
 
     def _bind(self, name: str, offset: int) -> Binding:
+        if self.source.is_unread:
+            return bind_unread(self.source, offset)
         binding = self._binder.bind(self.source, offset, offset + len(name.encode()))
         declared = self.source.decls_at(offset)
         if len(declared) > 1 and binding.certain:  # A macro may declare a type and its object by one name.
@@ -246,10 +250,11 @@ def role_of(binder: Binder, source: Source, name: str, offset: int) -> str:
         return "register"
     if offset in source.launches:
         return "launch"
-    if source.language == "python" and is_python_launch(binder, source, offset, offset + len(name.encode())):
+    may_launch = source.language == "python" and not source.is_unread
+    if may_launch and is_python_launch(binder, source, offset, offset + len(name.encode())):
         return "launch"
     role = role_at(source.masked, offset, offset + len(name.encode()), source.language)
-    if family_of(source.language) == "c" and role in ("call", "use"):
+    if family_of(source.language) == "c" and not source.is_unread and role in ("call", "use"):
         is_called = binder.cfamily.is_called(source, offset)  # The tokens alone can mislead.
         return role if is_called is None else "call" if is_called else "use"
     return role

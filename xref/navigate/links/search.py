@@ -14,6 +14,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from xref.budget import Budget
+from xref.languages.roles import CALL_INSTRUCTIONS
 from xref.languages.source import NAME
 from xref.languages.table import LANGUAGES
 from xref.model.links import CALL_ROLES, FILLED, STORED, Link, Store, Way
@@ -22,7 +23,7 @@ from xref.navigate.links.lookup import Links
 from xref.navigate.links.marks import needs_no_link, own_link, prefixes_covering
 from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Count, Wanted
 from xref.navigate.nearness import is_under
-from xref.navigate.workspace import Workspace, family_of
+from xref.navigate.workspace import Workspace, family_of, has_grammar, is_all_code
 from xref.store import links as stored_links
 from xref.store.filters import AllOf, AnyOf, Field, Filter
 from xref.store.links import StoredLinks, in_order
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
 _FIRST_BATCH, _LARGEST_BATCH = 8, 128
 _MOST_COUNTED_ON_DEMAND = 16
 """Files that are read only to give a page its total, as those just edited are."""
+_UNREAD_LANGUAGES = [name for name in LANGUAGES if is_all_code(name) and not has_grammar(name)]
+_CALL_SIGNS = rb"_Generic|[lL]aunch|\b(?i:%b)" % b"|".join(sorted(CALL_INSTRUCTIONS))
 
 
 class Use(NamedTuple):
@@ -165,9 +168,17 @@ class LinkSearch:
             keys.intersection_update(self._snapshot.keys(AllOf((has(Field.KIND, "file"), *self._where))))
         return (keys | (self._linked_keys & unlinked)) - self._not_saved
 
+    @cached_property
+    def _unread(self) -> frozenset[int]:
+        """At least the source files that are not parsed. They may use any symbol."""
+        return self._workspace.keys_in(_UNREAD_LANGUAGES).union(
+            self._snapshot.keys(has(Field.FLAG, "partial"))
+        )
+
     def _candidates(self, clause: Clause) -> set[int]:
         workspace, snapshot = self._workspace, self._snapshot
         searched = workspace.keys_in([name for name in LANGUAGES if family_of(name) in clause.families])
+        searched |= self._unread
         word = NAME.search(clause.name.encode())
         keys = set(
             searched.intersection(snapshot.keys(has(Field.CODE, word[0].decode() if word else clause.name)))
@@ -223,7 +234,7 @@ class LinkSearch:
         names = b"|".join(re.escape(name.encode()) for name in self.wanted.names)
         shape = None
         if all(clause.roles <= CALL_ROLES for clause in clauses):
-            shape = re.compile(rb"(?:%b)[\s\\]*[(<!/):#\[]|_Generic|[lL]aunch|\b(?:call|bl|jal|tail)" % names)
+            shape = re.compile(rb"(?:%b)[\s\\]*[(<!/):#\[\]]|%b" % (names, _CALL_SIGNS))
         return self.wanted.names[0] if len(self.wanted.names) == 1 else "", shape
 
     # In one file

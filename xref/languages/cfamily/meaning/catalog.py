@@ -32,6 +32,9 @@ class Catalog(Protocol):
 
     def macros(self, name: str) -> list[Located]: ...
 
+    def joined(self, name: str) -> list[Located]:
+        """What other languages define, that C spells so. Only here are they given."""
+
     def macro(self, located: Located) -> Macro | None: ...
 
     def namespace(self, qualified_name: str) -> Located | None:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from xref.languages.table import LANGUAGES
-from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
+from xref.model.facts import FUNCTION_KINDS, JOINED, TYPE_KINDS, Decl, Located
 
 OWNER_KINDS = TYPE_KINDS | {"impl"}
 MODULE_KINDS = frozenset({"module", "namespace"})
@@ -27,7 +27,7 @@ class FileView:
             self._parents.append(self._innermost(at - 1, decl.start))
         self._by_name: dict[str, list[Decl]] = {}
         for decl in decls:
-            if decl.role != "register":
+            if decl.role != "register" and not is_for_c(decl):
                 self._by_name.setdefault(decl.name, []).append(decl)
         self.aliases = [decl for decl in decls if decl.role == "alias"]
 
@@ -60,6 +60,11 @@ class FileView:
         while at >= 0 and self._enclosing[at].end <= offset:
             at = self._parents[at]
         return at
+
+
+def is_for_c(decl: Decl) -> bool:
+    """A macro that a build file gives the compiler is no name of that file's language."""
+    return decl.kind == "macro" and JOINED in decl.specifiers
 
 
 def is_file(located: Located) -> bool:

@@ -1,0 +1,108 @@
+"""The labels of GNU as, NASM, MASM and armasm. The macros that make a label are rules."""
+
+import re
+from bisect import bisect_right
+
+from xref.languages.joined.spellings import UNDERSCORED
+from xref.languages.roles import CALL_INSTRUCTIONS
+from xref.languages.rules.common import set_positions
+from xref.model.facts import JOINED, Decl, FileFacts, ScopeRange
+
+_NAME = rb"[A-Za-z_]\w*+"
+_DATA = (
+    rb"\.(?:byte|short|hword|word|long|int|quad|xword|octa|[248]byte|float|double|ascii|asciz|string|space"
+    rb"|skip|zero|fill|incbin)|(?i:d[bwdq]|res[bwdq]|dc[bwdq]|times)"
+)
+_find_labels = re.compile(
+    rb"(?m)^[ \t]*+(" + _NAME + rb")(?:[ \t]?::?(?![\w\[%(:])|[ \t]++(?i:(proc|function)|d[bwdq])\b)"
+).finditer
+_find_exports = re.compile(
+    rb"(?m)(?:^|;)[ \t]*+(?:\.(?:globa?l|weak|weak_definition|private_extern)|(?i:global|public|export))"
+    rb"[ \t]++([\w \t,]++)"
+).finditer
+_find_types = re.compile(rb"\.type[ \t]++(" + _NAME + rb")[ \t,]++[@%#]?(?i:(?:stt_)?(func|obj))").finditer
+_find_common = re.compile(rb"(?m)^[ \t]*+\.comm[ \t]++(" + _NAME + rb")").finditer
+_find_called = re.compile(rb"\b(?i:%b)[ \t]++(%b)" % (b"|".join(sorted(CALL_INSTRUCTIONS)), _NAME)).finditer
+_find_ends = re.compile(
+    rb"(?m)^[ \t]*+(?:\.size[ \t]++(\w++)|\w*END\w*+\([ \t]*+(\w++)|(\w++)[ \t]++(?i:endp)\b).*+"
+).finditer
+_match_data = re.compile(rb":*+\s*+(?:" + _DATA + rb")\b").match
+# Only ELF has these, and it adds no underscore.
+_search_elf_sign = re.compile(
+    rb"[@%](?:function|object|progbits)\b|\.size[ \t]|\.section[ \t]++\.note|\b(?:SYM_\w+|ENDPROC)\("
+).search
+_search_call_before = re.compile(
+    rb"(?:\A|:)[ \t]*+(?i:%b)[ \t]++\Z" % b"|".join(sorted(CALL_INSTRUCTIONS))
+).search
+
+
+def may_add_underscores(masked: bytes) -> bool:
+    """Mach-O and 32-bit Windows write `_name` for C's `name`."""
+    return _search_elf_sign(masked) is None
+
+
+def is_call_operand(masked: bytes, start: int) -> bool:
+    """Whether a name follows a call that starts its line, and so cannot be a word of a comment."""
+    line = masked[max(start - 200, 0) : start].rpartition(b"\n")[2]
+    return _search_call_before(line) is not None and not re.search(rb"[;#@!]", line)
+
+
+def add_labels(facts: FileFacts, text: bytes, masked: bytes) -> None:
+    ruled = [decl for decl in facts.decls if decl.kind in ("function", "variable") and decl.is_symbol]
+    exported = {name for line in _find_exports(masked) for name in line[1].replace(b",", b" ").split()}
+    exported.update(common[1] for common in _find_common(masked))
+    exported.update(decl.name.encode() for decl in ruled if b"LOCAL" not in text[decl.start : decl.offset])
+    labels = _labels(masked, exported, {decl.name.encode() for decl in ruled})
+    is_underscored = may_add_underscores(masked)
+    for decl in (*ruled, *labels):
+        is_global = decl.name.encode() in exported and b"_L_LOCAL" not in text[decl.start : decl.head_end]
+        # A label that seems internal is joined too, since an unknown macro may export it.
+        decl.specifiers += (JOINED,) if is_global else (JOINED, "internal")
+        if is_underscored and decl.name.startswith("_") and len(decl.name) > 1:
+            decl.specifiers += (UNDERSCORED,)
+    _extend(sorted((*ruled, *labels), key=lambda decl: decl.start), masked)
+    facts.decls = set_positions(facts.decls + labels, text)
+    facts.scopes = [
+        ScopeRange(decl.start, decl.end, decl.name, decl.name, decl.line, True)
+        for decl in facts.decls
+        if decl.kind == "function" and decl.is_symbol
+    ]
+
+
+def _labels(masked: bytes, exported: set[bytes], ruled: set[bytes]) -> list[Decl]:
+    """Each is as long as its name and colon. One that is only jumped to has the kind `label`."""
+    types = {typed[1]: typed[2].lower() for typed in _find_types(masked)}
+    entered = exported | {call[1] for call in _find_called(masked)}
+    labels = []
+    for label in _find_labels(masked):
+        name, (offset, name_end) = label[1], label.span(1)
+        if types.get(name) == b"obj" or (name not in types and _match_data(masked, name_end)):
+            kind = "variable"
+        else:
+            kind = "function" if name in entered or name in types or label[2] else "label"
+        if name not in ruled:
+            labels.append(Decl(name.decode(), kind, 0, 0, 0, offset, offset, label.end(), label.end()))
+    for common in _find_common(masked):
+        start, end = common.span()
+        labels.append(Decl(common[1].decode(), "variable", 0, 0, 0, common.start(1), start, end, end))
+    return labels
+
+
+def _extend(decls: list[Decl], masked: bytes) -> None:
+    """A function runs to the line that ends it, or else to the next function or variable."""
+    ends: dict[str, list[int]] = {}
+    for line in _find_ends(masked):
+        ends.setdefault((line[1] or line[2] or line[3]).decode(), []).append(line.end())
+    starts = [decl.start for decl in decls if decl.kind != "label"]
+    reach = 0
+    for decl in decls:
+        if decl.kind == "label" and decl.start >= reach:
+            decl.kind = "function"  # It stands in no function, so it starts one.
+        if decl.kind == "function":
+            own, following = ends.get(decl.name, []), bisect_right(starts, decl.start)
+            if (at := bisect_right(own, decl.head_end)) < len(own):
+                decl.end = own[at]
+            else:
+                limit = starts[following] if following < len(starts) else len(masked)
+                decl.end = decl.head_end + len(masked[decl.head_end : limit].rstrip())
+            reach = max(reach, decl.end)
