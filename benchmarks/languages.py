@@ -45,7 +45,6 @@ _PARSERS = {
     "lua": ("Lua", "function"),
     "metal": ("C++", _C_KINDS),
     "objc": ("ObjectiveC", "function method class interface implementation protocol struct enum typedef"),
-    "objcpp": ("ObjectiveC", "function method class interface implementation protocol struct enum typedef"),
     "opencl": ("C", _C_KINDS),
     "perl": ("Perl", "subroutine package"),
     "php": ("PHP", "class interface trait function"),
@@ -87,6 +86,7 @@ def _texts(tree: Path, language: str, limit: int, seed: int) -> Iterator[tuple[s
 
 def _tags(tree: Path, paths: list[str], parser: str, kinds: list[str]) -> Iterator[Tag]:
     options = ["--output-format=json", "--fields=+nK", "--extras=-{anonymous}", f"--language-force={parser}"]
+    options += ["-D", "layout(...)="] * (parser == "C")  # Or it takes GLSL's qualifier for a function.
     command = ["ctags", "--options=NONE", "--quiet", *options, "--sort=no", "-f", "-", "-L", "-"]
     output = subprocess.run(
         command, input="\n".join(paths).encode(), cwd=tree, capture_output=True, check=True

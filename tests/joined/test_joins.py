@@ -12,9 +12,9 @@ TREE = """
 //- arch/one/swap.S
 #ifdef CONFIG_DISK→30
 SYM_FUNC_START(swap_ctx@1)
-again@2:
+.again@2:
 \tcall@90 schedule@3→10 # not schedule
-\tjnz again→2
+\tjnz .again→2
 \tmovq ticks@4→?11, %rax
 SYM_FUNC_END(swap_ctx@5→1)
 #endif

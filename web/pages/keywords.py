@@ -14,6 +14,9 @@ _CPP = f"""{_C} alignas alignof and catch class co_await co_return co_yield conc
 _C_TYPES = (
     "bool char double float int long short signed unsigned void wchar_t char8_t char16_t char32_t _Bool"
 )
+_SHADER_TYPES = f"{_C_TYPES} true false half uint uchar ushort ulong " + " ".join(
+    f"{scalar}{size}" for scalar in ("float", "half", "int", "uint") for size in (2, 3, 4)
+)
 _JAVASCRIPT = """as async await break case catch class const continue debugger default delete do else
     export extends finally for from function if import in instanceof let new of return static super
     switch this throw try typeof var void while with yield"""
@@ -24,6 +27,26 @@ _TYPESCRIPT = f"""{_JAVASCRIPT} abstract declare enum implements interface keyof
 _WORDS = {
     "c": (_C, f"{_C_TYPES} true false NULL"),
     "cpp cuda hip": (_CPP, f"{_C_TYPES} true false NULL nullptr"),
+    "objc": (
+        f"""{_CPP} interface implementation protocol end property synthesize selector optional required
+        autoreleasepool synchronized finally self super __block __weak __strong __bridge nullable nonnull""",
+        f"{_C_TYPES} true false NULL nullptr nil Nil YES NO id instancetype BOOL SEL",
+    ),
+    "opencl": (
+        f"""{_C} kernel global local constant private read_only write_only __kernel __global __local
+        __constant __private __read_only __write_only""",
+        _SHADER_TYPES,
+    ),
+    "metal": (f"{_CPP} kernel vertex fragment device constant thread threadgroup", _SHADER_TYPES),
+    "glsl": (
+        f"""{_C} layout uniform buffer shared in out inout attribute varying flat readonly writeonly coherent
+        precision highp mediump lowp discard""",
+        f"{_SHADER_TYPES} vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 mat2 mat3 mat4",
+    ),
+    "hlsl": (
+        f"{_C} cbuffer tbuffer groupshared uniform in out inout packoffset discard class namespace template",
+        f"{_SHADER_TYPES} float3x3 float4x4",
+    ),
     "python": (
         """and as assert async await break class continue def del elif else except finally for from global if
         import in is lambda nonlocal not or pass raise return try while with yield""",

@@ -73,4 +73,5 @@ def shown_name(located: Located, separator: str = "::") -> str:
     """The qualified name with the arguments of specialisations, such as `Op<T, 1>::run`."""
     decl = located.decl
     container = decl.shown_container or decl.container
-    return f"{container}{separator}{decl.name}{decl.pattern}" if container else decl.name + decl.pattern
+    name = decl.selector if decl.selector and decl.kind == "method" else decl.name + decl.pattern
+    return f"{container}{separator}{name}" if container else name

@@ -5,6 +5,7 @@ import re
 
 from xref.languages.doxygen import as_text
 from xref.languages.lexical import regions
+from xref.languages.table import C_FAMILY
 from xref.model.facts import Decl
 
 _LONGEST_SIGNATURE = 600
@@ -12,7 +13,7 @@ _LONGEST_VALUE = 120
 _LONGEST_DOC = 4000
 
 _WITH_VALUE = frozenset({"variable", "field", "local", "enumerator", "constant", "macro"})
-_WITH_DOC_COMMANDS = frozenset({"c", "cpp", "cuda", "hip", "java", "javascript", "typescript", "tsx"})
+_WITH_DOC_COMMANDS = C_FAMILY | {"java", "javascript", "typescript", "tsx"}
 # Attributes and decorators may stand between a declaration and its comment.
 _ATTRIBUTE_MARKS = (b"@", b"#[")
 _LEADING_WORDS = re.compile(rb"\s*+(?:(?:export|default|pub|const|let|var|type)\s++)*")
@@ -96,7 +97,7 @@ def _comment_above(before: bytes, language: str) -> str:
     *lines, indent = before.split(b"\n")
     if not _LEADING_WORDS.fullmatch(indent):
         return ""
-    while lines and lines[-1].lstrip().startswith(_ATTRIBUTE_MARKS):
+    while lines and language != "objc" and lines[-1].lstrip().startswith(_ATTRIBUTE_MARKS):
         lines.pop()
     run: list[bytes] = []
     if lines and lines[-1].rstrip().endswith(b"*/") and not lines[-1].lstrip().startswith(b"//"):

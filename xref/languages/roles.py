@@ -42,7 +42,7 @@ def role_at(masked: bytes, start: int, end: int, language: str = "") -> Role:
         masked, start, end = masked[line:end], start - line, end - line
     if is_launched(masked, start, end):
         return "launch"
-    if _is_called(masked, start, end, language):
+    if _is_called(masked, start, end, language) or (language == "objc" and _is_selector(masked, start, end)):
         return "call"
 
     after = _after_subscripts(masked, end)
@@ -81,6 +81,18 @@ def _is_called(masked: bytes, start: int, end: int, language: str) -> bool:
         return masked.endswith(b"(*", 0, path_start(masked, start))
     # In `[=] DEVICE_LAMBDA (int i) {...}` the brackets are the lambda's.
     return masked.startswith(b"(", after) and not _follows_captures(masked, start, end)
+
+
+def _is_selector(masked: bytes, start: int, end: int) -> bool:
+    """As in `[box scale:2]` or `[box reset]`."""
+    after, before = skip_space(masked, end), skip_space_back(masked, start)
+    is_closed = masked.startswith((b"]", b":"), after) and not masked.startswith(b"::", after)
+    return (
+        is_closed
+        and before < start
+        and not masked.endswith(b"*", 0, before)
+        and _ends_operand(masked, before)
+    )
 
 
 def _follows_captures(masked: bytes, start: int, end: int) -> bool:

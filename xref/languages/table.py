@@ -30,10 +30,18 @@ class Language(NamedTuple):
 # fmt: off
 _TABLE = (
     Language("c", "C", "c", "c", "c", "c", separator="::"),
-    Language("cpp", "C++", "cpp cc cxx c++ cp hpp hh hxx h++ inl ipp tpp tcc txx ixx cppm ino metal",
+    Language("cpp", "C++", "cpp cc cxx c++ cp hpp hh hxx h++ inl ipp tpp tcc txx ixx cppm ino",
              "c", "cpp", "c", separator="::", aliases="cplusplus"),
     Language("cuda", "CUDA", "cu cuh", "c", "cuda", "c", separator="::"),
     Language("hip", "HIP", "hip", "c", "cuda", "c", separator="::", aliases="rocm"),
+    Language("objc", "Objective-C", "m mm", "c", "objective-c++", "c", separator="::",
+             aliases="objective-c++ objc++ objcpp"),
+    Language("opencl", "OpenCL", "cl clh clcpp", "c", "c", "c", separator="::"),
+    Language("metal", "Metal", "metal", "c", "cpp", "c", separator="::"),
+    Language("glsl", "GLSL",
+             "glsl glslh vert frag comp geom tesc tese vsh fsh rgen rint rahit rchit rmiss rcall",
+             "c", "glsl", "c", separator="::"),
+    Language("hlsl", "HLSL", "hlsl hlsli fx fxh usf ush cginc", "c", "hlsl", "c", separator="::"),
     Language("python", "Python", "py pyi pyw", "python", "python", "tags", "tree_sitter_python:language",
              file_names="sconstruct sconscript", interpreters="python pypy"),
     Language("rust", "Rust", "rs", "rust", "rust", "tags", "tree_sitter_rust:language", separator="::"),
@@ -58,9 +66,7 @@ _TABLE = (
     Language("diff", "Diff", "diff patch", "", "diff"),
     Language("docker", "Dockerfile", "dockerfile", "hash", "docker", file_names="dockerfile containerfile"),
     Language("fortran", "Fortran", "f for f77 f90 f95 f03 f08 cuf", "fortran", "fortran"),
-    Language("glsl", "GLSL", "glsl vert frag comp geom", "c", "glsl"),
     Language("groovy", "Groovy", "groovy gradle", "java", "groovy", file_names="jenkinsfile"),
-    Language("hlsl", "HLSL", "hlsl hlsli", "c", "hlsl"),
     Language("html", "HTML", "html htm xhtml", "xml", "html"),
     Language("ini", "INI", "ini cfg conf", "hash", "ini"),
     Language("json", "JSON", "json jsonl ipynb", "java", "json"),
@@ -74,8 +80,6 @@ _TABLE = (
              file_names="makefile gnumakefile kbuild", interpreters="make"),
     Language("markdown", "Markdown", "md markdown", "", "markdown"),
     Language("meson", "Meson", "", "python", "meson", file_names="meson.build meson_options.txt"),
-    Language("objc", "Objective-C", "m mm", "c", "objective-c++", aliases="objective-c"),
-    Language("opencl", "OpenCL", "cl", "c", "c"),
     Language("perl", "Perl", "pl pm", "hash", "perl", interpreters="perl"),
     Language("php", "PHP", "php", "javascript", "php", interpreters="php"),
     Language("powershell", "PowerShell", "ps1 psm1", "hash", "powershell", interpreters="pwsh"),
@@ -140,6 +144,7 @@ _BY_INTERPRETER = {word: row.name for row in _TABLE for word in row.interpreters
 _BY_ALIAS = {word: row.name for row in _TABLE for word in (row.title.lower(), *row.aliases.split())}
 
 C_FAMILY = frozenset(name for name, language in LANGUAGES.items() if language.family == "c")
+SHADERS = frozenset({"opencl", "metal", "glsl", "hlsl"})
 PROSE_AND_DATA = frozenset(
     {"css", "diff", "html", "ini", "json", "markdown", "rst", "tex", "text", "toml", "xml", "yaml"}
 )
@@ -157,6 +162,15 @@ _CPP_SIGNS = (
     rb"|(?:enum )?class[ \t]++\w[\w \t]*+\s*+[:{;<]|(?:public|private|protected):|(?:static )?constexpr\b"
     rb"|virtual[ \t]++[\w~]|#[ \t]*+include[ \t]*+<[a-z_]++>)"
 )
+_OBJC_SIGNS = rb"\n[ \t]*+@(?:interface|implementation|protocol|class|import)\s"
+_IMPORT_OF_HEADER = rb'(?m)^#import[ \t]*+[<"][^\n">]+\.h[">]'
+# No line of MATLAB or Octave starts so, and every file of Objective-C has some that does.
+_SIGNS_AGAINST_MATLAB = (
+    rb"(?m)^[ \t]*+(?:@(?:interface|implementation|protocol|import|end)\b|//|/\*|#(?:define|pragma|ifn?def) "
+    rb"|#[ \t]*+(?:import|include)[ \t]*+[<\"]|(?:static|extern|typedef|void|int) [\w *]++[(;={])"
+)
+# A header that is shared with the host includes Metal's library only under a condition.
+_METAL_SIGNS = rb"(?s)(?:(?!#[ \t]*+(?:if|ifdef|elif|else)\b).)*?(?:<metal_\w+>|using namespace metal\b)"
 # A list of macro calls, which an including file gives their meaning.
 _LIST_OF_CALLS = rb"(?:\s|//[^\n]*+|/\*(?s:.*?)\*/|(?!))*+[A-Z][A-Z0-9_]*+ ?\([^\n]*(?:\)|,)"
 _C_SIGNS = (
@@ -189,7 +203,8 @@ def detect(path: str, text: bytes, overrides: Mapping[str, str]) -> str:
     if extension == "h":
         return _header_language(text)
     return (
-        _BY_EXTENSION.get(extension)
+        _rival_language(extension, text[:_SNIFFED_BYTES])
+        or _BY_EXTENSION.get(extension)
         or _script_language(text)
         or _BY_FILE_NAME.get(stem.lower())  # Makefile.debug, Kconfig.x86
         or (_fragment_language(text, bool(extension)) if extension in _FRAGMENT_EXTENSIONS else None)
@@ -230,11 +245,29 @@ def _script_language(text: bytes) -> str | None:
     return None
 
 
+def _rival_language(extension: str, head: bytes) -> str | None:
+    """For the extensions that several languages use."""
+    if extension == "m" and head.strip():
+        is_matlab = head.lstrip().startswith(b"%") or not re.search(_SIGNS_AGAINST_MATLAB, head)
+        return "matlab" if is_matlab else None
+    if extension == "cl":
+        return "lisp" if head.lstrip().startswith((b";", b"(", b"#|")) else None
+    if extension in ("vs", "fs", "gs"):
+        return "glsl" if re.search(rb"(?m)^(?:#version \d|void main\()", head) else None
+    return None
+
+
 def _header_language(text: bytes) -> str:
-    """A `.h` file is C unless its code shows signs of C++ or CUDA."""
+    """A `.h` file is C unless its code shows signs of another language of the family."""
     from xref.languages.lexical import mask
 
     code = b"\n" + mask(text[:_SNIFFED_BYTES], "cpp")
+    if b"@" in code and re.search(_OBJC_SIGNS, code):
+        return "objc"
+    if b"#import" in code and re.search(_IMPORT_OF_HEADER, text[:_SNIFFED_BYTES]):
+        return "objc"
+    if b"metal" in code and re.match(_METAL_SIGNS, code):
+        return "metal"
     if b"__global__" in code or b"__device__" in code:
         return "hip" if b"<hip/" in code and b"<cuda" not in code else "cuda"
     # `::` also separates the operand lists of inline assembly, but there no name stands on both sides.

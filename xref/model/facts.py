@@ -76,11 +76,19 @@ class Decl(Struct, array_like=True, omit_defaults=True, gc=False):
     """The initialiser of an enumerator, or of a constant or `auto` variable, unless it is long or a list."""
     repeat: int = 0
     """How many earlier declarations of its file have the same `identity`."""
+    selector: str = ""
+    """In Objective-C: all of a method's name, such as `scale:by:`; or the getter of a property."""
 
     @property
     def identity(self) -> tuple[object, ...]:
         """Within one file, it tells symbols apart."""
-        return self.name, self.shown_container or self.container, self.pattern, self.params, self.role
+        return (
+            self.name,
+            self.shown_container or self.container,
+            self.pattern or self.selector,
+            self.params,
+            self.role,
+        )
 
     @property
     def is_symbol(self) -> bool:

@@ -9,7 +9,7 @@ from itertools import chain
 from xref.languages.binding import Binding, qualified_name
 from xref.languages.cfamily.macros import Macro, read_macro
 from xref.languages.source import Source
-from xref.languages.table import LANGUAGES
+from xref.languages.table import LANGUAGES, SHADERS
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.kept import Kept
@@ -26,7 +26,7 @@ _MOST_SPELLING = 300
 _LONGEST_MACRO = 16 * 1024
 _KEPT_DECLS = 60_000
 _MAJOR_KINDS = TYPE_KINDS | FUNCTION_KINDS
-_LANGUAGES = frozenset(name for name in LANGUAGES if family_of(name) == "c")
+_LANGUAGES = frozenset(name for name in LANGUAGES if family_of(name) == "c") - SHADERS
 
 
 class IndexCatalog:
@@ -77,6 +77,9 @@ class IndexCatalog:
             one for one in self._workspace.symbols(name, containers, major) if one.language in _LANGUAGES
         ]
         return _major(found) if major else found
+
+    def in_shaders(self, name: str) -> list[Located]:
+        return [one for one in self._workspace.symbols(name) if one.language in SHADERS]
 
     def is_rare(self, name: str) -> bool:
         return self._blocks(name) <= _RARE_BLOCKS
@@ -148,7 +151,7 @@ class IndexCatalog:
             if self.is_rare(name) or self._workspace.buffer:
                 found = [one for one in self.declared(name, [""]) if one.decl.kind == "macro"]
             else:
-                found = self._workspace.macros(name)
+                found = [one for one in self._workspace.macros(name) if one.language in _LANGUAGES]
             self._kept.put(key, found, len(found) + 1)
         return found
 

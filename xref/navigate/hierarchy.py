@@ -172,6 +172,7 @@ class Hierarchy:
             and one.decl.role == "definition"
             and family_of(one.language) == family_of(method.language)
         ]
+        found = [one for one in found if _may_hold(one, method)]
         around = [
             one
             for one in found
@@ -194,6 +195,7 @@ class Hierarchy:
         if not is_c or "internal" in owner.decl.specifiers:
             found = [one for one in found if one.path == owner.path]
         if is_c:
+            found = [one for one in found if _may_hold(owner, one)]
             own = (
                 one
                 for one in found
@@ -215,8 +217,8 @@ class Hierarchy:
                 yield from ((one, binding.certain) for one in (types if only else types[:1]))
 
     def _impl_blocks(self, of: Located) -> Iterator[Located]:
-        """In Rust it is not the type that names its traits, but each `impl`."""
-        for block in self._workspace.symbols(of.decl.name) if of.language == "rust" else ():
+        """In Rust it is not the type that names its traits, but each `impl`. So does a category."""
+        for block in self._workspace.symbols(of.decl.name) if of.language in ("rust", "objc") else ():
             if block.decl.kind == "impl" and block.decl.bases:
                 implemented = self._navigator.subject_of(block).binding.found
                 if site_of(of) in map(site_of, implemented):
@@ -270,7 +272,14 @@ def _signature(located: Located) -> tuple[object, ...]:
     types = (
         last_name(each.rstrip("&* ")) + each[len(each.rstrip("&* ")) :] for each in located.decl.params or ()
     )
-    return *types, "const" in located.decl.specifiers
+    return (located.decl.selector,) if located.decl.selector else (*types, "const" in located.decl.specifiers)
+
+
+def _may_hold(owner: Located, method: Located) -> bool:
+    """In Objective-C, a protocol and a class may have one name."""
+    return not method.decl.selector or (owner.decl.kind == "interface") == (
+        "protocol" in method.decl.specifiers
+    )
 
 
 def _may_be_overridden(method: Located) -> bool:

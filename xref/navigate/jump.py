@@ -44,6 +44,7 @@ def destinations(navigator: Navigator, target: Target) -> list[tuple[Located, bo
     offered = [(located, binding.certain) for located in found]
     offered += [(located, made.certain) for located in made.found] if made else []
     offered += [(located, binding.certain) for located in _registrations(navigator, subject)]
+    offered += [(located, binding.certain) for located in _implementation(navigator, found)]
     return offered + [(located, False) for located in binding.runners_up]
 
 
@@ -91,6 +92,18 @@ def _away_from(place: Place, found: list[Located]) -> list[Located]:
         if is_here and decl.role == "definition" and 0 <= place.column - decl.column <= len(decl.name):
             return distinct([*declarations, located, *found])
     return found
+
+
+def _implementation(navigator: Navigator, found: list[Located]) -> list[Located]:
+    """The `@implementation` of an Objective-C class."""
+    if len(found) != 1 or found[0].language != "objc" or found[0].decl.kind != "class":
+        return []
+    blocks = [
+        one
+        for one in navigator.workspace.symbols(found[0].decl.name, [""])
+        if one.language == "objc" and one.decl.kind == "impl" and "category" not in one.decl.specifiers
+    ]
+    return nearest_first(navigator.workspace, found[0].path, blocks)[:1]
 
 
 def _registrations(navigator: Navigator, subject: Subject) -> list[Located]:

@@ -24,6 +24,9 @@ _FUNCTION_WIDE_KINDS = LOCAL_KINDS | {"label"}
 _OPERATOR = re.compile(r"\boperator\b")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _SPELLED_SPECIAL = re.compile(rb"operator\s*(?:\(\)|\[\]|[-+*/%^&|~!=<>]+)|(?:(?<=\.)|(?<=->)|(?<=::))~\w+")
+_SELECTOR = re.compile(
+    r"(?:(?P<side>[-+])?\[(?P<class>\w+)(?:\(\w*\))? |(?P<owner>\w+)::)?(?P<selector>\w[\w:]*)\]?"
+)
 _SEPARATOR = re.compile(r"::|\.")
 
 
@@ -124,6 +127,8 @@ class Navigator(Binder):
             raise BadInput("the name is empty; give one such as `resize` or `Tensor::resize`")
         if len(written) > MAX_NAME_LENGTH:
             raise BadInput(f"the name is longer than {MAX_NAME_LENGTH} characters; give one symbol's name")
+        if written.endswith((":", "]")) and (selected := self._selected(written)):
+            return selected
         if "." in written:
             from xref.navigate.chain.entries import python_name
 
@@ -150,6 +155,24 @@ class Navigator(Binder):
         found = likeliest_first(self.workspace, "", found)
         found = self._most_used_first(found)
         return Subject(name, Binding(found, _is_one_symbol(found)), qualifier=qualifier)
+
+    def _selected(self, written: str) -> Subject | None:
+        """Objective-C's `scale:by:`, `Box::scale:by:` or `-[Box scale:by:]`."""
+        if (parts := _SELECTOR.fullmatch(written)) is None:
+            return None
+        owner, name = parts["class"] or parts["owner"] or "", parts["selector"].partition(":")[0]
+        found = [
+            one
+            for one in self.workspace.symbols(name)
+            if one.decl.selector == parts["selector"] and is_named(one, owner)
+            if not parts["side"] or (parts["side"] == "+") == ("static" in one.decl.specifiers)
+        ]
+        if not found:
+            return None
+        found = likeliest_first(self.workspace, "", found)
+        # With a language, it is not taken for every method whose selector starts with that word.
+        is_one = len({one.decl.container for one in found}) == 1
+        return Subject(name, Binding(found, is_one), "objc" if is_one else "")
 
     def _most_used_first(self, found: list[Located]) -> list[Located]:
         """Declarations still follow definitions, and constructors their class."""
@@ -238,7 +261,7 @@ def is_constructor(located: Located) -> bool:
 def _is_one_symbol(found: list[Located]) -> bool:
     symbols = [located for located in found if located.decl.is_symbol and not is_constructor(located)]
     definitions = [located for located in symbols if located.decl.role == "definition"]
-    overloads = {len(located.decl.params) for located in symbols if located.decl.params is not None}
+    overloads = {(len(one.decl.params), one.decl.selector) for one in symbols if one.decl.params is not None}
     return len(set(map(qualified_name, symbols))) == 1 and len(definitions) <= 1 and len(overloads) <= 1
 
 

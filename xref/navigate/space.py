@@ -46,6 +46,8 @@ def _qualifiers(snapshot: Snapshot, words: Iterable[str], path: str, depth: int)
     for word in words:
         if word in _QUALIFIERS:
             found.add(word)
+        elif word == "__kernel":  # OpenCL's, in a macro.
+            found.add("__global__")
         elif depth and word not in _KEYWORDS:
             found |= _expand(snapshot, word, path, depth - 1)
     return frozenset(found)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xref.languages.binding import distinct
+from xref.languages.cfamily.selectors import other_names
 from xref.languages.joined.spellings import JOINS
 from xref.model.facts import JOINED, Located
 from xref.navigate.navigator import Subject
@@ -37,6 +38,8 @@ def _names_of(workspace: Workspace, located: Located) -> Iterator[str]:
     is_joined = JOINED in decl.specifiers or decl.kind == "option"
     if is_joined and (join := JOINS.get(located.language)):
         yield from (decl.name, *join.in_c(decl), *join.at_home(decl))
+    elif decl.selector:
+        yield from other_names(decl)
     elif family_of(located.language) == "c" and decl.kind in ("function", "variable") and not decl.container:
         yield decl.name
         in_assembly = workspace.keys_in(["asm"])

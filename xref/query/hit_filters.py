@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
+from xref.languages.table import SHADERS
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS
 from xref.query import finders, tree, values
 from xref.query.haystack import Haystack, Span
@@ -73,7 +74,8 @@ class _Space(_Test):
     def narrow(self, domain: Domain) -> Domain:
         snapshot, keyword = self._snapshot, self._keyword
         markers = snapshot.memo(f"markers of {keyword}", lambda: _markers(snapshot, keyword))
-        return select(snapshot, has(Field.WORD, *markers), domain)
+        in_shaders = select(snapshot, has(Field.LANGUAGE, *sorted(SHADERS)), domain)
+        return select(snapshot, has(Field.WORD, *markers), domain) | in_shaders
 
     def prepare(self, keys: Collection[int]) -> None:
         from xref.navigate.space import execution_space
@@ -137,7 +139,11 @@ class _Scope(_Test):
         if qualified_name not in self._verdicts:
             parts = self._parts_of(qualified_name) if self._needed in self._spelled(qualified_name) else []
             self._verdicts[qualified_name] = any(
-                all(wanted.match(part) for wanted, part in zip(self._parts, parts[first:], strict=False))
+                all(
+                    wanted.match(part)
+                    or wanted.match(part.partition(":")[0])  # A selector's first word will do.
+                    for wanted, part in zip(self._parts, parts[first:], strict=False)
+                )
                 for first in range(len(parts) - len(self._parts) + 1)
             )
         return self._verdicts[qualified_name]

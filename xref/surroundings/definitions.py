@@ -19,7 +19,7 @@ from xref.languages.cfamily.items.probe import try_macro
 from xref.languages.cfamily.items.shapes import is_macro_word
 from xref.languages.cfamily.items.tokens import KEYWORDS, STATEMENT_WORDS
 from xref.languages.cfamily.macros import Macro
-from xref.languages.table import C_FAMILY
+from xref.languages.table import C_FAMILY, SHADERS
 from xref.model.facts import Located, MacroUse
 from xref.store.filters import AllOf, Field
 from xref.store.snapshot import Snapshot
@@ -164,6 +164,7 @@ def _is_offered(located: Located) -> bool:
     return (
         decl.kind == "macro"
         and located.language in C_FAMILY
+        and located.language not in SHADERS
         and "undefined" not in decl.specifiers
         and decl.end - decl.offset <= LONGEST_DEFINITION
     )

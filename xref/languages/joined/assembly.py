@@ -14,7 +14,7 @@ _DATA = (
     rb"|skip|zero|fill|incbin)|(?i:d[bwdq]|res[bwdq]|dc[bwdq]|times)"
 )
 _find_labels = re.compile(
-    rb"(?m)^[ \t]*+(" + _NAME + rb")(?:[ \t]?::?(?![\w\[%(:])|[ \t]++(?i:(proc|function)|d[bwdq])\b)"
+    rb"(?m)^[ \t]*+[.$]?(" + _NAME + rb")(?:[ \t]*+::?(?![\w\[%(:])|[ \t]++(?i:(proc|function)|d[bwdq])\b)"
 ).finditer
 _find_exports = re.compile(
     rb"(?m)(?:^|;)[ \t]*+(?:\.(?:globa?l|weak|weak_definition|private_extern)|(?i:global|public|export))"
@@ -55,6 +55,9 @@ def add_labels(facts: FileFacts, text: bytes, masked: bytes) -> None:
     labels = _labels(masked, exported, {decl.name.encode() for decl in ruled})
     is_underscored = may_add_underscores(masked)
     for decl in (*ruled, *labels):
+        if _is_private(decl, masked):
+            decl.specifiers = ("internal",)
+            continue
         is_global = decl.name.encode() in exported and b"_L_LOCAL" not in text[decl.start : decl.head_end]
         # A label that seems internal is joined too, since an unknown macro may export it.
         decl.specifiers += (JOINED,) if is_global else (JOINED, "internal")
@@ -69,6 +72,11 @@ def add_labels(facts: FileFacts, text: bytes, masked: bytes) -> None:
     ]
 
 
+def _is_private(label: Decl, masked: bytes) -> bool:
+    """The assembler keeps such a label as `.Lloop` to itself."""
+    return masked.endswith((b".", b"$"), 0, label.offset)
+
+
 def _labels(masked: bytes, exported: set[bytes], ruled: set[bytes]) -> list[Decl]:
     """Each is as long as its name and colon. One that is only jumped to has the kind `label`."""
     types = {typed[1]: typed[2].lower() for typed in _find_types(masked)}
@@ -80,7 +88,10 @@ def _labels(masked: bytes, exported: set[bytes], ruled: set[bytes]) -> list[Decl
             kind = "variable"
         else:
             kind = "function" if name in entered or name in types or label[2] else "label"
-        if name not in ruled:
+        if masked.endswith((b".", b"$"), 0, offset):
+            kind = "variable" if kind == "variable" else "label"
+            labels.append(Decl(name.decode(), kind, 0, 0, 0, offset, offset - 1, label.end(), label.end()))
+        elif name not in ruled:
             labels.append(Decl(name.decode(), kind, 0, 0, 0, offset, offset, label.end(), label.end()))
     for common in _find_common(masked):
         start, end = common.span()
@@ -93,10 +104,10 @@ def _extend(decls: list[Decl], masked: bytes) -> None:
     ends: dict[str, list[int]] = {}
     for line in _find_ends(masked):
         ends.setdefault((line[1] or line[2] or line[3]).decode(), []).append(line.end())
-    starts = [decl.start for decl in decls if decl.kind != "label"]
+    starts = [decl.start for decl in decls if decl.kind != "label" and not _is_private(decl, masked)]
     reach = 0
     for decl in decls:
-        if decl.kind == "label" and decl.start >= reach:
+        if decl.kind == "label" and decl.start >= reach and not _is_private(decl, masked):
             decl.kind = "function"  # It stands in no function, so it starts one.
         if decl.kind == "function":
             own, following = ends.get(decl.name, []), bisect_right(starts, decl.start)

@@ -109,6 +109,10 @@ class _NotingCatalog:
             self._note(needs.declarations("c", name))
         return self._catalog.declared(name, containers, major)
 
+    def in_shaders(self, name: str) -> list[Located]:
+        self._note(needs.declarations("c", name))
+        return self._catalog.in_shaders(name)
+
     def inside(self, home: Located) -> Mapping[str, list[Located]]:
         return _NotingMembers(self._catalog.inside(home), home, self._note)
 

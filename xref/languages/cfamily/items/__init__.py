@@ -1,4 +1,4 @@
-"""Extraction for C, C++, CUDA and HIP.
+"""Extraction for C, C++, CUDA and HIP, and for the dialects that are respelled as C++.
 
 No preprocessor runs, so the grammar is given only what it can take. Each of these steps keeps offsets:
 
@@ -18,6 +18,7 @@ from bisect import bisect_right
 from operator import attrgetter
 
 from xref.languages import conditions, rules
+from xref.languages.cfamily.dialects import respelled
 from xref.languages.cfamily.items import arms
 from xref.languages.cfamily.items.bodies import BodyScanner
 from xref.languages.cfamily.items.collector import Collector, OutOfTime, Scope
@@ -51,9 +52,9 @@ def restore(text: bytes, language: str, facts: FileFacts) -> ParsedFile:
     facts.includes, facts.code_names = directives.includes, words(masked)
     code = without_directives(masked.replace(b"\\", b" "), directives)
     main, choices = arms.main_view(code, directives.conditionals)
-    return ParsedFile(
-        text, masked, facts, views=[main, *(view for view, _ in arms.other_views(main, choices))]
-    )
+    views = [main, *(view for view, _ in arms.other_views(main, choices))]
+    views = [dialect.code if (dialect := respelled(view, language)) else view for view in views]
+    return ParsedFile(text, masked, facts, views=views)
 
 
 def _read(
@@ -74,7 +75,7 @@ def _read(
     known = KnownMacros(text, directives, surroundings.macros, settings)
     found.own_macro = known.own
     try:
-        views = _read_code(found, masked, directives, known, language == "c", settings)
+        views = _read_code(found, masked, directives, known, language, settings)
         if found.decls or found.invocations or found.enums:
             macros = MacroPass(found, views, known, language == "c", settings)
             facts.needs, facts.note = macros.run(directives, surroundings)
@@ -95,7 +96,7 @@ def _read_code(
     masked: bytes,
     directives: Directives,
     known: KnownMacros,
-    is_c: bool,
+    language: str,
     settings: SyntaxSettings,
 ) -> list[bytes]:
     """Records what the code declares, and returns the views of it that were read."""
@@ -111,15 +112,24 @@ def _read_code(
     code, found.macro_namespaces = spell_out_namespaces(code, directives.macros, masked, known, settings)
     ruled = rules.macro_decls(found.text, code, settings)
     main, choices = arms.main_view(code, directives.conditionals)
-    StatementScanner(Code(main), found, attribute_macros, ruled, is_c).scan_file(Scope())
-    views = [main]
+
+    def scan(view: bytes, into: Collector, waiting: list[Decl], wanted: list[arms.Span] | None) -> bytes:
+        dialect = respelled(view, language)
+        view = dialect.code if dialect else view
+        StatementScanner(Code(view), into, attribute_macros, waiting, language == "c", wanted).scan_file(
+            Scope()
+        )
+        if dialect:
+            dialect.complete(into)
+        return view
+
+    views = [scan(main, found, ruled, None)]
     for view, revived in arms.other_views(main, choices):
-        views.append(view)
         other = Collector(found.text, found.describes_locals, found.allowance)
         other.macro_namespaces, other.homes = found.macro_namespaces, found.homes.for_another_view()
         other.own_macro = found.own_macro
         waiting = [decl for decl in ruled if _within(revived, decl.offset)]
-        StatementScanner(Code(view), other, attribute_macros, waiting, is_c, revived).scan_file(Scope())
+        views.append(scan(view, other, waiting, revived))
         _take_revived(found, other, revived)
     found.containers.sort(key=lambda entry: entry[0])
     if ruled:

@@ -18,6 +18,9 @@ class Catalog(Protocol):
         """Declarations of a name, directly inside one of `containers` if those are given.
         `major` leaves out all but the definitions of types and functions, and is far cheaper."""
 
+    def in_shaders(self, name: str) -> list[Located]:
+        """The declarations of a name in shaders, which `declared` and `macros` leave out."""
+
     def is_rare(self, name: str) -> bool:
         """Whether all the declarations of a name are cheap to read. No answer depends on it."""
 

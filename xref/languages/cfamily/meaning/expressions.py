@@ -41,6 +41,8 @@ class Expressions(Part):
     @once
     def type_of(self, node: Node, frame: Frame) -> Type | None:
         session = self.session
+        if session.objc and (meant := session.objc.type_of(node, frame)):
+            return meant
         if isinstance(node, nodes.Name):
             word = node.words[-1]
             found = session.names.found(word, frame)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_NOMINATED = 48
 _PLAIN_KINDS = TYPE_KINDS | {"function", "variable", "enumerator", "macro"}
+_NEVER_LOOKED_UP = frozenset({"macro", "module", "interface", "impl", "category"})
 _MODULE_EXTENSIONS = (".cppm", ".ixx", ".mpp", ".cxxm", ".ccm")
 
 
@@ -46,7 +47,7 @@ def nested_name(container: str, name: str) -> str:
 
 def accepts(wanted: int, decl: Decl) -> bool:
     if wanted == Wanted.ANYTHING:
-        return decl.kind not in ("macro", "module") and not is_constructor(decl)
+        return decl.kind not in _NEVER_LOOKED_UP and not is_constructor(decl)
     if wanted == Wanted.MEMBER:
         return not is_type(decl) and not is_constructor(decl)
     return is_tag(decl) if wanted == Wanted.TAG else is_type(decl) or decl.kind == "namespace"

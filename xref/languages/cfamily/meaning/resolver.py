@@ -1,4 +1,4 @@
-"""Binds the names and operators of C, C++, CUDA and HIP."""
+"""Binds the names and operators of the C family."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from xref.languages.cfamily.meaning.catalog import Catalog
 from xref.languages.cfamily.meaning.guesses import Guesser, likeliest_owners
 from xref.languages.cfamily.meaning.lookup import accepts, is_undeclared_variable
 from xref.languages.cfamily.meaning.names import marked_local
+from xref.languages.cfamily.meaning.objc import is_sent, member_signature
 from xref.languages.cfamily.meaning.overloads import Candidate
 from xref.languages.cfamily.meaning.part import MOST_STEPS
 from xref.languages.cfamily.meaning.session import Session
@@ -83,10 +84,14 @@ class Resolver:
 
     def _bind_within_limits(self, session: Session, start: int, end: int) -> Binding:
         binding = self._bind(session, start, end)
+        if session.shaders:
+            binding = session.shaders.judged(binding, start)
         return binding._replace(certain=False) if session.steps > MOST_STEPS else binding
 
     def _bind(self, session: Session, start: int, end: int) -> Binding:
         source = session.origin
+        if session.objc and (binding := session.objc.bind(start, end, self._unit_at(source, start))):
+            return binding
         if start not in session.unusual_places:
             unit = self._unit_at(source, start)
             word = unit.tree.words.get(start)
@@ -258,7 +263,7 @@ class Resolver:
         """Puts first what an undecided name means with the arguments that its templates are given."""
         unit = units_of(source).at(start)
         binding, strict, frame = self._ask(source, self._ranked, start, end)
-        if len(binding.found) < 2:
+        if len(binding.found) < 2 or binding.found[0].decl.selector:
             return binding
         if strict is not None and strict.rivals and strict.body and not strict.body.home.decl.pattern:
             return binding  # The general case of a known template says more than any one use of it.
@@ -321,6 +326,8 @@ class Resolver:
 
     def is_called(self, source: Source, offset: int) -> bool | None:
         """None where the grammar did not read the name."""
+        if source.language == "objc" and (sent := is_sent(source, offset)) is not None:
+            return sent
         word = self._unit_at(source, offset).tree.words.get(offset)
         if word is None:
             return False if source.masked[offset - 1 : offset] == b"~" else None
@@ -349,6 +356,8 @@ class Resolver:
 
     def take_the_same(self, one: Located, other: Located) -> bool:
         """False where two methods are known to differ in their parameters."""
+        if one.decl.selector or other.decl.selector:
+            return member_signature(one.decl) == member_signature(other.decl)
         ours, theirs = one.decl.params or (), other.decl.params or ()
         if len(ours) != len(theirs) or ("const" in one.decl.specifiers) != ("const" in other.decl.specifiers):
             return False

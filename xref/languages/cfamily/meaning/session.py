@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from typing import cast
 
 from xref.languages.cfamily.meaning.calls import Calls
 from xref.languages.cfamily.meaning.catalog import Catalog
@@ -17,10 +18,12 @@ from xref.languages.cfamily.meaning.invocations import Invocations
 from xref.languages.cfamily.meaning.items import Items
 from xref.languages.cfamily.meaning.lookup import Lookup
 from xref.languages.cfamily.meaning.names import Names
+from xref.languages.cfamily.meaning.objc import Objc
 from xref.languages.cfamily.meaning.operators import Operators
 from xref.languages.cfamily.meaning.overloads import Overloads
 from xref.languages.cfamily.meaning.part import DEEPEST, LEVEL, MOST_STEPS
 from xref.languages.cfamily.meaning.preprocessor import Preprocessor
+from xref.languages.cfamily.meaning.shaders import ShaderCatalog
 from xref.languages.cfamily.meaning.specialisations import Specialisations
 from xref.languages.cfamily.meaning.targets import Targets
 from xref.languages.cfamily.meaning.templates import Templates
@@ -28,6 +31,7 @@ from xref.languages.cfamily.meaning.types import Lazy
 from xref.languages.cfamily.meaning.unspelled import Unspelled
 from xref.languages.cfamily.trees.words import unusual_places
 from xref.languages.source import Source
+from xref.languages.table import SHADERS
 from xref.model.facts import Located
 
 _CALLS_PER_DEPTH = 8
@@ -45,7 +49,8 @@ class Session:
 
     def __init__(self, catalog: Catalog, origin: Source) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST * _CALLS_PER_DEPTH))
-        self.catalog = catalog
+        self.shaders = ShaderCatalog(catalog, origin) if origin.language in SHADERS else None
+        self.catalog = cast(Catalog, self.shaders or catalog)
         self.origin = origin
         self.unusual_places = unusual_places(origin)
         self.guess: Guess | None = None
@@ -73,6 +78,7 @@ class Session:
         self.unspelled = Unspelled(self)
         self.invocations = Invocations(self)
         self.targets = Targets(self)
+        self.objc = Objc(self) if origin.language == "objc" else None
 
     @property
     def is_exhausted(self) -> bool:

@@ -265,7 +265,9 @@ class Builder:
     _assignment_expression = _co_await_expression = _binary_expression
 
     def _comma_expression(self, syntax: Syntax, scope: Scope) -> Node:
-        return [self.read(child, scope) for child in syntax.named_children][-1]
+        parts = syntax.named_children
+        last, at = [self.read(child, scope) for child in parts][-1], self.offset(parts[-1])
+        return nodes.Message(at) if self.code.startswith((b"$,", b"$ ", b"$)", b"$\n"), at) else last
 
     def _subscript_expression(self, syntax: Syntax, scope: Scope) -> Node:
         target, indices = self.field(syntax, "argument", scope), syntax.children[-1]

@@ -125,6 +125,13 @@ class Call(Node):
 
 
 @dataclass(slots=True, eq=False)
+class Message(Node):
+    """Objective-C's `[receiver selector]`, known by the offset of the mark that stands for its selector."""
+
+    offset: int
+
+
+@dataclass(slots=True, eq=False)
 class Operation(Node):
     """An operator as `operator` would be followed: `+`, `[]`, `delete`, `co_await` or `""_KiB`."""
 

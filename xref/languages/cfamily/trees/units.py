@@ -61,6 +61,10 @@ class Units:
     def __init__(self, source: Source) -> None:
         self._source = source
         decls = (decl for decl in source.facts.decls if decl.role not in ("assign", "register"))
+        if source.language == "objc":  # What its classes hold is read as if it stood in the file.
+            decls = (
+                decl for decl in decls if not source.masked.startswith(b"@", decl.start) or decl.selector
+            )
         self._decls = sorted(decls, key=lambda decl: (decl.start, -decl.end))
         self._starts = [decl.start for decl in self._decls]
         self._earlier: list[int] = []
@@ -183,6 +187,8 @@ class Units:
         code = source.parsed.views[view]
         if decl is None and not _search_name(code[start:end].strip()):
             return Tree(Scope(None, None, start, end))
+        if decl is not None and decl.selector and decl.kind == "method":  # Its head is blank.
+            return _statements(code, start, end, is_c, True)
         if decl is None or decl.kind == "enumerator":
             around = source.scope_at(start)
             if (around is None or not around.is_function) and _search_guide(code, start, end):
