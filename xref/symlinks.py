@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from xref.languages.joined.generated import headers_of
 from xref.store.snapshot import Snapshot
 
 LEADS_TO = "symbolic link to "
@@ -50,5 +51,6 @@ class Symlinks:
                     yield "/".join([link, *parts[count:]])
 
     def names_of(self, path: str) -> list[str]:
-        """The names under which a file can be reached, its own first."""
-        return list(dict.fromkeys(each.rpartition("/")[2] for each in (path, *self._by_target.get(path, ()))))
+        """The names under which a file can be included, its own first."""
+        paths = path, *self._by_target.get(path, ()), *headers_of(path)
+        return list(dict.fromkeys(each.rpartition("/")[2] for each in paths))

@@ -169,11 +169,12 @@ class Source:
     def _decls_by_offset(self) -> dict[int, list[Decl]]:
         by_offset: dict[int, list[Decl]] = {}
         for decl in self.facts.decls:
-            by_offset.setdefault(decl.offset, []).append(decl)
+            if decl.role != "native":
+                by_offset.setdefault(decl.offset, []).append(decl)
         return by_offset
 
     def decls_at(self, offset: int) -> list[Decl]:
-        """The declarations, of any role, whose name stands at an offset. Locals are not among them."""
+        """The declarations, of any role, whose name stands at an offset. Locals and native names are not."""
         return self._decls_by_offset.get(offset, [])
 
     @cached_property

@@ -48,13 +48,15 @@ class Decl(Struct, array_like=True, omit_defaults=True, gc=False):
     """`definition` or `declaration`; or `alias` (`using a::b`, an import: `target` is what it names, and the
     name is `*` for a whole namespace or enum); `assign` (the function `target` is stored in the field
     `name`); or `register` (a macro or rule registers `name`, with the implementation `target`).
-    Outside the C family, an alias has its target in `type`."""
+    Outside the C family, an alias has its target in `type`. There the role may also be `native`: C or C++
+    knows the symbol `target`, which is declared at the same offset, by this name and container."""
     type: str = ""
     """As written: a variable's type, a function's return type, a typedef's target."""
     specifiers: tuple[str, ...] = ()
     """`static`, `virtual`, `const`, `__global__` and the like, and attribute macros by name.
     `internal` marks a name that other files cannot link to, `expanded` one that a macro declares,
-    `undefined` a macro that its file undefines, and `exported` what a module exports."""
+    `undefined` a macro that its file undefines, and `exported` what a module exports.
+    A native name may be `generated` by the build, `assumed` by convention, or that of a `jni` function."""
     params: tuple[str, ...] | None = None
     """Parameter types as written, such as `T&&...` for a pack, and `...` for C's varargs.
     None for what cannot be called."""

@@ -2,13 +2,14 @@
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 from typing import NamedTuple
 
 from xref.budget import Budget
 from xref.languages.binding import Binding, distinct, site_of
+from xref.languages.joined.generated import is_stand_in
 from xref.model.facts import FUNCTION_KINDS, Decl, Located
 from xref.model.links import CALL_ROLES, Link, Meaning, Way
 from xref.model.symbols import Call
@@ -16,6 +17,7 @@ from xref.navigate.cache import BoundedCache
 from xref.navigate.chain import climbing
 from xref.navigate.excerpts import Excerpts
 from xref.navigate.hierarchy import Hierarchy
+from xref.navigate.counterparts import counterparts
 from xref.navigate.links.search import Use
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import is_under
@@ -208,7 +210,13 @@ class CallFinder:
         starts = list(filter(has_body, subject.binding.found))
         is_entry = not subject.language or not starts or not has_grammar(family_of(starts[0].language))
         registered = [one for one in self._registered(subject.name) if one not in starts] if is_entry else []
-        return [(one, True) for one in starts] + [(one, False) for one in registered]
+        foreign = [] if starts else self._foreign_bodies(subject.binding.found)
+        return [(one, True) for one in starts] + foreign + [(one, False) for one in registered]
+
+    def _foreign_bodies(self, declarations: Sequence[Located]) -> list[tuple[Located, bool]]:
+        """For a function that is only declared, its definitions in another language."""
+        joins = counterparts(self._navigator.workspace, declarations)
+        return [(one, is_sure) for one, is_sure in joins if has_body(one) and not is_stand_in(one)]
 
     def edges_in(self, caller: Located) -> Iterator[Edge]:
         """The calls of a function that is defined inside another are its own, as they are for callers."""
@@ -239,6 +247,8 @@ class CallFinder:
             yield Edge(
                 caller, link, link.name, [], bodies if len(bodies) <= MOST_GUESSES_FOLLOWED else [], False
             )
+        for body, is_sure in self._foreign_bodies(found) if binding.certain and not bodies else ():
+            yield Edge(caller, link, name_of(body), [body], [body], is_sure)
         if not bodies and _is_dispatched(link, binding):
             for function in self._registered(link.name):
                 yield Edge(caller, link, name_of(function), [function], [function], False)

@@ -117,7 +117,7 @@ class IndexCatalog:
         for one in self._workspace.symbols_in(home, has(Field.CONTAINER, *containers)):
             member = one.decl
             is_listed = may_be_enum and member.kind == "enumerator" and member.type == decl.name
-            if decl.start <= member.offset < decl.end or is_listed:
+            if (decl.start <= member.offset < decl.end or is_listed) and one.language in _LANGUAGES:
                 is_own = member.container == own and member.role != "assign"
                 is_friend = "friend" in member.specifiers and decl.start <= member.offset < decl.end
                 if is_own or is_friend or (is_listed and member.container == decl.container):

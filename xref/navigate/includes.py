@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
+from xref.languages.joined import generated
 from xref.model.facts import Include
 from xref.model.symbols import Includer
 from xref.navigate.cache import BoundedCache
@@ -123,6 +124,8 @@ class IncludeGraph:
                 for each in self._symlinks.paths_ending_in(target)
                 if self._leads_to_other_file(each, path)
             )
+        if not fitting and (source := generated.source_of(include.target)):
+            return self._choice(path, Include(include.line, source, False))
         return _Choice(target, tuple(fitting), include.angled and "/" not in target)
 
     def _leads_to_other_file(self, written: str, path: str) -> bool:

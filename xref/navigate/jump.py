@@ -2,11 +2,13 @@
 
 import re
 
-from xref.languages.binding import distinct, site_of
+from xref.languages.binding import Site, distinct, site_of
 from xref.languages.conditions import agreement, condition_at, failing_terms
+from xref.languages.joined.generated import is_stand_in
 from xref.languages.source import Source
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.symbols import Place, Target
+from xref.navigate.counterparts import counterparts
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.present import Presenter
@@ -40,10 +42,35 @@ def destinations(navigator: Navigator, target: Target) -> list[tuple[Located, bo
             found = _away_from(target, _by_condition(navigator, subject.source, target, found))
         elif found[0].decl.kind == "macro":
             found = _by_condition(navigator, subject.source, target, found)
-    offered = [(located, binding.certain) for located in found]
+    offered = _across_languages(navigator, target, found, binding.certain)
     offered += [(located, made.certain) for located in made.found] if made else []
     offered += [(located, binding.certain) for located in _registrations(navigator, subject)]
     return offered + [(located, False) for located in binding.runners_up]
+
+
+def _across_languages(
+    navigator: Navigator, target: Target, found: list[Located], certain: bool
+) -> list[tuple[Located, bool]]:
+    """With what other languages declare of the symbol. A stand-in gives way to what it is made from."""
+    offered: list[tuple[Located, bool]] = []
+    for one in [] if certain else found:
+        meant = [join.located for join in counterparts(navigator.workspace, [one])[:1] if is_stand_in(one)]
+        offered.append((meant[0] if meant else one, False))
+    offered = offered or [(one, True) for one in found]
+    joins = counterparts(navigator.workspace, found[:_MOST_ALTERNATIVES])
+    if not joins:
+        return offered
+    offered += [(one, certain and is_sure) for one, is_sure in joins]
+    first: dict[Site, tuple[Located, bool]] = {}
+    for one, is_sure in offered:
+        if not is_stand_in(one):
+            first.setdefault(site_of(one), (one, is_sure))
+    if not certain:
+        return list(first.values())
+    every = sorted((one for one, _ in first.values()), key=lambda one: one.decl.role != "definition")
+    return [
+        first[site_of(one)] for one in (_away_from(target, every) if isinstance(target, Place) else every)
+    ]
 
 
 def _by_condition(navigator: Navigator, source: Source, place: Place, found: list[Located]) -> list[Located]:

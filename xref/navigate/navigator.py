@@ -10,6 +10,7 @@ from functools import cached_property
 from xref.budget import PAGE_SECONDS, Budget
 from xref.errors import BadInput
 from xref.languages.binding import UNKNOWN, Binding, distinct, qualified_name
+from xref.languages.joined.generated import is_stand_in
 from xref.languages.source import Source
 from xref.model.facts import LOCAL_KINDS, Decl, Located
 from xref.model.symbols import Place, Target
@@ -145,6 +146,8 @@ class Navigator(Binder):
         # `a.b` rather means Python's, and `a::b` rather C++'s.
         found = [located for located in found if separator_of(located.language) in written] or found
         found = [located for located in found if located.decl.kind != "impl"] or found
+        spots = {(one.path, one.decl.offset) for one in found if not is_stand_in(one)}
+        found = [one for one in found if not is_stand_in(one) or (one.path, one.decl.offset) not in spots]
         found = likeliest_first(self.workspace, "", found)
         found = self._most_used_first(found)
         return Subject(name, Binding(found, _is_one_symbol(found)), qualifier=qualifier)

@@ -6,12 +6,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from xref.budget import Budget
+from xref.languages.binding import UNKNOWN, Binding
+from xref.languages.joined.generated import is_stand_in
 from xref.languages.table import LANGUAGES
 from xref.model.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS, Located
 from xref.model.links import CALL_ROLES, ROLES, Link, Meaning, Way
 from xref.model.symbols import Reference
 from xref.navigate.excerpts import Excerpts
 from xref.navigate.hierarchy import Hierarchy
+from xref.navigate.counterparts import counterparts, undeclared_names
 from xref.navigate.links import marks
 from xref.navigate.links.search import LinkSearch, Use
 from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Wanted
@@ -99,6 +102,7 @@ class UseFinder:
                 yield from _own_clauses(self._navigator.subject_of(method), roles)
         for sibling in subject.siblings:
             yield from _own_clauses(sibling, roles - SYMBOL_ROLES)
+        yield from _joined_clauses(self._navigator, subject, roles)
         if "call" not in roles:
             return
         yield from _virtual_clauses(self._hierarchy, subject)
@@ -159,7 +163,8 @@ def _own_clauses(subject: Subject, roles: frozenset[str], with_outside: bool = T
     )
     owner = last_name(found[0].decl.container) if is_member else ""
     is_sure = subject.binding.certain or not subject.language
-    clause = Clause(name, frozenset(own), roles, SPELLED_WAYS, is_sure, families, family, owner, found)
+    written = [one for one in found if not is_stand_in(one)]
+    clause = Clause(name, frozenset(own), roles, SPELLED_WAYS, is_sure, families, family, owner, written)
     special = list(filter(_is_run_unspelled, found))
     if special and len(special) == len(found) and all(map(is_constructor, found)):
         # Only its declarations spell a constructor: anywhere else, the name is that of its class.
@@ -171,6 +176,19 @@ def _own_clauses(subject: Subject, roles: frozenset[str], with_outside: bool = T
     if special and (len(special) == len(found) or roles <= CALL_ROLES):
         yield clause._replace(roles=roles & _CALL, ways=frozenset({Way.IMPLIED}))
     yield clause._replace(marks=frozenset(_undecided_marks(subject, families, with_outside)), is_sure=False)
+
+
+def _joined_clauses(navigator: Navigator, subject: Subject, roles: frozenset[str]) -> Iterator[Clause]:
+    """The uses of the symbol in other languages, and under the names that it has there."""
+    workspace, found = navigator.workspace, subject.binding.found
+    is_one = subject.binding.certain or not subject.language
+    symbols: dict[tuple[str, str, bool], list[Located]] = {}
+    for one, is_sure in counterparts(workspace, found):
+        symbols.setdefault((one.decl.name, family_of(one.language), is_sure and is_one), []).append(one)
+    for (name, _, is_sure), same in symbols.items():
+        yield from _own_clauses(Subject(name, Binding(same, is_sure), same[0].language), roles)
+    for name in undeclared_names(workspace, found):
+        yield from _own_clauses(Subject(name, UNKNOWN, "c"), roles)
 
 
 def _virtual_clauses(hierarchy: Hierarchy, subject: Subject) -> Iterator[Clause]:

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 from xref import surroundings
 from xref.errors import TooLarge
 from xref.languages import reading
+from xref.languages.joined.generated import with_stand_ins
 from xref.languages.source import Source
-from xref.languages.table import LANGUAGES, detect
+from xref.languages.table import C_FAMILY, LANGUAGES, detect
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.cache import BoundedCache
-from xref.store.filters import AllOf, Field, Filter
+from xref.store.filters import AllOf, AnyOf, Field, Filter
 from xref.store.grams import has_text
-from xref.store.records import Chunk, FileRecord
+from xref.store.records import NATIVE, Chunk, FileRecord
 from xref.store.snapshot import Snapshot, key_in
-from xref.store.terms import has
+from xref.store.terms import has, last_name
 
 if TYPE_CHECKING:
     from xref.languages.parsing import ParsedFile
@@ -29,6 +30,7 @@ _CACHED_KEYS = 500_000
 _NAMESPACE_BLOCKS = 24
 _LONG_TABLE_BYTES, _LONG_TABLE_BLOCKS = 2 * 2**20, 50
 _WINDOW_LINES = 300
+_HAS_NATIVE = has(Field.SYMBOL_KIND, NATIVE)
 
 # Keyed by content, so that a commit which changes one file does not cost the others their parse.
 _sources: BoundedCache[Source] = BoundedCache(_CACHED_TEXT_BYTES, lambda source: len(source.text) + 1000)
@@ -176,12 +178,33 @@ class Workspace:
             for decl in buffer.decls_by_name.get(name, ())
             if containers is None or decl.container in containers
         ]
-        return unsaved + [located for located in found if located.path != buffer.path]
+        return with_stand_ins(unsaved) + [located for located in found if located.path != buffer.path]
 
     def _saved(self, name: str, containers: Collection[str] | None, major: bool) -> list[Located]:
         key = name, None if containers is None else frozenset(containers), major
-        narrowing = [has(Field.MAJOR, name)] if major else []
-        return self._symbols.get(key, lambda: self.snapshot.symbols(name, *narrowing, containers=containers))
+        narrowing = [AnyOf((has(Field.MAJOR, name), _HAS_NATIVE))] if major else []
+        return self._symbols.get(
+            key, lambda: with_stand_ins(self.snapshot.symbols(name, *narrowing, containers=containers))
+        )
+
+    def symbols_matching(self, where: Filter) -> list[Located]:
+        """At least those declarations that match a filter."""
+        saved = self._symbols.get(("matching", where), lambda: self.snapshot.symbols_where(where))
+        if (buffer := self.buffer) is None:
+            return saved
+        return [*map(buffer.locate, buffer.facts.decls), *(one for one in saved if one.path != buffer.path)]
+
+    def natives(self, where: Filter) -> list[Located]:
+        """At least those native names that match a filter."""
+        found = self.symbols_matching(AllOf((_HAS_NATIVE, where)))
+        return [one for one in found if one.decl.role == "native"]
+
+    def registering(self, function: str) -> list[Located]:
+        """The registrations of the functions of a name."""
+        found = self.symbols_matching(has(Field.RELATED, function))
+        return [
+            one for one in found if one.decl.role == "register" and last_name(one.decl.target) == function
+        ]
 
     def macros(self, name: str) -> list[Located]:
         """The saved macros of a name, without reading the other declarations that may share it."""
@@ -198,20 +221,23 @@ class Workspace:
 
         def read() -> list[Located]:
             opens_one = has(Field.SYMBOL_KIND, "namespace")
-            return self.snapshot.symbols(name, opens_one, containers=[outer], limit=_NAMESPACE_BLOCKS)
+            found = self.snapshot.symbols(name, opens_one, containers=[outer], limit=_NAMESPACE_BLOCKS)
+            return with_stand_ins(found)
 
         found = self._symbols.get(("namespace", qualified_name), read)
         if self.buffer is not None:
             found = [*found, *map(self.buffer.locate, self.buffer.decls_by_name.get(name, ()))]
         openings = (one for one in found if one.decl.kind == "namespace" and one.decl.is_symbol)
-        return next((one for one in openings if one.decl.container == outer), None)
+        return next(
+            (one for one in openings if one.decl.container == outer and one.language in C_FAMILY), None
+        )
 
     def symbols_in(self, home: Located, where: Filter) -> list[Located]:
         """At least those declarations of one file that match a filter."""
         if self.buffer is not None and self.buffer.path == home.path:
-            return list(map(self.buffer.locate, self.buffer.facts.decls))
+            return with_stand_ins(list(map(self.buffer.locate, self.buffer.facts.decls)))
         narrowed = AllOf((key_in([home.key]), where))
-        return self._symbols.get(narrowed, lambda: self.snapshot.symbols_where(narrowed))
+        return self._symbols.get(narrowed, lambda: with_stand_ins(self.snapshot.symbols_where(narrowed)))
 
     def directives(self, path: str) -> list[Located]:
         """The `using namespace` lines of a file."""

@@ -168,8 +168,10 @@ def _symbols_document(record: FileRecord, text: bytes, decls: list[Decl]) -> Doc
         by_name.setdefault(decl.name, []).append(decl)
     major = {decl.name for decl in decls if decl.kind in _MAJOR_KINDS and decl.role == "definition"}
     related = {base for decl in decls for base in decl.bases}
-    related.update(decl.target for decl in decls if decl.role in ("assign", "register"))
+    related.update(decl.target for decl in decls if decl.role in ("assign", "register", "native"))
     kinds = {decl.kind for decl in decls}
+    if any([decl.role == "native" for decl in decls]):
+        kinds.add(records.NATIVE)
     if not all([text.startswith(decl.name.encode(), decl.offset) for decl in decls]):
         kinds.add(records.COMPOSED)
     terms = {

@@ -8,6 +8,7 @@ from xref.languages.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, pa
 from xref.languages.rules.chain import rulebook
 from xref.languages.table import LANGUAGES
 from xref.languages.tagged import cmake, python
+from xref.languages.joined import natives
 from xref.languages.tagged.collector import Collector
 from xref.languages.tagged.grammar import load_grammar
 from xref.model.facts import FileFacts, SyntaxSettings
@@ -15,14 +16,16 @@ from xref.text import words
 
 
 def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> FileFacts:
-    return _read(text, language, settings, with_locals=False).facts
+    return _read(text, language, path, settings, with_locals=False).facts
 
 
 def parse(text: bytes, language: str, path: str, settings: SyntaxSettings) -> ParsedFile:
-    return _read(text, language, settings, with_locals=True)
+    return _read(text, language, path, settings, with_locals=True)
 
 
-def _read(text: bytes, language: str, settings: SyntaxSettings, *, with_locals: bool) -> ParsedFile:
+def _read(
+    text: bytes, language: str, path: str, settings: SyntaxSettings, *, with_locals: bool
+) -> ParsedFile:
     masked = mask(text, language)
     parsed = ParsedFile(text, masked, FileFacts(code_names=words(masked)))
     if len(text) > settings.parse_bytes:
@@ -40,6 +43,9 @@ def _read(text: bytes, language: str, settings: SyntaxSettings, *, with_locals: 
             collector.collect(grammar.marks(tree, allowance), allowance)
             if language == "python":
                 python.mark_kernels(parsed, rulebook(settings.chain).rules.kernel_decorators)
+            if language == "java":
+                every = [*parsed.facts.decls, *natives.of_jvm(parsed, language, path)]
+                parsed.facts.decls = sorted(every, key=lambda decl: decl.offset)
         if allowance.is_used_up:
             parsed.facts.note = TOO_INTRICATE_NOTE
     return parsed

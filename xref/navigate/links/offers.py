@@ -104,6 +104,9 @@ def _is_read_whole(decl: Decl) -> bool:
 
 
 def _needs_answered(path: str, family: str, decl: Decl) -> Iterator[str]:
+    if decl.role == "native":
+        yield from (needs.declarations("c", decl.name), needs.shape(decl.container))
+        return
     if family != "c":
         yield from (needs.declarations(family, decl.name), needs.outline(path))
         return

@@ -48,8 +48,8 @@ def _places(source: Source) -> dict[str, list[int]]:
                     found.setdefault(word[0], []).append(word.start())
     places = {word.decode(errors="replace"): offsets for word, offsets in found.items()}
     for name, decls in source.decls_by_name.items():
-        if name not in ("", "*"):
-            places[name] = sorted({*places.get(name, ()), *(decl.offset for decl in decls)})
+        if name not in ("", "*") and (own := [decl.offset for decl in decls if decl.role != "native"]):
+            places[name] = sorted({*places.get(name, ()), *own})
     return places
 
 

@@ -18,7 +18,7 @@ class FileView:
         self.path, self.key, self.language = path, key, language
         self.size = len(decls)
         self._enclosing = sorted(
-            (decl for decl in decls if decl.kind in _ENCLOSING_KINDS),
+            (decl for decl in decls if decl.kind in _ENCLOSING_KINDS and decl.role != "native"),
             key=lambda decl: (decl.start, -decl.end),
         )
         self._starts = [decl.start for decl in self._enclosing]
@@ -27,7 +27,7 @@ class FileView:
             self._parents.append(self._innermost(at - 1, decl.start))
         self._by_name: dict[str, list[Decl]] = {}
         for decl in decls:
-            if decl.role != "register":
+            if decl.role not in ("register", "native"):
                 self._by_name.setdefault(decl.name, []).append(decl)
         self.aliases = [decl for decl in decls if decl.role == "alias"]
 
