@@ -55,4 +55,5 @@ def test_a_table_whose_class_is_not_spelled_is_only_possible(tmp_path):
     assert dict(zip(marked.numbers(found), (one.confidence for one in found), strict=True)) == {
         14: "possible",
         4: "resolved",
+        9: "possible",
     }

@@ -15,9 +15,9 @@ from xref.model.links import CALL_ROLES, Link, Meaning, Way
 from xref.model.symbols import Call
 from xref.navigate.cache import BoundedCache
 from xref.navigate.chain import climbing
+from xref.navigate.counterparts import counterparts
 from xref.navigate.excerpts import Excerpts
 from xref.navigate.hierarchy import Hierarchy
-from xref.navigate.counterparts import counterparts
 from xref.navigate.links.search import Use
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import is_under

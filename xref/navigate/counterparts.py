@@ -1,14 +1,14 @@
-"""Joins the declarations that are one symbol in several languages.
+"""Finds the declarations that are one symbol in several languages: see `xref.languages.joined`.
 
-The file of the other language tells by which names C knows its declarations: see the role `native` of a
-`Decl`. Joins are made for each question from declarations alone, so no link depends on one.
+Each language binds its uses to its own declaration. A question adds the counterparts, which it finds from
+declarations alone, so no link depends on them.
 """
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from xref.languages.joined import jni
 from xref.languages.binding import is_header, site_of
+from xref.languages.joined import jni
 from xref.languages.joined.generated import is_generated_from, is_stand_in, stand_in
 from xref.languages.table import C_FAMILY
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Located
@@ -93,7 +93,8 @@ class _Joiner:
         """At least those that mean a declaration of the C family."""
         decl = declared.decl
         yield from self._named(jni.split_function_name(decl.name)[0], decl.container)
-        rows = self._workspace.registering(decl.name) if decl.kind in FUNCTION_KINDS else ()
+        may_be_listed = decl.kind in FUNCTION_KINDS and self._workspace.has_joins
+        rows = self._workspace.registering(decl.name) if may_be_listed else ()
         for method, _ in filter(None, (jni.split_row(row.decl.name) for row in rows)):
             yield from self._native_methods(method)
 

@@ -1,4 +1,4 @@
-"""Notes the names by which C knows the declarations of another language. `navigate.counterparts` follows them."""
+"""Notes the names by which C knows the declarations of another language."""
 
 import re
 from collections.abc import Iterator

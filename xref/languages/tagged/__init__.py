@@ -3,12 +3,12 @@
 docs/languages.md describes the captures and properties that a query may use.
 """
 
+from xref.languages.joined import natives
 from xref.languages.lexical import mask
 from xref.languages.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, parse_within, too_large_note
 from xref.languages.rules.chain import rulebook
 from xref.languages.table import LANGUAGES
 from xref.languages.tagged import cmake, python
-from xref.languages.joined import natives
 from xref.languages.tagged.collector import Collector
 from xref.languages.tagged.grammar import load_grammar
 from xref.model.facts import FileFacts, SyntaxSettings
