@@ -169,11 +169,13 @@ def _symbols_document(record: FileRecord, text: bytes, decls: list[Decl]) -> Doc
         by_name.setdefault(decl.name, []).append(decl)
     major = {decl.name for decl in decls if decl.kind in _MAJOR_KINDS and decl.role == "definition"}
     related = {base for decl in decls for base in decl.bases}
-    related.update(decl.target for decl in decls if decl.role in ("assign", "register"))
+    related.update(decl.target for decl in decls if decl.role in ("assign", "register", "native"))
     kinds = {decl.kind for decl in decls}
     if not all([text.startswith(decl.name.encode(), decl.offset) for decl in decls]):
         kinds.add(records.COMPOSED)
-    if record.language not in C_FAMILY and any(JOINED in decl.specifiers for decl in decls):
+    if record.language not in C_FAMILY and any(
+        JOINED in decl.specifiers or decl.role == "native" for decl in decls
+    ):
         kinds.add(records.JOINED_KIND)
     terms = {
         Field.NAME: joined(Field.NAME, by_name),

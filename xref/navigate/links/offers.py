@@ -106,6 +106,9 @@ def _is_read_whole(decl: Decl) -> bool:
 
 def _needs_answered(path: str, language: str, decl: Decl) -> Iterator[str]:
     family = family_of(language)
+    if decl.role == "native":
+        yield from (needs.declarations("c", decl.name), needs.shape(decl.container))
+        return
     if JOINED in decl.specifiers:
         yield from (needs.declarations("c", name) for name in spellings_in_c(language, decl))
     if family != "c":
