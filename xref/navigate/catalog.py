@@ -9,7 +9,7 @@ from itertools import chain
 from xref.languages.binding import Binding, qualified_name
 from xref.languages.cfamily.macros import Macro, read_macro
 from xref.languages.source import Source
-from xref.languages.table import LANGUAGES, SHADERS
+from xref.languages.table import C_FAMILY, SHADERS
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.kept import Kept
@@ -26,7 +26,7 @@ _MOST_SPELLING = 300
 _LONGEST_MACRO = 16 * 1024
 _KEPT_DECLS = 60_000
 _MAJOR_KINDS = TYPE_KINDS | FUNCTION_KINDS
-_LANGUAGES = frozenset(name for name in LANGUAGES if family_of(name) == "c") - SHADERS
+_LANGUAGES = C_FAMILY - SHADERS
 
 
 class IndexCatalog:
@@ -120,7 +120,7 @@ class IndexCatalog:
         for one in self._workspace.symbols_in(home, has(Field.CONTAINER, *containers)):
             member = one.decl
             is_listed = may_be_enum and member.kind == "enumerator" and member.type == decl.name
-            if (decl.start <= member.offset < decl.end or is_listed) and one.language in _LANGUAGES:
+            if (decl.start <= member.offset < decl.end or is_listed) and one.language in C_FAMILY:
                 is_own = member.container == own and member.role != "assign"
                 is_friend = "friend" in member.specifiers and decl.start <= member.offset < decl.end
                 if is_own or is_friend or (is_listed and member.container == decl.container):

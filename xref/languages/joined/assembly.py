@@ -24,7 +24,7 @@ _find_types = re.compile(rb"\.type[ \t]++(" + _NAME + rb")[ \t,]++[@%#]?(?i:(?:s
 _find_common = re.compile(rb"(?m)^[ \t]*+\.comm[ \t]++(" + _NAME + rb")").finditer
 _find_called = re.compile(rb"\b(?i:%b)[ \t]++(%b)" % (b"|".join(sorted(CALL_INSTRUCTIONS)), _NAME)).finditer
 _find_ends = re.compile(
-    rb"(?m)^[ \t]*+(?:\.size[ \t]++(\w++)|\w*END\w*+\([ \t]*+(\w++)|(\w++)[ \t]++(?i:endp)\b).*+"
+    rb"(?m)^[ \t]*+(?:\.size[ \t]++(\w++)|\w{0,40}END\w{0,40}+\([ \t]*+(\w++)|(\w++)[ \t]++(?i:endp)\b).*+"
 ).finditer
 _match_data = re.compile(rb":*+\s*+(?:" + _DATA + rb")\b").match
 # Only ELF has these, and it adds no underscore.

@@ -121,7 +121,9 @@ class Glsl(_Shader):
         (?:perprimitive|pervertex|nonuniform)EXT""",
     )
     _layout = re.compile(
-        rb"\blayout\s*+" + PARENS + rb"(?:\s*+(?:in|out|uniform|buffer)\s*+(?=;))?|\bprecision\s[\w\s]++(?=;)"
+        rb"\blayout\s*+"
+        + PARENS
+        + rb"(?:\s*+(?:in|out|uniform|buffer)\s*+(?=;))?|\bprecision\s++\w++\s++\w++(?=\s*+;)"
     )
     _block = re.compile(
         _any_of("uniform buffer in out shared") + rb"\s++(?:\w++\s++){0,4}(?P<name>" + WORD + rb")\s*+\{"
