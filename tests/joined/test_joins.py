@@ -13,7 +13,8 @@ TREE = """
 #ifdef CONFIG_DISK→30
 SYM_FUNC_START(swap_ctx@1)
 .again@2:
-\tcall@90 schedule@3→10 # not schedule
+SYM_INNER_LABEL(midway, SYM_L_GLOBAL)
+\tcall schedule@3→10 # not schedule
 \tjnz .again→2
 \tmovq ticks@4→?11, %rax
 SYM_FUNC_END(swap_ctx@5→1)
@@ -33,7 +34,7 @@ void boot(void) { copy_fast→7(); }
 //- mac/enter.s
 \t.globl _enter
 _enter@8:
-\tbl _schedule@9→10
+\tb _schedule@9→10
 //- sched.h
 void swap_ctx@12→1(void);
 void copy_fast(void);

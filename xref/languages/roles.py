@@ -28,6 +28,8 @@ _LINE_END = re.compile(rb"[ \t]*\n")
 CALL_INSTRUCTIONS = frozenset(
     b"call callq calll bl blx jal tail jsr bsr jbsr rcall call0 call4 call8".split()
 )
+BRANCH_INSTRUCTIONS = CALL_INSTRUCTIONS | {b"jmp", b"jmpq", b"b", b"j", b"bra"}
+"""A jump to another function is a call that does not return."""
 _LONGEST_PATH = 32
 _NEARBY = 400
 
@@ -35,7 +37,9 @@ _NEARBY = 400
 def role_at(masked: bytes, start: int, end: int, language: str = "") -> Role:
     """The role of the name between two offsets. `language` matters only where it is not C-like."""
     if language == "asm":
-        return "call" if word_before(masked, start).lower() in CALL_INSTRUCTIONS else "use"
+        return "call" if word_before(masked, start).lower() in BRANCH_INSTRUCTIONS else "use"
+    if language == "kconfig":
+        return "use"
     if _LINE_END.match(masked, end) and brackets.in_directive(masked, start):
         # The next line is no part of the directive, whatever it starts with.
         line = max(start - _NEARBY, 0)

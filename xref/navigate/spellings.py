@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xref.languages.binding import distinct
 from xref.languages.cfamily.selectors import other_names
-from xref.languages.joined.spellings import JOINS
+from xref.languages.joined.spellings import SPELLINGS
 from xref.model.facts import JOINED, Located
 from xref.navigate.navigator import Subject
 from xref.navigate.workspace import Workspace, family_of
@@ -36,8 +36,8 @@ def other_spellings(workspace: Workspace, subject: Subject) -> Iterator[Spelling
 def _names_of(workspace: Workspace, located: Located) -> Iterator[str]:
     decl = located.decl
     is_joined = JOINED in decl.specifiers or decl.kind == "option"
-    if is_joined and (join := JOINS.get(located.language)):
-        yield from (decl.name, *join.in_c(decl), *join.at_home(decl))
+    if is_joined and (row := SPELLINGS.get(located.language)):
+        yield from (decl.name, *row.in_c(decl), *row.at_home(decl))
     elif decl.selector:
         yield from other_names(decl)
     elif family_of(located.language) == "c" and decl.kind in ("function", "variable") and not decl.container:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 
 from xref.languages.joined.spellings import UNDERSCORED
-from xref.languages.roles import CALL_INSTRUCTIONS
+from xref.languages.roles import BRANCH_INSTRUCTIONS, CALL_INSTRUCTIONS
 from xref.languages.rules.common import set_positions
 from xref.model.facts import JOINED, Decl, FileFacts, ScopeRange
 
@@ -32,7 +32,7 @@ _search_elf_sign = re.compile(
     rb"[@%](?:function|object|progbits)\b|\.size[ \t]|\.section[ \t]++\.note|\b(?:SYM_\w+|ENDPROC)\("
 ).search
 _search_call_before = re.compile(
-    rb"(?:\A|:)[ \t]*+(?i:%b)[ \t]++\Z" % b"|".join(sorted(CALL_INSTRUCTIONS))
+    rb"(?:\A|:)[ \t]*+(?i:%b)[ \t]++\Z" % b"|".join(sorted(BRANCH_INSTRUCTIONS))
 ).search
 
 
@@ -68,7 +68,7 @@ def add_labels(facts: FileFacts, text: bytes, masked: bytes) -> None:
     facts.scopes = [
         ScopeRange(decl.start, decl.end, decl.name, decl.name, decl.line, True)
         for decl in facts.decls
-        if decl.kind == "function" and decl.is_symbol
+        if decl.kind == "function" and decl.is_symbol and decl.end > decl.head_end
     ]
 
 
@@ -105,14 +105,16 @@ def _extend(decls: list[Decl], masked: bytes) -> None:
     for line in _find_ends(masked):
         ends.setdefault((line[1] or line[2] or line[3]).decode(), []).append(line.end())
     starts = [decl.start for decl in decls if decl.kind != "label" and not _is_private(decl, masked)]
-    reach = 0
+    reach = ended = 0
     for decl in decls:
         if decl.kind == "label" and decl.start >= reach and not _is_private(decl, masked):
             decl.kind = "function"  # It stands in no function, so it starts one.
         if decl.kind == "function":
             own, following = ends.get(decl.name, []), bisect_right(starts, decl.start)
             if (at := bisect_right(own, decl.head_end)) < len(own):
-                decl.end = own[at]
+                decl.end = ended = own[at]
+            elif decl.start < ended:  # A further way into a function.
+                decl.end = decl.head_end
             else:
                 limit = starts[following] if following < len(starts) else len(masked)
                 decl.end = decl.head_end + len(masked[decl.head_end : limit].rstrip())

@@ -10,7 +10,7 @@ UNDERSCORED = "underscored"
 """The specifier of a label whose first underscore the platform may have added."""
 
 
-class Join(NamedTuple):
+class Spellings(NamedTuple):
     in_c: Callable[[Decl], Iterable[str]]
     """How C may spell a joined declaration."""
     declared_as: Callable[[str], Iterable[str]]
@@ -33,16 +33,16 @@ def _option_behind(name: str) -> Iterable[str]:
     return [name.removesuffix(_MODULE_SUFFIX)] if is_module else ()
 
 
-JOINS = {
-    "asm": Join(_label_in_c, lambda name: ["_" + name]),
-    "kconfig": Join(_option_in_c, _option_behind, lambda decl: [decl.name.removeprefix(OPTION_PREFIX)]),
+SPELLINGS = {
+    "asm": Spellings(_label_in_c, lambda name: ["_" + name]),
+    "kconfig": Spellings(_option_in_c, _option_behind, lambda decl: [decl.name.removeprefix(OPTION_PREFIX)]),
 }
 """By language. Without a row, both sides spell a name alike."""
 
 
 def spellings_in_c(language: str, decl: Decl) -> Iterable[str]:
-    return JOINS[language].in_c(decl) if language in JOINS else (decl.name,)
+    return SPELLINGS[language].in_c(decl) if language in SPELLINGS else (decl.name,)
 
 
 def other_declared_names(name: str) -> Iterable[str]:
-    return (other for join in JOINS.values() for other in join.declared_as(name))
+    return (other for row in SPELLINGS.values() for other in row.declared_as(name))

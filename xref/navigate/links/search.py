@@ -14,7 +14,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from xref.budget import Budget
-from xref.languages.roles import CALL_INSTRUCTIONS
+from xref.languages.roles import BRANCH_INSTRUCTIONS
 from xref.languages.source import NAME
 from xref.languages.table import LANGUAGES
 from xref.model.links import CALL_ROLES, FILLED, STORED, Link, Store, Way
@@ -38,7 +38,7 @@ _FIRST_BATCH, _LARGEST_BATCH = 8, 128
 _MOST_COUNTED_ON_DEMAND = 16
 """Files that are read only to give a page its total, as those just edited are."""
 _UNREAD_LANGUAGES = [name for name in LANGUAGES if is_all_code(name) and not has_grammar(name)]
-_CALL_SIGNS = rb"_Generic|[lL]aunch|\b(?i:%b)" % b"|".join(sorted(CALL_INSTRUCTIONS))
+_BRANCH = rb"\b(?i:%b)[\s\\]+" % b"|".join(sorted(BRANCH_INSTRUCTIONS))
 
 
 class Use(NamedTuple):
@@ -234,7 +234,9 @@ class LinkSearch:
         names = b"|".join(re.escape(name.encode()) for name in self.wanted.names)
         shape = None
         if all(clause.roles <= CALL_ROLES for clause in clauses):
-            shape = re.compile(rb"(?:%b)[\s\\]*[(<!/):#\[\]]|%b" % (names, _CALL_SIGNS))
+            shape = re.compile(
+                rb"(?:%b)[\s\\]*[(<!/):#\[\]]|_Generic|[lL]aunch|%b(?:%b)" % (names, _BRANCH, names)
+            )
         return self.wanted.names[0] if len(self.wanted.names) == 1 else "", shape
 
     # In one file
