@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from indexer.processes import cause_of_death, start_child, stop_child
@@ -28,6 +28,7 @@ def keep_current(
     projects: bool | None = None,
     jobs: int | None = None,
     link: bool = True,
+    revisions: Sequence[str] | None = None,
 ) -> Iterator[str]:
     """Run the watcher for as long as the block lasts, and give the index's location.
 
@@ -50,6 +51,7 @@ def keep_current(
             "projects": tree.meta.folder_projects,
             "jobs": jobs,
             "link": link,
+            "revisions": revisions,
         }
     )
     try:

@@ -49,12 +49,13 @@ def _update(engine: Engine, index: str | None) -> str:
     if not is_old and not any(project.identity for project in tree.projects):
         return ""
     with closing(Updater(tree, retry_lost=False)) as updater, progress_bar() as progress:
-        warnings = updater.update(progress=progress).warnings
+        summary = updater.update(progress=progress)
+        updater.update_revisions(summary, lambda: False, progress)
         enough = time.monotonic() + _HISTORY_SECONDS
         updater.update_history(lambda: time.monotonic() > enough)
         if updater.lacks_few_links:
             enough = time.monotonic() + _LINK_SECONDS
             updater.link(lambda: time.monotonic() > enough)
-    for warning in warnings:
+    for warning in summary.warnings:
         click.echo(f"warning: {for_terminal(warning)}", err=True)
     return ""

@@ -24,7 +24,7 @@ class Changes:
 def sort_out(event_paths: Iterable[str], tree: Tree) -> Changes:
     changes = Changes()
     event_paths = [os.path.join(path, "") for path in event_paths]
-    for project in tree.projects:
+    for project in (project for project in tree.projects if not project.is_bare):
         top = os.path.join(project.folder, "")
         stale = set()
         for path in event_paths:

@@ -10,17 +10,18 @@ import click
 
 from indexer.summary import Progress, Summary, for_terminal
 from indexer.update import update_index
-from xref.cli.options import config_option, index_option
+from xref.cli.options import config_option, index_option, revisions_option
 
 _EXAMPLES_PER_REASON = 3
 _REASONS_SHOWN = 12
-_FILES_WITHOUT_BAR, _BYTES_WITHOUT_BAR = 20, 100_000
+_FILES_WITHOUT_BAR = 20
 
 
 @click.command("index")
 @click.argument("root", required=False)
 @index_option
 @config_option
+@revisions_option
 @click.option(
     "-j",
     "--jobs",
@@ -47,6 +48,7 @@ def index_command(
     root: str | None,
     index: str | None,
     config: str | None,
+    revisions: tuple[str, ...],
     jobs: int | None,
     rebuild: bool,
     forget_settings: bool,
@@ -82,7 +84,7 @@ def index_command(
             summary,
             [*_report(summary), f"Search is ready. Linking the references of {_files(summary.unlinked)}."],
         )
-        return bars.enter_context(progress_bar(in_bytes=True))
+        return bars.enter_context(progress_bar("Linking"))
 
     to_link: list[int] = []
     with contextlib.ExitStack() as bars:
@@ -96,6 +98,7 @@ def index_command(
             scheduler=scheduler,
             progress=bars.enter_context(progress_bar()),
             forget_settings=forget_settings,
+            revisions=revisions or None,
             link=not (no_link or watch or poll),  # The watcher links between edits.
             on_searchable=start_linking,
         )
@@ -121,7 +124,7 @@ def index_command(
 
 
 @contextlib.contextmanager
-def progress_bar(in_bytes: bool = False) -> Iterator[Progress | None]:
+def progress_bar(title: str = "Indexing") -> Iterator[Progress | None]:
     """The bar appears with the first report of a long run, so that a short one does not load it."""
     if not sys.stderr.isatty():
         yield None
@@ -130,8 +133,8 @@ def progress_bar(in_bytes: bool = False) -> Iterator[Progress | None]:
         shown: list[Progress] = []
 
         def report(done: int, total: int) -> None:
-            if not shown and total > (_BYTES_WITHOUT_BAR if in_bytes else _FILES_WITHOUT_BAR):
-                shown.append(stack.enter_context(_rich_bar(in_bytes)))
+            if not shown and total > _FILES_WITHOUT_BAR:
+                shown.append(stack.enter_context(_rich_bar(title)))
             if shown:
                 shown[0](done, total)
 
@@ -139,16 +142,11 @@ def progress_bar(in_bytes: bool = False) -> Iterator[Progress | None]:
 
 
 @contextlib.contextmanager
-def _rich_bar(in_bytes: bool) -> Iterator[Progress]:
+def _rich_bar(title: str) -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
-    title, done = (
-        ("Linking", progress.TaskProgressColumn())
-        if in_bytes
-        else ("Indexing", progress.MofNCompleteColumn())
-    )
-    columns = title, progress.BarColumn(), done, progress.TimeRemainingColumn()
+    columns = title, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
     with progress.Progress(
         *columns, console=Console(stderr=True), transient=True, refresh_per_second=4
     ) as bar:
@@ -162,6 +160,9 @@ def _report(summary: Summary) -> Iterator[str]:
     verb = "Rebuilt" if summary.rebuilt else "Indexed"
     yield f"{verb} {summary.root} in {summary.search_seconds:.1f} s: {work}."
     yield f"The index at {summary.location} holds {size}."
+    if summary.revisions or summary.revisions_dropped:
+        news = f"{summary.revisions_indexed:,} new or moved, {summary.revisions_dropped:,} dropped"
+        yield f"Revisions: {summary.revisions:,} ({news})."
     if summary.commits:
         yield f"Commit messages added: {summary.commits:,}."
     yield from _by_reason("Skipped", summary.skipped)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.msgpack import encode
 from msgspec.structs import replace
@@ -34,6 +35,13 @@ _log = logging.getLogger(__name__)
 _failed_at: dict[Mount, str | None] = {}
 
 
+class _Home(NamedTuple):
+    """Where a project's commits are written, so that a view which hides the project hides them."""
+
+    writer: Writer
+    slot: int
+
+
 def index_commits(
     writer: Writer, snapshot: Snapshot, folders: dict[str, Path], should_stop: Callable[[], bool]
 ) -> int:
@@ -50,13 +58,14 @@ def index_commits(
     states = {state.folder: state for state in map(stored.decode_repository, records)}
     for folder in states.keys() - mounts.keys():
         _forget(writer, folder)
-    added = 0
+    added, slots = 0, snapshot.views.slots_by_project()
     for mount in mounts.values():
         head = mount.repository.head()
         if should_stop() or (mount in _failed_at and _failed_at[mount] == head):
             continue
         try:
-            for count in _update(writer, mount, head, states.get(mount.folder)):
+            at_home = _Home(writer, slots[snapshot.project_of(mount.folder)].min())
+            for count in _update(at_home, mount, head, states.get(mount.folder)):
                 added += count
                 if should_stop():
                     break
@@ -72,7 +81,7 @@ def has_failed(snapshot: Snapshot, folders: dict[str, Path]) -> bool:
     return any(not is_installed() or _failed_at.get(mount, "") == mount.repository.head() for mount in mounts)
 
 
-def _update(writer: Writer, mount: Mount, head: str | None, state: StoredRepository | None) -> Iterator[int]:
+def _update(home: _Home, mount: Mount, head: str | None, state: StoredRepository | None) -> Iterator[int]:
     """Bring one repository up to its head, giving the number of commits added after each batch."""
     repository = mount.repository
     boundary = stamp_of(repository.shallow_boundary().encode(errors="replace"))
@@ -82,7 +91,7 @@ def _update(writer: Writer, mount: Mount, head: str | None, state: StoredReposit
     if head and mount.inside and not repository.tracks(mount.inside):
         head = None  # The tree merely lies in another's folder, such as a home folder under git.
     if state and not (head and state.identity == identity and _can_continue(mount, state)):
-        _forget(writer, mount.folder)
+        _forget(home.writer, mount.folder)
         state = None
     if head is None:
         return
@@ -90,8 +99,8 @@ def _update(writer: Writer, mount: Mount, head: str | None, state: StoredReposit
     # An unfinished walk is finished first, so that there is only ever one to remember.
     while state.frontier or state.tip != head:
         if not state.frontier:
-            state = _move_tip(writer, mount, state, head)
-        state, added = _add_batch(writer, mount, state)
+            state = _move_tip(home, mount, state, head)
+        state, added = _add_batch(home, mount, state)
         yield added
 
 
@@ -100,17 +109,17 @@ def _can_continue(mount: Mount, state: StoredRepository) -> bool:
     return all(mount.repository.find_commit(commit) for commit in (state.tip, state.base) if commit)
 
 
-def _move_tip(writer: Writer, mount: Mount, state: StoredRepository, head: str) -> StoredRepository:
+def _move_tip(home: _Home, mount: Mount, state: StoredRepository, head: str) -> StoredRepository:
     """Drop the commits that the new head does not reach, and start a walk from it."""
     moved = replace(state, base=state.tip, tip=head, frontier=[head])
     if state.tip:
         left = run_git(mount.repository.top, "rev-list", state.tip, f"^{head}", "--", seconds=_BATCH_SECONDS)
         if owners := [stored.commit_owner(mount.folder, revision) for revision in left.decode().split()]:
-            _save(writer, moved, owners, [])
+            _save(home, moved, owners, [])
     return moved
 
 
-def _add_batch(writer: Writer, mount: Mount, state: StoredRepository) -> tuple[StoredRepository, int]:
+def _add_batch(home: _Home, mount: Mount, state: StoredRepository) -> tuple[StoredRepository, int]:
     revisions, frontier = _next_revisions(mount, state)
     repository = mount.repository
     try:
@@ -128,7 +137,7 @@ def _add_batch(writer: Writer, mount: Mount, state: StoredRepository) -> tuple[S
             commit.changes, state = [], replace(state, lack=state.lack or _SHALLOW)
     documents = [document for commit in kept for document in _documents(mount, commit)]
     state = replace(state, frontier=frontier, base=state.base if frontier else "")
-    _save(writer, state, [stored.commit_owner(mount.folder, commit.revision) for commit in kept], documents)
+    _save(home, state, [stored.commit_owner(mount.folder, commit.revision) for commit in kept], documents)
     return state, len(kept)
 
 
@@ -163,10 +172,11 @@ def _documents(mount: Mount, commit: LoggedCommit) -> Iterator[Document]:
         yield Document(stored.RENAMES, owner, key, encode(renames), {Field.MESSAGE: old_paths})
 
 
-def _save(writer: Writer, state: StoredRepository, owners: list[str], documents: list[Document]) -> None:
+def _save(home: _Home, state: StoredRepository, owners: list[str], documents: list[Document]) -> None:
     record = Document(stored.REPOSITORY, stored.repository_owner(state.folder), 0, encode(state))
-    writer.replace([*owners, record.owner], [*documents, record])
-    writer.commit()
+    at_home = [replace(document, slot=home.slot) for document in (*documents, record)]
+    home.writer.replace([*owners, record.owner], at_home)
+    home.writer.commit()
 
 
 def _forget(writer: Writer, folder: str) -> None:

@@ -1,21 +1,25 @@
-"""What the index holds, kept in step with every write so that it is read only once."""
+"""Changes the files of one view. The default view's ledger also takes out the links that this outdates."""
 
 import secrets
-import time
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
+from pyroaring import AbstractBitMap, BitMap
 
 from indexer.extraction import WORKER_LOST, Extracted
-from indexer.sources import Skip, Source
+from indexer.shelf import Shelf
+from indexer.sources import Skip
 from xref.languages.table import C_FAMILY
 from xref.navigate.links import needs
 from xref.store import links, records
 from xref.store.engine import Document, Writer
+from xref.store.filters import Field, Filter
 from xref.store.records import DiskState, FileRecord, Meta, SkippedFile
-from xref.store.snapshot import Snapshot, key_in
+from xref.store.snapshot import Snapshot, of_kind, slot_in
+from xref.store.terms import has
 from xref.symlinks import LEADS_TO
 
 if TYPE_CHECKING:
@@ -24,156 +28,207 @@ if TYPE_CHECKING:
 EVERY_FILE = ""
 _MOST_UNSETTLED = 2000
 _MOST_OUTDATED = 5000
+_AT_ONCE = 1000
 
-_decode_record = records.decoder(FileRecord)
+Stored = FileRecord | SkippedFile
+"""What a view has at a path."""
 
 
-class Ledger:
-    """After a method has raised it no longer matches the index, and must be dropped with its writer."""
+def in_batches(values: Iterable[int]) -> Iterator[tuple[int, ...]]:
+    rest = iter(values)
+    while batch := tuple(islice(rest, _AT_ONCE)):
+        yield batch
 
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
-        self._owners: set[str] = set()
-        self._documents: list[Document] = []
-        self._touched: list[Document] = []
-        self._has_changes = False
-        self._is_snapshot_stale = False
-        self._snapshot = Snapshot(writer.reader())
-        self.meta = self._snapshot.meta
+
+def stored_in(snapshot: Snapshot, slots: AbstractBitMap) -> Iterator[Stored]:
+    for batch in in_batches(slots):
+        yield from _stored_where(snapshot, slot_in(batch))
+
+
+def _stored_where(snapshot: Snapshot, where: Filter) -> list[Stored]:
+    return [*snapshot.files(where), *snapshot.skipped(where)]
+
+
+class ViewLedger(ABC):
+    """It remembers no record, so whoever changes a path passes `old`: what the last commit has there.
+    A path may change once between two commits."""
+
+    def __init__(self, shelf: Shelf, slots: BitMap) -> None:
+        self.shelf, self.slots = shelf, slots
+        self.unsettled: set[str] = set()
+
+    @property
+    def meta(self) -> Meta:
+        return self.shelf.meta
+
+    @abstractmethod
+    def snapshot(self) -> Snapshot:
+        """The view as of the last commit."""
+
+    @abstractmethod
+    def commit(self, meta: Meta) -> None:
+        """Publish the changes and the index's own record together. If nothing differs, nothing is written."""
+
+    def flush(self) -> None:
+        """Hand the changes to the writer."""
+        self.shelf.flush()
+
+    def find(self, paths: Collection[str]) -> dict[str, Stored]:
+        wanted, snapshot = list(paths), self.snapshot()
+        batches = (has(Field.OWNER, *wanted[at : at + _AT_ONCE]) for at in range(0, len(wanted), _AT_ONCE))
+        return {stored.path: stored for where in batches for stored in _stored_where(snapshot, where)}
+
+    def add(self, extracted: Extracted, old: Stored | None) -> None:
+        self._swap(old, self.shelf.put(extracted), extracted.documents)
+
+    def adopt(self, record: FileRecord, old: Stored | None) -> None:
+        """Take in a file that is stored already."""
+        self._swap(old, record, None)
+
+    def skip(self, skip: Skip, old: Stored | None) -> None:
+        skipped = SkippedFile(skip.path, skip.reason, skip.disk)
+        if old is None or old != replace(skipped, slot=old.slot):
+            slot = self.shelf.put_skipped(skipped)
+            self._swap(old, replace(skipped, slot=slot), None)
+
+    def remove(self, old: Stored) -> None:
+        self._swap(old, None, None)
+
+    def _swap(self, old: Stored | None, new: Stored | None, documents: list[Document] | None) -> None:
+        """`documents` are those of a new file that is not committed yet."""
+        if old:
+            self.slots.discard(old.slot)
+        if new:
+            self.slots.add(new.slot)
+        for each in old, new:
+            if (
+                isinstance(each, FileRecord)
+                and each.language in C_FAMILY
+                and EVERY_FILE not in self.unsettled
+            ):
+                self.unsettled.add(each.path)
+                if len(self.unsettled) > _MOST_UNSETTLED:
+                    self.unsettled = {EVERY_FILE}
+
+
+class Ledger(ViewLedger):
+    """The default view's. After a method has raised it must be dropped with its writer."""
+
+    def __init__(self, writer: Writer, projects: Collection[str]) -> None:
+        shelf = Shelf(writer, projects)
+        super().__init__(shelf, shelf.default)
         self.unsettled = set(self.meta.unsettled)
+        self._snapshot = Snapshot(shelf.views())
+        self._touched: list[Document] = []
+        self._unlinked: list[int] = []
         self._has_new_facts = self._has_new_links = False
         self._outdating: Outdating | None = None
         self.journal: Journal | None = None
         """The linker's, while it has work in flight. It is dropped if nearly everything changes."""
         self._other_terms = set(self.meta.outdated)
-        self.files = dict(self._snapshot.catalogue())
-        self.skipped = {skipped.path: skipped for skipped in self._snapshot.skipped()}
 
     def snapshot(self) -> Snapshot:
-        """The last commit."""
-        if self._is_snapshot_stale:
-            self._snapshot = Snapshot(self._writer.reader(), self._snapshot)
-            self._is_snapshot_stale = False
+        if self._snapshot.views is not self.shelf.views():
+            self._snapshot = Snapshot(self.shelf.views())
         return self._snapshot
 
-    def paths(self) -> Iterator[str]:
-        return chain(self.files, self.skipped)
-
-    def is_current(self, path: str, disk: DiskState) -> bool:
-        known = self.files.get(path) or self.skipped.get(path)
-        return known is not None and known.disk == disk
+    def count_files(self) -> int:
+        return links.progress(self.snapshot())[1]
 
     def provisional(self) -> set[str]:
         """The files that a worker failed on. That may have been the machine's doing, so it is no fact."""
-        return {path for path, record in self.files.items() if record.note.startswith(WORKER_LOST)}
+        partial = self.snapshot().each_file(has(Field.FLAG, "partial"))
+        return {record.path for record in partial if record.note.startswith(WORKER_LOST)}
 
-    def add(self, extracted: Extracted) -> None:
-        self.remove(extracted.path, extracted.documents)
-        self.files[extracted.path] = _decode_record(extracted.documents[-1].payload)
-        self._unsettle(self.files[extracted.path])
-        self._documents += extracted.documents
-
-    def replace_kind(self, kind: str, documents: list[Document]) -> None:
-        """Write these documents in the place of their owners' others of that kind."""
-        if documents:
-            self._writer.replace([document.owner for document in documents], documents, kind=kind)
-            self._has_changes = True
-
-    def add_links(self, documents: list[Document]) -> None:
-        self.replace_kind(links.LINKS, documents)
-        self._has_new_links |= bool(documents)
-
-    def _unsettle(self, record: FileRecord) -> None:
-        if record.language in C_FAMILY and EVERY_FILE not in self.unsettled:
-            self.unsettled.add(record.path)
-            if len(self.unsettled) > _MOST_UNSETTLED:
-                self.unsettled = {EVERY_FILE}
-
-    def skip(self, skip: Skip) -> None:
-        skipped = SkippedFile(skip.path, skip.reason, skip.disk)
-        if self.skipped.get(skip.path) != skipped:
-            from xref.store.documents import skipped_documents
-
-            self.remove(skip.path)
-            self.skipped[skip.path] = skipped
-            self._note_symlink(skipped)
-            self._documents += skipped_documents(skip.path, skip.reason, skip.disk)
-
-    def touch(self, source: Source) -> None:
+    def touch(self, record: FileRecord, disk: DiskState) -> None:
         """Note the new times of a file whose bytes are the same. Only its record is written."""
-        if self.files[source.path].disk != source.disk:
+        if record.disk != disk:
             from xref.store.documents import record_document
 
-            self.files[source.path] = replace(self.files[source.path], disk=source.disk)
-            self._touched.append(record_document(self.files[source.path], source.project))
+            project = self.shelf.project_of(record.path)
+            self._touched.append(record_document(replace(record, disk=disk), project))
 
-    def remove(self, path: str, successor: Sequence[Document] = ()) -> None:
-        if self._has_new_links:  # Only committed ones can be found by what they rest on.
-            self.commit(self.meta)
-        if record := self.files.pop(path, None):
-            self._unsettle(record)
-        if record or successor:
-            self._note_change(path, record, successor)
-        if skipped := self.skipped.pop(path, None):
-            self._note_symlink(skipped)
-        # Also for a path that is not known: an engine without atomic commits may hold a part of it.
-        self._owners.add(path)
+    def adopt(self, record: FileRecord, old: Stored | None) -> None:
+        super().adopt(record, old)
+        if isinstance(old, FileRecord) and old.sha256 == record.sha256:
+            self.touch(record, old.disk)
 
-    def _note_change(self, path: str, old: FileRecord | None, new: Sequence[Document]) -> None:
+    def add_links(self, documents: list[Document]) -> None:
+        self.shelf.replace_kind(links.LINKS, [document.slot for document in documents], documents)
+        self._has_new_links |= bool(documents)
+
+    def _swap(self, old: Stored | None, new: Stored | None, documents: list[Document] | None) -> None:
+        super()._swap(old, new, documents)
+        if old:
+            self.shelf.release(old.slot)
+            if old.slot in self.shelf.stored:
+                self._unlinked.append(old.slot)
+        if any(isinstance(each, SkippedFile) and each.reason.startswith(LEADS_TO) for each in (old, new)):
+            self._has_new_facts = True
+            self._other_terms |= links.asked_terms([needs.EVERY_WALK])  # Any `#include` may lead through one.
+        before, after = (each if isinstance(each, FileRecord) else None for each in (old, new))
+        if changed := before or after:
+            self._note_change(changed.path, before, after, documents)
+
+    def _note_change(
+        self, path: str, old: FileRecord | None, new: FileRecord | None, documents: list[Document] | None
+    ) -> None:
         self._has_new_facts = True
         if self._outdating is None and (self.journal or links.count(self.snapshot())):
             from indexer.outdating import Outdating  # A first index has no use for it.
 
-            self._outdating = Outdating(len(self.files))
-        if self._outdating:
-            self._outdating.note(self.snapshot(), path, old, new)
+            self._outdating = Outdating(len(self.slots))
+        if self._outdating and not self._outdating.is_all:
+            self._outdating.note(self.shelf, path, old, documents or new)
 
-    def _note_symlink(self, skipped: SkippedFile) -> None:
-        """Any `#include` line may lead through one."""
-        if skipped.reason.startswith(LEADS_TO):
-            self._has_new_facts = True
-            self._other_terms |= links.asked_terms([needs.EVERY_WALK])
+    def commit_links(self) -> None:
+        """Call this before files change: only committed links can be found by what they rest on."""
+        if self._has_new_links:
+            self.commit(self.meta)
 
     def _take_out_links(self, stamp: int) -> tuple[str, ...]:
         """Deletes those that the changes outdate. While the second pass may still take a change back, they
         are only named, and this gives the terms that do so."""
         snapshot, outdating = self.snapshot(), self._outdating
         if outdating and outdating.is_all:
-            paths, self.journal = list(self.files), None
+            slots, self.journal = snapshot.reader.numbers(of_kind(links.LINKS), "slot"), None
         else:
             terms = self._other_terms | (outdating.terms(snapshot) if outdating else set())
             if self.unsettled and len(terms) <= _MOST_OUTDATED:
                 return tuple(sorted(terms))
             if self.journal:
                 self.journal.note(stamp, terms, outdating.paths if outdating else set())
-            keys = links.asking(snapshot, terms)
-            paths = [record.path for record in snapshot.files(key_in(keys))] if keys else []
-        if paths:
-            self._writer.replace(paths, [], kind=links.LINKS)
-            self._has_changes = True
+            slots = list(links.asking(snapshot, terms, "slot"))
+        self.shelf.replace_kind(links.LINKS, slots, [])
         self._outdating, self._other_terms = None, set()
         return ()
 
     def flush(self) -> None:
-        """Hand the changes to the writer. A path may be written only once between two calls."""
-        if self._owners:
-            self._writer.replace(self._owners, self._documents)
-        if self._touched:
-            self._writer.replace([record.owner for record in self._touched], self._touched, kind=records.FILE)
-        self._has_changes |= bool(self._owners or self._touched)
-        self._owners, self._documents, self._touched = set(), [], []
+        super().flush()
+        self.shelf.replace_kind(records.FILE, [record.slot for record in self._touched], self._touched)
+        self.shelf.replace_kind(links.LINKS, self._unlinked, [])
+        self._touched, self._unlinked = [], []
 
     def commit(self, meta: Meta) -> None:
-        """Publish the changes and the index's own record together. If nothing differs, nothing is written."""
         self.flush()
         stamp = secrets.randbits(62) if self._has_new_facts else self.meta.facts_stamp
         outdated = self._take_out_links(stamp) if self._outdating or self._other_terms else ()
-        meta = replace(meta, unsettled=tuple(sorted(self.unsettled)), facts_stamp=stamp, outdated=outdated)
         self._has_new_facts = self._has_new_links = False
-        if self._has_changes or replace(meta, updated=self.meta.updated) != self.meta:
-            from xref.store.documents import meta_documents
+        unsettled = tuple(sorted(self.unsettled))
+        self.shelf.commit(replace(meta, unsettled=unsettled, facts_stamp=stamp, outdated=outdated))
 
-            self.meta = replace(meta, updated=time.time())
-            self._writer.replace([records.META_OWNER], meta_documents(self.meta))
-            self._writer.commit()
-            self._has_changes, self._is_snapshot_stale = False, True
+
+class Draft(ViewLedger):
+    """A revision while it is put together. No reader sees it."""
+
+    def __init__(self, ledger: Ledger, start: AbstractBitMap) -> None:
+        super().__init__(ledger.shelf, BitMap(start))
+        self._ledger = ledger
+        self._snapshot = self.shelf.seen_through(start)
+
+    def snapshot(self) -> Snapshot:
+        return self._snapshot
+
+    def commit(self, meta: Meta) -> None:
+        self._ledger.commit(meta)
+        self._snapshot = self.shelf.seen_through(self.slots)

@@ -5,20 +5,22 @@ All of its state is in the index, where a file either has its links or not. So i
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import NamedTuple
 
 from msgspec.msgpack import Decoder
+from pyroaring import BitMap
 
 from indexer.executors import Executor
-from indexer.ledger import Ledger
+from indexer.ledger import Ledger, in_batches
 from indexer.linking import LinkBatch, Linked
 from indexer.outdating import Journal
 from indexer.summary import Progress
 from indexer.workers import WorkerFailed
 from xref.store import links
-from xref.store.records import FileRecord
+from xref.store.records import FILE, FileRecord
+from xref.store.snapshot import key_in, of_kind, slot_in
 
 _BATCH_BYTES = 128 * 1024
 _BATCH_FILES = 32
@@ -46,19 +48,21 @@ class Linker:
         self._location, self._executor = location, executor
         self._stamp: int | None = None
         self._waiting: deque[_Batch] = deque()
+        self._unread: Iterator[tuple[int, ...]] = iter(())
+        """The slots of the files that follow those."""
         self._running: dict[Future[bytes], tuple[list[FileRecord], int]] = {}
         """With the `facts_stamp` at which each was sent."""
         self._done = self._total = 0
         self._interval = self._next_commit = 0.0
-        self.failures: dict[str, tuple[str, str]] = {}
-        """By path, the hash and the cause for each file that a worker failed on. It is bound on demand."""
+        self.failures: dict[int, tuple[str, str]] = {}
+        """By slot, the path and the cause for each file that a worker failed on. It is bound on demand."""
 
     def run(self, ledger: Ledger, should_stop: Callable[[], bool], progress: Progress | None) -> bool:
         """True if nothing is left to link. What is not committed yet goes with the ledger's next commit."""
         journal = ledger.journal = ledger.journal or Journal(ledger.meta.facts_stamp)
         if self._stamp != ledger.meta.facts_stamp:
             self._plan(ledger)
-        while self._waiting or self._running:
+        while self._has_work(ledger):
             self._submit(ledger, journal)
             for future in wait(self._running, _TICK_SECONDS, FIRST_COMPLETED).done:
                 self._take(ledger, journal, future)
@@ -68,7 +72,7 @@ class Linker:
                 self._next_commit = time.monotonic() + self._interval
             if progress:
                 progress(self._done, self._total)
-            if (self._waiting or self._running) and should_stop():
+            if self._has_work(ledger) and should_stop():
                 return False
         ledger.commit(ledger.meta)
         ledger.journal = None
@@ -78,25 +82,31 @@ class Linker:
         self._stamp, self._interval = ledger.meta.facts_stamp, _FIRST_COMMIT_SECONDS
         self._next_commit = time.monotonic() + self._interval
         ledger.commit(ledger.meta)
-        self.failures = {
-            path: failure
-            for path, failure in self.failures.items()
-            if path in ledger.files and ledger.files[path].sha256 == failure[0]
-        }
-        unlinked = links.unlinked(ledger.snapshot())
-        taken = self.failures.keys() | {one.path for records, _ in self._running.values() for one in records}
-        records = [one for one in ledger.files.values() if one.key in unlinked and one.path not in taken]
-        records.sort(key=lambda record: record.path)  # Neighbours ask about the same names.
-        left = _size(records)
+        self.failures = {slot: failure for slot, failure in self.failures.items() if slot in ledger.slots}
+        snapshot = ledger.snapshot()
+        numbers = snapshot.reader.numbers
+        left = BitMap(numbers(of_kind(FILE), "slot")) - BitMap(numbers(of_kind(links.LINKS), "slot"))
+        left.update(numbers(of_kind(FILE, key_in(links.outdated(snapshot))), "slot"))
+        running = [one.slot for records, _ in self._running.values() for one in records]
+        left -= BitMap([*running, *self.failures])
         self._done = self._done if self._running else 0
-        self._total = self._done + left + sum(_size(records) for records, _ in self._running.values())
-        most_bytes = min(_BATCH_BYTES, left // (4 * self._executor.capacity())) if records else 0
-        self._waiting, size = deque(), 0
+        self._total = self._done + len(left) + len(running)
+        self._waiting, self._unread = deque(), in_batches(left)
+
+    def _has_work(self, ledger: Ledger) -> bool:
+        while len(self._waiting) <= self._executor.capacity() and (slots := next(self._unread, None)):
+            self._queue(ledger.snapshot().files(slot_in(slots)))
+        return bool(self._waiting or self._running)
+
+    def _queue(self, records: list[FileRecord]) -> None:
+        records.sort(key=lambda record: record.path)  # Neighbours ask about the same names.
+        most_bytes = min(_BATCH_BYTES, _size(records) // (4 * self._executor.capacity()))
+        batch, size = None, 0
         for record in records:
-            if not self._waiting or size > most_bytes or len(self._waiting[-1].records) == _BATCH_FILES:
-                self._waiting.append(_Batch([]))
+            if batch is None or size > most_bytes or len(batch.records) == _BATCH_FILES:
+                self._waiting.append(batch := _Batch([]))
                 size = 0
-            self._waiting[-1].records.append(record)
+            batch.records.append(record)
             size += record.text_size
 
     def _submit(self, ledger: Ledger, journal: Journal) -> None:
@@ -111,8 +121,8 @@ class Linker:
         try:
             linked = _decode(future.result())
         except WorkerFailed as failure:
-            if len(records) == 1 and ledger.files.get(records[0].path) == records[0]:
-                self.failures[records[0].path] = records[0].sha256, str(failure)
+            if len(records) == 1 and records[0].slot in ledger.slots:
+                self.failures[records[0].slot] = records[0].path, str(failure)
             else:
                 self._waiting.extend(_Batch([one]) for one in _current(ledger, records))
             return
@@ -121,7 +131,7 @@ class Linker:
             raise Unreachable
         ledger.add_links(documents or [])
         owners = {document.owner for document in documents or ()}
-        self._done += _size([record for record in records if record.path in owners])
+        self._done += len(owners)
         if again := _current(ledger, [record for record in records if record.path not in owners]):
             self._waiting.append(_Batch(again, needs_newest=True))
 
@@ -131,4 +141,5 @@ def _size(records: list[FileRecord]) -> int:
 
 
 def _current(ledger: Ledger, records: list[FileRecord]) -> list[FileRecord]:
-    return [ledger.files[record.path] for record in records if record.path in ledger.files]
+    found = ledger.find([record.path for record in records]).values()
+    return [record for record in found if isinstance(record, FileRecord)]

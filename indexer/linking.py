@@ -70,7 +70,7 @@ class LinkWorker:
         self._opened = self._linker = None
         with suppress(XrefError):
             if reader := open_engine(batch.location).reader():
-                self._opened = batch.location, Snapshot(reader)
+                self._opened = batch.location, Snapshot.of(reader)
                 return self._opened[1]
         return None
 

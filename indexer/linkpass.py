@@ -34,7 +34,7 @@ class LinkPass:
     def warnings(self) -> Iterator[str]:
         if self._has_cluster and self._local:
             yield "the Dask workers cannot open the index, so it was linked on this machine"
-        for path, (_, cause) in sorted(self._linker.failures.items()):
+        for path, cause in sorted(self._linker.failures.values()):
             yield f"{path} is not linked, so questions read it anew: the linker {cause}"
 
     def close(self) -> None:

@@ -11,7 +11,14 @@ from msgspec.structs import replace
 from xref.errors import BadInput
 from xref.ignores import read_git_exclude
 from xref.selection import printable
-from xref.settings import SETTINGS_FILE, Settings, check_untrusted, load_excludes, load_settings
+from xref.settings import (
+    SETTINGS_FILE,
+    Settings,
+    check_untrusted,
+    has_own_settings,
+    load_excludes,
+    load_settings,
+)
 from xref.store.records import Meta, Selection, decoder
 
 
@@ -51,7 +58,7 @@ def remembered_settings(root: Path, recorded: Meta, *, lies_inside: bool) -> Cho
                 f"the index was made with the settings in {recorded.config}, which is gone; {mend}"
             )
         return Chosen(load_settings(root, recorded.config, trust=trust), recorded.config, seal=recorded.seal)
-    if os.path.lexists(root / SETTINGS_FILE) and not recorded.settings_were_passed:
+    if has_own_settings(root) and not recorded.settings_were_passed:
         return Chosen(load_settings(root))
     earlier = _settings_in(recorded)
     if earlier is None:
@@ -68,7 +75,7 @@ def project_selection(
 ) -> Selection:
     """Add what the project's folder says. Whatever cannot be read there now stays as it was."""
     own = earlier.own_exclude
-    if folder != root and os.path.lexists(folder / SETTINGS_FILE):
+    if folder != root and has_own_settings(folder):
         try:
             own = load_excludes(folder)
         except BadInput as error:

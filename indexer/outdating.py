@@ -4,7 +4,10 @@ from collections import deque
 from collections.abc import Collection, Sequence
 from itertools import islice
 
-from xref.navigate.links.offers import Change, offer_of, offer_of_saved, touched_by
+from pyroaring import BitMap
+
+from indexer.shelf import Shelf
+from xref.navigate.links.offers import Change, Offer, offer_of, offer_of_saved, touched_by
 from xref.store import links
 from xref.store.engine import Document
 from xref.store.filters import Field
@@ -27,12 +30,17 @@ class Outdating:
         """So many files have changed that the links of few would stand."""
         return len(self._changes) > self._most
 
-    def note(self, snapshot: Snapshot, path: str, old: FileRecord | None, new: Sequence[Document]) -> None:
-        """`old` is the file's record in the snapshot. `new` are its documents, or none if it has gone."""
-        if not self.is_all:
-            if path not in self._changes:
-                self._changes[path] = offer_of_saved(snapshot, old) if old else None, None
-            self._changes[path] = self._changes[path][0], offer_of(*contents_of(new)) if new else None
+    def note(
+        self, shelf: Shelf, path: str, old: FileRecord | None, new: Sequence[Document] | FileRecord | None
+    ) -> None:
+        """`old` is committed. `new` is another committed file, or the documents of one that is not yet."""
+
+        def saved(record: FileRecord) -> Offer:
+            return offer_of_saved(shelf.seen_through(BitMap([record.slot])), record)
+
+        before = self._changes[path][0] if path in self._changes else saved(old) if old else None
+        after = saved(new) if isinstance(new, FileRecord) else offer_of(*contents_of(new)) if new else None
+        self._changes[path] = before, after
 
     @property
     def paths(self) -> set[str]:

@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,23 +14,40 @@ from indexer.tree import Project, Tree, entries_of
 from xref.ignores import IgnoreRules, find_marked
 from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
 from xref.store.records import DiskState
-from xref.symlinks import LEADS_TO
+from xref.symlinks import LEADS_NOWHERE, LEADS_OUT, LEADS_TO
 
 _CREDENTIALS = "may hold credentials; name it in `include` to index it"
 
 
+_FILES_AT_ONCE = 10_000
+
+
 @dataclass
 class Listing:
-    """By path in the index."""
+    """By path in the index. Files are handed on in parts, so that no list of them all is held."""
 
-    files: dict[str, DiskState] = field(default_factory=dict)
+    take: Callable[[dict[str, DiskState]], None]
     skipped: dict[str, str] = field(default_factory=dict)
     """The reason for each thing that is left out without being opened."""
     warnings: list[str] = field(default_factory=list)
     closed: set[str] = field(default_factory=set)
     """The files, and with a final slash the folders, that were seen and that a rule keeps out."""
     consulted: list[str] = field(default_factory=list)
-    """The places on disk, besides `files`, at which a change can change the listing."""
+    """The places on disk, besides the files, at which a change can change the listing."""
+    _files: dict[str, DiskState] = field(default_factory=dict)
+
+    def add(self, path: str, disk: DiskState) -> None:
+        self._files[path] = disk
+        if len(self._files) >= _FILES_AT_ONCE:
+            self.hand_on()
+
+    def hand_on(self) -> None:
+        if self._files:
+            self.take(self._files)
+            self._files = {}
+
+
+_NO_LISTING = Listing(lambda files: None)
 
 
 class _Folder(NamedTuple):
@@ -53,7 +70,7 @@ class Scanner:
         self._most_bytes = self._limits.text_bytes
         self._filter = PathFilter(project.selection)
         self._rules: dict[str, IgnoreRules] = {}
-        self._listing = Listing()
+        self._listing = _NO_LISTING
         self._undecodable: dict[str, DiskState] = {}
 
     def scan_all(self, listing: Listing) -> None:
@@ -69,10 +86,6 @@ class Scanner:
                 routes[folder].add(name)
                 folder += name + "/"
         self._walk(listing, routes)
-
-    def excludes(self, path: str) -> bool:
-        """By its path in the index."""
-        return self._filter.excludes(path.removeprefix(self._prefix))
 
     def _walk(self, listing: Listing, routes: Mapping[str, set[str]]) -> None:
         """Goes a level at a time, so that git is asked once about all that is untracked at that depth."""
@@ -106,7 +119,7 @@ class Scanner:
                 listing.warnings.append(
                     f"git cannot answer in {self._project.folder} ({rules.failure}), {effect}"
                 )
-        self._listing = Listing()  # A watcher keeps its scanners, and should not keep the listing.
+        self._listing = _NO_LISTING  # A watcher keeps its scanners, and should not keep the listing.
 
     def _entries(self, folder: str) -> dict[str, os.DirEntry[str]]:
         self._listing.consulted.append(self._base + folder)
@@ -156,19 +169,24 @@ class Scanner:
             self._skip(path, why_not_a_file(self._project.folder / path, self._projects))
         elif status.st_size > self._most_bytes:
             self._listing.consulted.append(self._base + path)
-            self._skip(path, f"larger than {self._limits.text_megabytes:g} MB (limits.text_megabytes)")
+            self._skip(path, self._limits.too_large)
         else:
             # Programs can set a file's mtime back, but not its ctime.
             state = DiskState(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            is_utf8 = path.isascii() or printable(path) == path
-            (self._listing.files if is_utf8 else self._undecodable)[self._prefix + path] = state
+            if path.isascii() or printable(path) == path:
+                self._listing.add(self._prefix + path, state)
+            else:
+                self._undecodable[path] = state
 
     def _name_undecodable(self) -> None:
+        taken = set()
         for path, state in sorted(self._undecodable.items()):
             name = printable(path)
-            while name in self._listing.files:  # Another file is really called so.
+            while name in taken or os.path.lexists(self._base + name):  # Another file is really called so.
                 name += "~"
-            self._listing.files[name] = msgspec.structs.replace(state, raw_path=os.fsencode(path))
+            taken.add(name)
+            raw_path = os.fsencode(self._prefix + path)
+            self._listing.add(self._prefix + name, msgspec.structs.replace(state, raw_path=raw_path))
         self._undecodable.clear()
 
     def _skip(self, path: str, reason: str) -> None:
@@ -201,11 +219,11 @@ def why_not_a_file(path: Path, projects: Collection[Project]) -> str:
     if not path.is_symlink():
         return "not a regular file"
     if not os.path.exists(path):
-        return "symbolic link that leads nowhere"
+        return LEADS_NOWHERE
     target = Path(os.path.realpath(path))
     holders = [project for project in projects if target.is_relative_to(project.folder)]
     if not holders:
-        return "symbolic link out of the tree"
+        return LEADS_OUT
     # Projects may lie inside one another. The link's own goes first, and then the innermost.
     home = max(holders, key=lambda project: (path.is_relative_to(project.folder), len(project.folder.parts)))
     return LEADS_TO + printable(Path(home.name, target.relative_to(home.folder)).as_posix())

@@ -15,6 +15,7 @@ from xref.store.records import DiskState
 BINARY = "binary"
 UNSETTLED = -1
 """A change mark that equals no file's, so that the next run reads the file again."""
+NEVER_OPENED = DiskState(0, 0, UNSETTLED)
 
 # The file may have become a link or a pipe since it was listed.
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))

@@ -19,6 +19,11 @@ class Summary:
     removed: int = 0
     commits: int = 0
     """How many commit messages were added."""
+    revisions: int = 0
+    """How many the index holds now."""
+    revisions_indexed: int = 0
+    """How many were new or had moved."""
+    revisions_dropped: int = 0
     rebuilt: bool = False
     seconds: float = 0.0
     search_seconds: float = 0.0

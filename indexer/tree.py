@@ -12,7 +12,7 @@ import msgspec
 
 from indexer.memory import Chosen, named_settings, project_selection, remembered_settings
 from xref.errors import BadInput
-from xref.history.git import GitFailed, run_git
+from xref.history.git import GitFailed, is_bare, run_git
 from xref.ignores import find_marked, ignored_folders
 from xref.languages.reading import EXTRACTOR_VERSION
 from xref.location import INDEX_FOLDER, find_index
@@ -37,6 +37,8 @@ class Project:
     selection: Selection
     identity: tuple[int, int] | None
     """Device and inode of the folder. None if it is missing, unreadable or empty, as a lost mount is."""
+    is_bare: bool = False
+    """The folder is a repository without a work tree, and its head stands for one."""
 
     @property
     def prefix(self) -> str:
@@ -99,6 +101,7 @@ class Request:
     folder_projects: bool | None = None
     rebuild: bool = False
     forget_settings: bool = False
+    revisions: tuple[str, ...] | None = None
 
     def resolve(self) -> Tree:
         """Reads the settings and the index's own record. It writes nothing."""
@@ -113,7 +116,8 @@ class Request:
 
     def pinned_to(self, tree: Tree) -> "Request":
         """The same request with the defaults filled in, so that it means the same if the index is deleted."""
-        return replace(self, root=tree.root, index=tree.location, folder_projects=tree.meta.folder_projects)
+        by_folder = tree.meta.folder_projects
+        return replace(self, root=tree.root, index=tree.location, folder_projects=by_folder)
 
     def resolve_again(self, tree: Tree, *, ask_index: bool = False) -> Tree:
         """The tree as it is now. Without `ask_index` it is cheap enough to call every second."""
@@ -180,7 +184,9 @@ class Request:
         for name, folder in sorted((folders or {"": root}).items()):
             earlier = remembered.selections.get(name, Selection())
             selection = project_selection(root, folder, settings.selection(name), earlier, warnings)
-            projects.append(Project(name, folder, selection, _identity(folder)))
+            projects.append(Project(name, folder, selection, _identity(folder), is_bare(folder)))
+        named = remembered.named_revisions if self.revisions is None else tuple(filter(None, self.revisions))
+        globs = {project.name: named + settings.revisions_of(project.name) for project in projects}
         meta = Meta(
             extractor_version=EXTRACTOR_VERSION,
             root=os.path.relpath(root, location) if lies_inside else str(root),
@@ -188,6 +194,8 @@ class Request:
             folder_projects=by_folder,
             syntax=settings.syntax,
             selections={project.name: project.selection for project in projects},
+            revisions={name: wanted for name, wanted in globs.items() if wanted},
+            named_revisions=named,
         )
         if printable(location + meta.root) != location + meta.root:
             raise BadInput(f"the path of {printable(str(root))} or of its index is not UTF-8; rename it")
@@ -198,7 +206,7 @@ def published(engine: Engine, *, ignore_damage: bool = False) -> Snapshot | None
     """The commit that answers now, if any run has got as far as recording its root."""
     try:
         reader = engine.reader()
-        snapshot = reader and Snapshot(reader)
+        snapshot = reader and Snapshot.of(reader)
     except Damaged:
         if ignore_damage:
             return None

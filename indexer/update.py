@@ -1,27 +1,26 @@
 """Brings an index in line with its tree."""
 
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
-from hashlib import sha256
 from typing import TYPE_CHECKING
 
 from msgspec.msgpack import encode
 from msgspec.structs import replace
+from pyroaring import BitMap
 
-from indexer.ledger import Ledger
-from indexer.marks import settled_moment, take_marks
-from indexer.scan import Listing
-from indexer.sources import UNSETTLED, Skip, Source, read_source
+from indexer.following import Follower
+from indexer.ledger import Ledger, Stored, stored_in
+from indexer.marks import Marks
+from indexer.sources import NEVER_OPENED, Skip, Source
 from indexer.summary import Progress, Summary
-from indexer.survey import StalePaths, Surveyor
+from indexer.survey import StalePaths, Survey, Surveyor
 from indexer.tree import (
     SPARE_META,
     PathLike,
     Request,
     Tree,
-    entries_of,
     fingerprint,
     origin,
     published,
@@ -32,20 +31,16 @@ from xref.languages.decoding import guess_note
 from xref.settings import Settings
 from xref.store import is_url, links
 from xref.store.engine import Locked, Writer
-from xref.store.records import FORMAT_VERSION, DiskState
+from xref.store.records import FORMAT_VERSION, FileRecord
 from xref.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from indexer.executors import Executor
     from indexer.linkpass import LinkPass
 
-# The first results come soon. Later commits are rarer, since each leaves a segment to be merged.
-_FIRST_COMMIT_SECONDS = 1.0
-_LONGEST_COMMIT_SECONDS = 15.0
 # An update of so many files takes long enough for answers to have to say that it is under way.
 _MANY_FILES = 100
 _LOOK_SECONDS = 2.0
-_NEVER_OPENED = DiskState(0, 0, UNSETTLED)
 _COMMON_ENDINGS = ("c", "cpp", "cu", "py")
 
 
@@ -61,6 +56,7 @@ def update_index(
     scheduler: str | None = None,
     progress: Progress | None = None,
     forget_settings: bool = False,
+    revisions: Sequence[str] | None = None,
     link: bool = True,
     on_searchable: Callable[[Summary], Progress | None] | None = None,
 ) -> Summary:
@@ -70,15 +66,18 @@ def update_index(
     `config`, else those that the index was last given, else those in the root's xref.toml; `forget_settings`
     drops what the index remembers. `jobs` counts worker processes: None is one for each core, and 0 extracts
     in this process. `projects` makes each top-level folder a project; None leaves that as it was. `scheduler`
-    is the address of a Dask cluster to work on. With `link` false, it ends when search is ready. Otherwise
-    `on_searchable` is told then, and may return where the progress of linking goes, in bytes.
+    is the address of a Dask cluster to work on. `revisions` are globs of branches and tags to index too; None
+    leaves them as they were. With `link` false, it ends when search is ready. Otherwise `on_searchable` is
+    told then, and may return where the progress of linking goes.
     Expected failures raise `XrefError`.
     """
     started = time.monotonic()
-    request = Request(root, index, config, settings, projects, rebuild, forget_settings)
+    globs = None if revisions is None else (revisions,) if isinstance(revisions, str) else tuple(revisions)
+    request = Request(root, index, config, settings, projects, rebuild, forget_settings, globs)
     tree = request.resolve()
     with closing(Updater(tree, jobs=jobs, rebuild=rebuild, scheduler=scheduler)) as updater:
         summary = updater.update(progress=progress)
+        updater.update_revisions(summary, lambda: False, progress)
         summary.commits = updater.update_history(lambda: False)
         updater.describe_index(summary)
         summary.seconds = summary.search_seconds = time.monotonic() - started
@@ -97,7 +96,7 @@ def _link_between_edits(request: Request, tree: Tree, updater: "Updater", progre
         if not is_url(tree.location) and not is_current(engine):
             if request.pinned_to(tree).resolve_again(tree) != tree:
                 raise Unavailable("the settings changed while references were linked; run again to go on")
-            updater.update()
+            updater.update_revisions(updater.update(), lambda: False)
         pause = max(_LOOK_SECONDS, 10 * (time.monotonic() - started))
 
 
@@ -127,6 +126,8 @@ class Updater:
         self._old: Snapshot | None = None
         self._is_published = self._holds_closed = False
         self._warnings: list[str] = []
+        self._marks: list[bytes] | None = None
+        """Those of the last whole scan, until the revisions are current too."""
         self._writing = ExitStack()
         old = published(self._engine, ignore_damage=rebuild)
         purpose = fingerprint(tree.meta)
@@ -168,6 +169,25 @@ class Updater:
         clear_lag(self._engine)
         return summary
 
+    def update_revisions(
+        self, summary: Summary, should_stop: Callable[[], bool], progress: Progress | None = None
+    ) -> bool:
+        """Follow the branches and tags. True if they are current. It follows `update`, and costs next to
+        nothing unless a ref has changed."""
+        with self._noting_failure():
+            is_done = self._follower.follow(summary, should_stop, progress)
+            warnings = [*self._warnings, *self._follower.warnings]
+            if warnings != self._ledger.meta.warnings:
+                self._ledger.commit(replace(self._ledger.meta, warnings=warnings))
+        if is_done and self._marks is not None:
+            note_survey(self._engine, [] if self._ledger.meta.missing_revisions else self._marks)
+            self._marks = None
+        return is_done
+
+    def moved_heads(self) -> dict[str, set[str]]:
+        """The bare projects whose head is no longer the one that is indexed, fit for `update`."""
+        return self._surveyor.moved_heads()
+
     def update_history(self, should_stop: Callable[[], bool]) -> int:
         """Index new commit messages. It follows `update`, so that text search never waits for history."""
         from indexer.commits import has_failed, index_commits
@@ -183,7 +203,8 @@ class Updater:
     def link(self, should_stop: Callable[[], bool], progress: Progress | None = None) -> bool:
         """Store the references of the files that lack them. True if none is left. It follows `update`."""
         if self._link_pass is None:
-            if not links.unlinked(self._ledger.snapshot()):
+            linked, files = links.progress(self._ledger.snapshot())
+            if linked == files:
                 return True
             from indexer.linkpass import LinkPass
 
@@ -207,15 +228,20 @@ class Updater:
 
     def describe_index(self, summary: Summary) -> None:
         self.describe_links(summary)
-        records = self._ledger.files.values()
-        summary.files = len(records)
-        summary.text_bytes = sum(record.text_size for record in records)
-        summary.partial = dict(sorted((record.path, record.note) for record in records if record.note))
-        fallback = self._tree.meta.syntax.fallback_encoding
-        summary.guessed = dict(
-            sorted((r.path, note) for r in records if (note := guess_note(r.encoding, fallback)))
+        snapshot, fallback = self._ledger.snapshot(), self._tree.meta.syntax.fallback_encoding
+        for record in snapshot.each_file():
+            summary.files += 1
+            summary.text_bytes += record.text_size
+            if record.note:
+                summary.partial[record.path] = record.note
+            if note := guess_note(record.encoding, fallback):
+                summary.guessed[record.path] = note
+        summary.partial, summary.guessed = (
+            dict(sorted(summary.partial.items())),
+            dict(sorted(summary.guessed.items())),
         )
-        summary.skipped = {path: skipped.reason for path, skipped in sorted(self._ledger.skipped.items())}
+        summary.skipped = {skipped.path: skipped.reason for skipped in snapshot.skipped()}
+        summary.revisions = len(snapshot.views.revisions())
 
     def stand_by(self) -> None:
         """Leave one worker running with the common grammars loaded, so that the next save need not wait."""
@@ -223,41 +249,48 @@ class Updater:
 
         executor = self._started_executor()
         if executor.rest():
-            samples = [Source(f"a.{ending}", "", b"int f();\n", _NEVER_OPENED) for ending in _COMMON_ENDINGS]
+            samples = [Source(f"a.{ending}", "", b"int f();\n", NEVER_OPENED) for ending in _COMMON_ENDINGS]
             for _ in extract_all(samples, self._tree.meta.syntax, executor):
                 pass
 
     def _update(self, changes: StalePaths | None, progress: Progress | None) -> Summary:
         summary = Summary(str(self._tree.root), self._engine.location, rebuilt=self._old is not None)
-        started = settled_moment(self._tree) if changes is None else 0
-        ledger, surveyor = self._ledger, self._surveyor
-        listing, gone = surveyor.all(ledger, self._old) if changes is None else surveyor.only(ledger, changes)
-        marks = take_marks(self._tree, listing, started) if changes is None else None
-        summary.warnings = list(dict.fromkeys([*self._tree.warnings, *listing.warnings]))
+        ledger = self._ledger
+        ledger.commit_links()
+        survey = self._survey(changes)
+        summary.warnings = list(dict.fromkeys([*self._tree.warnings, *survey.listing.warnings]))
         if changes is None:
             self._warnings = summary.warnings
-        stale = {
-            path: disk
-            for path, disk in listing.files.items()
-            if not ledger.is_current(path, disk) or path in self._to_retry
-        }
-        self._take_out(listing, gone, summary)
-        if stale:
-            self._extract(
-                stale, len(listing.files) if changes is None else len(ledger.files), summary, progress
-            )
-        self._commit(len(ledger.files), len(ledger.files), is_complete=True)
+        total = survey.files if changes is None else max(ledger.count_files(), survey.stale_files)
+        self._take_out(survey, summary)
+        if survey.stale_files:
+            self._extract(survey, total, summary, progress)
+        self._commit(total, total, is_complete=True)
         if ledger.unsettled:  # Search is ready by now.
             from indexer.macros import settle
 
             settle(ledger, self._started_executor)
+            ledger.commit(ledger.meta)
+        if self._old:  # The old generation answers for its revisions until the new one can.
+            self._follower.follow(summary, lambda: False, progress, self._old)
         if not self._is_published:
             self._writer.publish()
             self._is_published, self._old = True, None
-        if marks is not None:
-            note_survey(self._engine, {} if self._holds_closed else marks)
+        if survey.marks:
+            self._marks = [] if self._holds_closed else survey.marks.parts
         self._to_retry = set()
         return summary
+
+    def _survey(self, changes: StalePaths | None) -> Survey:
+        is_vouched_for = changes is None and not is_url(self._tree.location)
+        survey = Survey(self._ledger, self._to_retry, Marks(self._tree) if is_vouched_for else None)
+        if changes is None:
+            self._surveyor.all(survey, self._ledger, self._old)
+        else:
+            self._surveyor.only(survey, changes)
+        if survey.marks:
+            survey.marks.add_places([*survey.listing.consulted, *self._follower.places()])
+        return survey
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
@@ -273,10 +306,11 @@ class Updater:
     def _write_with(self, open_writer: Callable[[], Writer]) -> None:
         self._writing.close()
         self._writer = self._writing.enter_context(closing(open_writer()))
-        self._ledger, self._is_published = Ledger(self._writer), False
+        self._ledger, self._is_published = Ledger(self._writer, self._tree.meta.projects), False
+        self._follower = Follower(self._tree, self._ledger, self._started_executor)
         self._holds_closed = self._ledger.meta.holds_closed
         self._engine.write_note(SPARE_META, encode(self._tree.meta))
-        note_survey(self._engine, {})
+        note_survey(self._engine, [])
 
     def _start_rebuild(self, old: Snapshot | None, purpose: str, resume: bool) -> None:
         self._write_with(lambda: self._engine.rebuilder(purpose, resume=resume))
@@ -295,7 +329,9 @@ class Updater:
         """The old generation answers until a rebuild ends, so it must follow the new rules at once."""
         self._write_with(self._engine.writer)
         ours, theirs = self._tree.meta, self._ledger.meta
-        self._take_out(*self._surveyor.all(self._ledger, None), Summary("", ""))
+        survey = Survey(self._ledger)
+        self._surveyor.all(survey, self._ledger, None)
+        self._take_out(survey, Summary("", ""))
         kept = "extractor_version", "syntax", "complete", "done", "total", "lacks_commits"
         self._ledger.commit(
             replace(ours, holds_closed=self._holds_closed, **{name: getattr(theirs, name) for name in kept})
@@ -303,89 +339,45 @@ class Updater:
 
     # Making it so
 
-    def _take_out(self, listing: Listing, gone: list[str], summary: Summary) -> None:
-        ledger = self._ledger
-        leaving = (path for path in (*gone, *listing.skipped) if path in ledger.files)
-        self._holds_closed |= any(self._surveyor.is_closed(ledger, listing, path) for path in leaving)
+    def _take_out(self, survey: Survey, summary: Summary) -> None:
+        ledger, listing = self._ledger, survey.listing
+
+        def note_leaving(old: Stored | None) -> None:
+            if isinstance(old, FileRecord):
+                summary.removed += 1
+                self._holds_closed = self._holds_closed or self._surveyor.is_closed(ledger, listing, old)
+
+        known = ledger.find(listing.skipped)
         for path, reason in listing.skipped.items():
-            self._skip(Skip(path, reason, _NEVER_OPENED), summary)
-        for path in gone:
-            self._remove(path, summary)
+            note_leaving(known.get(path))
+            ledger.skip(Skip(path, reason, NEVER_OPENED), known.get(path))
+        for gone in self._surveyor.gone(survey, ledger):
+            note_leaving(gone)
+            ledger.remove(gone)
+        if ledger.meta.selections != self._tree.meta.selections:
+            self._close_in_revisions()
 
-    def _extract(
-        self, stale: dict[str, DiskState], total: int, summary: Summary, progress: Progress | None
-    ) -> None:
-        from indexer.extraction import Extracted
-        from indexer.pipeline import extract_all
+    def _close_in_revisions(self) -> None:
+        """New excludes hold there from the next commit on, long before the revisions are made again."""
+        shelf, projects = self._ledger.shelf, self._tree.meta.selections
+        others = shelf.stored - shelf.default
+        for stored in stored_in(shelf.seen_through(others), others):
+            is_excluded = self._surveyor.is_excluded(stored.path)
+            if is_excluded or self._tree.project_of(stored.path) not in projects:
+                shelf.free(BitMap([stored.slot]))
+                self._holds_closed |= is_excluded and isinstance(stored, FileRecord)
 
-        ledger, left = self._ledger, set(stale)
-        total = max(total, len(stale))
-        if not ledger.meta.root or self._holds_closed or len(stale) >= _MANY_FILES:
-            self._commit(total - len(stale), total)
-        interval = _FIRST_COMMIT_SECONDS
-        next_commit = time.monotonic() + interval
-        sources = self._changed_sources(stale, left, summary)
-        for outcomes in extract_all(sources, self._tree.meta.syntax, self._started_executor()):
-            for outcome in outcomes:
-                if isinstance(outcome, Extracted):
-                    summary.changed += outcome.path in ledger.files
-                    summary.added += outcome.path not in ledger.files
-                    ledger.add(outcome)
-                    left.remove(outcome.path)
-                else:
-                    self._skip(outcome.skip, summary)
-                    left.remove(outcome.skip.path)
-            ledger.flush()
-            if left and time.monotonic() >= next_commit:
-                self._commit(total - len(left), total)
-                interval = min(4 * interval, _LONGEST_COMMIT_SECONDS)
-                next_commit = time.monotonic() + interval
-            if progress:
-                progress(len(stale) - len(left), len(stale))
+    def _extract(self, survey: Survey, total: int, summary: Summary, progress: Progress | None) -> None:
+        from indexer.intake import Intake
 
-    def _changed_sources(
-        self, stale: dict[str, DiskState], left: set[str], summary: Summary
-    ) -> Iterator[Source]:
-        """Reads each file, and settles at once those that need no worker."""
-        absent = {project.name for project in self._tree.projects if not project.identity}
-        for path in sorted(stale):
-            found = self._read(path, stale[path], absent)
-            if found is None:
-                self._remove(path, summary)
-            elif isinstance(found, Skip):
-                self._skip(found, summary)
-            elif self._has_facts_of(found):
-                self._ledger.touch(found)
-            else:
-                yield found
-                continue
-            left.remove(path)
+        def commit(left: int) -> None:
+            self._commit(total - left, total)
 
-    def _has_facts_of(self, source: Source) -> bool:
-        known = self._ledger.files.get(source.path)
-        return (
-            known is not None
-            and known.sha256 == sha256(source.raw).hexdigest()
-            and source.path not in self._to_retry
-        )
-
-    def _read(self, path: str, disk: DiskState, absent: Collection[str]) -> Source | Skip | None:
-        project = self._tree.project_of(path)
-        if self._old and project in absent:
-            return Source(path, project, self._old.original(self._old.catalogue()[path]), disk)
-        folder = self._tree.folders[project]
-        found = read_source(self._tree.disk_path(path, disk), path, project, disk)
-        if found is None and not entries_of(folder):
-            raise Unavailable(f"{folder} went away during the run; run again when it is back")
-        return found
-
-    def _skip(self, skip: Skip, summary: Summary) -> None:
-        summary.removed += skip.path in self._ledger.files
-        self._ledger.skip(skip)
-
-    def _remove(self, path: str, summary: Summary) -> None:
-        summary.removed += path in self._ledger.files
-        self._ledger.remove(path)
+        if not self._ledger.meta.root or self._holds_closed or survey.stale_files >= _MANY_FILES:
+            commit(survey.stale_files)
+        objects = self._surveyor.objects
+        intake = Intake(self._tree, self._ledger, survey, summary, objects, self._old, self._to_retry)
+        intake.run(self._started_executor(), commit, progress)
 
     def _commit(self, done: int, total: int, is_complete: bool = False) -> None:
         last = self._ledger.meta
@@ -396,7 +388,7 @@ class Updater:
                 progress,
                 holds_closed=self._holds_closed,
                 lacks_commits=lacks_commits,
-                warnings=self._warnings,
+                warnings=[*self._warnings, *self._follower.warnings],
             )
         )
 

@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -28,7 +28,7 @@ GIT_QUIET_SECONDS = 2.0
 # For what sends no event: edits from another machine, and a repository above the root.
 _RESCAN_SECONDS = 600.0
 _HISTORY_SECONDS = 30.0
-_LINK_SECONDS = 10.0  # So long, new rules that send no event may wait.
+_LINK_SECONDS = 2.0  # So long, new rules and refs that send no event may wait.
 _LONGEST_PAUSE_SECONDS = 60.0
 
 _log = logging.getLogger(__name__)
@@ -46,13 +46,15 @@ def run_watcher(
     scheduler: str | None = None,
     stop: threading.Event | None = None,
     link: bool = True,
+    revisions: Sequence[str] | None = None,
 ) -> None:
     """Bring the index up to date and, with `watch`, keep it so until `stop` is set.
 
     A request that is wrong from the start raises `XrefError`. Later failures are logged and tried again,
     and while another process holds the write lock this one waits to take over.
     """
-    request = Request(root, index, config, folder_projects=projects)
+    globs = None if revisions is None else tuple(revisions)
+    request = Request(root, index, config, folder_projects=projects, revisions=globs)
     tree = request.resolve()
     watcher = _Watcher(request.pinned_to(tree), tree, stop or threading.Event(), jobs, scheduler)
     watcher.run(watch, poll, link)
@@ -81,7 +83,7 @@ class _Watcher:
         self._jobs, self._scheduler = jobs, scheduler
         self._said: set[str] = set()
         self._engine = open_engine(tree.location)
-        self._has_had_source = self._is_linking = False
+        self._has_had_source = self._is_linking = self._is_drafting = False
         self._next_rescan = self._next_history = self._next_check = 0.0
         self._outer_rules: dict[Path, tuple[int, int] | None] = {}
 
@@ -95,6 +97,7 @@ class _Watcher:
                 with closing(Updater(self._tree, jobs=self._jobs, scheduler=self._scheduler)) as updater:
                     if not watch:
                         self._report(updater.update())
+                        self._follow_revisions(updater, self._stop.is_set)
                         updater.update_history(self._stop.is_set)
                         if link:
                             updater.link(self._stop.is_set)
@@ -126,7 +129,7 @@ class _Watcher:
                     self._say_once(f"cannot watch the whole tree ({queue.failure}), so polling it; {mend}")
                     watching.close()
                     queue, self._next_rescan = None, 0.0
-                pause = 0 if self._is_linking else TICK_SECONDS / 2
+                pause = 0 if self._is_linking or self._is_drafting else TICK_SECONDS / 2
                 if not queue:
                     self._stop.wait(pause)
                 event_paths = queue.take(pause) if queue else set()
@@ -137,7 +140,7 @@ class _Watcher:
                     return
                 self._apply(updater, event_paths)
                 self._do_what_is_due(updater, queue)
-                if link:
+                if link and not self._is_drafting:
                     self._link(updater, queue)
 
     def _may_be_settings(self, path: str) -> bool:
@@ -145,13 +148,14 @@ class _Watcher:
 
     def _open_queue(self) -> EventQueue:
         tree = self._tree
-        folders = {project.folder for project in tree.projects if project.folder.is_dir()}
+        folders = {p.folder for p in tree.projects if p.folder.is_dir() and not p.is_bare}
         return EventQueue(folders | ({tree.root} if tree.meta.folder_projects else set()), tree.location)
 
     def _apply(self, updater: Updater, event_paths: set[str]) -> None:
         changes = sort_out(event_paths, self._tree)
-        if changes.paths:
-            self._update(updater, changes.paths)
+        if stale := changes.paths | updater.moved_heads():
+            self._update(updater, stale)
+            changes.history_changed |= stale != changes.paths
         now = time.monotonic()
         is_in_no_project = self._tree.meta.folder_projects and any(
             os.path.dirname(path) == str(self._tree.root) for path in event_paths
@@ -170,11 +174,23 @@ class _Watcher:
         has_new_rules = any(_change_mark(file) != mark for file, mark in self._outer_rules.items())
         if has_new_rules or time.monotonic() >= self._next_rescan:
             self._rescan(updater, queue)
+        due = time.monotonic() + TICK_SECONDS
+        self._follow_revisions(updater, lambda: is_needed_elsewhere() or time.monotonic() > due)
         if time.monotonic() >= self._next_history and not is_needed_elsewhere():
             if added := updater.update_history(is_needed_elsewhere):
                 _log.info("commit messages added: %d", added)
             self._next_history = time.monotonic() + (0 if is_needed_elsewhere() else _HISTORY_SECONDS)
             give_back_memory()  # Here, because the engine's merges go on after the update that caused them.
+
+    def _follow_revisions(self, updater: Updater, should_stop: Callable[[], bool]) -> None:
+        summary = Summary("", "")
+        self._is_drafting = not updater.update_revisions(summary, should_stop)
+        self._report(summary)
+        if summary.revisions_indexed or summary.revisions_dropped:
+            _log.info(
+                "revisions indexed: %d, dropped: %d", summary.revisions_indexed, summary.revisions_dropped
+            )
+            updater.stand_by()
 
     def _link(self, updater: Updater, queue: EventQueue | None) -> None:
         """Until there is an edit or anything else to see to."""

@@ -15,7 +15,7 @@ import click
 
 from web.peers import can_tell_users
 from xref import BadInput
-from xref.cli.options import config_option, index_option
+from xref.cli.options import config_option, index_option, revisions_option
 
 _MOST_WORKERS = 4
 _SHORTEST_TOKEN = 8
@@ -43,6 +43,7 @@ _SHORTEST_TOKEN = 8
 @click.option("--quiet", is_flag=True, help="Do not log requests.")
 @index_option
 @config_option
+@revisions_option
 def serve_command(
     root: Path | None,
     host: str,
@@ -59,6 +60,7 @@ def serve_command(
     quiet: bool,
     index: str | None,
     config: str | None,
+    revisions: tuple[str, ...],
 ) -> None:
     """Serve the pages and the API, index what is new in ROOT, and follow edits.
 
@@ -71,7 +73,7 @@ def serve_command(
     names = (host, *allow_host, *(() if is_local else (socket.gethostname(), socket.getfqdn())))
     with (
         _listen(address, port) as listener,
-        _kept_current(root, index, config, watch, no_index, projects, not no_link) as location,
+        _kept_current(root, index, config, watch, no_index, projects, not no_link, revisions) as location,
     ):
         from web.workers import run_workers
 
@@ -89,6 +91,7 @@ def _kept_current(
     no_index: bool,
     projects: bool | None,
     link: bool,
+    revisions: tuple[str, ...],
 ) -> contextlib.AbstractContextManager[str]:
     from xref.location import find_index, is_url
 
@@ -98,7 +101,13 @@ def _kept_current(
     from indexer.background import keep_current
 
     return keep_current(
-        root, index, Path(config) if config else None, watch=watch, projects=projects, link=link
+        root,
+        index,
+        Path(config) if config else None,
+        watch=watch,
+        projects=projects,
+        link=link,
+        revisions=revisions or None,
     )
 
 

@@ -16,8 +16,9 @@ import msgspec
 from msgspec import Struct
 
 from xref.languages.reading import EXTRACTOR_VERSION
+from xref.store.compression import compress, decompress
 from xref.store.embedded.folder import IndexFolder
-from xref.store.engine import Engine
+from xref.store.engine import Damaged, Engine
 from xref.store.records import FORMAT_VERSION, Meta
 
 if TYPE_CHECKING:
@@ -72,18 +73,22 @@ class _Survey(Struct, array_like=True):
     so the tree can be found unchanged without listing a folder, asking git or opening the index."""
 
     made_for: tuple[bytes, int, int]
-    places: bytes
-    marks: list[int]
+    parts: list[bytes]
+    """From `pack_marks`. Only one is unpacked at a time."""
 
 
 def mark_of(size: int, mtime_ns: int, ctime_ns: int) -> int:
     return hash((size, mtime_ns, ctime_ns))
 
 
-def note_survey(engine: Engine, marks: dict[str, int]) -> None:
-    """With no marks, nothing is vouched for."""
-    survey = _Survey(_made_for(engine), os.fsencode("\0".join(marks)), list(marks.values()))
-    encoded = msgspec.msgpack.encode(survey) if marks else b""
+def pack_marks(marks: dict[str, int]) -> bytes:
+    """They are by place on disk."""
+    return compress(msgspec.msgpack.encode((os.fsencode("\0".join(marks)), list(marks.values()))))
+
+
+def note_survey(engine: Engine, parts: list[bytes]) -> None:
+    """With no parts, nothing is vouched for."""
+    encoded = msgspec.msgpack.encode(_Survey(_made_for(engine), parts)) if parts else b""
     if engine.note(_SURVEY) != encoded:
         engine.write_note(_SURVEY, encoded)
 
@@ -97,12 +102,17 @@ def _is_unchanged(engine: Engine) -> bool:
     """True only if an update would find nothing to do."""
     try:
         survey = msgspec.msgpack.decode(engine.note(_SURVEY), type=_Survey)
-    except msgspec.DecodeError:
+        return survey.made_for == _made_for(engine) and all(map(_has_marks, survey.parts))
+    except (msgspec.DecodeError, Damaged):
         return False
-    places = survey.places.split(b"\0")
-    if survey.made_for != _made_for(engine) or len(places) != len(survey.marks):
+
+
+def _has_marks(part: bytes) -> bool:
+    joined, marks = msgspec.msgpack.decode(decompress(part), type=tuple[bytes, list[int]])
+    places = joined.split(b"\0")
+    if len(places) != len(marks):
         return False
-    for place, mark in zip(places, survey.marks, strict=True):
+    for place, mark in zip(places, marks, strict=True):
         try:
             status = os.stat(place)
         except OSError:

@@ -5,6 +5,7 @@ the tree and raise the limits only so far. No setting, in any file, concerns the
 """
 
 import codecs
+import functools
 import os
 import re
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from xref.errors import BadInput
+from xref.history.git import is_bare
+from xref.history.repository import repository_at
 from xref.languages.decoding import decode, guess_note
 from xref.model.chainrules import ChainRules, Forward, Generated, OperatorTable, PythonName
 from xref.model.facts import MacroRule, NamespaceRule, PatternRule, SyntaxSettings
@@ -43,12 +46,18 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     def text_bytes(self) -> int:
         return int(self.text_megabytes * _MEGABYTE)
 
+    @property
+    def too_large(self) -> str:
+        """The reason for skipping a file past that."""
+        return f"larger than {self.text_megabytes:g} MB (limits.text_megabytes)"
+
 
 class ProjectSettings(Struct, frozen=True, forbid_unknown_fields=True):
     root: str = ""
     """Empty means the folder of the project's name in the tree's root."""
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    revisions: tuple[str, ...] = ()
 
 
 class OpenSearchSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -61,6 +70,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    revisions: tuple[str, ...] = ()
     fallback_encoding: str = ""
     attribute_macros: tuple[str, ...] = ()
     languages: dict[str, str] = {}
@@ -92,6 +102,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         exclude = tuple(each for glob in self.exclude for each in (glob, *_within(project, glob)))
         return Selection(self.include + own.include, exclude + own.exclude)
 
+    def revisions_of(self, project: str) -> tuple[str, ...]:
+        return self.revisions + self.projects.get(project, ProjectSettings()).revisions
+
 
 def _within(project: str, glob: str) -> list[str]:
     """A glob that starts with a project's name, as its paths in the index do, from that project's folder."""
@@ -105,7 +118,7 @@ def load_settings(
 ) -> Settings:
     """The settings in `config`, else those in the root's xref.toml (never trusted), else the defaults."""
     file = Path(config).expanduser() if config else root / SETTINGS_FILE
-    if not config and not os.path.lexists(file):
+    if not config and not has_own_settings(root):
         return Settings()
     with _faults_of(file):
         settings = _convert(_read_table(file) if config else _read_own_table(root))
@@ -114,6 +127,22 @@ def load_settings(
         if not (config and trust):
             check_untrusted(settings, root)
     return settings
+
+
+def has_own_settings(folder: Path) -> bool:
+    return os.path.lexists(folder / SETTINGS_FILE) or _committed(folder) is not None
+
+
+def _committed(folder: Path) -> bytes | None:
+    """The settings file in the head of a bare repository."""
+    head = repository_at(folder).head() if is_bare(folder) else None
+    return _committed_in(folder, head) if head else None
+
+
+@functools.lru_cache(2048)
+def _committed_in(top: Path, commit: str) -> bytes | None:
+    blob = repository_at(top).find_blob(commit, SETTINGS_FILE)
+    return repository_at(top).read_blob(blob.id)[: _MEGABYTE + 1] if blob else None
 
 
 def load_excludes(folder: Path) -> tuple[str, ...]:
@@ -138,18 +167,23 @@ def _faults_of(file: Path) -> Iterator[None]:
 def _read_own_table(root: Path) -> dict[str, Any]:
     if not _is_inside(root / SETTINGS_FILE, root):
         raise ValueError("it is a link out of the tree; name it with --config if you trust it")
-    return _read_table(root / SETTINGS_FILE)
+    committed = None if os.path.lexists(root / SETTINGS_FILE) else _committed(root)
+    return _read_table(root / SETTINGS_FILE) if committed is None else _table_of(committed)
 
 
 def _read_table(file: Path) -> dict[str, Any]:
     try:
         if not file.is_file():
             raise ValueError("there is no such settings file; check the path")
-        if file.stat().st_size > _MEGABYTE:
-            raise ValueError("a settings file may have at most 1 MB")
-        raw = file.read_bytes()
+        with file.open("rb") as opened:
+            return _table_of(opened.read(_MEGABYTE + 1))
     except OSError as error:
         raise ValueError(f"it cannot be read ({error.strerror})") from error
+
+
+def _table_of(raw: bytes) -> dict[str, Any]:
+    if len(raw) > _MEGABYTE:
+        raise ValueError("a settings file may have at most 1 MB")
     table, codec = _parse(raw, "")
     if not guess_note(codec, ""):
         return table

@@ -222,7 +222,9 @@ def test_an_updated_index_equals_a_fresh_one(tmp_path, seed):
 def test_only_the_files_concerned_are_extracted_again(tmp_path, monkeypatch):
     indexed(tmp_path, {"m.h": MACROS, "a.cpp": "GETTER(a)", "b.cpp": "LOCK(b);"})
     added, add = [], Ledger.add
-    monkeypatch.setattr(Ledger, "add", lambda self, file: (added.append(file.path), add(self, file)))
+    monkeypatch.setattr(
+        Ledger, "add", lambda self, file, old: (added.append(file.path), add(self, file, old))
+    )
     indexed(tmp_path, {"m.h": "// A comment\n" + MACROS.replace("get_", "read_")})
     assert added == ["m.h", "a.cpp"]
 

@@ -24,7 +24,7 @@ def indexed_revisions(index):
 def index_commits(scratch, root, should_stop=lambda: False):
     writer = open_engine(str(scratch / "index")).writer()
     try:
-        return commits.index_commits(writer, Snapshot(writer.reader()), {"": root}, should_stop)
+        return commits.index_commits(writer, Snapshot.of(writer.reader()), {"": root}, should_stop)
     finally:
         writer.close()
 

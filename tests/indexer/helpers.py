@@ -12,7 +12,7 @@ from xref.store.snapshot import Snapshot
 
 def snapshot(location):
     reader = open_engine(str(location)).reader()
-    return reader and Snapshot(reader)
+    return reader and Snapshot.of(reader)
 
 
 def contents(location):

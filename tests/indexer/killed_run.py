@@ -6,11 +6,11 @@ import signal
 import sys
 import threading
 
-from indexer import ledger, pipeline, update
+from indexer import intake, ledger, pipeline, update
 
 root, index, fatal_commit, delay = sys.argv[1:]
 pipeline.BATCH_FILES = 4
-update._FIRST_COMMIT_SECONDS = 0
+intake._FIRST_COMMIT_SECONDS = 0
 numbers, real_commit = itertools.count(1), ledger.Ledger.commit
 
 

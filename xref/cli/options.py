@@ -15,6 +15,12 @@ config_option = click.option(
     type=click.Path(dir_okay=False),
     help="The settings file. Default: xref.toml in the root.",
 )
+revisions_option = click.option(
+    "--revisions",
+    multiple=True,
+    metavar="GLOB",
+    help="Index these branches and tags too. Repeat it for more. The index remembers them; '' is none.",
+)
 server_option = click.option(
     "--server",
     metavar="URL",

@@ -1,6 +1,7 @@
 """Questions about files, folders and the index itself."""
 
 import dataclasses
+import time
 from collections import Counter
 from typing import Any
 
@@ -16,6 +17,8 @@ from xref.model.files import (
     Paths,
     Problem,
     Progress,
+    Revision,
+    Revisions,
     Status,
 )
 from xref.store import links
@@ -24,6 +27,7 @@ from xref.store.filters import Field
 from xref.store.records import READABLE_FORMATS, Chunk, Meta
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
+from xref.store.views import StoredRevision
 
 _LONGEST_PLACE = 1000
 
@@ -98,6 +102,18 @@ class FileQuestions(IndexBase):
             found = list(dict.fromkeys([*meant, *found]))
         return Paths(found[:limit], limit is not None and len(found) > limit, place.line, place.last_line)
 
+    @question
+    def revisions(self) -> Revisions:
+        """The branches and tags that are indexed, versions in their natural order and then the others."""
+        snapshot = self._snapshot()
+        stored, missing = (
+            snapshot.views.revisions(self._view.hidden),
+            snapshot.views.missing_revisions(self._view.hidden),
+        )
+        found = Revisions([_revision(one) for one in stored.values()])
+        some = ", ".join(list(missing)[:3]) + (", ..." if len(missing) > 3 else "")
+        return found.with_caveat(f"some revisions are not current yet ({some})" if missing else "")
+
     def status(self) -> Status:
         """The state of the index. It answers before and while the first index is built."""
         lag, snapshot = self._state()
@@ -133,7 +149,7 @@ class FileQuestions(IndexBase):
         return Status(
             ready=meta.complete and meta.format_version in READABLE_FORMATS,
             linked=meta.complete and linked == files,
-            linking=Progress(linked, files) if linked < files else None,
+            linking=Progress(linked, files) if linked < files and not snapshot.revision else None,
             progress=Progress(meta.done, meta.total) if meta.done < meta.total else None,
             name=self._root_of(meta).name if meta.root else "",
             projects=sorted(meta.projects),
@@ -143,6 +159,13 @@ class FileQuestions(IndexBase):
             caveat=caveat_of(meta, lag),
             warnings=meta.warnings,
         )
+
+
+def _revision(stored: StoredRevision) -> Revision:
+    newest = max(stored.dates, key=stored.dates.__getitem__)
+    date = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(stored.date))
+    by_project = {project: commit for project, commit in stored.commits.items() if project}
+    return Revision(stored.name, stored.commits[newest], date, by_project)
 
 
 def _counts(snapshot: Snapshot) -> dict[str, Any]:

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable
 from contextlib import closing
 
+from xref.cache import BoundedCache
 from xref.errors import NotFound
 from xref.history.records import describe_commits, git_log
 from xref.history.repository import Repository
 from xref.history.tree import Place, hidden
-from xref.navigate.cache import BoundedCache
 
 _PATHS_AT_ONCE = 400
 

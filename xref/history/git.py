@@ -85,15 +85,26 @@ def is_work_tree_top(folder: Path) -> bool:
     return link is not None and os.path.isfile(os.path.join(folder, os.fsdecode(link[1]), "HEAD"))
 
 
+def is_bare(folder: Path) -> bool:
+    """Whether the folder is a repository without a work tree."""
+    return (
+        os.path.isfile(os.path.join(folder, "HEAD"))
+        and all(os.path.isdir(os.path.join(folder, name)) for name in ("objects", "refs"))
+        and not os.path.lexists(os.path.join(folder, ".git"))
+    )
+
+
 def find_top(folder: Path) -> Path | None:
-    """The top of the nearest work tree at or above a folder. It runs no program."""
+    """The folder if it is a bare repository, else the top of the nearest work tree. It runs no program."""
     folder = Path(os.path.realpath(folder))
+    if is_bare(folder):
+        return folder
     return next((place for place in (folder, *folder.parents) if is_work_tree_top(place)), None)
 
 
 def git_folders(top: Path) -> tuple[str, str]:
     """A work tree's own git folder, and the one that it shares with the other work trees."""
-    own = os.path.join(top, ".git")
+    own = str(top) if is_bare(top) else os.path.join(top, ".git")
     if not os.path.isdir(own):
         own = os.path.join(top, read_git_file(str(top), ".git").removeprefix("gitdir: ") or ".git")
     return own, os.path.join(own, read_git_file(own, "commondir"))
@@ -205,7 +216,8 @@ def _command(folder: Path, arguments: tuple[str, ...]) -> list[str]:
     if top is None:
         raise GitFailed(f"{folder.name} is not in a git repository")
     # Naming both folders overrides `core.worktree`, and lets a server read a tree that another user owns.
-    command = ["git", "--no-pager", f"--git-dir={top / '.git'}", f"--work-tree={top}"]
+    folders = [f"--git-dir={top / '.git'}", f"--work-tree={top}"]
+    command = ["git", "--no-pager", *(["--bare", f"--git-dir={top}"] if is_bare(top) else folders)]
     for override in _CONFIG_OVERRIDES:
         command += ["-c", override]
     return [*command, *arguments]

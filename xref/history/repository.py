@@ -1,4 +1,4 @@
-"""One git work tree: its head, the paths it tracks, and its objects."""
+"""One git repository: its head, the paths it tracks, and its objects."""
 
 import functools
 import hashlib

@@ -71,6 +71,22 @@ class Paths(Answer):
 
 
 @dataclass(frozen=True, slots=True)
+class Revision:
+    name: str
+    commit: str
+    """Where several projects have a revision of this name, the newest of their commits."""
+    date: str
+    """Of that commit, in ISO 8601."""
+    projects: dict[str, str] = field(default_factory=dict)
+    """The commit of each project that has it. Empty for a single root."""
+
+
+@dataclass(frozen=True, slots=True)
+class Revisions(Answer):
+    revisions: list[Revision]
+
+
+@dataclass(frozen=True, slots=True)
 class Problem:
     path: str
     reason: str

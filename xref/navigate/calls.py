@@ -8,11 +8,11 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from xref.budget import Budget
+from xref.cache import BoundedCache
 from xref.languages.binding import Binding, distinct, site_of
 from xref.model.facts import FUNCTION_KINDS, Decl, Located
 from xref.model.links import CALL_ROLES, Link, Meaning, Way
 from xref.model.symbols import Call
-from xref.navigate.cache import BoundedCache
 from xref.navigate.chain import climbing
 from xref.navigate.excerpts import Excerpts
 from xref.navigate.hierarchy import Hierarchy

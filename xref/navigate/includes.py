@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
+from xref.cache import BoundedCache
 from xref.model.facts import Include
 from xref.model.symbols import Includer
-from xref.navigate.cache import BoundedCache
 from xref.navigate.exposure import include_owner
 from xref.navigate.nearness import is_under, shared_folders
 from xref.navigate.workspace import Workspace

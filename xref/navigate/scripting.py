@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from posixpath import basename, dirname
 
+from xref.cache import BoundedCache
 from xref.languages.binding import Binding, Resolver
 from xref.languages.source import Source
 from xref.languages.table import LANGUAGES
 from xref.languages.tagged.resolvers.resolver import ScriptingResolver, imported
 from xref.languages.tagged.resolvers.views import FileView
 from xref.model.facts import Located
-from xref.navigate.cache import BoundedCache
 from xref.navigate.nearness import nearest_first
 from xref.navigate.rules import rules_of
 from xref.navigate.workspace import Workspace, family_of

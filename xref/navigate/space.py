@@ -8,9 +8,9 @@ import os.path
 import re
 from collections.abc import Iterable
 
+from xref.cache import BoundedCache
 from xref.languages.lexical import mask
 from xref.model.facts import FUNCTION_KINDS, Located
-from xref.navigate.cache import BoundedCache
 from xref.store.snapshot import Snapshot
 
 _DEVICE_MEMORY = frozenset({"__constant__", "__shared__", "__managed__"})

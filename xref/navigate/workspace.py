@@ -7,12 +7,12 @@ from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
 from xref import surroundings
+from xref.cache import BoundedCache
 from xref.errors import TooLarge
 from xref.languages import reading
 from xref.languages.source import Source
 from xref.languages.table import LANGUAGES, detect
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
-from xref.navigate.cache import BoundedCache
 from xref.store.filters import AllOf, Field, Filter
 from xref.store.grams import has_text
 from xref.store.records import Chunk, FileRecord

@@ -26,7 +26,7 @@ from xref.store.engine import Document
 from xref.store.filters import Field
 from xref.store.grams import gram_terms
 from xref.store.rank import file_key
-from xref.store.records import Chunk, DiskState, FileRecord, Meta, SkippedFile, SymbolBlock
+from xref.store.records import Chunk, DiskState, FileRecord, SkippedFile, SymbolBlock
 from xref.store.terms import joined, joined_words, last_name, term
 from xref.text import word_pattern, words
 
@@ -38,13 +38,10 @@ _WORD_BYTES = re.compile(rb"[\w\x80-\xff]+")
 _encode = msgspec.msgpack.Encoder().encode
 
 
-def meta_documents(meta: Meta) -> list[Document]:
-    return [Document(records.META, records.META_OWNER, 0, _encode(meta))]
-
-
-def skipped_documents(path: str, reason: str, disk: DiskState) -> list[Document]:
-    key = records.stamp_of(path.encode())
-    return [Document(records.SKIPPED, path, key, _encode(SkippedFile(path, reason, disk)))]
+def skipped_document(skipped: SkippedFile) -> Document:
+    path = skipped.path
+    key, stamp = records.stamp_of(path.encode()), records.disk_stamp(path, skipped.disk)
+    return Document(records.SKIPPED, path, key, _encode(skipped), stamp=stamp, slot=skipped.slot)
 
 
 def file_documents(
@@ -102,8 +99,8 @@ def record_document(record: FileRecord, project: str) -> Document:
         Field.SHA256: record.sha256,
         Field.FLAG: " ".join(flags),
     }
-    payload = _encode(record)
-    return Document(records.FILE, record.path, record.key, payload, terms, records.stamp_of(payload))
+    stamp = records.disk_stamp(record.path, record.disk)
+    return Document(records.FILE, record.path, record.key, _encode(record), terms, stamp, record.slot)
 
 
 def _words_document(record: FileRecord, text: bytes, facts: FileFacts) -> Document:

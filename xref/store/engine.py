@@ -1,12 +1,18 @@
 """What xref needs of a search engine. Scores and addresses stay inside the engine."""
 
 from collections.abc import Collection, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
 from xref.errors import Unavailable
 from xref.store.filters import Field, Filter
+
+if TYPE_CHECKING:
+    from pyroaring import FrozenBitMap
+
+Owner = str | int
+"""What documents are replaced and deleted by: their `owner`, or their `slot`."""
 
 
 class Locked(Unavailable):
@@ -28,7 +34,9 @@ class Document(Struct, array_like=True, gc=False):
     terms: dict[Field, str] = {}
     """For each field, its terms joined by spaces."""
     stamp: int = 0
-    """For a file's record, a hash of the payload, by which readers tell what changed."""
+    """For a file's record: see `disk_stamp`."""
+    slot: int = 0
+    """The identity of a stored file, of which views are sets. Below 2**31."""
 
 
 class Reader(Protocol):
@@ -38,8 +46,11 @@ class Reader(Protocol):
     def version(self) -> str:
         """Differs between any two commits."""
 
+    def within(self, slots: "FrozenBitMap") -> "Reader":
+        """The same commit, as if it held only the documents of these slots."""
+
     def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
-        """The `key` or `stamp` of each matching document, ascending."""
+        """The `key`, `stamp` or `slot` of each matching document, ascending."""
 
     def count(self, where: Filter) -> int: ...
 
@@ -63,7 +74,7 @@ class Writer(Protocol):
     """
 
     def replace(
-        self, owners: Collection[str], documents: Sequence[Document], kind: str | None = None
+        self, owners: Collection[Owner], documents: Sequence[Document], kind: str | None = None
     ) -> None:
         """Delete all that these owners have, or all of one kind, then add the documents.
         Readers see it after `commit`."""

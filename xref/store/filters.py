@@ -9,7 +9,7 @@ class Field(StrEnum):
     """The searchable fields. Each but the first two belongs to one kind of document, named in its comment."""
 
     KIND = "kind"  # the kind of document
-    OWNER = "owner"  # the path, or other unit, with which a document is replaced and deleted
+    OWNER = "owner"  # a file's path; for other documents, a name that starts with a slash
     WORD = "word"  # words: every word of a file, folded
     CODE = "code"  # words: those outside comments and strings, in their own case, less its own macros
     LOCAL = "local"  # words: the names of its locals and arguments
@@ -45,7 +45,7 @@ class HasPrefix(Struct, frozen=True):
 
 
 class NumberIn(Struct, frozen=True):
-    """Documents whose `key` or `stamp` is one of these."""
+    """Documents whose `key`, `stamp` or `slot` is one of these."""
 
     number: str
     values: tuple[int, ...]

@@ -1,6 +1,7 @@
 """The document that holds one file's links, and the lookups over all of them.
 
 A file is linked if it has this document. A commit that outdates the document also deletes it.
+Links hold for the default view alone, although revisions share its files.
 
 Its `USED` terms are a mark, what the uses have in common, and how many they are. The engine counts the
 documents of each term, so a total is a sum over a few terms, and loads no document.
@@ -21,7 +22,7 @@ from xref.model.links import FILLED, ROLES, STORED, Link, Meaning, Store, Way
 from xref.store import records
 from xref.store.compression import compress, decompress
 from xref.store.engine import Document
-from xref.store.filters import Field, Filter, Has
+from xref.store.filters import AnyOf, Field, Filter, Has
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot, key_in, of_kind
 
@@ -104,7 +105,8 @@ def document_of(
     usages = {name: Raw(_encode(by_name[name])) for name in sorted(by_name)}
     payload = _Payload(record.path, record.key, record.language, usages, Raw(_encode(stores)))
     terms = {Field.USED: " ".join(_used_terms(counts)), Field.ASKED: " ".join(asked_terms(needs))}
-    return Document(LINKS, record.path, record.key, compress(_encode(payload), thoroughly=True), terms)
+    packed = compress(_encode(payload), thoroughly=True)
+    return Document(LINKS, record.path, record.key, packed, terms, slot=record.slot)
 
 
 def _used_terms(counts: Mapping[tuple[Marks, str, Way], int]) -> Iterator[str]:
@@ -151,9 +153,14 @@ def in_order(link: Link) -> tuple[int, bool, str]:
     return link.offset, link.is_implied, link.name
 
 
+def _stored(snapshot: Snapshot, *where: Filter) -> Filter:
+    """The documents that hold for a snapshot's view."""
+    return AnyOf(()) if snapshot.view.revision else of_kind(LINKS, *where)
+
+
 def count(snapshot: Snapshot) -> int:
     """How many files have the document."""
-    return snapshot.memo("linked files", lambda: snapshot.reader.count(of_kind(LINKS)))
+    return snapshot.memo("linked files", lambda: snapshot.reader.count(_stored(snapshot)))
 
 
 def outdated(snapshot: Snapshot) -> frozenset[int]:
@@ -178,25 +185,29 @@ def unlinked(snapshot: Snapshot) -> frozenset[int]:
         linked, files = progress(snapshot)
         if linked == files:
             return frozenset()
-        return frozenset(snapshot.all_keys()).difference(snapshot.keys(of_kind(LINKS))) | outdated(snapshot)
+        return frozenset(snapshot.all_keys()).difference(snapshot.keys(_stored(snapshot))) | outdated(
+            snapshot
+        )
 
     return snapshot.memo("unlinked files", read)
 
 
-def asking(snapshot: Snapshot, terms: Collection[str]) -> set[int]:
+def asking(snapshot: Snapshot, terms: Collection[str], number: str = "key") -> set[int]:
     """The files whose links rest on one of these `asked_terms`."""
-    return _keys_with(snapshot, Field.ASKED, list(terms))
+    return _keys_with(snapshot, Field.ASKED, list(terms), number=number)
 
 
 def using(snapshot: Snapshot, tallies: Iterable[Tally], *where: Filter) -> set[int]:
     return _keys_with(snapshot, Field.USED, [tally.term for tally in tallies], *where)
 
 
-def _keys_with(snapshot: Snapshot, field: Field, terms: list[str], *where: Filter) -> set[int]:
+def _keys_with(
+    snapshot: Snapshot, field: Field, terms: list[str], *where: Filter, number: str = "key"
+) -> set[int]:
     keys: set[int] = set()
     for first in range(0, len(terms), _TERMS_AT_ONCE):
         having = Has(field, tuple(terms[first : first + _TERMS_AT_ONCE]))
-        keys.update(snapshot.reader.numbers(of_kind(LINKS, having, *where)))
+        keys.update(snapshot.reader.numbers(_stored(snapshot, having, *where), number))
     return keys
 
 
@@ -204,10 +215,10 @@ def tallies(snapshot: Snapshot, prefixes: Collection[str], *where: Filter) -> li
     """Those of the marks that start so, in the files that match."""
     if not prefixes or not count(snapshot):
         return []
-    found = snapshot.reader.term_counts(Field.USED, prefixes, of_kind(LINKS, *where))
+    found = snapshot.reader.term_counts(Field.USED, prefixes, _stored(snapshot, *where))
     return [_tally(term, files) for term, files in found.items()]
 
 
 def of_keys(snapshot: Snapshot, keys: Collection[int]) -> dict[int, StoredLinks]:
-    found = snapshot.reader.fetch(of_kind(LINKS, key_in(keys))) if keys else ()
+    found = snapshot.reader.fetch(_stored(snapshot, key_in(keys))) if keys else ()
     return {stored.key: stored for stored in map(StoredLinks, found)}

@@ -59,6 +59,11 @@ def carried_on(first: Needs, later: Needs | None) -> Needs:
     return msgspec.structs.replace(later or Needs(), uses=first.uses, own_calls=first.own_calls)
 
 
+def resting_on_both(entry: Entry, other: Entry) -> Entry:
+    names, paths = sorted({*entry.names, *other.names}), sorted({*entry.paths, *other.paths})
+    return msgspec.structs.replace(entry, names=names, paths=paths)
+
+
 def stamp_of(surroundings: Surroundings) -> int:
     return 0 if surroundings == NO_SURROUNDINGS else records.stamp_of(msgspec.msgpack.encode(surroundings))
 

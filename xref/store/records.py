@@ -36,13 +36,9 @@ META_OWNER = "/meta"  # No path starts with a slash.
 
 def stamp_of(data: bytes) -> int:
     """A hash that fits a signed 64-bit field."""
-    return stamps_of([data])[0]
-
-
-def stamps_of(many: list[bytes]) -> list[int]:
     from hashlib import blake2b  # It loads OpenSSL, which a search has no time for.
 
-    return [int.from_bytes(blake2b(data, digest_size=8).digest()) >> 1 for data in many]
+    return int.from_bytes(blake2b(data, digest_size=8).digest()) >> 1
 
 
 def stretches(first_offset: int, last_offset: int) -> list[str]:
@@ -120,6 +116,15 @@ class Meta(Struct):
     outdated: tuple[str, ...] = ()
     """The `ASKED` terms whose answers have changed, while the links that rest on them are still there: the
     second pass often takes such a change back."""
+    next_slot: int = 1
+    has_other_slots: bool = False
+    """Some lie outside the default view. Otherwise that view takes no filter."""
+    revisions: dict[str, tuple[str, ...]] = {}
+    """The globs of the revisions to index, for each project that has any."""
+    named_revisions: tuple[str, ...] = ()
+    """Those of them that came from `--revisions`."""
+    missing_revisions: dict[str, dict[str, str]] = {}
+    """Those that are wanted and not yet current, with the failure in each of their projects, if any."""
 
 
 class DiskState(Struct, array_like=True, frozen=True, gc=False):
@@ -130,12 +135,21 @@ class DiskState(Struct, array_like=True, frozen=True, gc=False):
     change_mark: int = 0
     raw_path: bytes = b""
     """The path on disk, where it is not valid UTF-8."""
+    blob: str = ""
+    """For a file that is read from git's objects."""
+    submodule: str = ""
+    """The repository that has the blob, from the project's folder, unless that is the project's own."""
+
+
+def disk_stamp(path: str, disk: DiskState) -> int:
+    """The same for as long as a file does not change, so that a scan is compared without loading records."""
+    return stamp_of(f"{path}\0{disk.size} {disk.blob or (disk.mtime_ns, disk.change_mark)}".encode())
 
 
 class FileRecord(Struct, array_like=True, frozen=True, gc=False):
     path: str
     key: int
-    """Unique to the path. A lower key ranks higher: see `xref.store.rank`."""
+    """Unique within a view. A lower key ranks higher: see `xref.store.rank`."""
     language: str
     disk: DiskState
     lines: int
@@ -149,12 +163,14 @@ class FileRecord(Struct, array_like=True, frozen=True, gc=False):
     note: str
     surroundings: int = 0
     """A hash of what other files added to its facts; 0 if they added nothing."""
+    slot: int = 0
 
 
 class SkippedFile(Struct, array_like=True, frozen=True, gc=False):
     path: str
     reason: str
     disk: DiskState
+    slot: int = 0
 
 
 class Chunk(Struct, array_like=True, dict=True):

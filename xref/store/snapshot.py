@@ -3,22 +3,30 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Raw
+from msgspec.structs import replace
 
+from xref.cache import BoundedCache
 from xref.errors import NotFound
 from xref.model.facts import Decl, Include, Located
 from xref.store import format1, records
 from xref.store.compression import decompress
 from xref.store.engine import Document, Reader
 from xref.store.filters import AllOf, Field, Filter, Has, NumberIn
-from xref.store.records import Chunk, FileRecord, Meta, SkippedFile, SymbolBlock, decoder
+from xref.store.records import Chunk, FileRecord, SkippedFile, SymbolBlock, decoder
 from xref.store.terms import has, has_prefix
+from xref.store.views import DEFAULT_VIEW, StoredRevision, View, Views
+
+if TYPE_CHECKING:
+    from pyroaring import FrozenBitMap
 
 T = TypeVar("T")
 
 _NAMESAKES_READ = 200
+_RECORDS_AT_ONCE = 1000
+_VIEWS_KEPT = 16
 
 
 _decode_file = decoder(FileRecord)
@@ -36,15 +44,46 @@ def key_in(keys: Iterable[int]) -> Filter:
     return NumberIn("key", tuple(keys))
 
 
-class Snapshot:
-    """One commit of the index. A request takes one and reads nothing else. Threads may share it."""
+def slot_in(slots: Iterable[int]) -> Filter:
+    return NumberIn("slot", tuple(slots))
 
-    def __init__(self, reader: Reader, previous: "Snapshot | None" = None) -> None:
-        self.reader = reader
-        found = reader.fetch(of_kind(records.META), 1)
-        self.meta = decoder(Meta)(found[0]) if found else Meta()
+
+class Snapshot:
+    """One view of one commit. A request takes one and reads nothing else. Threads may share it."""
+
+    def __init__(self, views: Views, view: View = DEFAULT_VIEW, slots: "FrozenBitMap | None" = None) -> None:
+        """`slots` stand in for the stored ones of the view."""
+        self.views, self.view, self.meta = views, view, views.meta
+        self.slots = views.slots_of(view) if slots is None else slots
+        """None if it sees all that is stored."""
+        self.reader = views.reader if self.slots is None else views.reader.within(self.slots)
+        self.revision: StoredRevision | None = None
+        if view.revision:
+            self.revision = views.revisions(view.hidden).get(view.revision)
+            # A revision appears whole, however far the default view has got.
+            self.meta = replace(self.meta, complete=True, done=0, total=0, unsettled=(), outdated=())
         self._memos: dict[str, Any] = {}
-        self._records_by_stamp: dict[int, FileRecord] = previous._records_by_stamp if previous else {}
+
+    @classmethod
+    def of(cls, reader: Reader) -> "Snapshot":
+        """The default view."""
+        return cls(Views(reader))
+
+    def seen_as(self, view: View) -> "Snapshot":
+        """Another view of this commit. It has its own memos, and those used last are kept."""
+        if view == self.view:
+            return self
+        kept: BoundedCache[Snapshot] = self.memo("views", lambda: BoundedCache(_VIEWS_KEPT, lambda _: 1))
+
+        def open_view() -> Snapshot:
+            name = view.revision and self.views.find_revision(view.revision, view.hidden).name
+            return Snapshot(self.views, View(name, view.hidden))
+
+        return kept.get(view, open_view)
+
+    def at(self, revision: str) -> "Snapshot":
+        """An indexed revision, or with "" the default. What is hidden stays so."""
+        return self.seen_as(View(revision, self.view.hidden))
 
     def memo(self, name: str, compute: Callable[[], T]) -> T:
         """A value that holds for this commit, computed on first use and dropped with the snapshot."""
@@ -68,7 +107,20 @@ class Snapshot:
 
     def files(self, where: Filter, limit: int | None = None) -> list[FileRecord]:
         """The records of the matching files, by key. For given keys, pass `key_in(keys)`."""
-        return [_decode_file(payload) for payload in self.reader.fetch(of_kind(records.FILE, where), limit)]
+        found = [_decode_file(payload) for payload in self.reader.fetch(of_kind(records.FILE, where), limit)]
+        return list(map(self._dated, found)) if self.revision else found
+
+    def each_file(self, *where: Filter) -> Iterator[FileRecord]:
+        """`files`, of which only some are in memory at a time."""
+        keys = self.keys(of_kind(records.FILE, *where))
+        for first in range(0, len(keys), _RECORDS_AT_ONCE):
+            yield from self.files(AllOf((key_in(keys[first : first + _RECORDS_AT_ONCE]), *where)))
+
+    def _dated(self, record: FileRecord) -> FileRecord:
+        """Views share a record, and its time is that of the working tree."""
+        assert self.revision
+        date = self.revision.dates.get(self.project_of(record.path), 0)
+        return replace(record, disk=replace(record.disk, mtime_ns=date * 10**9))
 
     def find_file(self, path: str) -> FileRecord | None:
         found = self.files(has(Field.OWNER, path), 1)
@@ -89,25 +141,14 @@ class Snapshot:
         raise NotFound(f"{path} is not in the index; give a file's path from the root of the tree")
 
     def catalogue(self) -> dict[str, FileRecord]:
-        """Every file's record, in path order. The first call reads them all; a later commit reads only
-        those that changed."""
+        """Every file's record, in path order."""
         return self.memo("catalogue", self._read_catalogue)
 
     def catalogue_by_key(self) -> dict[int, FileRecord]:
         return self.memo("by key", lambda: {record.key: record for record in self.catalogue().values()})
 
     def _read_catalogue(self) -> dict[str, FileRecord]:
-        known, by_stamp = self._records_by_stamp, {}
-        where: Filter = AllOf(())
-        if known:
-            stamps = self.reader.numbers(of_kind(records.FILE), "stamp")
-            by_stamp = {stamp: known[stamp] for stamp in stamps if stamp in known}
-            if 2 * len(by_stamp) > len(stamps):
-                where = NumberIn("stamp", tuple(stamp for stamp in stamps if stamp not in known))
-        payloads = self.reader.fetch(of_kind(records.FILE, where))
-        by_stamp.update(zip(records.stamps_of(payloads), map(_decode_file, payloads), strict=True))
-        self._records_by_stamp = by_stamp
-        return {record.path: record for record in sorted(by_stamp.values(), key=attrgetter("path"))}
+        return {record.path: record for record in sorted(self.files(AllOf(())), key=attrgetter("path"))}
 
     def skipped(self, *where: Filter) -> list[SkippedFile]:
         found = map(decoder(SkippedFile), self.reader.fetch(of_kind(records.SKIPPED, *where)))
@@ -116,11 +157,11 @@ class Snapshot:
     def incomplete_files(self) -> list[str]:
         """One line for each file whose stored text has not the number of chunks that its record gives."""
         stored = Counter(self.reader.numbers(of_kind(records.CHUNK)))
-        return [
+        return sorted(
             f"{record.path} has {stored[record.key]} of its {record.chunks} chunks of text"
-            for record in self.catalogue().values()
+            for record in self.each_file()
             if stored[record.key] != record.chunks
-        ]
+        )
 
     # Text
 

@@ -1,7 +1,5 @@
 """Answers the needs of files from one commit, and notes what each answer rests on."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
 
 from xref.languages.cfamily.items.homes import SCOPE_KINDS
@@ -10,7 +8,6 @@ from xref.model.facts import Inclusion, Located, Qualifier, Surroundings
 from xref.store import needs
 from xref.store.filters import Field
 from xref.store.needs import Entry, file_name
-from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
 from xref.surroundings.definitions import MacroDefinitions
@@ -114,9 +111,8 @@ def _called_at_top_level(entry: Entry) -> set[str]:
     return {*foreign, *entry.needs.own_calls}
 
 
-def offered_names(snapshot: Snapshot, records: Iterable[FileRecord]) -> set[str]:
+def offered_names(snapshot: Snapshot, keys: list[int]) -> set[str]:
     """The names for which these files could be the answer."""
-    keys = [record.key for record in records]
     names: set[str] = set()
     for first in range(0, len(keys), _KEYS_AT_ONCE):
         found = snapshot.symbols_where(key_in(keys[first : first + _KEYS_AT_ONCE]))

@@ -1,8 +1,8 @@
 """The steps that lead on from each node, read once for each commit."""
 
 from xref.budget import Budget
+from xref.cache import BoundedCache
 from xref.model.facts import TYPE_KINDS, Located
-from xref.navigate.cache import BoundedCache
 from xref.navigate.chain import uses
 from xref.navigate.chain.bodies import Body
 from xref.navigate.chain.callees import Callees

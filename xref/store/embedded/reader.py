@@ -1,9 +1,11 @@
 """Answers filters from one tantivy commit."""
 
+import copy
 from collections.abc import Collection
+from itertools import compress
 from pathlib import Path
 from types import TracebackType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import tantivy
 from tantivy import DocAddress, Occur, Order, Query
@@ -12,10 +14,17 @@ from xref.errors import Unavailable
 from xref.store.engine import Damaged
 from xref.store.filters import AllOf, AnyOf, Field, Filter, Has, HasPrefix, NumberIn
 
+if TYPE_CHECKING:
+    from pyroaring import FrozenBitMap
+
 # tantivy reserves memory for as many hits as the limit allows, in every segment.
 _FIRST_GUESS = 1024
 # A term set takes a third of a millisecond to prepare, which a union of few terms does not.
 _LARGEST_UNION = 48
+# So many times the hits that are wanted are asked for, since a view drops some.
+_OVERSHOOT = 16
+
+Hit = tuple[int, DocAddress]
 
 
 def is_engine_failure(error: BaseException | None) -> bool:
@@ -82,10 +91,19 @@ def _combine(occur: Occur, queries: list[Query]) -> Query:
 
 
 class TantivyReader:
+    """tantivy has no query for a bitmap, and one for its members would cost as much as the view has files.
+    So a view is applied to the hits."""
+
     def __init__(self, index: tantivy.Index, version: str) -> None:
         self._schema = index.schema
         self._searcher = index.searcher()
+        self._slots: FrozenBitMap | None = None
         self.version = version
+
+    def within(self, slots: "FrozenBitMap") -> "TantivyReader":
+        narrowed = copy.copy(self)
+        narrowed._slots = slots if self._slots is None else slots & self._slots
+        return narrowed
 
     def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
         with reading:
@@ -93,6 +111,8 @@ class TantivyReader:
 
     def count(self, where: Filter) -> int:
         with reading:
+            if self._slots is not None:
+                return len(self._hits(where, "slot", None))
             found: Any = self._searcher.search(compile_filter(self._schema, where), 1, order_by_field="key")
             return int(found.count)
 
@@ -110,12 +130,14 @@ class TantivyReader:
     def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
         with reading:
             # The filter keeps deleted documents out of the counts.
-            found = self._searcher.terms_with_prefix(field, prefix, Query.all_query(), limit)
+            counted = self._in_view(AllOf(()), HasPrefix(field, prefix))
+            found = self._searcher.terms_with_prefix(field, prefix, counted, limit)
         return [term for term, documents in found if documents]
 
     def term_counts(self, field: Field, prefixes: Collection[str], where: Filter) -> dict[str, int]:
         with reading:
-            query, count = compile_filter(self._schema, where), self._searcher.terms_with_prefix
+            having = AnyOf(tuple(HasPrefix(field, prefix) for prefix in prefixes))
+            query, count = self._in_view(where, having), self._searcher.terms_with_prefix
             return {
                 term: found for prefix in prefixes for term, found in count(field, prefix, query) if found
             }
@@ -129,8 +151,34 @@ class TantivyReader:
             known.update(term for term, _ in self._searcher.terms_with_prefix(field, spelling.stem(text)))
         return spelling.nearest(text, known, lambda term: self.count(Has(field, (term,))), limit)
 
-    def _hits(self, where: Filter, number: str, limit: int | None) -> list[tuple[int, DocAddress]]:
+    def _in_view(self, where: Filter, having: Filter) -> Query:
+        """A query for `where` that keeps to the view, as far as the documents that match `having` go."""
         query = compile_filter(self._schema, where)
+        if self._slots is None:
+            return query
+        hits = self._all_hits(compile_filter(self._schema, AllOf((where, having))), "slot", None)
+        found = type(self._slots)([hit[0] for hit in hits])
+        shown, hidden = found & self._slots, found - self._slots
+        occur, slots = (Occur.Must, shown) if len(shown) < len(hidden) else (Occur.MustNot, hidden)
+        listed = compile_filter(self._schema, NumberIn("slot", tuple(slots)))
+        return Query.boolean_query([(Occur.Must, query), (occur, listed)])
+
+    def _hits(self, where: Filter, number: str, limit: int | None) -> list[Hit]:
+        query = compile_filter(self._schema, where)
+        if self._slots is None:
+            return self._all_hits(query, number, limit)
+        wanted = limit and limit * _OVERSHOOT
+        while True:
+            hits = self._all_hits(query, number, wanted)
+            slots: Any = [hit[0] for hit in hits]
+            if number != "slot":
+                slots = self._searcher.fast_field_values("slot", [hit[1] for hit in hits])
+            shown = list(compress(hits, map(self._slots.__contains__, slots)))
+            if limit is None or wanted is None or len(shown) >= limit or len(hits) < wanted:
+                return shown[:limit]
+            wanted *= _OVERSHOOT
+
+    def _all_hits(self, query: Query, number: str, limit: int | None) -> list[Hit]:
         wanted = self._searcher.num_docs if limit is None else min(limit, self._searcher.num_docs)
         if wanted < 1:
             return []
@@ -138,5 +186,5 @@ class TantivyReader:
         found: Any = self._searcher.search(query, guess, guess < wanted, number, order=Order.Asc)
         if guess < wanted and found.count > guess:
             found = self._searcher.search(query, min(wanted, found.count), False, number, order=Order.Asc)
-        hits: list[tuple[int, DocAddress]] = found.hits
+        hits: list[Hit] = found.hits
         return hits

@@ -17,8 +17,8 @@ from xref.store.embedded.reader import (
     open_generation,
     reading,
 )
-from xref.store.engine import Document, Locked, Reader
-from xref.store.filters import AllOf, Field
+from xref.store.engine import Document, Locked, Owner, Reader
+from xref.store.filters import AllOf, AnyOf, Field, NumberIn
 from xref.store.terms import has, term
 
 _HEAP_BYTES = 256_000_000
@@ -27,7 +27,7 @@ _HEAP_BYTES = 256_000_000
 def _create(path: Path) -> None:
     schema = tantivy.SchemaBuilder()
     schema.add_bytes_field("payload", stored=True)
-    for number in ("key", "stamp"):  # Signed: tantivy mishandles unsigned numbers that come from Python.
+    for number in ("key", "stamp", "slot"):  # Signed: tantivy mishandles unsigned ones from Python.
         schema.add_integer_field(number, indexed=True, fast=True)
     for field in Field:
         schema.add_text_field(field, tokenizer_name="whitespace", index_option="basic")
@@ -39,6 +39,7 @@ def _to_tantivy(document: Document) -> tantivy.Document:
     converted.add_bytes("payload", document.payload)
     converted.add_integer("key", document.key)
     converted.add_integer("stamp", document.stamp)
+    converted.add_integer("slot", document.slot)
     converted.add_text(Field.KIND, document.kind)
     converted.add_text(Field.OWNER, term(Field.OWNER, document.owner))
     for field, terms in document.terms.items():
@@ -66,12 +67,14 @@ class TantivyWriter:
             raise
 
     def replace(
-        self, owners: Collection[str], documents: Sequence[Document], kind: str | None = None
+        self, owners: Collection[Owner], documents: Sequence[Document], kind: str | None = None
     ) -> None:
         with self._writing():
             writer = self._started()
             if owners:
-                owned = has(Field.OWNER, *owners)
+                named = has(Field.OWNER, *(owner for owner in owners if isinstance(owner, str)))
+                slots = NumberIn("slot", tuple(owner for owner in owners if isinstance(owner, int)))
+                owned = AnyOf((named, slots))
                 doomed = AllOf((owned, has(Field.KIND, kind))) if kind else owned
                 writer.delete_documents_by_query(compile_filter(self._index.schema, doomed))
             # Neighbours are compressed together, so a small document next to a chunk would be slow to load.

@@ -19,12 +19,13 @@ _MOST_TERMS = 65_536  # The engine's limit for one `terms` query.
 
 
 class Replaced(Struct):
-    """Documents of these owners from before a commit no longer count."""
+    """Documents of these owners and slots from before a commit no longer count."""
 
     commit: int
     owners: list[str]
     kind: str | None
     time: float
+    slots: list[int] = []
 
 
 class Commit(Struct):
@@ -46,7 +47,7 @@ def any_of(field: str, values: list[str] | list[int]) -> Json:
 
 def documents_of(replaced: Replaced) -> Json:
     tests = [
-        any_of(Field.OWNER, replaced.owners),
+        {"bool": {"should": [any_of(Field.OWNER, replaced.owners), any_of("slot", replaced.slots)]}},
         {"range": {"serial": {"lt": first_serial(replaced.commit)}}},
     ]
     return {"bool": {"filter": [*tests, *([{"term": {Field.KIND: replaced.kind}}] if replaced.kind else [])]}}

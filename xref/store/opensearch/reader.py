@@ -3,6 +3,8 @@
 import base64
 from collections.abc import Collection, Iterator
 
+from pyroaring import FrozenBitMap
+
 from xref.errors import TooLarge
 from xref.store.filters import AllOf, AnyOf, Field, Filter, Has, HasPrefix, NumberIn
 from xref.store.opensearch.commits import Commit, any_of, visible
@@ -54,10 +56,16 @@ class _Compiler:
 
 
 class OpenSearchReader:
-    def __init__(self, connection: Connection, commit: Commit) -> None:
+    def __init__(self, connection: Connection, commit: Commit, slots: FrozenBitMap | None = None) -> None:
         self._connection = connection
         self._commit = commit
+        self._slots = slots
+        self._bitmap = "" if slots is None else base64.b64encode(slots.serialize()).decode()
         self.version = f"{commit.generation}/{commit.sequence}"
+
+    def within(self, slots: FrozenBitMap) -> "OpenSearchReader":
+        both = slots if self._slots is None else slots & self._slots
+        return OpenSearchReader(self._connection, self._commit, both)
 
     def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
         hits = self._hits(where, number, limit, _RESULT_WINDOW, {"stored_fields": "_none_"})
@@ -120,6 +128,8 @@ class OpenSearchReader:
 
     def _search(self, where: Filter, body: Json) -> Json:
         query = visible(self._commit, _Compiler().compile(where))
+        if self._bitmap:
+            query["bool"]["filter"].append({"terms": {"slot": [self._bitmap], "value_type": "bitmap"}})
         address = f"/{self._commit.generation}/_search"
         reply = self._connection.ask(
             "POST", address, {**body, "query": query}, patient=False, allow_partial_search_results="false"

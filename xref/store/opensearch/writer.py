@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 import msgspec
 
 from xref.errors import Unavailable
-from xref.store.engine import Document, Reader
+from xref.store.engine import Document, Owner, Reader
 from xref.store.filters import Field
 from xref.store.opensearch import commits
 from xref.store.opensearch.commits import Commit, Replaced
@@ -32,6 +32,7 @@ def create_generation(connection: Connection, name: str, purpose: str, layout: J
         field: {"type": "keyword", "doc_values": field not in _UNCOUNTED_FIELDS} for field in Field
     }
     properties |= {number: {"type": "long"} for number in ("key", "stamp", "serial")}
+    properties["slot"] = {"type": "integer"}  # A bitmap filters no wider type.
     properties |= {"payload": {"type": "binary"}, "state": {"type": "object", "enabled": False}}
     mappings = {
         "_meta": {"xref_purpose": purpose},
@@ -61,7 +62,7 @@ def generations(connection: Connection) -> dict[str, str]:
 def _bulk_entry(document: Document, serial: int) -> bytes:
     fields: Json = {field: terms.split(" ") for field, terms in document.terms.items() if terms}
     fields |= {Field.KIND: document.kind, Field.OWNER: term(Field.OWNER, document.owner)}
-    fields |= {"key": document.key, "stamp": document.stamp, "serial": serial}
+    fields |= {"key": document.key, "stamp": document.stamp, "slot": document.slot, "serial": serial}
     fields["payload"] = base64.b64encode(document.payload).decode()
     # With an id of our own, a request that is sent twice adds nothing twice.
     return b'{"index":{"_id":"%d"}}\n%b\n' % (serial, msgspec.json.encode(fields))
@@ -79,18 +80,17 @@ class OpenSearchWriter:
         self._begin()
 
     def replace(
-        self, owners: Collection[str], documents: Sequence[Document], kind: str | None = None
+        self, owners: Collection[Owner], documents: Sequence[Document], kind: str | None = None
     ) -> None:
-        spelled = {term(Field.OWNER, owner) for owner in owners}
+        spelled = {term(Field.OWNER, owner) if isinstance(owner, str) else owner for owner in owners}
         self._replacing.setdefault(kind, set()).update(spelled)
         for owner in spelled & self._added.keys():
             self._withdrawn += [serial for serial, its_kind in self._added[owner] if kind in (None, its_kind)]
         entries, size = [], 0
         for document in documents:
             entries.append(_bulk_entry(document, self._serial))
-            self._added.setdefault(term(Field.OWNER, document.owner), []).append(
-                (self._serial, document.kind)
-            )
+            for owner in term(Field.OWNER, document.owner), document.slot:
+                self._added.setdefault(owner, []).append((self._serial, document.kind))
             self._serial += 1
             size += len(entries[-1])
             if size > _BULK_BYTES:
@@ -104,11 +104,12 @@ class OpenSearchWriter:
         self._send([b'{"delete":{"_id":"%d"}}\n' % serial for serial in self._withdrawn])
         self._refresh()
         number = self._last.number + 1
-        replaced = [
-            Replaced(number, present, kind, time.time())
-            for kind, owners in self._replacing.items()
-            if (present := self._present(sorted(owners)))
-        ]
+        replaced = []
+        for kind, owners in self._replacing.items():
+            named = self._present(sorted(owner for owner in owners if isinstance(owner, str)))
+            slots = sorted(owner for owner in owners if isinstance(owner, int))
+            if named or slots:
+                replaced.append(Replaced(number, named, kind, time.time(), slots))
         self._write(number, self._last.replaced + replaced)
         self._begin()
         self._delete_replaced()
@@ -133,8 +134,8 @@ class OpenSearchWriter:
 
     def _begin(self) -> None:
         self._serial = commits.first_serial(self._last.number + 1)
-        self._replacing: dict[str | None, set[str]] = {}
-        self._added: dict[str, list[tuple[int, str]]] = {}
+        self._replacing: dict[str | None, set[Owner]] = {}
+        self._added: dict[Owner, list[tuple[int, str]]] = {}
         self._withdrawn: list[int] = []  # Added, then replaced again within this commit.
 
     def _write(self, number: int, replaced: list[Replaced]) -> None:
@@ -181,7 +182,7 @@ class OpenSearchWriter:
         while waiting and (
             waiting[0].time + _GRACE_SECONDS < time.time()
             or len(waiting) > _MOST_WAITING_LISTS
-            or sum(len(replaced.owners) for replaced in waiting) > _MOST_WAITING_OWNERS
+            or sum(len(replaced.owners) + len(replaced.slots) for replaced in waiting) > _MOST_WAITING_OWNERS
         ):
             due.append(waiting.pop(0))
         if due:

@@ -1,0 +1,314 @@
+"""Keeps the indexed revisions equal to the branches and tags that the settings name.
+
+A revision is made as an edit of a neighbour, so it costs only the files in which they differ. It appears
+whole, in one commit. Files that a stopped run has stored are found again by their content.
+"""
+
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import groupby, islice
+from typing import Protocol
+
+from msgspec.msgpack import encode
+from msgspec.structs import replace
+from pyroaring import AbstractBitMap, FrozenBitMap
+
+from indexer.executors import Executor
+from indexer.extraction import Extracted
+from indexer.ledger import Draft, Ledger
+from indexer.macros import settle
+from indexer.objects import Contents, Objects
+from indexer.pipeline import extract_all
+from indexer.shelf import Content
+from indexer.sources import NEVER_OPENED, Skip, Source
+from indexer.tree import Project, Tree
+from xref.history.git import GitFailed
+from xref.history.mounts import Mount
+from xref.history.refs import commit_dates, matching_refs
+from xref.selection import PathFilter
+from xref.store.filters import AllOf, Field
+from xref.store.records import DiskState, FileRecord, stamp_of
+from xref.store.snapshot import Snapshot
+from xref.store.terms import has, has_prefix
+from xref.store.views import OF_REVISION, StoredRevision, Views
+
+MOST_REVISIONS = 5000
+# The new files of several revisions are extracted together, so that no worker waits for the next one.
+_FILES_IN_GROUP = 20_000
+_LOOKED_UP_AT_ONCE = 200
+_COMMIT_SECONDS = 15.0
+
+_File = tuple[str, DiskState]
+
+
+@dataclass
+class _Edit:
+    """How a revision differs from its base."""
+
+    revision: StoredRevision
+    base: FrozenBitMap | None
+    """None for the revision that is made just before."""
+    changed: Contents
+    removed: list[str]
+
+
+class _Origin(Protocol):
+    """Where one project's files come from."""
+
+    def contents(self, revision: StoredRevision) -> Contents: ...
+
+    def read(self, wanted: Iterable[_File]) -> Iterator[Source | Skip]: ...
+
+
+class _Repository:
+    def __init__(self, tree: Tree, project: Project, mount: Mount) -> None:
+        self._project, self._objects = project.name, Objects(tree, project, mount)
+
+    def contents(self, revision: StoredRevision) -> Contents:
+        return self._objects.contents(revision.commits[self._project])
+
+    def read(self, wanted: Iterable[_File]) -> Iterator[Source | Skip]:
+        return self._objects.read(wanted)
+
+
+class _Kept:
+    """The index's own copy, for a project whose repository is out of reach."""
+
+    def __init__(self, project: Project, views: Callable[[], Views]) -> None:
+        self._project, self._views = project, views
+        self._filter = PathFilter(project.selection)
+
+    def contents(self, revision: StoredRevision) -> Contents:
+        snapshot, prefix = Snapshot(self._views()).at(revision.name), self._project.prefix
+        own = has_prefix(Field.OWNER, prefix) if prefix else AllOf(())
+        found: Contents = {skipped.path: skipped.reason for skipped in snapshot.skipped(own)}
+        for record in snapshot.each_file(own):
+            found[record.path] = DiskState(record.disk.size, 0, blob=record.sha256)
+        return {path: each for path, each in found.items() if not self._filter.excludes(path[len(prefix) :])}
+
+    def read(self, wanted: Iterable[_File]) -> Iterator[Source | Skip]:
+        for path, disk in wanted:
+            views = self._views()
+            where = AllOf((has(Field.OWNER, path), has(Field.SHA256, disk.blob)))
+            snapshot = Snapshot(views, slots=FrozenBitMap(views.reader.numbers(where, "slot", 1)))
+            yield Source(path, self._project.name, snapshot.original(snapshot.file(path)), disk)
+
+
+class RevisionPass:
+    def __init__(
+        self,
+        tree: Tree,
+        mounts: dict[str, Mount],
+        ledger: Ledger,
+        executor: Callable[[], Executor],
+        old: Snapshot | None,
+    ) -> None:
+        """`mounts` are the repositories that can be reached, by project. `old` is what a rebuild replaces."""
+        self._tree, self._mounts, self._ledger, self._executor = tree, mounts, ledger, executor
+        self._shelf = ledger.shelf
+        self._earlier: Callable[[], Views] = (lambda: old.views) if old else self._shelf.views
+        self._origins: dict[str, _Origin] = {}
+        self._next_commit = 0.0
+        self.warnings: list[str] = []
+        self.indexed = self.dropped = self.files_done = self.files_found = 0
+
+    def steps(self) -> Iterator[None]:
+        """Between two steps the default view may be updated."""
+        shelf, wanted = self._shelf, self._wanted()
+        stored = shelf.views().revisions()
+        due = [one for one in wanted.values() if _differs(one, stored.get(one.name))]
+        due.sort(key=lambda revision: (revision.date, revision.name))
+        shelf.missing_revisions = {one.name: dict.fromkeys(one.commits, "") for one in due}
+        shelf.drop_revisions(stored.keys() - wanted.keys())
+        self.dropped = len(stored.keys() - wanted.keys())
+        self._commit()
+        # A revision that is due may be replaced before another could be made from it.
+        steady = [
+            one for name, one in stored.items() if name in wanted and name not in shelf.missing_revisions
+        ]
+        shelf.is_drafting = True
+        yield from self._index(due, steady, stored)
+        shelf.is_drafting = False
+        if shelf.has_other_slots or shelf.held:
+            shelf.recount_held()
+            shelf.sweep()
+        self._commit()
+
+    def _wanted(self) -> dict[str, StoredRevision]:
+        found: dict[str, StoredRevision] = {}
+        for project in self._tree.projects:
+            if globs := self._tree.meta.revisions.get(project.name):
+                for name, (commit, date) in self._refs_of(project, globs).items():
+                    revision = found.setdefault(name, StoredRevision(name, {}, {}))
+                    revision.commits[project.name], revision.dates[project.name] = commit, date
+        if len(found) > MOST_REVISIONS:
+            self.warnings.append(f"over {MOST_REVISIONS:,} revisions match, so only the newest are indexed")
+        newest = sorted(found.values(), key=lambda revision: -revision.date)[:MOST_REVISIONS]
+        return {one.name: replace(one, rules=self._rules_of(one)) for one in newest}
+
+    def _rules_of(self, revision: StoredRevision) -> int:
+        selections = [self._tree.meta.selections[project] for project in revision.commits]
+        excluded = [(selection.exclude, selection.own_exclude) for selection in selections]
+        return stamp_of(encode((excluded, self._tree.settings.limits.text_bytes)))
+
+    def _refs_of(self, project: Project, globs: tuple[str, ...]) -> dict[str, tuple[str, int]]:
+        """The commit and date of each name. What cannot be asked now stays as it was."""
+        name, mount = project.name, self._mounts.get(project.name)
+        stored = [one for one in self._earlier().revisions().values() if name in one.commits]
+        try:
+            if mount:
+                commits = matching_refs(mount.repository, globs)
+                dates = {one.commits[name]: one.dates[name] for one in stored}
+                dates |= commit_dates(mount.repository, set(commits.values()) - dates.keys())
+                self._origins[name] = _Repository(self._tree, project, mount)
+                if not commits and not self._tree.meta.projects:
+                    self.warnings.append(f"no branch or tag matches {', '.join(globs)}")
+                return {ref: (commit, dates[commit]) for ref, commit in commits.items()}
+            cause = "it is not in a git repository"
+        except GitFailed as error:
+            cause = str(error)
+        if stored or not self._tree.meta.projects or mount:
+            self.warnings.append(f"the revisions of {project.folder} are not followed: {cause}")
+        self._origins[name] = _Kept(project, self._earlier)
+        return {one.name: (one.commits[name], one.dates[name]) for one in stored}
+
+    # Planning
+
+    def _index(
+        self, due: list[StoredRevision], steady: list[StoredRevision], stored: dict[str, StoredRevision]
+    ) -> Iterator[None]:
+        group: list[_Edit] = []
+        last: Contents | None = None
+        made = FrozenBitMap()
+        for revision in due:
+            yield
+            if (contents := self._contents(revision)) is None:
+                continue
+            neighbour = _nearest(revision, steady) if last is None else None
+            base, before = self._base(stored.get(revision.name) or neighbour)
+            if not base and last is not None:
+                base, before = None, last
+            changed = {path: found for path, found in contents.items() if before.get(path) != found}
+            stamped = replace(revision, listing=stamp_of(encode(contents)))
+            group.append(_Edit(stamped, base, changed, list(before.keys() - contents.keys())))
+            last = contents
+            if sum(len(edit.changed) for edit in group) > _FILES_IN_GROUP:
+                made, group = (yield from self._make(group, made)), []
+        yield from self._make(group, made)
+
+    def _contents(self, revision: StoredRevision) -> Contents | None:
+        found: Contents = {}
+        for project in revision.commits:
+            try:
+                found |= self._origins[project].contents(revision)
+            except GitFailed as error:
+                self._shelf.missing_revisions[revision.name] = dict.fromkeys(revision.commits, "") | {
+                    project: str(error)
+                }
+                self.warnings.append(
+                    f"revision {revision.name} of {self._tree.folders[project]} is not indexed: {error}"
+                )
+                return None
+        return found
+
+    def _base(self, revision: StoredRevision | None) -> tuple[FrozenBitMap | None, Contents]:
+        """Its slots and contents; or none, unless git still lists just what they were made from."""
+        if revision and revision.commits.keys() <= self._origins.keys():
+            with suppress(GitFailed):
+                found: Contents = {}
+                for project in revision.commits:
+                    found |= self._origins[project].contents(revision)
+                slots = self._shelf.views().slots(OF_REVISION + revision.name)
+                if stamp_of(encode(found)) == revision.listing and slots <= self._shelf.stored:
+                    return slots, found
+        return FrozenBitMap(), {}
+
+    # Making
+
+    def _make(self, group: list[_Edit], made: FrozenBitMap) -> Generator[None, None, FrozenBitMap]:
+        """`made` are the slots of the last revision before the group. It returns those of its own last."""
+        files: dict[_File, FileRecord | Skip] = {}
+        wanted = {
+            (path, found)
+            for edit in group
+            for path, found in edit.changed.items()
+            if not isinstance(found, str)
+        }
+        self.files_found += len(wanted)
+        yield from self._store(sorted(wanted, key=lambda file: (file[0], file[1].blob)), files)
+        self._commit()
+        for edit in group:
+            made = self._apply(edit, made if edit.base is None else edit.base, files)
+            yield
+        if group:
+            self._shelf.sweep()
+        return made
+
+    def _store(self, wanted: list[_File], files: dict[_File, FileRecord | Skip]) -> Iterator[None]:
+        done = self.files_done
+        if not wanted:
+            return
+        for outcomes in extract_all(self._unstored(wanted, files), self._tree.meta.syntax, self._executor()):
+            for outcome in outcomes:
+                if isinstance(outcome, Extracted):
+                    record = self._shelf.put(outcome)
+                    files[record.path, record.disk] = record
+                else:
+                    files[outcome.skip.path, replace(outcome.skip.disk, change_mark=0)] = outcome.skip
+            self._shelf.flush()
+            if time.monotonic() > self._next_commit:
+                self._commit()
+            self.files_done = done + len(files)
+            yield
+
+    def _unstored(self, wanted: list[_File], files: dict[_File, FileRecord | Skip]) -> Iterator[Source]:
+        """Reads each file, and settles at once those that need no worker."""
+        for project, own in groupby(wanted, lambda file: self._tree.project_of(file[0])):
+            read = self._origins[project].read(own)
+            while batch := list(islice(read, _LOOKED_UP_AT_ONCE)):
+                files |= {(one.path, one.disk): one for one in batch if isinstance(one, Skip)}
+                sources = [one for one in batch if isinstance(one, Source)]
+                contents = [Content(source.path, sha256(source.raw).hexdigest()) for source in sources]
+                copies = self._shelf.copies_of(contents)
+                for source, content in zip(sources, contents, strict=True):
+                    if content in copies:
+                        files[source.path, source.disk] = copies[content][-1]
+                    else:
+                        yield source
+
+    def _apply(
+        self, edit: _Edit, base: AbstractBitMap, files: dict[_File, FileRecord | Skip]
+    ) -> FrozenBitMap:
+        draft = Draft(self._ledger, base)
+        old = draft.find([*edit.changed, *edit.removed]) if base else {}
+        for path in edit.removed:
+            draft.remove(old[path])
+        for path, found in edit.changed.items():
+            new = Skip(path, found, NEVER_OPENED) if isinstance(found, str) else files[path, found]
+            if isinstance(new, Skip):
+                draft.skip(new, old.get(path))
+            else:
+                draft.adopt(new, old.get(path))
+        if draft.unsettled:
+            draft.commit(draft.meta)
+            settle(draft, self._executor)
+        self._shelf.put_revision(edit.revision, draft.slots)
+        del self._shelf.missing_revisions[edit.revision.name]
+        self.indexed += 1
+        self._commit()
+        return FrozenBitMap(draft.slots)
+
+    def _commit(self) -> None:
+        self._ledger.commit(self._ledger.meta)
+        self._next_commit = time.monotonic() + _COMMIT_SECONDS
+
+
+def _nearest(revision: StoredRevision, others: list[StoredRevision]) -> StoredRevision | None:
+    return min(others, key=lambda other: abs(other.date - revision.date), default=None)
+
+
+def _differs(wanted: StoredRevision, stored: StoredRevision | None) -> bool:
+    return stored is None or (wanted.commits, wanted.rules) != (stored.commits, stored.rules)
