@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from pyroaring import AbstractBitMap, BitMap
 
-from indexer.extraction import WORKER_LOST, Extracted
+from indexer.extraction import Extracted
 from indexer.shelf import Shelf
 from indexer.sources import Skip
 from xref.languages.table import C_FAMILY
@@ -17,7 +17,7 @@ from xref.navigate.links import needs
 from xref.store import links, records
 from xref.store.engine import Document, Writer
 from xref.store.filters import Field, Filter
-from xref.store.records import DiskState, FileRecord, Meta, SkippedFile
+from xref.store.records import WORKER_LOST, DiskState, FileRecord, Meta, SkippedFile
 from xref.store.snapshot import Snapshot, of_kind, slot_in
 from xref.store.terms import has
 from xref.symlinks import LEADS_TO

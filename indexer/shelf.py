@@ -8,11 +8,11 @@ from msgspec.msgpack import encode
 from msgspec.structs import replace
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
-from indexer.extraction import WORKER_LOST, Extracted
+from indexer.extraction import Extracted
 from xref.store import records, views
 from xref.store.engine import Document, Owner, Writer
 from xref.store.filters import AllOf, Field
-from xref.store.records import FileRecord, Meta, SkippedFile
+from xref.store.records import WORKER_LOST, FileRecord, Meta, SkippedFile
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 from xref.store.views import StoredRevision, Views

@@ -27,7 +27,9 @@ def commit(repository, files, tag=None):
 
 
 def check_out(folder, files):
-    links = {path: text[2:] for path, text in files.items() if isinstance(text, str) and text.startswith("->")}
+    links = {
+        path: text[2:] for path, text in files.items() if isinstance(text, str) and text.startswith("->")
+    }
     write_tree(folder, {path: text for path, text in files.items() if path not in links})
     for path, target in links.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

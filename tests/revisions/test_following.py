@@ -31,7 +31,9 @@ def extracted(monkeypatch):
 
 
 def found(index, query="shared_word"):
-    return sorted(hit.text.split()[1].partition("(")[0] for file in index.search(query).files for hit in file.hits)
+    return sorted(
+        hit.text.split()[1].partition("(")[0] for file in index.search(query).files for hit in file.hits
+    )
 
 
 def test_a_file_is_parsed_and_stored_once(repository, tmp_path, extracted):
@@ -139,7 +141,10 @@ def test_a_rebuild_keeps_the_revisions_of_a_tree_that_is_gone(repository, tmp_pa
     indexed = Indexed(repository, tmp_path, revisions=["v*"])
     shutil.rmtree(repository)
     update_index(None, indexed.location, jobs=0, rebuild=True, link=False)
-    assert (found(indexed.index), found(indexed.index.at("v1"))) == (["new", "same"], ["old", "same", "secret"])
+    assert (found(indexed.index), found(indexed.index.at("v1"))) == (
+        ["new", "same"],
+        ["old", "same", "secret"],
+    )
 
 
 def test_a_revision_that_git_cannot_read_holds_up_no_other(repository, tmp_path):

@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xref.budget import Budget
+from xref.languages.binding import UNKNOWN, Binding
+from xref.languages.joined.generated import is_stand_in
 from xref.languages.table import LANGUAGES
-from xref.model.facts import FUNCTION_KINDS, SYMBOL_ROLES, TYPE_KINDS, Located
+from xref.model.facts import FUNCTION_KINDS, JOINED, SYMBOL_ROLES, TYPE_KINDS, Located
 from xref.model.links import CALL_ROLES, ROLES, Link, Meaning, Way
 from xref.model.symbols import Reference
+from xref.navigate.counterparts import counterparts, undeclared_names
 from xref.navigate.excerpts import Excerpts
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.links import marks
@@ -18,6 +21,7 @@ from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Wanted
 from xref.navigate.navigator import Navigator, Subject, is_constructor, may_cross
 from xref.navigate.nearness import is_under
 from xref.navigate.present import confidence
+from xref.navigate.spellings import other_spellings
 from xref.navigate.workspace import family_of, has_grammar
 from xref.store.terms import last_name
 
@@ -94,11 +98,15 @@ class UseFinder:
     def _clauses(self) -> Iterator[Clause]:
         subject, roles = self._subject, frozenset(self._narrowing.roles)
         yield from _own_clauses(subject, roles)
+        for name, found, is_declared_twice in other_spellings(self._navigator.workspace, subject):
+            spelled = replace(subject, name=name, binding=subject.binding._replace(found=found))
+            yield next(_own_clauses(spelled, roles - SYMBOL_ROLES if is_declared_twice else roles))
         if self._narrowing.overrides:
             for method in self._hierarchy.overrides(subject):
                 yield from _own_clauses(self._navigator.subject_of(method), roles)
         for sibling in subject.siblings:
             yield from _own_clauses(sibling, roles - SYMBOL_ROLES)
+        yield from _joined_clauses(self._navigator, subject, roles)
         if "call" not in roles:
             return
         yield from _virtual_clauses(self._hierarchy, subject)
@@ -159,7 +167,8 @@ def _own_clauses(subject: Subject, roles: frozenset[str], with_outside: bool = T
     )
     owner = last_name(found[0].decl.container) if is_member else ""
     is_sure = subject.binding.certain or not subject.language
-    clause = Clause(name, frozenset(own), roles, SPELLED_WAYS, is_sure, families, family, owner, found)
+    written = [one for one in found if not is_stand_in(one)]
+    clause = Clause(name, frozenset(own), roles, SPELLED_WAYS, is_sure, families, family, owner, written)
     special = list(filter(_is_run_unspelled, found))
     if special and len(special) == len(found) and all(map(is_constructor, found)):
         # Only its declarations spell a constructor: anywhere else, the name is that of its class.
@@ -171,6 +180,19 @@ def _own_clauses(subject: Subject, roles: frozenset[str], with_outside: bool = T
     if special and (len(special) == len(found) or roles <= CALL_ROLES):
         yield clause._replace(roles=roles & _CALL, ways=frozenset({Way.IMPLIED}))
     yield clause._replace(marks=frozenset(_undecided_marks(subject, families, with_outside)), is_sure=False)
+
+
+def _joined_clauses(navigator: Navigator, subject: Subject, roles: frozenset[str]) -> Iterator[Clause]:
+    """The uses of the symbol in other languages, and under the names that it has there."""
+    workspace, found = navigator.workspace, subject.binding.found
+    is_one = subject.binding.certain or not subject.language
+    symbols: dict[tuple[str, str, bool], list[Located]] = {}
+    for one, is_sure in counterparts(workspace, found):
+        symbols.setdefault((one.decl.name, family_of(one.language), is_sure and is_one), []).append(one)
+    for (name, _, is_sure), same in symbols.items():
+        yield from _own_clauses(Subject(name, Binding(same, is_sure), same[0].language), roles)
+    for name in undeclared_names(workspace, found):
+        yield from _own_clauses(Subject(name, UNKNOWN, "c"), roles)
 
 
 def _virtual_clauses(hierarchy: Hierarchy, subject: Subject) -> Iterator[Clause]:
@@ -190,7 +212,7 @@ def _undecided_marks(subject: Subject, families: Collection[str], with_outside: 
         states.append(marks.OUTSIDE)
     if not is_declared:
         states.append(marks.UNDECIDED)
-    for family in (*families, marks.TABLES):
+    for family in (*families, marks.UNREAD):
         if subject.qualifier and not is_declared:
             yield marks.qualifier_mark(name, family, subject.qualifier.rpartition("::")[2])
         else:
@@ -204,12 +226,16 @@ def _family_of(subject: Subject) -> str:
 
 def _families_using(subject: Subject, owner: str) -> frozenset[str]:
     found = subject.binding.found
-    crosses = not found or found[0].decl.kind in FUNCTION_KINDS | TYPE_KINDS
-    code = {family_of(name) for name in LANGUAGES if has_grammar(name) or name == "asm"}
+    is_joined = any(JOINED in one.decl.specifiers or one.decl.kind == "option" for one in found)
+    crosses = not found or is_joined or found[0].decl.kind in FUNCTION_KINDS | TYPE_KINDS
+    code = {family_of(name) for name in LANGUAGES if has_grammar(name)}
     return frozenset(
         family
         for family in code
-        if family == owner or not subject.language or (crosses and may_cross(family, owner))
+        if family == owner
+        or not subject.language
+        or (crosses and may_cross(family, owner))
+        or (is_joined and family == "c")
     )
 
 

@@ -6,18 +6,23 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from xref import surroundings
 from xref.cache import BoundedCache
 from xref.errors import TooLarge
 from xref.languages import reading
+from xref.languages.joined.generated import with_stand_ins
+from xref.languages.joined.spellings import other_declared_names, spellings_in_c
+from xref.languages.lexical import mask
 from xref.languages.source import Source
-from xref.languages.table import LANGUAGES, detect
-from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
-from xref.store.filters import AllOf, Field, Filter
+from xref.languages.table import C_FAMILY, LANGUAGES, PROSE_AND_DATA, detect
+from xref.model.facts import FUNCTION_KINDS, JOINED, TYPE_KINDS, Located
+from xref.store.filters import AllOf, AnyOf, Field, Filter
 from xref.store.grams import has_text
-from xref.store.records import Chunk, FileRecord
+from xref.store.records import JOINED_KIND, WORKER_LOST, Chunk, FileRecord
 from xref.store.snapshot import Snapshot, key_in
-from xref.store.terms import has
+from xref.store.terms import has, last_name
 
 if TYPE_CHECKING:
     from xref.languages.parsing import ParsedFile
@@ -29,6 +34,7 @@ _CACHED_KEYS = 500_000
 _NAMESPACE_BLOCKS = 24
 _LONG_TABLE_BYTES, _LONG_TABLE_BLOCKS = 2 * 2**20, 50
 _WINDOW_LINES = 300
+_HAS_JOINS = has(Field.SYMBOL_KIND, JOINED_KIND)
 
 # Keyed by content, so that a commit which changes one file does not cost the others their parse.
 _sources: BoundedCache[Source] = BoundedCache(_CACHED_TEXT_BYTES, lambda source: len(source.text) + 1000)
@@ -48,7 +54,7 @@ def has_grammar(family: str) -> bool:
 
 def is_all_code(family: str) -> bool:
     """Elsewhere, only what a rule has marked is known to be code."""
-    return family == "asm" or has_grammar(family)
+    return family in LANGUAGES and family not in PROSE_AND_DATA
 
 
 def separator_of(language: str) -> str:
@@ -111,6 +117,8 @@ class Workspace:
         With `shape`, a file in whose text that is not found is not worth a parse."""
         if self.buffer is not None and self.buffer.path == record.path:
             yield self.buffer
+        elif record.text_size > self.snapshot.meta.syntax.parse_bytes:
+            yield from self._unread_parts(record, name)
         elif self._is_huge(record):
             narrowing = [has_text(name.encode())] if name else []
             for chunk in self.snapshot.chunks([record.key], *narrowing)[record.key]:
@@ -118,6 +126,17 @@ class Workspace:
                     yield self._window(record, [chunk])
         elif shape is None or shape.search(self.snapshot.text(record.key)):
             yield self._whole(record)
+
+    def _unread_parts(self, record: FileRecord, name: str) -> Iterator[Source]:
+        """The file is masked as a whole, since a part may start inside a comment or a string."""
+        chunks, word = self.snapshot.chunks([record.key])[record.key], name.encode()
+        masked = mask(b"".join(chunk.text for chunk in chunks), record.language)
+        settings = replace(self.snapshot.meta.syntax, parse_bytes=0)
+        for chunk in chunks:
+            if word in chunk.text:
+                parsed = reading.parse(chunk.text, record.language, record.path, settings)
+                parsed.masked = masked[chunk.start : chunk.end]
+                yield Source(record.path, record.key, record.language, parsed, chunk.start, chunk.first_line)
 
     def excerpt(self, located: Located, start: int, end: int) -> bytes:
         """Some text of a declaration's file, which is not parsed for it."""
@@ -143,6 +162,9 @@ class Workspace:
 
     def _whole(self, record: FileRecord) -> Source:
         def read() -> Source:
+            if record.note.startswith(WORKER_LOST):  # The parser would take this process with it.
+                parsed = reading.words_only(self.snapshot.text(record.key), record.language)
+                return Source(record.path, record.key, record.language, parsed, is_unread=True)
             if family_of(record.language) == "c" and not record.note:
                 parsed, read_locals = surroundings.restore_saved(self.snapshot, record)
                 return Source(record.path, record.key, record.language, parsed, read_locals=read_locals)
@@ -150,12 +172,15 @@ class Workspace:
             return Source(record.path, record.key, record.language, parsed)
 
         settings = self.snapshot.memo("syntax settings", lambda: repr(self.snapshot.meta.syntax))
-        content = record.sha256, record.surroundings
+        content = record.sha256, record.surroundings, record.note
         return _sources.get((record.path, record.key, content, record.language, settings), read)
 
     def _window(self, record: FileRecord, chunks: list[Chunk]) -> Source:
         parsed = self._parse(b"".join(chunk.text for chunk in chunks), record.language, record.path)
-        return Source(record.path, record.key, record.language, parsed, chunks[0].start, chunks[0].first_line)
+        first, is_unread = chunks[0], record.text_size > self.snapshot.meta.syntax.parse_bytes
+        return Source(
+            record.path, record.key, record.language, parsed, first.start, first.first_line, None, is_unread
+        )
 
     def _parse(self, text: bytes, language: str, path: str) -> ParsedFile:
         return reading.parse(text, language, path, self.snapshot.meta.syntax)
@@ -176,12 +201,33 @@ class Workspace:
             for decl in buffer.decls_by_name.get(name, ())
             if containers is None or decl.container in containers
         ]
-        return unsaved + [located for located in found if located.path != buffer.path]
+        return with_stand_ins(unsaved) + [located for located in found if located.path != buffer.path]
 
     def _saved(self, name: str, containers: Collection[str] | None, major: bool) -> list[Located]:
         key = name, None if containers is None else frozenset(containers), major
-        narrowing = [has(Field.MAJOR, name)] if major else []
-        return self._symbols.get(key, lambda: self.snapshot.symbols(name, *narrowing, containers=containers))
+        narrowing = [AnyOf((has(Field.MAJOR, name), _HAS_JOINS))] if major else []
+        return self._symbols.get(
+            key, lambda: with_stand_ins(self.snapshot.symbols(name, *narrowing, containers=containers))
+        )
+
+    def symbols_matching(self, where: Filter) -> list[Located]:
+        """At least those declarations that match a filter."""
+        saved = self._symbols.get(("matching", where), lambda: self.snapshot.symbols_where(where))
+        if (buffer := self.buffer) is None:
+            return saved
+        return [*map(buffer.locate, buffer.facts.decls), *(one for one in saved if one.path != buffer.path)]
+
+    def natives(self, where: Filter) -> list[Located]:
+        """At least those native names that match a filter."""
+        found = self.symbols_matching(AllOf((_HAS_JOINS, where))) if self.has_joins or self.buffer else []
+        return [one for one in found if one.decl.role == "native"]
+
+    def registering(self, function: str) -> list[Located]:
+        """The registrations of the functions of a name."""
+        found = self.symbols_matching(has(Field.RELATED, function))
+        return [
+            one for one in found if one.decl.role == "register" and last_name(one.decl.target) == function
+        ]
 
     def macros(self, name: str) -> list[Located]:
         """The saved macros of a name, without reading the other declarations that may share it."""
@@ -192,26 +238,54 @@ class Workspace:
 
         return self._symbols.get(("macro", name), read)
 
+    def joined(self, spelling: str) -> list[Located]:
+        """What other languages define for C, that C may spell so. A name as it is declared goes first."""
+        if found := self._joined(spelling):
+            return found
+        return [
+            one
+            for name in other_declared_names(spelling)
+            for one in self._joined(name)
+            if spelling in spellings_in_c(one.language, one.decl)
+        ]
+
+    @property
+    def has_joins(self) -> bool:
+        return self.snapshot.memo("has joins", lambda: self.snapshot.reader.count(_HAS_JOINS)) > 0
+
+    def _joined(self, name: str) -> list[Located]:
+        where, buffer, exists = _HAS_JOINS, self.buffer, self.has_joins
+        found = (
+            self._symbols.get((JOINED, name), lambda: self.snapshot.symbols(name, where)) if exists else []
+        )
+        if buffer is not None:
+            saved = (one for one in found if one.path != buffer.path)
+            found = [*map(buffer.locate, buffer.decls_by_name.get(name, ())), *saved]
+        return found and [one for one in found if JOINED in one.decl.specifiers]
+
     def namespace(self, qualified_name: str) -> Located | None:
         """One opening of a namespace, always the same. There may be thousands, and it reads only a few."""
         outer, _, name = qualified_name.rpartition("::")
 
         def read() -> list[Located]:
             opens_one = has(Field.SYMBOL_KIND, "namespace")
-            return self.snapshot.symbols(name, opens_one, containers=[outer], limit=_NAMESPACE_BLOCKS)
+            found = self.snapshot.symbols(name, opens_one, containers=[outer], limit=_NAMESPACE_BLOCKS)
+            return with_stand_ins(found)
 
         found = self._symbols.get(("namespace", qualified_name), read)
         if self.buffer is not None:
             found = [*found, *map(self.buffer.locate, self.buffer.decls_by_name.get(name, ()))]
         openings = (one for one in found if one.decl.kind == "namespace" and one.decl.is_symbol)
-        return next((one for one in openings if one.decl.container == outer), None)
+        return next(
+            (one for one in openings if one.decl.container == outer and one.language in C_FAMILY), None
+        )
 
     def symbols_in(self, home: Located, where: Filter) -> list[Located]:
         """At least those declarations of one file that match a filter."""
         if self.buffer is not None and self.buffer.path == home.path:
-            return list(map(self.buffer.locate, self.buffer.facts.decls))
+            return with_stand_ins(list(map(self.buffer.locate, self.buffer.facts.decls)))
         narrowed = AllOf((key_in([home.key]), where))
-        return self._symbols.get(narrowed, lambda: self.snapshot.symbols_where(narrowed))
+        return self._symbols.get(narrowed, lambda: with_stand_ins(self.snapshot.symbols_where(narrowed)))
 
     def directives(self, path: str) -> list[Located]:
         """The `using namespace` lines of a file."""
