@@ -177,7 +177,7 @@ def test_a_file_that_is_replaced_between_listing_and_reading(tmp_path, monkeypat
             make.get(successor, str)(root / path)
         return sources.read_source(file, path, *arguments)
 
-    monkeypatch.setattr("indexer.update.read_source", read_source)
+    monkeypatch.setattr("indexer.intake.read_source", read_source)
     update_index(root, tmp_path / "index", jobs=0)
     assert set(contents(tmp_path / "index")) == {"a.c"}
 
@@ -192,7 +192,7 @@ def test_a_folder_that_becomes_a_link_between_listing_and_reading(tmp_path, monk
             (root / "lib").symlink_to(outside)
         return sources.read_source(file, path, *arguments)
 
-    monkeypatch.setattr("indexer.update.read_source", read_source)
+    monkeypatch.setattr("indexer.intake.read_source", read_source)
     update_index(root, tmp_path / "index", jobs=0)
     assert set(contents(tmp_path / "index")) == {"a.c"}
 

@@ -39,7 +39,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("[limits]\nparse_seconds = -1", "limits.parse_seconds: expected `float` > 0"),
         ("[limits]\nparse_seconds = nan", "limits.parse_seconds"),
         ('[limits]\nexclude = ["a"]', "unknown key 'exclude' in limits; move it above"),
-        ('[languages]\n".x" = "cobol"', "'cobol', given for '.x'"),
+        ('[languages]\n".x" = "klingon"', "'klingon', given for '.x'"),
         ('[languages]\n".x" = 1', "languages..x: expected `str`"),
         ('[projects.a]\nrot = "a"', "unknown key 'rot' in projects.a; did you mean root?"),
         ('[projects."a/b"]', "'a/b' cannot start a path"),

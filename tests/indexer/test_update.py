@@ -129,7 +129,7 @@ def test_a_root_that_goes_away_during_a_run(root, index, tmp_path, monkeypatch):
 
 def test_the_first_index_answers_while_it_grows(tmp_path, monkeypatch):
     monkeypatch.setattr("indexer.pipeline.BATCH_FILES", 4)
-    monkeypatch.setattr("indexer.update._FIRST_COMMIT_SECONDS", 0)
+    monkeypatch.setattr("indexer.intake._FIRST_COMMIT_SECONDS", 0)
     root, index = write_tree(tmp_path / "tree", functions(12)), new_location(tmp_path)
     states = []
 
