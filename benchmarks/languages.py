@@ -100,7 +100,7 @@ def _tags(tree: Path, paths: list[str], parser: str, kinds: list[str]) -> Iterat
 def _last_name(name: str) -> str:
     """The two tools qualify names differently, and some languages ignore case."""
     found = _LAST_NAME.search(name.partition(":")[0] if name.endswith(":") else name)
-    return (found[0] if found else name.removeprefix("operator").strip()).lower()
+    return (found[0] if found else name.removeprefix("operator").strip()).lower().lstrip("$")
 
 
 def _lines_of_head(decl: Decl, text: bytes) -> range:

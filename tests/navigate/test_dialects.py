@@ -89,7 +89,9 @@ ENTRY void blur@59(__global float *cells@60) { cells→60[0] = 1; }
 struct [raypayload] Corner { float4 at@61 : SV_Position; };
 float4 paint@62(in Corner corner) : SV_Target { return corner.at→61; }
 //- host.cpp
-void host() { far→-(); }
+void host() { far→-(); clCreateKernel(program, "blur@63", 0); }
+//- host.m
+void load(id library) { [library newFunctionWithName:@"amplify@64"]; }
 """
 
 
@@ -142,4 +144,5 @@ def test_entry_points_are_kernels(marked):
 
     assert lines("def:* kind:kernel") == places(54, 57, 58, 59, 62)
     assert lines("def:* kind:device") == places(50, 53, 55, 56)
+    assert (references(marked, marked[59]), references(marked, marked[58])) == ([{59}, {63}], [{58}, {64}])
     assert lines("call:scale scope:Crate::scale") == places(43)

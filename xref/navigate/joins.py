@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from xref.languages.binding import UNKNOWN, Binding, distinct, is_header
 from xref.languages.brackets import skip_space_back
-from xref.languages.joined import assembly
+from xref.languages.joined import operands
 from xref.languages.joined.spellings import OPTION_PREFIX
 from xref.languages.source import Source
 from xref.model.facts import JOINED, Located
@@ -135,7 +135,7 @@ class Joins:
         """Instructions and registers are words too, so only options and calls are sure of another file."""
         if own := [source.locate(decl) for decl in source.decls_by_name.get(name, ()) if decl.is_symbol]:
             return Binding(own, True)
-        is_called = assembly.is_call_operand(source.masked, start)
+        is_called = operands.is_call_operand(source.masked, start)
         if not is_called and not name.startswith((OPTION_PREFIX, "_")):
             return UNKNOWN
         if macros := [one for one in self._catalog.joined(name) if one.decl.kind == "macro"]:
@@ -144,7 +144,7 @@ class Joins:
             return UNKNOWN
         if found := self._linked_as(name):
             return self._chosen(source.path, found) if is_called else UNKNOWN
-        may_be_added = source.memo("underscores", lambda: assembly.may_add_underscores(source.masked))
+        may_be_added = source.memo("underscores", lambda: operands.may_add_underscores(source.masked))
         if name.startswith("_") and may_be_added and (found := self._linked_as(name[1:])):
             chosen = self._chosen(source.path, found)
             return chosen._replace(certain=chosen.certain and is_called)

@@ -68,6 +68,7 @@ class Workspace:
         self.snapshot = snapshot
         self.prefer = (prefer or "").strip("/")
         self.buffer: Source | None = None
+        self._is_linking = is_linking
         self._symbols: BoundedCache[list[Located]] = snapshot.memo(
             "symbols by name", lambda: BoundedCache(room, lambda found: len(found) + 2)
         )
@@ -255,6 +256,8 @@ class Workspace:
 
     def _joined(self, name: str) -> list[Located]:
         where, buffer, exists = _HAS_JOINS, self.buffer, self.has_joins
+        if exists and self._is_linking:  # It asks about every function and macro, and few are joined.
+            exists = name in self.snapshot.memo("joined names", lambda: self.snapshot.names_where(where))
         found = (
             self._symbols.get((JOINED, name), lambda: self.snapshot.symbols(name, where)) if exists else []
         )

@@ -234,6 +234,10 @@ class Snapshot:
         ]
         return sorted(found, key=_in_order)
 
+    def names_where(self, where: Filter) -> set[str]:
+        """All the names in the matching blocks. No declaration is decoded."""
+        return {name for block in self._blocks(where, None) for name in block.decls}
+
     def decls(self, key: int) -> list[Decl]:
         """All of one file's declarations but its locals, in file order."""
         return [located.decl for located in self.symbols_where(key_in([key]))]

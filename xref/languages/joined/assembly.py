@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_right
 
+from xref.languages.joined.operands import may_add_underscores
 from xref.languages.joined.spellings import UNDERSCORED
-from xref.languages.roles import BRANCH_INSTRUCTIONS, CALL_INSTRUCTIONS
+from xref.languages.roles import CALL_INSTRUCTIONS
 from xref.languages.rules.common import set_positions
 from xref.model.facts import JOINED, Decl, FileFacts, ScopeRange
 
@@ -27,24 +28,6 @@ _find_ends = re.compile(
     rb"(?m)^[ \t]*+(?:\.size[ \t]++(\w++)|\w{0,40}END\w{0,40}+\([ \t]*+(\w++)|(\w++)[ \t]++(?i:endp)\b).*+"
 ).finditer
 _match_data = re.compile(rb":*+\s*+(?:" + _DATA + rb")\b").match
-# Only ELF has these, and it adds no underscore.
-_search_elf_sign = re.compile(
-    rb"[@%](?:function|object|progbits)\b|\.size[ \t]|\.section[ \t]++\.note|\b(?:SYM_\w+|ENDPROC)\("
-).search
-_search_call_before = re.compile(
-    rb"(?:\A|:)[ \t]*+(?i:%b)[ \t]++\Z" % b"|".join(sorted(BRANCH_INSTRUCTIONS))
-).search
-
-
-def may_add_underscores(masked: bytes) -> bool:
-    """Mach-O and 32-bit Windows write `_name` for C's `name`."""
-    return _search_elf_sign(masked) is None
-
-
-def is_call_operand(masked: bytes, start: int) -> bool:
-    """Whether a name follows a call that starts its line, and so cannot be a word of a comment."""
-    line = masked[max(start - 200, 0) : start].rpartition(b"\n")[2]
-    return _search_call_before(line) is not None and not re.search(rb"[;#@!]", line)
 
 
 def add_labels(facts: FileFacts, text: bytes, masked: bytes) -> None:

@@ -4,21 +4,24 @@ A dialect respells what C++ lacks, in place, so that every offset holds. Once th
 result, the dialect adds the declarations that only it has.
 """
 
-from collections.abc import Callable
+from __future__ import annotations
 
-from xref.languages.cfamily.dialects import shaders
-from xref.languages.cfamily.dialects.objc_items import ObjectiveC
-from xref.languages.cfamily.dialects.respelling import Respelling
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-_DIALECTS: dict[str, Callable[[bytes], Respelling]] = {
-    "objc": ObjectiveC,
-    "opencl": shaders.OpenCL,
-    "metal": shaders.Metal,
-    "glsl": shaders.Glsl,
-    "hlsl": shaders.Hlsl,
+if TYPE_CHECKING:
+    from xref.languages.cfamily.dialects.respelling import Respelling
+
+# Each is loaded on first use, since most trees have none and its patterns take time to compile.
+_DIALECTS = {
+    "objc": "objc_items:ObjectiveC",
+    "opencl": "shaders:OpenCL",
+    "metal": "shaders:Metal",
+    "glsl": "shaders:Glsl",
+    "hlsl": "shaders:Hlsl",
 }
 
 
 def respelled(view: bytes, language: str) -> Respelling | None:
     """None for C, C++, CUDA and HIP."""
-    return _DIALECTS[language](view) if language in _DIALECTS else None
+    return resolve_name(f"{__name__}.{_DIALECTS[language]}")(view) if language in _DIALECTS else None

@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from xref.languages.binding import OUTSIDE, Binding, distinct
-from xref.languages.cfamily.dialects.objc_code import Message
-from xref.languages.cfamily.dialects.objc_items import ObjectiveC
+from xref.languages.cfamily.dialects import respelled
 from xref.languages.cfamily.keywords import word_set
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import is_definition
@@ -29,6 +28,8 @@ from xref.languages.source import Source
 from xref.model.facts import Decl, Located
 
 if TYPE_CHECKING:
+    from xref.languages.cfamily.dialects.objc_code import Message
+    from xref.languages.cfamily.dialects.objc_items import ObjectiveC
     from xref.languages.cfamily.meaning.session import Session
 
 _MOST_CONTAINERS = 64
@@ -58,9 +59,13 @@ class Receiver(NamedTuple):
 
 def objc_of(source: Source) -> ObjectiveC:
     """The whole file, with the bodies of its macros and all its `#if` arms."""
-    return source.memo(
-        "objc", lambda: ObjectiveC(_NO_DEFINE.sub(lambda line: b" " * len(line[0]), source.masked))
-    )
+
+    def read() -> ObjectiveC:
+        return cast(
+            "ObjectiveC", respelled(_NO_DEFINE.sub(lambda line: b" " * len(line[0]), source.masked), "objc")
+        )
+
+    return source.memo("objc", read)
 
 
 def is_sent(source: Source, offset: int) -> bool | None:
