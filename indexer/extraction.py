@@ -9,9 +9,12 @@ from xref.languages.decoding import decode
 from xref.languages.reading import EXTRACTOR_VERSION, extract, words_only
 from xref.model.facts import FileFacts, SyntaxSettings
 from xref.store.engine import Document
-from xref.store.records import FORMAT_VERSION
+from xref.store.records import FORMAT_VERSION, FileRecord, decoder
 
 VERSIONS = (FORMAT_VERSION, EXTRACTOR_VERSION)
+
+
+_decode_record = decoder(FileRecord)
 
 
 class Batch(Struct, tag=True):
@@ -34,6 +37,10 @@ class Extracted(Struct, array_like=True, gc=False, tag=True):
     path: str
     documents: list[Document]
     """The file's own record is the last."""
+
+    @property
+    def record(self) -> FileRecord:
+        return _decode_record(self.documents[-1].payload)
 
 
 class Refused(Struct, array_like=True, gc=False, tag=True):

@@ -231,14 +231,10 @@ class RevisionPass:
     def _make(self, group: list[_Edit], made: FrozenBitMap) -> Generator[None, None, FrozenBitMap]:
         """`made` are the slots of the last revision before the group. It returns those of its own last."""
         files: dict[_File, FileRecord | Skip] = {}
-        wanted = {
-            (path, found)
-            for edit in group
-            for path, found in edit.changed.items()
-            if not isinstance(found, str)
-        }
+        wanted = _by_lifetime(group)
         self.files_found += len(wanted)
-        yield from self._store(sorted(wanted, key=lambda file: (file[0], file[1].blob)), files)
+        if wanted:
+            yield from self._store(dict(zip(wanted, self._shelf.reserve(len(wanted)), strict=True)), files)
         self._commit()
         for edit in group:
             made = self._apply(edit, made if edit.base is None else edit.base, files)
@@ -247,15 +243,15 @@ class RevisionPass:
             self._shelf.sweep()
         return made
 
-    def _store(self, wanted: list[_File], files: dict[_File, FileRecord | Skip]) -> Iterator[None]:
+    def _store(self, slots: dict[_File, int], files: dict[_File, FileRecord | Skip]) -> Iterator[None]:
         done = self.files_done
-        if not wanted:
-            return
+        # The versions of a file go to one worker, which parses only once the heads that they share.
+        wanted = sorted(slots, key=lambda file: (file[0], file[1].blob))
         for outcomes in extract_all(self._unstored(wanted, files), self._tree.meta.syntax, self._executor()):
             for outcome in outcomes:
                 if isinstance(outcome, Extracted):
-                    record = self._shelf.put(outcome)
-                    files[record.path, record.disk] = record
+                    file = outcome.path, outcome.record.disk
+                    files[file] = self._shelf.put(outcome, slots[file])
                 else:
                     files[outcome.skip.path, replace(outcome.skip.disk, change_mark=0)] = outcome.skip
             self._shelf.flush()
@@ -304,6 +300,19 @@ class RevisionPass:
     def _commit(self) -> None:
         self._ledger.commit(self._ledger.meta)
         self._next_commit = time.monotonic() + _COMMIT_SECONDS
+
+
+def _by_lifetime(group: list[_Edit]) -> list[_File]:
+    """The new files in the order of their slots: by how long they last, roughly, and then by when they came.
+    A revision's slots so lie in few racks, by which the engine can narrow a search."""
+    places: dict[_File, tuple[int, int]] = {}
+    ends: dict[str, int] = {}
+    for start, edit in reversed(list(enumerate(group))):
+        for path, found in edit.changed.items():
+            if not isinstance(found, str):
+                places[path, found] = (ends.get(path, len(group)) - start).bit_length(), start
+        ends |= dict.fromkeys([*edit.changed, *edit.removed], start)
+    return sorted(places, key=places.__getitem__)
 
 
 def _nearest(revision: StoredRevision, others: list[StoredRevision]) -> StoredRevision | None:

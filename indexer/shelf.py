@@ -17,8 +17,6 @@ from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 from xref.store.views import StoredRevision, Views
 
-_decode_record = records.decoder(FileRecord)
-
 
 class Content(NamedTuple):
     """What makes two files one stored file, but for their surroundings."""
@@ -74,9 +72,14 @@ class Shelf:
 
     # Files
 
-    def put(self, extracted: Extracted) -> FileRecord:
-        slot, last = self._new_slot(self.project_of(extracted.path)), extracted.documents[-1]
-        record = replace(_decode_record(last.payload), slot=slot)
+    def reserve(self, count: int) -> range:
+        """Numbers for `put`. Those that are not used stay so."""
+        self._next_slot += count
+        return range(self._next_slot - count, self._next_slot)
+
+    def put(self, extracted: Extracted, reserved: int = 0) -> FileRecord:
+        slot, last = self._new_slot(self.project_of(extracted.path), reserved), extracted.documents[-1]
+        record = replace(extracted.record, slot=slot)
         last.payload = encode(record)
         for document in extracted.documents:
             document.slot = slot
@@ -124,8 +127,8 @@ class Shelf:
         """Free what no view holds."""
         self.free(self.stored - self.default - self.held)
 
-    def _new_slot(self, project: str) -> int:
-        slot, self._next_slot = self._next_slot, self._next_slot + 1
+    def _new_slot(self, project: str, reserved: int = 0) -> int:
+        slot = reserved or self.reserve(1)[0]
         self._by_project[project].add(slot)
         self._changed_projects.add(project)
         self.stored.add(slot)

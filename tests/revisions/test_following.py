@@ -26,7 +26,9 @@ def repository(tmp_path):
 @pytest.fixture
 def extracted(monkeypatch):
     paths, put = [], Shelf.put
-    monkeypatch.setattr(Shelf, "put", lambda self, file: (paths.append(file.path), put(self, file))[1])
+    monkeypatch.setattr(
+        Shelf, "put", lambda self, file, *slot: paths.append(file.path) or put(self, file, *slot)
+    )
     return paths
 
 
