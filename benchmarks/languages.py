@@ -62,6 +62,8 @@ _PARSERS = {
     "typescript": ("TypeScript", "class interface enum function method alias"),
 }
 _LAST_NAME = re.compile(r"[\w$]+(?=\W*$)")
+_UNNAMED = ("<lambda>", "<anonymous>", "Companion")
+"""Ctags makes up these names for Kotlin."""
 _SETTINGS = SyntaxSettings()
 
 
@@ -93,14 +95,16 @@ def _tags(tree: Path, paths: list[str], parser: str, kinds: list[str]) -> Iterat
     )
     for line in output.stdout.decode(errors="replace").splitlines():
         tag = json.loads(line)
-        if tag.get("kind") in kinds:
+        if tag.get("kind") in kinds and tag["name"] not in _UNNAMED:
             yield Tag(tag["path"], tag["line"], tag["name"], tag["kind"])
 
 
 def _last_name(name: str) -> str:
     """The two tools qualify names differently, and some languages ignore case."""
+    if re.match(r"operator\b", name):
+        return "operator"
     found = _LAST_NAME.search(name.partition(":")[0] if name.endswith(":") else name)
-    return (found[0] if found else name.removeprefix("operator").strip()).lower()
+    return (found[0] if found else name).lower()
 
 
 def _lines_of_head(decl: Decl, text: bytes) -> range:
@@ -133,6 +137,10 @@ def main(tree: Path, language: str, limit: int, seed: int, parser: str, kinds: s
                 roles.setdefault((path, _last_name(decl.name), line), set()).add(decl.role)
     count: Counter[str] = Counter()
     for tag in sorted(_tags(tree, list(texts), parser, kinds.split())):
+        if (language, tag.kind) == ("kotlin", "method") and b"fun" not in texts[tag.path].split(b"\n")[
+            tag.line - 1
+        ]:
+            continue  # Ctags takes the variables of lambdas and loops for methods.
         found = roles.get((tag.path, _last_name(tag.name), tag.line), set())
         outcome = next((role for role in ("definition", "declaration") if role in found), "missing")
         count[outcome] += 1

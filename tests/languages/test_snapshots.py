@@ -25,6 +25,7 @@ def listing(parsed):
         parts += [decl.role] * (decl.role != "definition")
         parts += [f"type {decl.type}"] * bool(decl.type)
         parts += [f"takes {list(decl.params or ())} needs {decl.required}"] * (decl.params is not None)
+        parts += [f"for {decl.target}"] * bool(decl.target)
         parts += [f"bases {list(decl.bases)}"] * bool(decl.bases)
         return " ".join([*parts, *decl.specifiers])
 
@@ -61,4 +62,7 @@ def test_indexing_and_parsing_agree_wherever_the_file_is_cut_off(language):
         for decl in [*parsed.facts.decls, *(local.decl for local in parsed.locals)]:
             assert decl.start <= decl.offset < decl.end <= len(text)
             if decl.is_symbol:
-                assert whole.split("\n")[decl.line - 1][decl.column - 1 :].startswith(decl.name)
+                written = whole.split("\n")[decl.line - 1][decl.column - 1 :]
+                assert (written.lower() if LANGUAGES[language].ignores_case else written).startswith(
+                    decl.name
+                )

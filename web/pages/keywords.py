@@ -17,17 +17,25 @@ _C_TYPES = (
 _JAVASCRIPT = """as async await break case catch class const continue debugger default delete do else
     export extends finally for from function if import in instanceof let new of return static super
     switch this throw try typeof var void while with yield"""
+_FORTRAN = """allocatable allocate associate bind call case class common contains continue cycle deallocate
+    dimension do else elseif end enddo endif exit external function goto if implicit in inout intent interface
+    module none only optional out parameter pointer private procedure program public pure recursive return
+    save select stop submodule subroutine then type use while"""
+_FORTRAN_TYPES = "character complex double integer logical precision real"
 _TYPESCRIPT = f"""{_JAVASCRIPT} abstract declare enum implements interface keyof namespace private
     protected public readonly satisfies type"""
+
+_PYTHON = """and as assert async await break class continue def del elif else except finally for from global
+    if import in is lambda nonlocal not or pass raise return try while with yield"""
 
 # Each row holds the keywords, then the built-in types and constants.
 _WORDS = {
     "c": (_C, f"{_C_TYPES} true false NULL"),
     "cpp cuda hip": (_CPP, f"{_C_TYPES} true false NULL nullptr"),
-    "python": (
-        """and as assert async await break class continue def del elif else except finally for from global if
-        import in is lambda nonlocal not or pass raise return try while with yield""",
-        "True False None",
+    "python starlark": (_PYTHON, "True False None"),
+    "cython": (
+        f"{_PYTHON} cdef cimport cpdef cppclass ctypedef enum extern nogil struct",
+        "True False None NULL",
     ),
     "rust": (
         """as async await break const continue crate dyn else enum extern fn for if impl in let loop
@@ -57,6 +65,67 @@ _WORDS = {
         """break continue else elseif endforeach endfunction endif endmacro endwhile foreach function if
         include macro option return set unset while AND DEFINED EXISTS MATCHES NOT OR STREQUAL""",
         "ON OFF TRUE FALSE",
+    ),
+    "csharp": (
+        """abstract as async await base break case catch class const continue default delegate do else enum
+        event explicit extern finally fixed for foreach goto if implicit in interface internal is lock
+        namespace new operator out override params partial private protected public readonly ref return sealed
+        sizeof static struct switch this throw try typeof unsafe using var virtual volatile while yield""",
+        """true false null bool byte char decimal double float int long object sbyte short string uint ulong
+        ushort void""",
+    ),
+    "fortran": (f"{_FORTRAN} {_FORTRAN.upper()}", f"{_FORTRAN_TYPES} {_FORTRAN_TYPES.upper()}"),
+    "kotlin": (
+        """abstract as break by catch class companion const constructor continue do else enum external finally
+        for fun if import in inline interface internal is object override package private protected public
+        return sealed super suspend this throw try typealias val var vararg when while""",
+        "true false null",
+    ),
+    "lua": (
+        "and break do else elseif end for function goto if in local not or repeat return then until while",
+        "true false nil",
+    ),
+    "perl": (
+        """and cmp do else elsif eq for foreach ge gt if last le local lt my ne next no not or our package qw
+        require return sub unless until use while""",
+        "undef",
+    ),
+    "php": (
+        """abstract as break case catch class clone const continue default do echo else elseif enum extends
+        final finally fn for foreach function global if implements instanceof interface namespace new private
+        protected public readonly return static switch throw trait try use while yield""",
+        "true false null bool float int void",
+    ),
+    "protobuf": (
+        """enum extend extensions import message oneof option optional package repeated required reserved
+        returns rpc service stream syntax""",
+        """true false bool bytes double fixed32 fixed64 float int32 int64 sfixed32 sfixed64 sint32 sint64
+        string uint32 uint64""",
+    ),
+    "ruby": (
+        """alias and begin break case class def do else elsif end ensure for if in module next not or redo
+        rescue retry return self super then undef unless until when while yield""",
+        "true false nil",
+    ),
+    "scala": (
+        """abstract case catch class def do else enum extends final finally for given if implicit import lazy
+        match new object override package private protected return sealed super then this throw trait try type
+        val var while with yield""",
+        "true false null",
+    ),
+    "swift": (
+        """as associatedtype async await break case catch class continue default defer do else enum extension
+        fileprivate final for func guard if import in inout internal is let mutating override private protocol
+        public repeat return self static struct super switch throw throws try typealias var where while""",
+        "true false nil",
+    ),
+    "systemverilog": (
+        """always always_comb always_ff always_latch assert assign automatic begin case class default else end
+        endcase endclass endfunction endgenerate endinterface endmodule endpackage endtask enum extends extern
+        for foreach fork function generate genvar if import initial inout input interface join localparam
+        modport module negedge output package packed parameter posedge return struct super task this typedef
+        union unique virtual while""",
+        "null bit byte int integer logic longint real reg signed string unsigned void wire",
     ),
 }
 

@@ -12,13 +12,15 @@ _LONGEST_VALUE = 120
 _LONGEST_DOC = 4000
 
 _WITH_VALUE = frozenset({"variable", "field", "local", "enumerator", "constant", "macro"})
-_WITH_DOC_COMMANDS = frozenset({"c", "cpp", "cuda", "hip", "java", "javascript", "typescript", "tsx"})
+_WITH_DOC_COMMANDS = frozenset(
+    {"c", "cpp", "cuda", "hip", "java", "javascript", "typescript", "tsx", "kotlin", "scala", "php"}
+)
 # Attributes and decorators may stand between a declaration and its comment.
 _ATTRIBUTE_MARKS = (b"@", b"#[")
 _LEADING_WORDS = re.compile(rb"\s*+(?:(?:export|default|pub|const|let|var|type)\s++)*")
 _DOCSTRING = re.compile(rb"""(?s)[\s:]*+(?:#[^\n]*+\s*+)*[rRuU]?(\"\"\"|'''|"|')(.*?)(?:(?<!\\)\1|\Z)""")
 _BLOCK_MARKS = re.compile(r"\A/\*+[!<]?<?|\*+/\Z")
-_LINE_MARK = re.compile(r"\A\s*(?://+[!<]?<?|#+|--+)")
+_LINE_MARK = re.compile(r"\A\s*(?://+[!<]?<?|#+|--+|![!<>]*)")
 _STAR_MARGIN = re.compile(r"(?m)^[ \t]*\*+(?= |$)")
 _RULER = re.compile(r"(?m)^[ \t]*[-=*~/#_]{4,}[ \t]*$")
 
@@ -77,7 +79,11 @@ def _one_line(written: bytes) -> str:
 
 def _doc(window: bytes, start: int, base: int, decl: Decl, language: str) -> str:
     doc = ""
-    if language == "python" and decl.kind not in _WITH_VALUE and decl.head_end < decl.end:
+    if (
+        language in ("python", "cython", "starlark")
+        and decl.kind not in _WITH_VALUE
+        and decl.head_end < decl.end
+    ):
         docstring = _DOCSTRING.match(window, max(decl.head_end - base, 0), max(decl.end - base, 0))
         doc = inspect.cleandoc(docstring[2].decode(errors="replace")) if docstring else ""
     if not doc and decl.kind not in ("argument", "template_parameter"):

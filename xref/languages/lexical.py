@@ -70,6 +70,49 @@ _KCONFIG_HELP = (
 )
 
 
+_TRIPLE_QUOTED = r'"""(?P<%s>(?:[^"]++|"(?!""(?!")))*+)(?:""")?'
+_DOLLAR_HOLE = rf"\\.|\$\$|\$([A-Za-z_]\w*+|\{{{_BRACED}\}})"
+_BRACKETED = r"(?:[^()\n]|\((?:[^()\n]|\([^()\n]{0,200}+\)){0,200}+\)){0,400}+"
+_FORTRAN = (
+    r"![^\n]*+",
+    *(rf"{mark}(?P<string>(?:[^{mark}&\n]++|&[ \t]*+\n[ \t]*+&|&)*+){mark}?" for mark in "\"'"),
+)
+# In fixed form the first five columns hold only labels and the marks of comments, and no line ends in `&`.
+_FREE_FORM = rb"(?im)^(?:[abe-z]| {1,4}[a-z]|(?! {5}&)[^c*!\n][^!\n]{0,70}& *$)"
+_FIXED_FORM = rb"(?im)^(?:[c*](?![\w(]| *=)| {5}[^\s0a-z!])"
+
+
+def _with_holes(opener: str, hole: str, *, lines: bool = False, after: str = "", quote: str = '"') -> str:
+    """A template whose holes may hold quotes. `opener` is the character with which a hole starts."""
+    stops = quote + r"\\" + opener + ("" if lines else r"\n")
+    lone = f"|[{opener}]" if opener else ""
+    return rf"{quote}{after}(?P<template>(?:[^{stops}]++|{hole}|\\.{lone})*+){quote}?"
+
+
+def _here_document(opener: str, name: str) -> str:
+    """Its last line may be indented. `name` tells its fence from those of other alternatives."""
+    return (
+        rf"""{opener}['"]?(?P<{name}>[A-Z_]\w{{0,60}}+)[^\n]{{0,400}}+"""
+        rf"(?P<template>(?:\n(?![ \t]*+(?P={name})\b)[^\n]*+)*+)"
+    )
+
+
+def _delimited(prefix: str, group: str = "string") -> Iterator[str]:
+    """Literals such as `%w(a b)` and `qq{a}`. Brackets nest once."""
+    for left, right in ("()", "[]", "{}", "<>"):
+        plain = rf"[^\\\{left}\{right}]++|\\."
+        yield rf"{prefix}\{left}(?P<{group}>(?:{plain}|\{left}(?:{plain})*+\{right}?)*+)\{right}?"
+    for mark in "/|!":
+        yield rf"{prefix}\{mark}(?P<{group}>(?:[^\\\n\{mark}]++|\\.)*+)\{mark}?"
+
+
+# Where no value ends before a slash, it starts a regex.
+_SLASHED = (
+    r"/(?:(?<=[=(,~!&|{\[]/)|(?<=[=(,~!&|{\[:?>] /)|(?<=\bif /)|(?<=\b(?:when|grep) /)|(?<=\bsplit /)"
+    r"|(?<=\bunless /)|(?<=  /)(?! ))(?P<template>(?:[^/\\\n]|\\[^\n]){1,400}+)/"
+)
+
+
 def _python_strings() -> Iterator[str]:
     for quote in ('"""', "'''", '"', "'"):
         first = quote[0]
@@ -160,12 +203,121 @@ STYLES: dict[str, Style] = {
     "ml": Style((r"\(\*(?!\))(?:[^*]++|\*(?!\)))*+(?:\*\))?", _quoted('"', after=r"(?<!'\")"))),
     "percent": Style((r"%[^\n]*+", _quoted('"'), r"'(?<![\w)\]}.']')(?P<string>[^'\n]*+)'?")),
     "css": Style((_BLOCK_COMMENT, _quoted('"'), _quoted("'"))),
-    "fortran": Style((r"![^\n]*+", r'"(?P<string>[^"\n]*+)"?', r"'(?P<string>[^'\n]*+)'?")),
-    "lua": Style((r"--(?:\[\[(?:[^\]]++|\](?!\]))*+(?:\]\])?|[^\n]*+)", _quoted('"'), _quoted("'"))),
+    "fortran": Style(_FORTRAN),
+    "fixed_fortran": Style((*(rf"{mark}(?<![^\n].)[^\n]*+" for mark in ("c", "C", r"\*")), *_FORTRAN)),
+    "lua": Style(
+        (
+            r"--(?:\[(?:\[(?:[^\]]++|\](?!\]))*+(?:\]\])?|={1,9}+\[(?:[^\]]++|\](?!={1,9}+\]))*+(?:\]=++\])?)|[^\n]*+)",
+            r"\[(?P<fence>={0,9}+)\[(?P<string>(?:[^\]]++|\](?!(?P=fence)\]))*+)(?:\](?P=fence)\])?",
+            _quoted('"'),
+            _quoted("'"),
+        )
+    ),
+    "kotlin": Style(
+        (
+            _LINE_COMMENT,
+            _nesting_comment(6),
+            _TRIPLE_QUOTED % "template",
+            _with_holes("$", rf"\$\{{{_BRACED}\}}"),
+            _CHARACTER,
+        ),
+        hole=_DOLLAR_HOLE,
+    ),
+    "scala": Style(
+        (
+            _LINE_COMMENT,
+            _nesting_comment(6),
+            (_TRIPLE_QUOTED % "template").replace('"', r'"(?<=\w")', 1),
+            _TRIPLE_QUOTED % "string",
+            _with_holes("$", rf"\$\{{{_BRACED}\}}", after=r'(?<=\w")'),
+            _quoted('"'),
+            r"'(?P<string>[^'\\\n][\x80-\xbf]{0,3}|\\.\w{0,4}+)'",
+        ),
+        hole=_DOLLAR_HOLE,
+    ),
+    "csharp": Style(
+        (
+            _LINE_COMMENT,
+            _BLOCK_COMMENT,
+            r"\#(?:region|endregion|error|warning|pragma)\b[^\n]*+",
+            (_TRIPLE_QUOTED % "template").replace('"', r'"(?<=\$")', 1),
+            (_TRIPLE_QUOTED % "string").replace('"', r'"(?<!@")', 1),
+            r'"(?:(?<=\$@")|(?<=@\$"))(?P<template>(?:[^"]++|"")*+)"?',
+            r'"(?<=@")(?P<string>(?:[^"]++|"")*+)"?',
+            _with_holes("{", r"\{\{|\{[^{}\n]{0,400}+\}", after=r'(?<=\$")'),
+            _quoted('"'),
+            _CHARACTER,
+        ),
+        hole=r"\{\{|(\{[^{}\n]{0,400}+\})",
+    ),
+    "swift": Style(
+        (
+            _LINE_COMMENT,
+            _nesting_comment(6),
+            r'\#(?<!\#\#)(?P<fence>\#{0,9}+)"(?P<string>(?:[^"]++|"(?!\#(?P=fence)))*+)(?:"\#(?P=fence))?',
+            _TRIPLE_QUOTED % "template",
+            _with_holes("", rf"\\\({_BRACKETED}\)"),
+        ),
+        hole=rf"\\(\({_BRACKETED}\))|\\.",
+    ),
+    "ruby": Style(
+        (
+            r"\#[^\n]*+",
+            r"=(?<![^\n]=)begin\b(?:[^\n]++|\n(?!=end))*+(?:\n=end)?",
+            r"_(?<![^\n]_)_END__\n.*+",
+            r"""\$(?P<code>['"`/])""",
+            r"""\?(?<![\w)\]]\?)(?P<string>['"`\#])(?=[\s,)])""",
+            _here_document(r"<(?<![\w<]<)<[-~]?", "fence"),
+            *_delimited(r"%(?<![\w)\]]%)[qwi]"),
+            *_delimited(r"%(?<![\w)\]]%)[QWIrx]?", "template"),
+            _SLASHED,
+            _with_holes(r"\#", rf"\#\{{{_BRACED}\}}", lines=True),
+            _with_holes(r"\#", rf"\#\{{{_BRACED}\}}", quote="`", after="(?<!def `)"),
+            _quoted("'", lines=True),
+        ),
+        hole=rf"\\.|\#(\{{{_BRACED}\}})",
+    ),
+    "perl": Style(
+        (
+            r"\#[^\n]*+",
+            r"=(?<![^\n]=)[a-z](?:[^\n]++|\n(?!=cut))*+(?:\n=cut)?",
+            r"_(?<![^\n]_)_(?:END|DATA)__\n.*+",
+            r"""\$(?P<code>['"`/\#])""",
+            _here_document(r"<(?<!<<)<~?", "fence"),
+            # With the flag `e`, what replaces the pattern is code.
+            r"s(?<![\w$@%&>\\]s)/(?P<template>(?:[^/\\\n]|\\.){0,200}+)/(?=(?:[^/\\\n]|\\.){0,200}+/[a-z]{0,4}e)",
+            r"s(?<![\w$@%&>\\]s)/(?P<template>(?:[^/\\\n]++|\\.)*+/?(?:[^/\\\n]++|\\.)*+)/?",
+            r"s(?<![\w$@%&>\\]s)!(?P<template>(?:[^!\\\n]++|\\.)*+!?(?:[^!\\\n]++|\\.)*+)!?",
+            *_delimited(r"q(?<![\w$@%&>]q)"),
+            *_delimited(r"q(?<![\w$@%&>]q)[qrx]", "template"),
+            *_delimited(r"m(?<![\w$@%&>]m)", "template"),
+            r"s(?<![\w$@%&>\\]s)\{(?P<template>(?:[^{}\\]++|\\.|\{[^{}]{0,99}+\}?)*+)\}?",
+            _SLASHED,
+            # Some regexes go unnoticed, so a quote counts only if it closes soon.
+            r'"(?P<template>(?:[^"\\\n]++|\\.){0,200}+(?:\n(?:[^"\\\n;]++|\\.){0,200}+){0,20}+)"',
+            r"'(?<!\w')(?P<string>(?:[^'\\\n]++|\\.){0,200}+(?:\n[^'\n;]*+){0,20}+)'",
+        ),
+        hole=r"\\.|([$@]\#?[A-Za-z_][\w]*+(?:::\w++)*+|[$@]\{[^{}\n]{1,200}+\})",
+    ),
+    "php": Style(
+        (
+            r"\?>(?P<string>(?:[^<]++|<(?!\?))*+)",
+            r"<(?<!.<)(?!\?)(?P<string>(?:[^<]++|<(?!\?))*+)",
+            r"//(?:[^\n?]++|\?(?!>))*+",
+            r"\#(?!\[)(?:[^\n?]++|\?(?!>))*+",
+            _BLOCK_COMMENT,
+            _here_document(r"<(?<!<<)<<[ \t]?", "fence").replace("[A-Z_]", "[A-Za-z_]"),
+            _with_holes("{", r"\{\$[^{}\n]{0,400}+\}", lines=True),
+            _quoted("'", lines=True),
+        ),
+        hole=r"\\.|(\$[A-Za-z_]\w*+(?:->\w++)?|\{\$[^{}\n]{0,400}+\})",
+    ),
+    "systemverilog": Style((_LINE_COMMENT, _BLOCK_COMMENT, _quoted('"', after='(?<!`")'))),
     "sql": Style((r"--[^\n]*+", _BLOCK_COMMENT, r"'(?P<string>[^']*+)'?")),
     "xml": Style((r"<!--(?:[^-]++|-(?!->))*+(?:-->)?",)),
 }
 
+_SNIFFED_BYTES = 32 * 1024
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
@@ -189,13 +341,21 @@ def _scanner(style_name: str) -> _Scanner:
     return _Scanner(tokens, compile_possessive(style.hole.encode(), re.DOTALL), groups)
 
 
-def _style_of(language: str) -> str:
+def is_fixed_form(text: bytes) -> bool:
+    """Of Fortran. The text tells, since names such as `.F` and `.inc` are used for both forms."""
+    free, fixed = (len(re.findall(signs, text[:_SNIFFED_BYTES])) for signs in (_FREE_FORM, _FIXED_FORM))
+    return not free or fixed > 4 * free
+
+
+def _style_of(language: str, text: bytes) -> str:
+    if language == "fortran" and is_fixed_form(text):
+        return "fixed_fortran"
     return LANGUAGES[language].style if language in LANGUAGES else ""
 
 
 def regions(text: bytes, language: str) -> list[Region]:
     """The comments and string literals, in order, with their delimiters. Holes of code split a template."""
-    style = _style_of(language)
+    style = _style_of(language, text)
     if not style:
         return []
     scanner = _scanner(style)
@@ -220,7 +380,7 @@ def mask(text: bytes, language: str) -> bytes:
 
     In the C family a backslash that ends a line stays too, so that a directive keeps its length in lines.
     """
-    style = _style_of(language)
+    style = _style_of(language, text)
     if not style:
         return text
     scanner = _scanner(style)

@@ -32,6 +32,8 @@ class ParsedFile:
     views: list[bytes] = field(default_factory=list)
     """For the C family, the code as it was cut: masked, and without directives. The main view comes first,
     and then those that show the other arms of a split `#if`. There is none past a limit."""
+    closures: list[tuple[int, int]] = field(default_factory=list)
+    """Outside the C family, the extents of the functions and classes that have no name."""
 
 
 class Allowance:

@@ -28,12 +28,14 @@ _LINE_END = re.compile(rb"[ \t]*\n")
 CALL_INSTRUCTIONS = frozenset(
     b"call callq calll bl blx jal tail jsr bsr jbsr rcall call0 call4 call8".split()
 )
+_ENDED_BY_LINES = ("python", "go", "fortran", "kotlin", "ruby", "scala", "swift")
 _LONGEST_PATH = 32
 _NEARBY = 400
 
 
 def role_at(masked: bytes, start: int, end: int, language: str = "") -> Role:
     """The role of the name between two offsets. `language` matters only where it is not C-like."""
+    language = "python" if language in ("cython", "starlark") else language
     if language == "asm":
         return "call" if word_before(masked, start).lower() in CALL_INSTRUCTIONS else "use"
     if _LINE_END.match(masked, end) and brackets.in_directive(masked, start):
@@ -64,7 +66,7 @@ def role_at(masked: bytes, start: int, end: int, language: str = "") -> Role:
 
 def _is_called(masked: bytes, start: int, end: int, language: str) -> bool:
     after = skip_space(masked, end)
-    if language in ("python", "go") and b"\n" in masked[end:after]:
+    if language in _ENDED_BY_LINES and b"\n" in masked[end:after]:
         return False
     if masked.startswith((b"!(", b"![", b"!{"), end):
         return True

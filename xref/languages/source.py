@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,6 +14,8 @@ from msgspec.structs import replace
 from xref.errors import BadInput
 from xref.languages.brackets import WORD, WORD_BYTES
 from xref.languages.launches import find_launches
+from xref.languages.regexes import compile_possessive
+from xref.languages.table import LANGUAGES
 from xref.model.facts import Decl, Local, Located, ScopeRange, scope_at
 from xref.text import column_at
 
@@ -24,6 +26,13 @@ NAME = re.compile(rb"(?<![\w\x80-\xff])[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _C_NAME = re.compile(WORD)
 NAME_BYTES = frozenset(WORD_BYTES) - {ord("$")}
 T = TypeVar("T")
+
+
+@cache
+def names_of(language: str) -> re.Pattern[bytes]:
+    """Finds the names in the code of a language outside the C family."""
+    own = LANGUAGES[language].names if language in LANGUAGES else ""
+    return compile_possessive(own.encode()) if own else NAME
 
 
 class Source:
@@ -51,6 +60,8 @@ class Source:
         self.text = parsed.text
         self.masked = parsed.masked
         self.facts = parsed.facts
+        self.ignores_case = language in LANGUAGES and LANGUAGES[language].ignores_case
+        """Then `masked` and the names of the facts are in lower case."""
         self.base = base
         self.first_line = first_line
         self.is_unread = is_unread or (bool(parsed.facts.note) and not parsed.views)
@@ -119,6 +130,10 @@ class Source:
     def name_at(self, offset: int) -> tuple[int, int] | None:
         """The bounds of the word that holds an offset or ends at it, also in a comment or string."""
         start = offset
+        if (names := names_of(self.language)) is not NAME:
+            nearby = names.finditer(self.masked, max(offset - 200, 0), offset + 200)
+            if span := next((one.span() for one in nearby if one.start() <= offset < one.end()), None):
+                return span
         takes_dollar = bool(self.parsed.views)  # C compilers allow it in names.
         while start and (self.text[start - 1] in NAME_BYTES or (takes_dollar and self.text[start - 1] == 36)):
             start -= 1
@@ -154,8 +169,9 @@ class Source:
     @cached_property
     def _marks_by_name(self) -> dict[str, list[int]]:
         by_name: dict[str, list[int]] = {}
+        text = self.masked if self.ignores_case else self.text
         for offset, _ in self.facts.local_marks:
-            if word := _C_NAME.match(self.text, offset):
+            if word := _C_NAME.match(text, offset):
                 by_name.setdefault(word[0].decode(errors="replace"), []).append(offset)
         return by_name
 

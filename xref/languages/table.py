@@ -25,7 +25,17 @@ class Language(NamedTuple):
     interpreters: str = ""
     """Programs named on a `#!` line, without their version numbers."""
     aliases: str = ""
+    kin: str = ""
+    """The language with which it shares its symbols, as Kotlin does with Java."""
+    names: str = ""
+    """A regex for a name, where that is more than a word."""
+    bare_calls: str = ""
+    """A regex that matches at a function's name where it is called, though no bracket may follow."""
+    ignores_case: bool = False
+    """Its names are kept in lower case."""
 
+
+_WORD = r"(?<![\w\x80-\xff])[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
 
 # fmt: off
 _TABLE = (
@@ -42,22 +52,47 @@ _TABLE = (
     Language("javascript", "JavaScript", "js mjs cjs jsx", "javascript", "javascript", "tags",
              "tree_sitter_javascript:language", interpreters="node nodejs"),
     Language("typescript", "TypeScript", "ts mts cts", "javascript", "typescript", "tags",
-             "tree_sitter_typescript:language_typescript", interpreters="deno ts-node"),
-    Language("tsx", "TSX", "tsx", "javascript", "tsx", "tags", "tree_sitter_typescript:language_tsx"),
+             "tree_sitter_typescript:language_typescript", interpreters="deno ts-node", kin="javascript"),
+    Language("tsx", "TSX", "tsx", "javascript", "tsx", "tags", "tree_sitter_typescript:language_tsx",
+             kin="javascript"),
     Language("shell", "Shell", "sh bash zsh ksh bats", "shell", "bash", "tags", "tree_sitter_bash:language",
              file_names=".bashrc .bash_profile .profile .zshrc", interpreters="sh bash dash ash ksh zsh"),
     Language("cmake", "CMake", "cmake", "cmake", "cmake", "tags", file_names="cmakelists.txt"),
+    Language("csharp", "C#", "cs", "csharp", "csharp", "tags", "tree_sitter_c_sharp:language", aliases="c#"),
+    Language("cython", "Cython", "pyx pxd pxi", "python", "cython", "tags", "tree_sitter_python:language",
+             kin="python"),
+    Language("fortran", "Fortran", "f for f77 f90 f95 f03 f08 cuf", "fortran", "fortran", "tags",
+             "tree_sitter_fortran:language", bare_calls=r"(?<=call )|(?<!end )\w++\s*\(", ignores_case=True),
+    Language("kotlin", "Kotlin", "kt kts", "kotlin", "kotlin", "tags", "tree_sitter_kotlin:language",
+             kin="java", bare_calls=r'\w++ *\{|(?<=[\w)"] )\w++ [\w("]'),
+    Language("lua", "Lua", "lua", "lua", "lua", "tags", "tree_sitter_lua:language",
+             interpreters="lua luajit", bare_calls=r"""\w++ *["'{]"""),
+    Language("perl", "Perl", "pl pm", "perl", "perl", "tags", "tree_sitter_perl:language", separator="::",
+             interpreters="perl", bare_calls=r"(?<!\\&)\w"),
+    Language("php", "PHP", "php phtml", "php", "php", "tags", "tree_sitter_php:language_php", separator="::",
+             interpreters="php"),
+    Language("protobuf", "Protocol Buffers", "proto", "java", "protobuf", "tags"),
+    Language("ruby", "Ruby", "rb rake gemspec podspec", "ruby", "ruby", "tags", "tree_sitter_ruby:language",
+             separator="::", file_names="gemfile rakefile", interpreters="ruby",
+             names=_WORD + "(?:[?!](?![=~]))?", bare_calls=r"(?<![^:&]:)\w"),
+    Language("scala", "Scala", "scala sbt", "scala", "scala", "tags", "tree_sitter_scala:language",
+             kin="java", bare_calls=r"\w"),
+    Language("starlark", "Starlark", "bzl bazel star", "python", "python", "tags",
+             "tree_sitter_python:language", file_names="buck", aliases="bazel",
+             names=r"""(?<![\w.+-])\w[\w.+-]*+(?=["'](?!\s*\w))|""" + _WORD),
+    Language("swift", "Swift", "swift", "swift", "swift", "tags", "tree_sitter_swift:language",
+             bare_calls=r"\w++ *\{"),
+    Language("systemverilog", "SystemVerilog", "sv svh v vh", "systemverilog", "systemverilog", "tags",
+             "tree_sitter_systemverilog:language", separator="::", aliases="verilog",
+             bare_calls=r"(?<!: )\w"),
 
     Language("asm", "Assembly", "s sx asm nasm", "asm", "gas", aliases="assembly"),
     Language("awk", "Awk", "awk", "hash", "awk", interpreters="awk gawk"),
     Language("batch", "Batch", "bat cmd", "", "batch"),
-    Language("csharp", "C#", "cs", "java", "csharp", aliases="c#"),
     Language("css", "CSS", "css", "css", "css"),
-    Language("cython", "Cython", "pyx pxd pxi", "python", "cython"),
     Language("devicetree", "Devicetree", "dts dtsi dtso", "c", "devicetree"),
     Language("diff", "Diff", "diff patch", "", "diff"),
     Language("docker", "Dockerfile", "dockerfile", "hash", "docker", file_names="dockerfile containerfile"),
-    Language("fortran", "Fortran", "f for f77 f90 f95 f03 f08 cuf", "fortran", "fortran"),
     Language("glsl", "GLSL", "glsl vert frag comp geom", "c", "glsl"),
     Language("groovy", "Groovy", "groovy gradle", "java", "groovy", file_names="jenkinsfile"),
     Language("hlsl", "HLSL", "hlsl hlsli", "c", "hlsl"),
@@ -66,28 +101,18 @@ _TABLE = (
     Language("json", "JSON", "json jsonl ipynb", "java", "json"),
     Language("julia", "Julia", "jl", "hash", "julia", interpreters="julia"),
     Language("kconfig", "Kconfig", "kconfig", "kconfig", "kconfig", file_names="kconfig"),
-    Language("kotlin", "Kotlin", "kt kts", "java", "kotlin"),
     Language("lex", "Lex", "l lex", "c", "c"),
     Language("linker", "Linker script", "ld lds", "css"),
-    Language("lua", "Lua", "lua", "lua", "lua", interpreters="lua luajit"),
     Language("make", "Make", "mk mak make am", "make", "make",
              file_names="makefile gnumakefile kbuild", interpreters="make"),
     Language("markdown", "Markdown", "md markdown", "", "markdown"),
     Language("meson", "Meson", "", "python", "meson", file_names="meson.build meson_options.txt"),
     Language("objc", "Objective-C", "m mm", "c", "objective-c++", aliases="objective-c"),
     Language("opencl", "OpenCL", "cl", "c", "c"),
-    Language("perl", "Perl", "pl pm", "hash", "perl", interpreters="perl"),
-    Language("php", "PHP", "php", "javascript", "php", interpreters="php"),
     Language("powershell", "PowerShell", "ps1 psm1", "hash", "powershell", interpreters="pwsh"),
-    Language("protobuf", "Protocol Buffers", "proto", "java", "protobuf"),
     Language("ptx", "PTX", "ptx", "c", "ptx"),
     Language("rst", "reStructuredText", "rst", "", "rst"),
-    Language("ruby", "Ruby", "rb gemspec podspec", "hash", "ruby",
-             file_names="gemfile rakefile", interpreters="ruby"),
-    Language("scala", "Scala", "scala", "java", "scala"),
     Language("sql", "SQL", "sql", "sql", "sql"),
-    Language("starlark", "Starlark", "bzl bazel star", "python", "python", file_names="buck"),
-    Language("swift", "Swift", "swift", "java", "swift"),
     Language("tablegen", "TableGen", "td", "c", "tablegen"),
     Language("tcl", "Tcl", "tcl", "hash", "tcl", interpreters="tclsh wish expect"),
     Language("tex", "TeX", "tex sty", "", "tex"),
@@ -183,6 +208,8 @@ def detect(path: str, text: bytes, overrides: Mapping[str, str]) -> str:
         stem, extension = _split(file_name)
     if name := _BY_FILE_NAME.get(file_name.lower()):
         return name
+    if (extension or stem) in ("BUILD", "WORKSPACE"):  # In lower case, these are ordinary words.
+        return "starlark"
     if extension == "C":  # By old custom a capital means C++, but file systems without case blur that.
         return _header_language(text)
     extension = extension.lower()

@@ -59,6 +59,7 @@ class Decl(Struct, array_like=True, omit_defaults=True, gc=False):
     """`static`, `virtual`, `const`, `__global__` and the like, and attribute macros by name.
     `internal` marks a name that other files cannot link to, `expanded` one that a macro declares,
     `undefined` a macro that its file undefines, and `exported` what a module exports.
+    `open` marks a type or module that other files may continue.
     A native name may be `generated` by the build, `assumed` by convention, or that of a `jni` function."""
     params: tuple[str, ...] | None = None
     """Parameter types as written, such as `T&&...` for a pack, and `...` for C's varargs.
@@ -69,7 +70,7 @@ class Decl(Struct, array_like=True, omit_defaults=True, gc=False):
     template_params: tuple[TemplateParameter, ...] = ()
     """Of its own template head: none for a plain member of a class template, wherever it is defined."""
     target: str = ""
-    """See `role`."""
+    """See `role`. Outside the C family, also the type that a definition is written for, as its receiver."""
     pattern: str = ""
     """The arguments of a specialisation as written, such as `<T*, 1>`."""
     shown_container: str = ""

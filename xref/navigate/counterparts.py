@@ -47,6 +47,12 @@ def undeclared_names(workspace: Workspace, found: Sequence[Located]) -> list[str
     return sorted({one.decl.name for one in natives if not one.decl.container and not joiner.in_c(one)})
 
 
+def known_to_c_as(workspace: Workspace, name: str) -> list[Located]:
+    """What other languages declare under a name for C."""
+    joiner = _Joiner(workspace)
+    return [one for native in joiner.named(name, "") for one in joiner.origins(native)]
+
+
 class _Joiner:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -57,15 +63,16 @@ class _Joiner:
         if start.language not in C_FAMILY:
             for native in self.natives_of(start):
                 yield from self.in_c(native)
-                if not native.decl.specifiers and not native.decl.container:  # C need not declare it.
+                is_plain = set(native.decl.specifiers) <= {"assumed"} and not native.decl.container
+                if is_plain:  # An interface and its procedure are one, even where C does not declare it.
                     rivals = self._rivals(native)
                     is_sure = self._is_one(native, [])
-                    yield from (Join(one, is_sure) for rival in rivals for one in self._origins(rival))
+                    yield from (Join(one, is_sure) for rival in rivals for one in self.origins(rival))
             return
         for native in self._natives_for(start):
             for one, is_sure in self.in_c(native):
                 if site_of(one) == site_of(start):
-                    yield from (Join(origin, is_sure) for origin in self._origins(native))
+                    yield from (Join(origin, is_sure) for origin in self.origins(native))
 
     def natives_of(self, origin: Located) -> list[Located]:
         return [
@@ -74,7 +81,7 @@ class _Joiner:
             if (one.path, one.decl.offset) == (origin.path, origin.decl.offset)
         ]
 
-    def _origins(self, native: Located) -> list[Located]:
+    def origins(self, native: Located) -> list[Located]:
         decl = native.decl
         return [
             one
@@ -82,17 +89,17 @@ class _Joiner:
             if one.decl.offset == decl.offset and one.decl.is_symbol and one.language not in C_FAMILY
         ]
 
-    def _named(self, name: str, container: str) -> list[Located]:
+    def named(self, name: str, container: str) -> list[Located]:
         found = self._workspace.natives(has(Field.NAME, name))
         return [one for one in found if (one.decl.name, one.decl.container) == (name, container)]
 
     def _rivals(self, native: Located) -> list[Located]:
-        return self._named(native.decl.name, native.decl.container)
+        return self.named(native.decl.name, native.decl.container)
 
     def _natives_for(self, declared: Located) -> Iterator[Located]:
         """At least those that mean a declaration of the C family."""
         decl = declared.decl
-        yield from self._named(jni.split_function_name(decl.name)[0], decl.container)
+        yield from self.named(jni.split_function_name(decl.name)[0], decl.container)
         may_be_listed = decl.kind in FUNCTION_KINDS and self._workspace.has_joins
         rows = self._workspace.registering(decl.name) if may_be_listed else ()
         for method, _ in filter(None, (jni.split_row(row.decl.name) for row in rows)):
@@ -115,7 +122,8 @@ class _Joiner:
         ]
         if decl.params is not None:
             found = [one for one in found if len(one.decl.params or ()) == len(decl.params)] or found
-        return [Join(one, self._is_one(native, found)) for one in found]
+        is_sure = "assumed" not in decl.specifiers and self._is_one(native, found)
+        return [Join(one, is_sure) for one in found]
 
     def _declared(self, name: str, container: str) -> list[Located]:
         return [
@@ -129,11 +137,11 @@ class _Joiner:
 
     def _is_one(self, native: Located, in_c: list[Located]) -> bool:
         """Whether there is no choice among overloads, or among files that define the name."""
-        origins = (one for rival in self._rivals(native) for one in self._origins(rival))
+        origins = (one for rival in self._rivals(native) for one in self.origins(rival))
         defining = {one.path for one in (*origins, *in_c) if one.decl.role == "definition"}
         overloads = {(one.decl.role, one.decl.params) for one in in_c if one.language != "c"}
         is_overloaded = len(overloads) > len({role for role, _ in overloads})
-        return len(defining) <= 1 and not is_overloaded and "assumed" not in native.decl.specifiers
+        return len(defining) <= 1 and not is_overloaded
 
     # The JVM
 

@@ -12,9 +12,11 @@ from xref.errors import BadInput
 from xref.languages.binding import UNKNOWN, Binding, distinct, qualified_name
 from xref.languages.joined.generated import is_stand_in
 from xref.languages.source import Source
+from xref.languages.table import LANGUAGES
 from xref.model.facts import LOCAL_KINDS, Decl, Located
 from xref.model.symbols import Place, Target
 from xref.navigate.binder import Binder
+from xref.navigate.counterparts import known_to_c_as
 from xref.navigate.links.lookup import Links
 from xref.navigate.nearness import likeliest_first
 from xref.navigate.usage import Usage
@@ -25,7 +27,8 @@ _FUNCTION_WIDE_KINDS = LOCAL_KINDS | {"label"}
 _OPERATOR = re.compile(r"\boperator\b")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _SPELLED_SPECIAL = re.compile(rb"operator\s*(?:\(\)|\[\]|[-+*/%^&|~!=<>]+)|(?:(?<=\.)|(?<=->)|(?<=::))~\w+")
-_SEPARATOR = re.compile(r"::|\.")
+_CROSSINGS = {("python", "c"), ("rust", "c"), ("python", "protobuf")}
+_SEPARATOR = re.compile(r"::|[.\\]|(?<=\w)#")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +78,7 @@ class Navigator(Binder):
             source = self.workspace.open_buffer(place.path, place.text)
         offset = source.offset_of(place.line, place.column)
         for include in source.facts.includes:
-            if include.line + source.first_line - 1 == place.line and family_of(source.language) == "c":
+            if include.line + source.first_line - 1 == place.line:
                 paths, certain = self.includes.files_meant(source.path, include)
                 files = [self._file(path) for path in (paths[:1] if certain else paths)]
                 return Subject(include.target, Binding(files, certain), source.language, source)
@@ -87,8 +90,9 @@ class Navigator(Binder):
             return None
         start, end = span
         name = source.text[start:end].decode(errors="replace")
+        name = name.lower() if source.ignores_case else name
         declared = any(decl.is_symbol for decl in source.decls_at(start))
-        in_code = source.masked[start] == source.text[start]
+        in_code = source.masked[start] != ord(" ")
         binding = self.bind(source, start, end) if in_code or declared else UNKNOWN
         if binding.found and (declared or binding.certain):
             name = binding.found[0].decl.name  # A macro rule or an import may have changed it.
@@ -109,6 +113,8 @@ class Navigator(Binder):
             for located in self.workspace.symbols(name)
             if _is_offered(located.decl) and (not in_code or may_cross(own, family_of(located.language)))
         ]
+        if own == "c" and not found:
+            found = known_to_c_as(self.workspace, name)
         found = likeliest_first(self.workspace, source.path, found)
         if in_code and has_grammar(own):  # What a table defines is made to be called from other languages.
             found.sort(key=lambda one: one.decl.role != "definition" or has_grammar(family_of(one.language)))
@@ -135,6 +141,12 @@ class Navigator(Binder):
         if name != written and self.workspace.symbols(written):
             qualifier, name = "", written
         offered = [located for located in self.workspace.symbols(name) if _is_offered(located.decl)]
+        if not offered and name != name.lower():
+            offered = [
+                one for one in self.workspace.symbols(name.lower()) if LANGUAGES[one.language].ignores_case
+            ]
+            offered = [one for one in offered if one.decl.is_symbol]
+            qualifier, name = (qualifier.lower(), name.lower()) if offered else (qualifier, name)
         if not any(one.decl.role == "definition" for one in offered):
             offered += [one for one in self.workspace.joined(name) if one.decl.name != name]
         found = [located for located in offered if is_named(located, qualifier)]
@@ -196,7 +208,7 @@ def may_cross(user: str, owner: str) -> bool:
     """Whether code of one family may use, by name, what another family defines."""
     if user == owner:
         return not has_grammar(user)  # With one, its own resolver has had its say.
-    return not has_grammar(user) or not has_grammar(owner) or (owner == "c" and user in ("python", "rust"))
+    return not has_grammar(user) or not has_grammar(owner) or (user, owner) in _CROSSINGS
 
 
 def split_name(written: str) -> tuple[str, str]:
@@ -240,7 +252,9 @@ def is_constructor(located: Located) -> bool:
 
 def _is_one_symbol(found: list[Located]) -> bool:
     symbols = [located for located in found if located.decl.is_symbol and not is_constructor(located)]
-    definitions = [located for located in symbols if located.decl.role == "definition"]
+    definitions = [
+        one for one in symbols if one.decl.role == "definition" and "open" not in one.decl.specifiers
+    ]
     overloads = {len(located.decl.params) for located in symbols if located.decl.params is not None}
     return len(set(map(qualified_name, symbols))) == 1 and len(definitions) <= 1 and len(overloads) <= 1
 

@@ -227,7 +227,9 @@ def _family_of(subject: Subject) -> str:
 def _families_using(subject: Subject, owner: str) -> frozenset[str]:
     found = subject.binding.found
     is_joined = any(JOINED in one.decl.specifiers or one.decl.kind == "option" for one in found)
-    crosses = not found or is_joined or found[0].decl.kind in FUNCTION_KINDS | TYPE_KINDS
+    crosses = (
+        not found or is_joined or owner == "protobuf" or found[0].decl.kind in FUNCTION_KINDS | TYPE_KINDS
+    )
     code = {family_of(name) for name in LANGUAGES if has_grammar(name)}
     return frozenset(
         family

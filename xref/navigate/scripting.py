@@ -1,6 +1,7 @@
 """Answers the resolvers of the languages outside the C family from the index."""
 
 from collections.abc import Collection, Iterable
+from copy import copy
 from functools import cached_property
 from posixpath import basename, dirname
 
@@ -23,8 +24,7 @@ _CACHED_MANIFEST_BYTES = 8 * 2**20
 
 
 def resolver_for(workspace: Workspace, language: str) -> Resolver:
-    family = family_of(language)
-    return ScriptingResolver(ScriptingCatalog(workspace, family), family, rules_of(workspace))
+    return ScriptingResolver(ScriptingCatalog(workspace, family_of(language)), rules_of(workspace))
 
 
 def python_import(workspace: Workspace, dotted: str) -> Binding:
@@ -69,6 +69,14 @@ class ScriptingCatalog:
         return snapshot.memo(
             f"{self._family} files", lambda: _Tree(snapshot.files(has(Field.LANGUAGE, *languages)))
         )
+
+    def of(self, language: str) -> "ScriptingCatalog":
+        if (family := family_of(language)) == self._family:
+            return self
+        other = copy(self)
+        other._family = family
+        vars(other).pop("_tree", None)
+        return other
 
     def declared(self, name: str, containers: Collection[str] | None = None) -> list[Located]:
         return [

@@ -45,7 +45,7 @@ def family_of(language: str) -> str:
     known = LANGUAGES.get(language)
     if known is not None and known.family == "c":
         return "c"
-    return "javascript" if language in ("typescript", "tsx") else language
+    return known.kin if known is not None and known.kin else language
 
 
 def has_grammar(family: str) -> bool:
@@ -124,7 +124,11 @@ class Workspace:
             for chunk in self.snapshot.chunks([record.key], *narrowing)[record.key]:
                 if name.encode() in chunk.text:
                     yield self._window(record, [chunk])
-        elif shape is None or shape.search(self.snapshot.text(record.key)):
+        elif (
+            shape is None
+            or LANGUAGES[record.language].bare_calls
+            or shape.search(self.snapshot.text(record.key))
+        ):
             yield self._whole(record)
 
     def _unread_parts(self, record: FileRecord, name: str) -> Iterator[Source]:

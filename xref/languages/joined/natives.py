@@ -12,6 +12,8 @@ from xref.model.facts import FUNCTION_KINDS, Decl
 _PACKAGE = re.compile(rb"(?m)^[ \t]*package[ \t]+([\w.`\x80-\xff]+)")
 _NATIVE_WORDS = {"java": re.compile(rb"\bnative\b"), "kotlin": re.compile(rb"\bexternal\b")}
 _JVM_NAME = rb'JvmName\(\s*"([\w$]+)"'
+_BIND = re.compile(rb"""\bbind[\s&]*+\([\s&]*+c\b[\s&]*+(?:,[\s&]*+name[\s&]*+=[\s&]*+["']([^"']*+))?""")
+_NOT_EXTERNAL = re.compile(rb"\b(?:module|program|data)\b")
 
 
 def native_name(origin: Decl, name: str, container: str = "", *specifiers: str) -> Decl:
@@ -27,7 +29,13 @@ def native_name(origin: Decl, name: str, container: str = "", *specifiers: str) 
     )
 
 
-def of_jvm(parsed: ParsedFile, language: str, path: str) -> Iterator[Decl]:
+def of_file(parsed: ParsedFile, language: str, path: str) -> list[Decl]:
+    if language in _NATIVE_WORDS:
+        return list(_of_jvm(parsed, language, path))
+    return list(_of_fortran(parsed)) if language == "fortran" else []
+
+
+def _of_jvm(parsed: ParsedFile, language: str, path: str) -> Iterator[Decl]:
     """For each native method its C function, with the class in `value` and descriptors as parameters."""
     word, masked = _NATIVE_WORDS[language], parsed.masked
     if not word.search(masked):
@@ -41,8 +49,8 @@ def of_jvm(parsed: ParsedFile, language: str, path: str) -> Iterator[Decl]:
             types = list(decl.params or ())
             if decl.target:  # An extension gets its receiver first.
                 types, classes = [decl.target, *types], [] if decl.kind == "function" else classes
-            if "companion" in decl.specifiers and b"JvmStatic" in head:
-                classes.pop()
+            if "companion" in decl.specifiers and b"JvmStatic" not in head:
+                classes.append("Companion")
             class_path = "/".join([*folders, "$".join(classes) or file_class])
             renamed = re.search(_JVM_NAME, head)
             method = renamed[1].decode() if renamed else decl.name
@@ -61,3 +69,20 @@ def _file_class(text: bytes, path: str) -> str:
         return renamed[1].decode()
     stem = re.sub(r"\W", "_", path.rpartition("/")[2].rpartition(".")[0])
     return f"{stem[:1].upper()}{stem[1:]}Kt"
+
+
+def _of_fortran(parsed: ParsedFile) -> Iterator[Decl]:
+    """What `bind(C)` names, and the name that most compilers give any other external procedure."""
+    masked = parsed.masked
+    for decl in parsed.facts.decls:
+        if not decl.is_symbol or decl.kind not in ("function", "variable") or "abstract" in decl.specifiers:
+            continue
+        end = decl.head_end if decl.kind == "function" else decl.offset
+        if bound := _BIND.search(masked, decl.start, end):
+            label = parsed.text[slice(*bound.span(1))].strip() if bound[1] is not None else decl.name.encode()
+            if label:
+                yield native_name(decl, label.decode(errors="replace"))
+        elif decl.kind == "function" and decl.head_end < decl.end:
+            is_external = not decl.container or decl.role == "declaration"
+            if is_external and not _NOT_EXTERNAL.search(masked, decl.start, decl.offset):
+                yield native_name(decl, decl.name + "_", "", "assumed")

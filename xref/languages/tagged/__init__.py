@@ -3,16 +3,21 @@
 docs/languages.md describes the captures and properties that a query may use.
 """
 
+from operator import attrgetter
+
 from xref.languages.joined import natives
 from xref.languages.lexical import mask
 from xref.languages.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, parse_within, too_large_note
 from xref.languages.rules.chain import rulebook
 from xref.languages.table import LANGUAGES
-from xref.languages.tagged import cmake, python
+from xref.languages.tagged import cmake, cython, protobuf, python
 from xref.languages.tagged.collector import Collector
-from xref.languages.tagged.grammar import load_grammar
+from xref.languages.tagged.grammar import is_installed, load_grammar
+from xref.languages.tagged.simplified import SIMPLIFIERS
 from xref.model.facts import FileFacts, SyntaxSettings
 from xref.text import words
+
+_WITHOUT_GRAMMAR = {"cmake": cmake.collect, "protobuf": protobuf.collect}
 
 
 def extract(text: bytes, language: str, path: str, settings: SyntaxSettings) -> FileFacts:
@@ -23,29 +28,41 @@ def parse(text: bytes, language: str, path: str, settings: SyntaxSettings) -> Pa
     return _read(text, language, path, settings, with_locals=True)
 
 
-def _read(
-    text: bytes, language: str, path: str, settings: SyntaxSettings, *, with_locals: bool
-) -> ParsedFile:
-    masked = mask(text, language)
+def _read(text: bytes, language: str, path: str, settings: SyntaxSettings, with_locals: bool) -> ParsedFile:
+    row, masked = LANGUAGES[language], mask(text, language)
     parsed = ParsedFile(text, masked, FileFacts(code_names=words(masked)))
+    if row.ignores_case:
+        parsed.masked = masked.lower()
+        parsed.facts.code_names |= words(parsed.masked)
+    allowance = Allowance(text, settings)
     if len(text) > settings.parse_bytes:
         parsed.facts.note = too_large_note(settings.parse_bytes)
-    elif language == "cmake":
-        cmake.collect(parsed)
-    elif language == "python" and python.is_too_deep(text):
+    elif language in _WITHOUT_GRAMMAR:
+        _WITHOUT_GRAMMAR[language](parsed)
+    elif not is_installed(language):
+        parsed.facts.note = f"the grammar of {row.title} is not installed"
+    elif row.grammar == LANGUAGES["python"].grammar and python.is_too_deep(text):
         parsed.facts.note = "indented too deeply to parse"
+    elif language == "cython":
+        translation = cython.Translation(text, masked)
+        translated = ParsedFile(translation.python, translation.python, FileFacts())
+        _collect(translated, language, allowance, with_locals)
+        translation.move_back(translated, parsed)
     else:
-        grammar = load_grammar(language)
-        source = python.simplified(text, masked) if language == "python" else text
-        allowance = Allowance(text, settings)
-        if tree := parse_within(grammar.language, source, allowance):
-            collector = Collector(parsed, LANGUAGES[language].separator, with_locals=with_locals)
-            collector.collect(grammar.marks(tree, allowance), allowance)
-            if language == "python":
-                python.mark_kernels(parsed, rulebook(settings.chain).rules.kernel_decorators)
-            if language == "java":
-                every = [*parsed.facts.decls, *natives.of_jvm(parsed, language, path)]
-                parsed.facts.decls = sorted(every, key=lambda decl: decl.offset)
-        if allowance.is_used_up:
-            parsed.facts.note = TOO_INTRICATE_NOTE
+        _collect(parsed, language, allowance, with_locals)
+        if language == "python":
+            python.mark_kernels(parsed, rulebook(settings.chain).rules.kernel_decorators)
+        elif found := natives.of_file(parsed, language, path):
+            parsed.facts.decls = sorted(parsed.facts.decls + found, key=attrgetter("offset"))
+    if allowance.is_used_up and not parsed.facts.note:
+        parsed.facts.note = TOO_INTRICATE_NOTE
     return parsed
+
+
+def _collect(parsed: ParsedFile, language: str, allowance: Allowance, with_locals: bool) -> None:
+    grammar = load_grammar(language)
+    source = SIMPLIFIERS[language](parsed.text, parsed.masked) if language in SIMPLIFIERS else parsed.text
+    if tree := parse_within(grammar.language, source, allowance):
+        Collector(parsed, language, with_locals=with_locals).collect(
+            grammar.marks(tree, allowance), allowance
+        )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.resources import files
+from importlib.util import find_spec
 from operator import itemgetter
 
 from tree_sitter import Language, Node, Query, QueryCursor, Tree
@@ -24,14 +25,15 @@ class Rule:
     capture: str
     """The main capture, such as `definition.class`."""
     action: str
-    """`definition`, `declaration`, `alias`, `base`, `scope`, `outer` or `ignore`."""
+    """`definition`, `declaration`, `alias`, `base`, `scope`, `outer`, `mention` or `ignore`."""
     kind: str
     reach: str = ""
-    """Which scope gets the name: the innermost one, or the nearest `function`, `type` or `file`."""
+    """Which scope gets the name: the innermost, the `outer` one, or the nearest of a sort."""
     visible: str = ""
-    """Where a local is known: from its name, `after` its declaration or `value`, or in all its `scope`."""
-    once: bool = False
-    """Binding the name again in the same scope is an assignment."""
+    """Where a local is known: from its name, `after` its declaration or `value`, or in all its `scope`
+    or `node`."""
+    once: str = ""
+    """Binding the name again is an assignment: in the same `scope` or `function`, or as a `field`."""
     lowercase: bool = False
     """In a pattern, capitalised names are constants to compare with."""
     element: bool = False
@@ -39,13 +41,26 @@ class Rule:
     variadic: bool = False
     imported: str = ""
     """What an alias names in its module, if no capture says so."""
+    all: bool = False
+    """An alias takes in all the names of its module."""
+    each: bool = False
+    """The node lists several bases or imported names."""
+    specifiers: tuple[str, ...] = ()
+    sort: str = ""
+    """The sort of scope that a declaration opens, if its kind does not tell."""
+    extent: str = ""
+    """With `rest`, a declaration reaches to the next of its like, or to the end of its scope."""
+    rooted: bool = False
+    """What qualifies the name is not relative to the scope."""
+    type: str = ""
+    """The sign after a function's parameters that its result type follows."""
 
 
 Captures = dict[str, list[Node]]
 Mark = tuple[int, int, int, Rule, Node, Captures]
 """Start, negated end, pattern number, rule, main node and all captures. Marks sort outer before inner."""
 
-_ACTIONS = ("definition", "declaration", "alias", "base", "scope", "outer", "ignore")
+_ACTIONS = ("definition", "declaration", "alias", "base", "scope", "outer", "mention", "ignore")
 _POSITION = itemgetter(0, 1, 2)
 
 
@@ -71,6 +86,12 @@ class Grammar:
 
 
 @cache
+def is_installed(name: str) -> bool:
+    """One grammar has no wheel for one platform: see pyproject.toml."""
+    return find_spec(LANGUAGES[name].grammar.partition(":")[0]) is not None
+
+
+@cache
 def load_grammar(name: str) -> Grammar:
     module, _, function = LANGUAGES[name].grammar.partition(":")
     language = Language(getattr(import_module(module), function)())
@@ -89,7 +110,7 @@ def _rule(query: Query, source: str, number: int) -> Rule:
     pattern = source.encode()[
         query.start_byte_for_pattern(number) : query.end_byte_for_pattern(number)
     ].decode()
-    captures = re.findall(r"@([\w.]+)", re.sub(r"(?m)^\s*;.*", "", pattern))
+    captures = re.findall(r"@([\w.]+)", re.sub(r'(?m)^\s*;.*|"[^"\n]*"', "", pattern))
     main = {capture for capture in captures if capture.partition(".")[0] in _ACTIONS}
     if len(main) != 1:
         raise ValueError(f"a pattern needs exactly one capture out of {', '.join(_ACTIONS)}: {pattern}")
@@ -102,9 +123,16 @@ def _rule(query: Query, source: str, number: int) -> Rule:
         kind,
         reach=properties.get("reach") or "",
         visible=properties.get("visible") or "",
-        once="once" in properties,
+        once=(properties["once"] or "scope") if "once" in properties else "",
         lowercase="lowercase" in properties,
         element="element" in properties,
         variadic="variadic" in properties,
         imported=properties.get("imported") or "",
+        all="all" in properties,
+        each="each" in properties,
+        specifiers=tuple((properties.get("specifiers") or "").split()),
+        sort=properties.get("sort") or "",
+        extent=properties.get("extent") or "",
+        rooted="rooted" in properties,
+        type=properties.get("type") or "",
     )

@@ -85,7 +85,7 @@ class _NotingBinder(Binder):
 
     def _tagged(self, family: str) -> Resolver:
         return ScriptingResolver(
-            _NotingScriptingCatalog(self.workspace, family, self.needs), family, rules_of(self.workspace)
+            _NotingScriptingCatalog(self.workspace, family, self.needs), rules_of(self.workspace)
         )
 
 

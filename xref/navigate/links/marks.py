@@ -45,6 +45,8 @@ def id_of(located: Located) -> str:
     decl = located.decl
     if decl.kind == "namespace" and decl.is_symbol and family_of(located.language) == "c":
         return _hash(decl.name, decl.container)  # All its openings are one symbol.
+    if "open" in decl.specifiers:
+        return _hash(located.language, decl.name, decl.container)
     return _hash(located.path, *decl.identity, decl.repeat)
 
 

@@ -9,7 +9,8 @@ from xref.languages.binding import UNKNOWN, Binding, site_of
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.python_launches import is_python_launch
 from xref.languages.roles import role_at
-from xref.languages.source import NAME, Source
+from xref.languages.source import NAME, Source, names_of
+from xref.languages.table import LANGUAGES
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
 from xref.model.links import Link, Meaning, Store, Way
 from xref.navigate.binder import Binder, bind_unread
@@ -21,6 +22,7 @@ from xref.store.links import in_order
 from xref.store.terms import last_name
 
 _FUNCTION_WIDE_KINDS = LOCAL_KINDS | {"label"}
+_NEVER_CALLED = LOCAL_KINDS | {"variable", "field"}
 _C_NAME = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _SPECIAL_NAME = re.compile(rb"\boperator(?:\(\)|\[\]|[-+*/%^&|~!=<>]+| \w+)|(?:(?<=[.:])|(?<=->))~\w+")
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:(?:include|import)\w*[ \t]*<.*|\w+)")
@@ -39,7 +41,7 @@ def _places(source: Source) -> dict[str, list[int]]:
             if not source.decls_at(special.start()):
                 found.setdefault(special[0], []).append(special.start())
     if is_all_code(family_of(source.language)):
-        for word in (_C_NAME if is_c else NAME).finditer(code):
+        for word in (_C_NAME if is_c else names_of(source.language)).finditer(code):
             found.setdefault(word[0], []).append(word.start())
     else:
         for decl in source.registrations:
@@ -257,7 +259,21 @@ def role_of(binder: Binder, source: Source, name: str, offset: int) -> str:
     if family_of(source.language) == "c" and not source.is_unread and role in ("call", "use"):
         is_called = binder.cfamily.is_called(source, offset)  # The tokens alone can mislead.
         return role if is_called is None else "call" if is_called else "use"
+    bare_calls = LANGUAGES[source.language].bare_calls if source.language in LANGUAGES else ""
+    if bare_calls and not source.is_unread and role in ("call", "use"):
+        may_call = re.compile(bare_calls.encode()).match(source.masked, offset)
+        if may_call and not any(start <= offset < end for start, end in _imports(source)):
+            found = binder.bind(source, offset, offset + len(name.encode())).found
+            if any(one.decl.kind in FUNCTION_KINDS or "accessor" in one.decl.specifiers for one in found):
+                return "call"
+            return "use" if found and all(one.decl.kind in _NEVER_CALLED for one in found) else role
     return role
+
+
+def _imports(source: Source) -> list[tuple[int, int]]:
+    return source.memo(
+        "imports", lambda: [(decl.start, decl.end) for decl in source.facts.decls if decl.role == "alias"]
+    )
 
 
 def _registered(source: Source) -> dict[str, list[Decl]]:

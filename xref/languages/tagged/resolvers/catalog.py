@@ -14,6 +14,9 @@ class Catalog(Protocol):
     A resolver forgets all answers when it turns to another file, so it asks for all that each depends on.
     """
 
+    def of(self, language: str) -> "Catalog":
+        """The catalog for the family of a language."""
+
     def declared(self, name: str, containers: Collection[str] | None = None) -> list[Located]:
         """The definitions and declarations of a name; with `containers`, those directly inside one."""
 

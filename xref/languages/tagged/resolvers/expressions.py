@@ -23,6 +23,8 @@ _OPERAND = compile_possessive(
     rb"(" + _GROUP + rb")(?:>[\w\s,:>&']*+<+(?:::)?|!)?\??|([\w$#\x80-\xff]++)|([\"'`])"
 )
 _UNCLOSED = compile_possessive(rb"(?:[^()\[\]{}]++|" + _GROUP + rb")*+([(\[{])\s*+")
+_OPENING = re.compile(rb"(?:<[\w\s,.?<>\[\]]{1,200}>)?\s*\(")
+_TYPE_ARGUMENTS = re.compile(rb"(?<=\w)<[\w\s.?]{1,80},[\w\s,.?<\[\]]{1,120}>")
 _KEYWORDS = frozenset(b"return if in not and or else await yield match while elif".split())
 _CHAIN_STEP = re.compile(r"\(\)|\[\]|[^.()\[\]]+")
 
@@ -77,18 +79,21 @@ def steps_of(chain: str) -> list[str]:
     return [step for step in _CHAIN_STEP.findall(chain.lstrip("=").replace("::", ".")) if step != "await"]
 
 
-def argument_count(masked: bytes, offset: int) -> int | None:
-    """How many arguments follow the name that ends at an offset, if it is called."""
-    text = masked[offset : offset + _WINDOW].lstrip()
-    if not text.startswith(b"("):
-        return None
+def arguments_after(masked: bytes, offset: int) -> tuple[int | None, int]:
+    """How many arguments follow the name that ends at an offset, if it is called; and where they end."""
+    opening = _OPENING.match(masked, offset)
+    if opening is None:
+        return None, offset
+    start = opening.end() - 1
+    text = _TYPE_ARGUMENTS.sub(lambda found: b" " * len(found[0]), masked[start : start + _WINDOW])
     depth, commas = 0, 0
     for mark in re.finditer(rb"[()\[\]{},]", text):
         depth += (mark[0] in b"([{") - (mark[0] in b")]}")
         commas += mark[0] == b"," and depth == 1
         if depth == 0:
-            return commas + bool(text[1 : mark.start()].strip())
-    return None
+            inside = text[1 : mark.start()].strip()
+            return commas + bool(inside) - inside.endswith(b","), start + mark.end()
+    return None, offset
 
 
 class WrittenType(NamedTuple):
@@ -127,7 +132,9 @@ _WRAPPERS = frozenset(
         "RwLock",
     ]
 )
-_TYPE = compile_possessive(r"""(?:[&*"'(\s]|(?<=')\w+ |(?:mut|dyn|impl|const|readonly) )*+([\w.:$]*+)(.*)""")
+_TYPE = compile_possessive(
+    r"""(?:[&*?"'(\s]|(?<=')\w+ |(?:mut|dyn|impl|const|readonly|some|any|inout) )*+([\w.:$]*+)(.*)"""
+)
 _ARRAY = re.compile(r"[&*]*(?:mut )?(?:(?:map)?\[\w*\](?=[\w*\[])(.+)|\[([^;]+).*\]|(.+)\[\])")
 _NOTHING = ("None", "null", "undefined")
 

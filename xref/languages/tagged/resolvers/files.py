@@ -12,9 +12,20 @@ NATIVE = Located("", 0, "", Decl("", "package", 1, 1, 1, 0, 0, 0, 0))
 
 
 class Files:
-    def __init__(self, catalog: Catalog, own: FileView) -> None:
+    def __init__(self, catalog: Catalog, own: FileView, language: str = "") -> None:
         self.catalog = catalog
         self.own = own
+        self.language = language or own.language
+
+    def of(self, language: str) -> "Files":
+        """The files of another language, as the same file sees them."""
+        return Files(self.catalog.of(language), self.own, language)
+
+    def namespace(self, qualified_name: str) -> Located:
+        """One that is known only by its name. It is nothing to jump to."""
+        return Located(
+            "", 0, self.language, Decl(qualified_name, "package", 1, 1, 1, 0, 0, 0, 0, role="alias")
+        )
 
     def view(self, located: Located) -> FileView:
         """The file that holds a declaration."""
@@ -30,4 +41,4 @@ class Files:
 
     def package(self, folder: str) -> Located:
         """A folder that acts as a module. It is nothing to jump to."""
-        return Located(folder, 0, self.own.language, Decl(basename(folder), "package", 1, 1, 1, 0, 0, 0, 0))
+        return Located(folder, 0, self.language, Decl(basename(folder), "package", 1, 1, 1, 0, 0, 0, 0))

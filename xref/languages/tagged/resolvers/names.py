@@ -1,12 +1,15 @@
 """Looks names up in scopes, modules and types, and follows declared types along `a.b().c`."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from posixpath import dirname
 from typing import NamedTuple, TypeVar
 
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, site_of
 from xref.languages.source import Source
+from xref.languages.tagged.plain import ROOT, SIGIL
+from xref.languages.tagged.resolvers.dialects import dialect_of
 from xref.languages.tagged.resolvers.dialects.base import Dialect
 from xref.languages.tagged.resolvers.expressions import ANYTHING, CALL, ELEMENT, LITERAL, read_type, steps_of
 from xref.languages.tagged.resolvers.files import NATIVE
@@ -57,6 +60,30 @@ def _sure(found: Iterable[Located]) -> Binding:
     return Binding(distinct(found), True)
 
 
+def _found(found: list[Located]) -> Binding:
+    return _sure(found) if found else UNKNOWN
+
+
+def _is_open(decl: Decl) -> bool:
+    return "open" in decl.specifiers
+
+
+def _are_functions(binding: Binding) -> bool:
+    return bool(binding.found) and all(one.decl.params is not None for one in binding.found)
+
+
+def _may_override(method: Decl, inherited: Decl) -> bool:
+    """Types are compared as they are written, and one that names a type variable may be any."""
+    if inherited.params is None or len(method.params or ()) != len(inherited.params):
+        return inherited.params is None
+    pairs = zip(method.params or (), inherited.params, strict=True)
+    return all(
+        read_type(ours).name.rpartition(".")[2] == read_type(theirs).name.rpartition(".")[2]
+        or re.search(r"\b(?:[A-Z]\d?|[A-Z]\w*T|T[A-Z]\w*|Self)\b", theirs)
+        for ours, theirs in pairs
+    )
+
+
 def _is_decided(binding: Binding) -> bool:
     return binding.certain or bool(binding.found)
 
@@ -72,12 +99,18 @@ class Names:
     """Gives a certain Binding, or UNKNOWN: guessing by name is left to the caller."""
 
     def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
-        self._files = dialect.files
+        self._dialects = {dialect.files.language: dialect}
+        self._files, self._rules = dialect.files, dialect.rules
         self._in_progress: set[Hashable] = set()
         self._cycles = 0
         self._members: dict[Hashable, Binding] = {}
         self._followed: dict[Hashable, Binding] = {}
+
+    def _of(self, language: str) -> Dialect:
+        """A name is looked up by the rules of its own file, which may be of another language."""
+        if language not in self._dialects:
+            self._dialects[language] = dialect_of(language)(self._files.of(language), self._rules)
+        return self._dialects[language]
 
     def _guarded(self, key: Hashable, compute: Callable[[], T], fallback: T) -> T:
         """Imports, bases and initialisers may all run in circles."""
@@ -95,7 +128,9 @@ class Names:
     def lookup(self, spot: Spot, name: str) -> Binding:
         """What a bare name means."""
         view, offset, source = spot
-        dialect = self._dialect
+        dialect = self._of(view.language)
+        if name.startswith(ROOT) and dialect.scopes_span_files:
+            return _sure(dialect.containers.along([], [name]))
         local = source.local_at(name, offset - source.base) if source else None
         for depth, owner in enumerate(view.around(offset)):
             if source and local and owner.start <= source.base + local.decl.offset < owner.end:
@@ -104,29 +139,47 @@ class Names:
                 found = self._in_scope(view, owner, name)
             else:
                 found = self._in_enclosing_type(spot, owner, name, depth)
+            if not _is_decided(found):
+                found = self._beyond(spot, owner, name)
             if _is_decided(found):
                 return found
             if owner.kind == "module" and dialect.modules_are_closed:
                 return self._undeclared(spot, name)
+            is_last = dialect.methods_are_not_nested and not name[:1].isupper()
+            if is_last and owner.kind not in FUNCTION_KINDS:
+                return UNKNOWN
         if source and local:
             return _sure([source.locate(local.decl)])
         found = self._in_scope(view, None, name)
         return found if _is_decided(found) else self._undeclared(spot, name)
 
+    def _beyond(self, spot: Spot, owner: Decl, name: str) -> Binding:
+        """A name in what a declaration only spells: the type that it extends, or `a` in `namespace a.b`."""
+        dialect = self._of(spot.view.language)
+        if owner.target and dialect.implicit_self and spot.offset >= owner.head_end:
+            return self._implicit_member(self._extended(spot, owner), name)
+        if owner.kind == "method" and dialect.implicit_self and (around := spot.view.owner_of(owner)):
+            # The members of a class without a name are filed under the function around it.
+            beside = spot.view.inside(around, name) if around.kind in FUNCTION_KINDS else []
+            return self.declared(spot.view, beside)
+        outer = dialect.containers.outwards(owner.container) if owner.kind == "namespace" else []
+        return _found(dialect.containers.along(outer, [name])) if dialect.sees_outer_namespaces else UNKNOWN
+
+    def _implicit_member(self, holder: Binding, name: str) -> Binding:
+        found = self.member(holder, name)
+        # A constructor bears the name of its class.
+        is_member = any(one.decl.container.rpartition(".")[2] != name for one in found.found)
+        return found if is_member else UNKNOWN
+
     def _in_enclosing_type(self, spot: Spot, owner: Decl, name: str, depth: int) -> Binding:
         view, offset, _ = spot
+        dialect = self._of(view.language)
         if offset < owner.head_end:
             return UNKNOWN
-        if self._dialect.implicit_self:
-            found = self.member(_sure([view.locate(owner)]), name)
-            # A constructor bears the name of its class.
-            return (
-                found
-                if any(one.decl.container.rpartition(".")[2] != name for one in found.found)
-                else UNKNOWN
-            )
+        if dialect.implicit_self:
+            return self._implicit_member(self._type_of(view, owner), name)
         in_method_head = depth == 1 and offset < next(view.around(offset)).head_end
-        if self._dialect.class_body_is_scope and (depth == 0 or in_method_head):
+        if dialect.class_body_is_scope and (depth == 0 or in_method_head):
             # The body runs from top to bottom, so `size = size` reads the outer name.
             decls = [decl for decl in view.inside(owner, name) if decl.end <= offset]
             return self.declared(view, [decl for decl in decls if view.owner_of(decl) is owner])
@@ -134,39 +187,55 @@ class Names:
 
     def _in_scope(self, view: FileView, owner: Decl | None, name: str) -> Binding:
         """A name among the declarations and imports of a function, a module or the file."""
-        decls = [decl for decl in view.inside(owner, name) if decl.kind not in ("impl", "method")]
-        if _is_decided(found := self.declared(view, decls)):
+        dialect, is_module = self._of(view.language), owner is not None and owner.kind in MODULE_KINDS
+        hidden: tuple[str, ...] = ("impl",) if is_module else ("impl", "method")
+        hidden += ("namespace",) if dialect.scopes_span_files else ()
+        found = self.declared(view, [decl for decl in view.inside(owner, name) if decl.kind not in hidden])
+        is_overloaded = dialect.has_overloads and dialect.namesakes_are_rivals and _are_functions(found)
+        if _is_decided(found) and not is_overloaded:
             return found
+        every = list(found.found)
+        if dialect.scopes_span_files and (owner is None or owner.kind == "namespace" or _is_open(owner)):
+            every += dialect.containers.inside(dialect.containers.name_of(owner) if owner else "", name)
         for star in reversed(view.inside(owner, "*")):
-            if (found := self.member(self._follow(view, star), name)).found:
-                return found
-        return UNKNOWN
+            if dialect.namesakes_are_rivals or not every:
+                every += self.member(self._follow(view, star), name).found
+        return _found(every)
 
     def _undeclared(self, spot: Spot, name: str) -> Binding:
-        dialect = self._dialect
-        if dialect.folder_is_package and (found := self._in_package(dirname(spot.view.path), name)).found:
+        dialect = self._of(spot.view.language)
+        if (
+            dialect.folder_is_package
+            and (found := self._in_package(dialect, dirname(spot.view.path), name)).found
+        ):
+            return found
+        if (found := self.member(_sure(dialect.implicit_modules(spot.view)), name)).found:
             return found
         if (module := dialect.module_named(spot.view, spot.offset, name)) is not None:
             return _sure(module)
         return OUTSIDE if name in dialect.builtins else UNKNOWN
 
-    def _in_package(self, folder: str, name: str) -> Binding:
-        package_of = self._dialect.package_of
-        named = self._files.catalog.declared(name, [""])
+    def _in_package(self, dialect: Dialect, folder: str, name: str) -> Binding:
+        package_of, named = dialect.package_of, dialect.catalog.declared(name, [""])
         found = [one for one in named if dirname(one.path) == folder]
         found = found or [one for one in named if package_of(dirname(one.path)) == package_of(folder)]
-        return _sure(found) if found else UNKNOWN
+        return _found(found)
+
+    def _by_path(self, spot: Spot, names: list[str], is_rooted: bool = False) -> Binding:
+        """A qualified name, whose first parts need not be declared."""
+        dialect = self._of(spot.view.language)
+        starts = dialect.containers.around(spot.view, spot.offset, with_outer=dialect.sees_outer_namespaces)
+        return _found(dialect.containers.along([""] if is_rooted else starts, names))
 
     # Imports
 
     def declared(self, view: FileView, decls: list[Decl]) -> Binding:
         """The symbol that declarations of one name in one scope stand for."""
+        dialect = self._of(view.language)
         return _merged(
             self._follow(view, decl)
             if decl.role == "alias"
-            else _sure(
-                [*(self._dialect.body_of(view, decl) if decl.kind == "module" else ()), view.locate(decl)]
-            )
+            else _sure([*(dialect.body_of(view, decl) if decl.kind == "module" else ()), view.locate(decl)])
             for decl in decls
         )
 
@@ -181,8 +250,18 @@ class Names:
     def imported(self, spot: Spot, target: str) -> Binding:
         if not target:
             return UNKNOWN
-        if route := self._dialect.route(spot.view, target):
+        dialect = self._of(spot.view.language)
+        if route := dialect.route(spot.view, target):
             found, names = _sure(route[0]), route[1]
+        elif dialect.scopes_span_files:
+            first, *names = steps_of(target) or [""]
+            if (found := self._by_path(spot, [first, *names], dialect.imports_are_rooted)).found:
+                return found
+            start = self._by_path(spot, [first], dialect.imports_are_rooted)
+            found = (
+                self.member(start, names[0]) if len(names) == 1 else UNKNOWN
+            )  # It may import the name too.
+            return found if found.found else _sure([dialect.files.namespace(target.lstrip(":"))])
         else:
             first, *names = steps_of(target) or [""]
             found = self.lookup(spot, first)
@@ -197,7 +276,12 @@ class Names:
         """A name within a module or a type."""
         if not holder.found:
             return holder
-        return _merged(self._member_of(located, name) for located in holder.found)
+        # Any one of the openings of a type stands for all.
+        holders = {
+            (one.decl.container, one.decl.name) if _is_open(one.decl) else site_of(one): one
+            for one in holder.found
+        }
+        return _merged(self._member_of(located, name) for located in holders.values())
 
     def _member_of(self, holder: Located, name: str) -> Binding:
         if holder is NATIVE:
@@ -207,7 +291,7 @@ class Names:
             return self._members[key]
         cycles = self._cycles
         found = self._guarded(key, lambda: self._find_member(holder, name), UNKNOWN)
-        if not _is_decided(found) and (submodule := self._dialect.submodule(holder, name)):
+        if not _is_decided(found) and (submodule := self._of(holder.language).submodule(holder, name)):
             found = _sure(submodule)
         # What was cut short by a circle may be found from another start, but must not be searched for ever.
         if cycles == self._cycles or found.found or self._cycles > 1000:
@@ -215,24 +299,48 @@ class Names:
         return found
 
     def _find_member(self, holder: Located, name: str) -> Binding:
-        decl = holder.decl
+        decl, dialect = holder.decl, self._of(holder.language)
+        if decl.kind == "package" and decl.role == "alias":
+            return _found(dialect.in_namespace(decl.name, name))
         if decl.kind == "package":
-            return self._in_package(holder.path, name) if self._dialect.folder_is_package else UNKNOWN
+            return self._in_package(dialect, holder.path, name) if dialect.folder_is_package else UNKNOWN
+        own = self._own_member(holder, name)
+        if _is_decided(own) or (decl.kind in MODULE_KINDS and not dialect.modules_are_types):
+            return self._with_inherited_overloads(holder, own, name) if dialect.has_overloads else own
         view = self._files.view(holder)
-        if decl.kind in MODULE_KINDS:
-            return self._in_scope(view, None if is_file(holder) else decl, name)
-        own = self.declared(view, view.inside(decl, name))
-        if self._dialect.methods_stand_apart and (apart := self._written_apart(holder, name)):
-            return _sure([*own.found, *apart])
-        if _is_decided(own):
-            return own
         if decl.kind == "typedef":
             return self.member(self._typed(Spot(view, decl.offset), decl.type).holder, name)
-        for rule in self._dialect.rules.rules.forwards if self._dialect.has_native_modules else ():
+        for rule in self._rules.rules.forwards if dialect.has_native_modules else ():
             is_forwarded = rule.member == name and self._derives_from(holder, rule.base)
             if is_forwarded and (runs := self.member(_sure([holder]), rule.runs)).found:
                 return runs
         return self.inherited(holder, name)
+
+    def _own_member(self, holder: Located, name: str) -> Binding:
+        decl, dialect = holder.decl, self._of(holder.language)
+        if _is_open(decl) or decl.kind == "variable":
+            found = dialect.containers.inside(dialect.containers.name_of(decl), name)
+            return _found(
+                [one for one in found if one.path == holder.path or "internal" not in decl.specifiers]
+            )
+        view = self._files.view(holder)
+        if decl.kind in MODULE_KINDS:
+            own = self._in_scope(view, None if is_file(holder) else decl, name)
+        else:
+            own = self.declared(view, view.inside(decl, name))
+        apart = self._written_apart(holder, name) if dialect.methods_stand_apart else []
+        return _sure([*own.found, *apart]) if apart else own
+
+    def _with_inherited_overloads(self, holder: Located, own: Binding, name: str) -> Binding:
+        """Those that no method of the type itself overrides."""
+        if not _are_functions(own) or name in (holder.decl.name, "init"):
+            return own
+        inherited = [
+            one
+            for one in self.inherited(holder, name).found
+            if not any(_may_override(other.decl, one.decl) for other in own.found)
+        ]
+        return _sure([*own.found, *inherited])
 
     def _derives_from(self, holder: Located, base: str) -> bool:
         """By name, since the base may lie outside the tree."""
@@ -264,9 +372,11 @@ class Names:
         return [one for base in self._bases(owner) for one in self.member(base, member.decl.name).found]
 
     def _bases(self, holder: Located) -> list[Binding]:
-        blocks = [holder]
-        if self._dialect.methods_stand_apart:
-            impls = [one for one in self._files.catalog.declared(holder.decl.name) if one.decl.kind == "impl"]
+        dialect, decl = self._of(holder.language), holder.decl
+        blocks = dialect.containers.inside(decl.container, decl.name) if _is_open(decl) else [holder]
+        blocks = [block for block in blocks if block.decl.bases]
+        if dialect.methods_stand_apart:
+            impls = [one for one in dialect.catalog.declared(decl.name) if one.decl.kind == "impl"]
             blocks += [impl for impl in impls if impl.decl.bases and self._names_type(impl, holder)]
         return [
             self._typed(Spot(self._files.view(block), block.decl.offset), base).holder
@@ -277,50 +387,92 @@ class Names:
     def _written_apart(self, holder: Located, name: str) -> list[Located]:
         return [
             one
-            for one in self._files.catalog.declared(name)
-            if one.decl.container.rpartition("::")[2] == holder.decl.name and self._names_type(one, holder)
+            for one in self._of(holder.language).catalog.declared(name)
+            if steps_of(one.decl.container)[-1:] == [holder.decl.name] and self._names_type(one, holder)
         ]
 
     def _names_type(self, located: Located, holder: Located) -> bool:
         """Whether a type's name, where a method or an impl block uses it, means that very type."""
         meant = self.lookup(Spot(self._files.view(located), located.decl.offset), holder.decl.name)
+        if self._of(holder.language).namesakes_are_rivals and not _is_decided(meant):
+            return located.path == holder.path
         return not _is_decided(meant) or site_of(holder) in map(site_of, meant.found)
 
     def own_type(self, spot: Spot) -> Binding:
         """The type whose method an offset lies in."""
-        owner = next((decl for decl in spot.view.around(spot.offset) if decl.kind in OWNER_KINDS), None)
-        if owner is None:
-            return UNKNOWN
-        meant = self.lookup(Spot(spot.view, owner.offset), owner.name) if owner.kind == "impl" else UNKNOWN
-        return meant if meant.found else _sure([spot.view.locate(owner)])
+        modules_count = self._of(spot.view.language).modules_are_types
+        for owner in spot.view.around(spot.offset):
+            if owner.target:
+                return self._extended(spot, owner)
+            if owner.kind in OWNER_KINDS or (modules_count and owner.kind == "module"):
+                return self._type_of(spot.view, owner)
+        return UNKNOWN
+
+    def _type_of(self, view: FileView, owner: Decl) -> Binding:
+        meant = self.lookup(Spot(view, owner.offset), owner.name) if owner.kind == "impl" else UNKNOWN
+        return meant if meant.found else _sure([view.locate(owner)])
+
+    def _extended(self, spot: Spot, function: Decl) -> Binding:
+        """The type for which a function is written."""
+        head = Spot(spot.view, function.offset)
+        key = "extended", spot.view.path, function.offset
+        return self._guarded(key, lambda: self.evaluate(head, [function.target]).holder, UNKNOWN)
 
     # Expressions
 
     def select(self, spot: Spot, steps: list[str], name: str) -> Binding:
         """The member `name` of the expression with these steps."""
-        if steps[0] == self._dialect.super_name and steps[1:] in ([], [CALL]):
+        dialect = self._of(spot.view.language)
+        if steps[0] == dialect.super_name and steps[1:] in ([], [CALL]):
             return _merged(self.inherited(own, name) for own in self.own_type(spot).found)
-        return self.member(self.evaluate(spot, steps).holder, name)
+        found = self.member(self.evaluate(spot, steps).holder, name)
+        if found.found or not self._may_be_path(spot, steps):
+            return found
+        return by_path if (by_path := self._by_path(spot, [*steps, name])).found else found
+
+    def _may_be_path(self, spot: Spot, steps: list[str]) -> bool:
+        """Whether the steps may start at a namespace, which is no symbol."""
+        dialect = self._of(spot.view.language)
+        if not dialect.scopes_span_files or dialect.variables_hold_members or steps[0] in dialect.self_names:
+            return False
+        return all(found.decl.kind in MODULE_KINDS for found in self.lookup(spot, steps[0]).found)
+
+    def _first_name(self, spot: Spot, steps: list[str]) -> tuple[Binding, int]:
+        """What an expression starts with, and how many of its steps name that."""
+        dialect, first = self._of(spot.view.language), steps[0]
+        if first.startswith(SIGIL) and dialect.scopes_span_files:
+            is_field = dialect.sigil_marks_fields
+            found = self.member(self.own_type(spot), first[1:]) if is_field else self.lookup(spot, first[1:])
+            return _found([one for one in found.found if one.decl.kind not in FUNCTION_KINDS]), 1
+        names = list(takewhile(lambda step: step not in (CALL, ELEMENT, dialect.constructor), steps))
+        for length in range(len(names), 1, -1) if len(names) > 1 and self._may_be_path(spot, names) else ():
+            if (found := self._by_path(spot, names[:length])).found:
+                return found, length
+        return self.lookup(spot._replace(source=None) if dialect.variables_have_sigils else spot, first), 1
 
     def evaluate(self, spot: Spot, steps: list[str]) -> Value:
         if not steps or steps[0] == ANYTHING:
             return Value()
-        if self._dialect.is_native(spot.view, steps):
+        dialect = self._of(spot.view.language)
+        if dialect.is_native(spot.view, steps):
             return Value(_sure([NATIVE]))
         first, *rest = steps
-        if first == self._dialect.super_name and (names := [step for step in rest if step != CALL]):
+        if first == dialect.super_name and (names := [step for step in rest if step != CALL]):
             first, rest = names[0], rest[rest.index(names[0]) + 1 :]
             symbol = self.select(spot, steps[:1], first)
         elif first == LITERAL:
             symbol = OUTSIDE
-        elif first in self._dialect.self_names and (own := self.own_type(spot)).found:
+        elif first in dialect.self_names and (own := self.own_type(spot)).found:
             symbol = own
         else:
-            symbol = self.lookup(spot, first)
+            symbol, length = self._first_name(spot, steps)
+            rest = steps[length:]
         value, outer, name = self._value_of(symbol, spot), Value(), first
         for step, following in pairwise([*rest, ""]):
             if step == ELEMENT:
                 value, symbol = self._element_of(value), UNKNOWN
+            elif step == dialect.constructor or (step == CALL and name == dialect.constructor):
+                name = step
             elif step == CALL:
                 value, symbol = self._result_of(symbol, name, value, outer), UNKNOWN
             else:
@@ -355,6 +507,13 @@ class Names:
             return Value(symbol)
         located = next((one for one in symbol.found if one.decl.type), symbol.found[0])
         decl = located.decl
+        if self._of(located.language).variables_hold_members:
+            return Value(symbol if decl.kind == "variable" else UNKNOWN)
+        if (
+            len({one.decl.type for one in symbol.found}) > 1
+            and self._of(located.language).namesakes_are_rivals
+        ):
+            return Value()
         if decl.kind in LOCAL_KINDS:
             where = Spot(spot.view, decl.offset, spot.source)
         else:
@@ -374,6 +533,8 @@ class Names:
             return Value(OUTSIDE if element else UNKNOWN, elements)
         if steps[-1] in _UNINFORMATIVE_TYPES:
             return Value()
+        if name.startswith((".", "::")) and self._of(spot.view.language).scopes_span_files:
+            steps[0] = ROOT + steps[0]
         value = self.evaluate(spot, ["self"] if steps == ["Self"] else steps)
         return Value(value.holder, elements or value.element)
 

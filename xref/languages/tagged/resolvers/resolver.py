@@ -1,20 +1,24 @@
 """Tells what part a written name plays, asks for its meaning, and guesses by name where that fails."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
 
-from xref.languages.binding import OUTSIDE, UNKNOWN, Binding
+from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct
 from xref.languages.rules.chain import Rulebook
 from xref.languages.source import Source
+from xref.languages.tagged.plain import ROOT, SIGIL, plain_code
 from xref.languages.tagged.resolvers import expressions
 from xref.languages.tagged.resolvers.catalog import Catalog
-from xref.languages.tagged.resolvers.dialects import DIALECTS
+from xref.languages.tagged.resolvers.dialects import dialect_of
 from xref.languages.tagged.resolvers.dialects.base import Dialect
 from xref.languages.tagged.resolvers.files import NATIVE, Files
 from xref.languages.tagged.resolvers.names import Names, Spot
 from xref.languages.tagged.resolvers.views import MODULE_KINDS, FileView
-from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
+from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
 
 _IMPORT_WINDOW = 4000
+_MEMBER_KINDS = ("field", "method")
 _CALLED = re.compile(rb"[ \t]*\(")
 _HYPHENATED_TAIL = re.compile(rb"(?:-\w+)*")
 _HYPHENATED_HEAD = re.compile(rb"(?<![\w$-])(?:\w+-)+\Z")
@@ -23,24 +27,23 @@ _HYPHENATED_HEAD = re.compile(rb"(?<![\w$-])(?:\w+-)+\Z")
 class ScriptingResolver:
     """Remembers only within one file, so that the catalog sees all that each file's answers depend on."""
 
-    def __init__(self, catalog: Catalog, family: str, rules: Rulebook) -> None:
+    def __init__(self, catalog: Catalog, rules: Rulebook) -> None:
         self._rules = rules
         self._catalog = catalog
-        self._dialect = DIALECTS.get(family, Dialect)
         self._current: tuple[Source, _FileResolver] | None = None
 
     def bind(self, source: Source, start: int, end: int) -> Binding:
         if self._current is None or self._current[0] is not source:
             decls = [source.locate(decl).decl for decl in source.facts.decls]
             files = Files(self._catalog, FileView(source.path, source.key, source.language, decls))
-            self._current = source, _FileResolver(self._dialect(files, self._rules))
+            self._current = source, _FileResolver(dialect_of(source.language)(files, self._rules))
         return self._current[1].bind(source, start, end)
 
 
 def imported(catalog: Catalog, family: str, rules: Rulebook, target: str) -> Binding:
     """What an import means to a file at the root of the tree."""
     view = FileView("", 0, family, [])
-    binding = Names(DIALECTS[family](Files(catalog, view), rules)).imported(Spot(view, 0), target)
+    binding = Names(dialect_of(family)(Files(catalog, view), rules)).imported(Spot(view, 0), target)
     return _without_packages(binding)
 
 
@@ -62,6 +65,7 @@ class _FileResolver:
     def bind(self, source: Source, start: int, end: int) -> Binding:
         start, end = self._whole_name(source, start, end)
         name = source.text[start:end].decode(errors="replace")
+        name = name.lower() if source.ignores_case else name
         spot = Spot(self._files.own, source.base + start, source)
         return _without_packages(self._meaning(source, spot, name, start, end))
 
@@ -85,31 +89,82 @@ class _FileResolver:
         declared = [source.locate(decl).decl for decl in source.decls_at(start) if decl.kind != "impl"]
         if declared and declared[0].is_symbol:
             return self._declared_here(spot, declared[0])
+        dialect, code = self._dialect, _code_of(source)
+        if (quoted := dialect.in_string(source, start, name)) is not None:
+            return Binding(*quoted)
         before = source.masked[max(start - _IMPORT_WINDOW, 0) : start]
-        imported = declared[0].type if declared else self._dialect.import_at(view, before, name, spot.offset)
+        imported = declared[0].type if declared else dialect.import_at(view, before, name, spot.offset)
         if imported:
-            return self._or_guess(self._names.imported(spot, imported), source, _last_name(imported))
+            return self._imported(source, spot, imported)
         if (labelled := self._labelled(source, spot, name, before, end)) is not None:
             return labelled
-        if steps := expressions.receiver(source.masked, start) if self._dialect.has_members else []:
+        if local and not dialect.means_local(source, code, start, end, local):
+            spot, local = spot._replace(source=spot.source if dialect.receiver(code, start) else None), None
+        if steps := dialect.receiver(code, start):
             found = self._names.select(spot, steps, name)
-        elif name in self._dialect.self_names and not local:
+        elif name in dialect.self_names and not local:
             return self._names.own_type(spot) if name[0].isupper() else OUTSIDE
+        elif name in dialect.keywords and not code.endswith((SIGIL.encode(), b"&"), 0, start):
+            return OUTSIDE
         else:
-            found = self._names.lookup(spot, name)
+            is_rooted = dialect.scopes_span_files and code.endswith(ROOT.encode(), 0, start)
+            found = self._names.lookup(spot, ROOT * is_rooted + name)
+        if found.certain and not _without_packages(found).found and dialect.has_extensions:
+            found = UNKNOWN
         if found.certain and not found.found:
             return OUTSIDE
-        if (narrowed := self._narrowed(found, source, start, end)).found:
+        narrowed = self._narrowed(found, source, start, end)
+        if narrowed.found and not (narrowed.certain and self._may_be_hidden(narrowed, source, start, steps)):
             return narrowed
-        if steps and self._dialect.has_native_modules and self._is_module(spot, steps):
+        if steps and dialect.has_native_modules and self._is_module(spot, steps):
             # What a module does not define, it more likely has from native code than from a namesake.
             return Binding(runners_up=self._or_guess(UNKNOWN, source, name).found)
-        guess = self._or_guess(UNKNOWN, source, name, is_member=bool(steps))
-        fitting = self._dialect.fitting(guess.found, source.masked, start, end)
-        if _CALLED.match(source.masked, end):
-            fitting = sorted(fitting, key=lambda one: one.decl.kind in ("field", "variable"))
-        return Binding(
-            fitting, len(fitting) == 1 and not steps and self._dialect.is_shared(fitting[0], source)
+        guess = self._guessed(source, name, start, end, is_member=bool(steps))
+        if found.found and dialect.namesakes_are_rivals:
+            return Binding(
+                distinct([*narrowed.found, *guess, *dialect.fitting(found.found, code, start, end)])
+            )
+        is_only = len(guess) == 1 and not steps and not dialect.namesakes_are_rivals
+        return Binding(guess, is_only and dialect.is_shared(guess[0], source))
+
+    def _imported(self, source: Source, spot: Spot, target: str) -> Binding:
+        dialect, found = self._dialect, self._names.imported(spot, target)
+        if found.found and dialect.namesakes_are_rivals:
+            return Binding(found.found, self._is_one_symbol(_without_packages(found).found, source))
+        return self._or_guess(found, source, _last_name(target), is_member=dialect.namesakes_are_rivals)
+
+    def _guessed(
+        self, source: Source, name: str, start: int, end: int, *, is_member: bool
+    ) -> Sequence[Located]:
+        dialect, code = self._dialect, _code_of(source)
+        guess = self._or_guess(UNKNOWN, source, name, is_member=is_member or dialect.namesakes_are_rivals)
+        found = dialect.fitting(guess.found, code, start, end)
+        if not (is_member or dialect.implicit_self):
+            is_free = not dialect.variables_hold_members
+            found = [
+                one
+                for one in found
+                if not one.decl.container or (is_free and one.decl.kind not in _MEMBER_KINDS)
+            ]
+        if _CALLED.match(code, end):
+            return sorted(found, key=lambda one: one.decl.kind in ("field", "variable"))
+        # Where nothing is found, the name is left to all other languages.
+        return [*found, *dialect.foreign_members(name)] if found and is_member else found
+
+    def _may_be_hidden(self, binding: Binding, source: Source, start: int, steps: list[str]) -> bool:
+        """In `sink.apply { close() }`, the member of another type may come first."""
+        first = binding.found[0].decl
+        if (
+            not self._dialect.blocks_may_change_self
+            or steps not in ([], ["this"])
+            or first.kind in LOCAL_KINDS
+        ):
+            return False
+        in_closure = source.memo("in closure", lambda: _coverage(source.parsed.closures))
+        return bisect_right(in_closure, start) % 2 == 1 and any(
+            one.decl.container not in ("", first.container) and one.decl.kind not in TYPE_KINDS
+            for one in self._or_guess(UNKNOWN, source, first.name, is_member=True).found
+            if (one.decl.params is None) == (first.params is None) and one not in binding.found
         )
 
     def _is_module(self, spot: Spot, steps: list[str]) -> bool:
@@ -123,7 +178,13 @@ class _FileResolver:
         same = [other for other in view.inside(owner, decl.name) if other.kind == decl.kind]
         if self._dialect.has_overloads or not any(other.offset == decl.offset for other in same):
             same = [decl]
-        return self._names.declared(view, same)
+        if not self._dialect.namesakes_are_rivals:
+            return self._names.declared(view, same)
+        found = [view.locate(decl)]
+        if self._dialect.scopes_span_files and not self._dialect.has_overloads or "open" in decl.specifiers:
+            others = self._dialect.containers.inside(decl.container, decl.name)
+            found += (one for one in others if _continues(one, found[0]))
+        return Binding(distinct(found), True)
 
     def _labelled(self, source: Source, spot: Spot, name: str, before: bytes, end: int) -> Binding | None:
         """The meaning of `size` in `Pool(size=4)` or `Pool { size: 4 }`. None if it is no such label."""
@@ -131,10 +192,10 @@ class _FileResolver:
         if (
             not label
             or not label.match(source.masked, end)
-            or not before.rstrip().endswith((b"(", b"{", b","))
+            or not before.rstrip(b" \t\n&").endswith((b"(", b"{", b","))
         ):
             return None
-        bracket, steps = expressions.enclosing_bracket(source.masked, spot.offset - source.base)
+        bracket, steps = expressions.enclosing_bracket(_code_of(source), spot.offset - source.base)
         if bracket != self._dialect.label_bracket:
             return None
         is_launch = self._dialect.has_subscript_launches and steps[1:][-1:] == [expressions.ELEMENT]
@@ -153,10 +214,23 @@ class _FileResolver:
         is_class = bool(callee.found) and callee.found[0].decl.kind in TYPE_KINDS
         functions = self._names.member(callee, "__init__") if is_class else callee
         arguments = [argument for function in functions.found for argument in self._arguments(function, name)]
+        has_rivals = self._dialect.namesakes_are_rivals
         if arguments:
-            return Binding(arguments, True)
+            return Binding(arguments, not has_rivals or len(functions.found) == 1)
         field = self._names.member(callee, name) if is_class else UNKNOWN
-        return field if field.found else OUTSIDE
+        if field.found:
+            return Binding(field.found, not has_rivals or self._is_one_symbol(field.found, source))
+        # What is called may be a constructor, or make a changed copy.
+        guess = (
+            self._or_guess(UNKNOWN, source, name, is_member=True)
+            if has_rivals and not callee.found
+            else UNKNOWN
+        )
+        return (
+            Binding(fields)
+            if (fields := [one for one in guess.found if one.decl.kind == "field"])
+            else OUTSIDE
+        )
 
     def _arguments(self, function: Located, name: str) -> list[Located]:
         decl = function.decl
@@ -171,12 +245,46 @@ class _FileResolver:
 
     def _narrowed(self, binding: Binding, source: Source, start: int, end: int) -> Binding:
         """Tells apart what shares a name in one scope."""
-        found = self._dialect.fitting(binding.found, source.masked, start, end)
-        if not self._dialect.has_overloads or len(found) < 2 or all(one.decl.params is None for one in found):
-            return Binding(found, True)
-        count = expressions.argument_count(source.masked, end)
-        found = [located for located in found if _accepts(located.decl, count)] or found
-        return Binding(found, len(found) == 1)
+        dialect, code = self._dialect, _code_of(source)
+        found = dialect.fitting(binding.found, code, start, end)
+        is_overloaded = dialect.has_overloads and any(one.decl.params is not None for one in found)
+        counts = dialect.argument_counts(code, end) if is_overloaded else []
+        taking = [one for one in found if any(_accepts(one.decl, count) for count in counts)]
+        if not dialect.namesakes_are_rivals:
+            return Binding(taking or found, not is_overloaded or len(taking or found) == 1)
+        if counts and None not in counts:
+            taking += (one for one in found if one.decl.kind in TYPE_KINDS)
+            if not taking:  # Then an extension is meant, or what lies outside the tree.
+                return UNKNOWN
+        found = taking or found
+        if len(found) > 1:
+            found = dialect.catalog.nearest_first(source.path, found)
+        return Binding(found, self._is_one_symbol(found, source))
+
+    def _is_one_symbol(self, found: Sequence[Located], source: Source) -> bool:
+        """Whether these are the declarations and the definition of one symbol, or its openings."""
+        dialect = self._dialect
+        if any(one.path != source.path and not dialect.is_shared(one, source) for one in found):
+            return not dialect.scopes_span_files and len(found) == 1
+        rivals = [one.decl for one in found if "open" not in one.decl.specifiers]
+        functions = [decl for decl in rivals if decl.params is not None]
+        if (
+            len({decl.role for decl in functions}) < len(functions)
+            or len({one.decl.container for one in found}) > 1
+        ):
+            return False
+        if dialect.has_overloads and len({decl.params for decl in functions}) > 1:
+            return False
+        if sum(decl.kind in TYPE_KINDS for decl in rivals) > 1 + dialect.has_companions:
+            return False
+        defined = [
+            one for one in found if one.decl.role == "definition" and "open" not in one.decl.specifiers
+        ]
+        return (
+            len({one.path for one in defined}) <= 1
+            or all(one.decl.kind == "field" for one in found)
+            and dialect.sigil_marks_fields
+        )
 
     def _or_guess(self, binding: Binding, source: Source, name: str, *, is_member: bool = False) -> Binding:
         if binding.certain or binding.found:
@@ -192,9 +300,30 @@ class _FileResolver:
         if not found and self._dialect.commands_ignore_case:
             found = [one for one in self._files.catalog.declared(name.lower()) if one.decl.params is not None]
         found = [one for one in found if one.decl.kind != "impl" and not self._dialect.is_nested(one.decl)]
+        if self._dialect.namesakes_are_rivals:
+            found = [one for one in found if one.path == origin or "internal" not in one.decl.specifiers]
         found = self._files.catalog.nearest_first(origin, found)
         found.sort(key=lambda one: not one.decl.container)
         return Binding(found)
+
+
+def _code_of(source: Source) -> bytes:
+    return source.memo("plain code", lambda: plain_code(source.masked, source.language))
+
+
+def _coverage(spans: list[tuple[int, int]]) -> list[int]:
+    """The starts and ends of those spans that lie in no other. They are given in order."""
+    bounds: list[int] = []
+    for start, end in spans:
+        bounds += (start, end) if not bounds or start >= bounds[-1] else ()
+    return bounds
+
+
+def _continues(other: Located, own: Located) -> bool:
+    """Whether a namesake in the same container is another opening, or the body for a prototype."""
+    if "open" in own.decl.specifiers:
+        return "open" in other.decl.specifiers
+    return other.decl.kind == own.decl.kind and other.decl.role != own.decl.role and bool(own.decl.container)
 
 
 def _holds(outer: Decl, decl: Decl) -> bool:

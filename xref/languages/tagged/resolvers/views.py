@@ -17,6 +17,7 @@ class FileView:
     def __init__(self, path: str, key: int, language: str, decls: list[Decl]) -> None:
         self.path, self.key, self.language = path, key, language
         self.size = len(decls)
+        self.last_offset = max((decl.offset for decl in decls), default=0)
         self._enclosing = sorted(
             (decl for decl in decls if decl.kind in _ENCLOSING_KINDS and decl.role != "native"),
             key=lambda decl: (decl.start, -decl.end),

@@ -1,4 +1,4 @@
-"""Go, Java and JavaScript, whose imports name a folder or a file."""
+"""Go and JavaScript, whose imports name a folder or a file."""
 
 import re
 from posixpath import basename, dirname, join, normpath
@@ -53,44 +53,6 @@ class Go(Dialect):
             ending = "/" + "/".join(parts[-length:])
             if fitting := [folder for folder in folders if f"/{folder}".endswith(ending)]:
                 return [self.files.package(nearest_path(view.path, fitting))], []
-        return [], []
-
-
-class Java(Dialect):
-    self_names = ("this",)
-    builtins = frozenset(
-        [
-            "String",
-            "Object",
-            "System",
-            "Math",
-            "Integer",
-            "Long",
-            "Double",
-            "Boolean",
-            "Exception",
-            "Override",
-        ]
-    )
-    implicit_self = True
-    folder_is_package = True
-    needs_imports = True
-    has_overloads = True
-
-    def package_of(self, folder: str) -> str:
-        """One package may be spread over `src/main/java` and `src/test/java`."""
-        return f"/{folder}/".rpartition("/java/")[2]
-
-    def route(self, view: FileView, target: str) -> Route:
-        names = target.split(".")
-        for length in range(len(names), 0, -1):
-            ending = "/" + "/".join(names[:length])
-            stems = [stem for stem in self.catalog.stems(names[length - 1]) if f"/{stem}".endswith(ending)]
-            if stems:
-                stem = nearest_path(view.path, stems)
-                if file := self.files.modules(basename(stem), [f"{stem}.java"]):
-                    return file, names[length - 1 :]
-                return ([self.files.package(stem)], []) if length == len(names) else ([], [])
         return [], []
 
 

@@ -12,6 +12,8 @@ from xref.languages.tagged.resolvers.files import NATIVE
 from xref.languages.tagged.resolvers.views import FileView, is_file
 from xref.model.facts import Decl, Located
 
+_GENERATED = "_pb2"
+
 
 class Python(Dialect):
     self_names = ("self", "cls")
@@ -23,14 +25,16 @@ class Python(Dialect):
     label = re.compile(rb"\s*=(?!=)")
     label_bracket = b"("
 
-    _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", "/__init__.pyi.in", ".pyi.in")
+    _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", "/__init__.pyi.in", ".pyi.in", ".pyx", ".pxd")
     _MODULE_BEING_NAMED = compile_possessive(
-        rb"(?:^|[\n;:])[ \t]*+(?:from|import(?:[\w. \t]++,)*+)[ \t]*+([\w.]*+)\Z"
+        rb"(?:^|[\n;:])[ \t]*+(?:from|c?import(?:[\w. \t]++,)*+)[ \t]*+([\w.]*+)\Z"
     )
 
     def route(self, view: FileView, target: str) -> Route:
         """A target that ends in a dot is a module, even if its package exports a function of that name."""
         names = target.lstrip(".").split(".")
+        if generated := self._generated(view, names):
+            return generated
         dots = len(target) - len(target.lstrip("."))
         stem = "/".join(view.path.split("/")[:-dots]) if dots else self._top_level(view, names.pop(0), names)
         if stem is None:
@@ -38,6 +42,37 @@ class Python(Dialect):
         while len(names) > 1 and self._module(join(stem, names[0])):
             stem = join(stem, names.pop(0))
         return self._module(stem) or [self.files.package(stem)], [name for name in names if name]
+
+    def _generated(self, view: FileView, names: list[str]) -> Route | None:
+        """For the module `shop_pb2`, the package of `shop.proto`. Generated code builds its classes at run
+        time, so this holds even if the tree has that code."""
+        at = next((at for at, name in enumerate(names) if name.endswith(_GENERATED)), None)
+        if at is None:
+            return None
+        files, name = self.files.of("protobuf"), names[at].removesuffix(_GENERATED)
+        paths = [f"{stem}.proto" for stem in sorted(files.catalog.stems(name))]
+        paths = [path for path in paths if files.catalog.file(path)]
+        ending = "/" + "/".join([*names[:at], name + ".proto"])
+        paths = [path for path in paths if f"/{path}".endswith(ending)] or paths
+        if len(paths) > 1 and join(dirname(view.path), name + ".proto") in paths:
+            paths = [join(dirname(view.path), name + ".proto")]
+        if len(paths) != 1:
+            return None
+        [module] = files.modules(name, paths)
+        protocol = files.view(module)
+        package = [
+            protocol.locate(decl)
+            for decl in protocol.around(protocol.last_offset)
+            if decl.kind == "namespace"
+        ]
+        return package or [module], list(filter(None, names[at + 1 :]))
+
+    def implicit_modules(self, view: FileView) -> list[Located]:
+        stem = view.path.removesuffix(".pyx")
+        return self.files.modules(basename(stem), [stem + ".pxd"]) if stem != view.path else []
+
+    def foreign_members(self, name: str) -> list[Located]:
+        return [one for one in self.files.of("protobuf").catalog.declared(name) if one.decl.kind == "field"]
 
     def _top_level(self, view: FileView, name: str, following: list[str]) -> str | None:
         stems = [stem for stem in self.catalog.stems(name) if self._is_importable(view, stem)]

@@ -23,12 +23,12 @@ class Shell(Dialect):
         rb"(?:\$|\$\{[#!]?|\(\([^()\n]*+|\b(?:export|unset|read|readonly|local|declare|for) [-\w ]*+)\Z"
     )
 
-    def fitting(self, found: Sequence[Located], masked: bytes, start: int, end: int) -> Sequence[Located]:
+    def fitting(self, found: Sequence[Located], code: bytes, start: int, end: int) -> Sequence[Located]:
         """A bare word is a command or mere text, never a variable."""
-        before = masked[max(start - 100, 0) : start]
+        before = code[max(start - 100, 0) : start]
         if before.endswith((b"-", b"/", b".")):
             return []
-        is_variable = masked.startswith((b"=", b"+="), end) or bool(self._BEFORE_VARIABLE.search(before))
+        is_variable = code.startswith((b"=", b"+="), end) or bool(self._BEFORE_VARIABLE.search(before))
         return [one for one in found if (one.decl.params is None) == is_variable]
 
     def is_shared(self, located: Located, source: Source) -> bool:

@@ -1,0 +1,2 @@
+; It is put into Python before it is parsed.
+; include python
