@@ -52,19 +52,23 @@ object Use { def run(store: Store) = { Tank.empty→17.fill@18→16; store.close
 namespace Kit.Mem;
 public partial class Pool@20 { public void Put@21(int a) { Grow→23(); Limits.Most→24; } }
 //- cs/Pool.More.cs
-namespace Kit.Mem { partial class Pool { public void Put@22(int a, int b) { Put→21(a); } void Grow@23() { } } }
+namespace Kit.Mem { partial class Pool {
+    public void Put@22(int a, int b) { Put→21(a); } void Grow@23() { } } }
 //- cs/Limits.cs
 namespace Kit { static class Limits { public const int Most@24 = 1; } }
 namespace Other { class Pool { public void Put(int a) { } } }
 //- cs/App.cs
 using Kit.Mem;
 class App {
-    void Run(Pool pool, Kit.Mem.Pool other) { pool.Put→22(1, 2); other.Put→21(1); Kit.Limits.Most→24; }
+    void Run(Pool pool, Kit.Mem.Pool other) {
+        pool.Put→22(1, 2); other.Put→21(1); Kit.Limits.Most→24; }
     void Twice@25(int a) { } void Twice@26(string a) { Twice→?25,26(a); }
 }
 
 //- swift/Pool.swift
-class Pool@30 { var free@31: Block?; func drain@32(into sink: Int) { if let free@33 = free→31 { free→33.weigh→34() } } }
+class Pool@30 {
+    var free@31: Block?
+    func drain@32(into sink: Int) { if let free@33 = free→31 { free→33.weigh→34() } } }
 struct Block { func weigh@34() {} }
 //- swift/More.swift
 extension Pool→30 { func close@35() { drain→32(into: 1); print("\(self.free→31)") } }

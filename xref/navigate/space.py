@@ -8,9 +8,9 @@ import os.path
 import re
 from collections.abc import Iterable
 
+from xref.cache import BoundedCache
 from xref.languages.lexical import mask
 from xref.model.facts import FUNCTION_KINDS, Located
-from xref.navigate.cache import BoundedCache
 from xref.store.snapshot import Snapshot
 
 _DEVICE_MEMORY = frozenset({"__constant__", "__shared__", "__managed__"})
@@ -46,6 +46,8 @@ def _qualifiers(snapshot: Snapshot, words: Iterable[str], path: str, depth: int)
     for word in words:
         if word in _QUALIFIERS:
             found.add(word)
+        elif word == "__kernel":  # OpenCL's, in a macro.
+            found.add("__global__")
         elif depth and word not in _KEYWORDS:
             found |= _expand(snapshot, word, path, depth - 1)
     return frozenset(found)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from xref import surroundings
+from xref.cache import BoundedCache
 from xref.errors import TooLarge
 from xref.languages import reading
 from xref.languages.joined.generated import with_stand_ins
@@ -17,7 +18,6 @@ from xref.languages.lexical import mask
 from xref.languages.source import Source
 from xref.languages.table import C_FAMILY, LANGUAGES, PROSE_AND_DATA, detect
 from xref.model.facts import FUNCTION_KINDS, JOINED, TYPE_KINDS, Located
-from xref.navigate.cache import BoundedCache
 from xref.store.filters import AllOf, AnyOf, Field, Filter
 from xref.store.grams import has_text
 from xref.store.records import JOINED_KIND, WORKER_LOST, Chunk, FileRecord
