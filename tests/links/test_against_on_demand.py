@@ -11,6 +11,7 @@ from indexer import update_index
 from tests.support import CORPUS, index_tree, new_location
 from xref import Place
 from xref.languages.source import NAME
+from xref.navigate.links import reading
 
 HARD = Path(__file__).parent.parent / "navigate/hard"
 
@@ -92,3 +93,12 @@ def test_the_total_of_a_page_is_the_length_of_the_whole_list(tmp_path):
             file.write("\nvoid more(tessel::Tensor t) { t.contiguous(); }\n")
         update_index(root, new_location(tmp_path), jobs=0, link=False)
     assert paged > 30
+
+
+def test_the_places_of_one_name_are_those_among_all(corpus_index):
+    workspace = corpus_index._navigator().workspace
+    for path in corpus_index.find_files("", limit=None).paths:
+        source = workspace.source(path, 1)
+        every = reading._places(source)
+        for name in {*every, "define", "include", "vector", "e"}:
+            assert reading.places_of(source, name) == every.get(name, []), (path, name)

@@ -1,6 +1,7 @@
 """Works out the links of one file. The linker stores all of them, and a question reads those of one name."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator
 from heapq import merge
 
@@ -55,6 +56,26 @@ def _places(source: Source) -> dict[str, list[int]]:
     return places
 
 
+def _all_places(source: Source) -> dict[str, list[int]]:
+    return source.memo("places", lambda: _places(source))
+
+
+def places_of(source: Source, name: str) -> list[int]:
+    """As `_places` has them. Finding all names of a file would be a fifth of a question's time."""
+    word, code = name.encode(), source.masked
+    if family_of(source.language) != "c" or not (name.isascii() and _C_NAME.fullmatch(word)):
+        return _all_places(source).get(name, [])
+    found = {decl.offset for decl in source.decls_by_name.get(name, ()) if decl.role != "native"}
+    directives = source.memo("directives", lambda: [each.span() for each in _DIRECTIVE.finditer(code)])
+    at = -1
+    while (at := code.find(word, at + 1)) >= 0:
+        if (spelled := _C_NAME.match(code, at)) and spelled[0] == word:
+            before = bisect_left(directives, (at + 1,))
+            if not before or directives[before - 1][1] <= at:
+                found.add(at)
+    return sorted(found)
+
+
 class LinkReader:
     """Offsets in what it gives are the file's, also where `source` is only a part of that."""
 
@@ -63,7 +84,6 @@ class LinkReader:
         self.source = source
         self._is_late = is_late
         self._is_c = family_of(source.language) == "c" and not source.is_unread
-        self._places = source.memo("places", lambda: _places(source))
 
     def between(self, start: int, end: int) -> Iterator[Link]:
         """All but those of keywords, in order."""
@@ -71,7 +91,7 @@ class LinkReader:
         keywords = keywords_of(self.source.language)
         places = sorted(
             (offset, name)
-            for name, offsets in self._places.items()
+            for name, offsets in _all_places(self.source).items()
             if name not in keywords
             for offset in offsets
             if start <= offset < end
@@ -97,7 +117,7 @@ class LinkReader:
 
     def named(self, name: str, roles: Collection[str], with_implied: bool = False) -> Iterator[Link]:
         """Those of one name, in order. Each is bound only when it is taken."""
-        spelled = self._spelled([(offset, name) for offset in self._places.get(name, ())], roles)
+        spelled = self._spelled([(offset, name) for offset in places_of(self.source, name)], roles)
         if not (with_implied and self._has_implied and "call" in roles):
             return spelled
         implied: dict[tuple[int, str], Link] = {}
@@ -113,7 +133,7 @@ class LinkReader:
         return next(self._spelled([(offset, name)], None), None)
 
     def offsets(self, name: str) -> list[int]:
-        return [self.source.base + offset for offset in self._places.get(name, ())]
+        return [self.source.base + offset for offset in places_of(self.source, name)]
 
     def stores(self, slot: str = "", function: str = "") -> Iterator[Store]:
         """All, or those with a slot or a function of a name."""
@@ -132,7 +152,7 @@ class LinkReader:
     def uses_of_local(self, name: str, found: Iterable[Located]) -> Iterator[tuple[Link, bool]]:
         """Each with whether it is sure. Their meaning is left empty, since a local has no id."""
         sites = set(map(site_of, found))
-        for offset in self._places.get(name, ()):
+        for offset in places_of(self.source, name):
             if self._is_late():
                 return
             binding = self._binder.bind(self.source, offset, offset + len(name.encode()))
