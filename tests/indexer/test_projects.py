@@ -23,6 +23,7 @@ def test_each_top_level_folder_as_a_project(tmp_path):
     root, index = write_tree(tmp_path / "tree", files), new_location(tmp_path)
     assert update_index(root, index, jobs=0, projects=True).skipped == {"xref.toml": "in no project"}
     assert found(index, "f project:two") == ["two/a.c"]
+    assert found(index, "f project:t?o") == found(index, "f -project:[!t]*") == ["two/a.c"]
 
     write_tree(root, {"three/a.c": function("f")})
     shutil.rmtree(root / "one")

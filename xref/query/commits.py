@@ -10,7 +10,7 @@ from xref.history.stored import StoredCommit
 from xref.languages.table import may_be_cpp
 from xref.model.search import CommitHit
 from xref.query import tree, values
-from xref.query.file_filters import path_test
+from xref.query.file_filters import path_test, projects_meant
 from xref.store.snapshot import Snapshot
 
 _Test = Callable[[StoredCommit, str], bool | None]
@@ -108,4 +108,5 @@ class CommitFinder:
                 return lambda path: (
                     path in catalogue and catalogue[path].sha256.startswith(node.value.lower())
                 )
-        return lambda path: self._snapshot.project_of(path) == node.value
+        projects = set(projects_meant(self._snapshot, node))
+        return lambda path: self._snapshot.project_of(path) in projects

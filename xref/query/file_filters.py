@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 
 from xref.errors import BadInput, NotFound
 from xref.languages.table import may_be_cpp
@@ -60,12 +61,18 @@ def file_clause(snapshot: Snapshot, node: tree.FileFilter, case_sensitive: bool)
             return FieldClause(snapshot, has(Field.LANGUAGE, values.language_named(node.value)))
         case "sha256":
             return FieldClause(snapshot, has_prefix(Field.SHA256, node.value.lower()))
+    return FieldClause(snapshot, has(Field.PROJECT, *projects_meant(snapshot, node)))
+
+
+def projects_meant(snapshot: Snapshot, node: tree.FileFilter) -> list[str]:
+    """Those of a `project:`, which takes a name or a glob."""
     projects = snapshot.meta.projects
     if not projects:
         raise BadInput(f"{tree.to_text(node)} cannot match, as this index has no projects; use path: instead")
-    if node.value not in projects:
-        values.refuse(node.name, node.value, projects)
-    return FieldClause(snapshot, has(Field.PROJECT, node.value))
+    if node.value in projects:
+        return [node.value]
+    fitting = [name for name in projects if fnmatchcase(name, node.value)]
+    return fitting or values.refuse(node.name, node.value, projects)
 
 
 def within_clause(snapshot: Snapshot, within: tuple[str, ...]) -> Clause:
