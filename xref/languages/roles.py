@@ -30,12 +30,14 @@ CALL_INSTRUCTIONS = frozenset(
 )
 BRANCH_INSTRUCTIONS = CALL_INSTRUCTIONS | {b"jmp", b"jmpq", b"b", b"j", b"bra"}
 """A jump to another function is a call that does not return."""
+_ENDED_BY_LINES = ("python", "go", "fortran", "kotlin", "ruby", "scala", "swift")
 _LONGEST_PATH = 32
 _NEARBY = 400
 
 
 def role_at(masked: bytes, start: int, end: int, language: str = "") -> Role:
     """The role of the name between two offsets. `language` matters only where it is not C-like."""
+    language = "python" if language in ("cython", "starlark") else language
     if language == "asm":
         return "call" if word_before(masked, start).lower() in BRANCH_INSTRUCTIONS else "use"
     if language == "kconfig":
@@ -68,7 +70,7 @@ def role_at(masked: bytes, start: int, end: int, language: str = "") -> Role:
 
 def _is_called(masked: bytes, start: int, end: int, language: str) -> bool:
     after = skip_space(masked, end)
-    if language in ("python", "go") and b"\n" in masked[end:after]:
+    if language in _ENDED_BY_LINES and b"\n" in masked[end:after]:
         return False
     if masked.startswith((b"!(", b"![", b"!{"), end):
         return True

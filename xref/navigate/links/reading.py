@@ -1,6 +1,7 @@
 """Works out the links of one file. The linker stores all of them, and a question reads those of one name."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator
 from heapq import merge
 
@@ -9,7 +10,8 @@ from xref.languages.binding import UNKNOWN, Binding, site_of
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.python_launches import is_python_launch
 from xref.languages.roles import role_at
-from xref.languages.source import NAME, Source
+from xref.languages.source import NAME, Source, names_of
+from xref.languages.table import LANGUAGES
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
 from xref.model.links import Link, Meaning, Store, Way
 from xref.navigate.binder import Binder, bind_unread
@@ -21,6 +23,7 @@ from xref.store.links import in_order
 from xref.store.terms import last_name
 
 _FUNCTION_WIDE_KINDS = LOCAL_KINDS | {"label"}
+_NEVER_CALLED = LOCAL_KINDS | {"variable", "field"}
 _C_NAME = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _SPECIAL_NAME = re.compile(rb"\boperator(?:\(\)|\[\]|[-+*/%^&|~!=<>]+| \w+)|(?:(?<=[.:])|(?<=->))~\w+")
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:(?:include|import)\w*[ \t]*<.*|\w+)")
@@ -39,7 +42,7 @@ def _places(source: Source) -> dict[str, list[int]]:
             if not source.decls_at(special.start()):
                 found.setdefault(special[0], []).append(special.start())
     if is_all_code(family_of(source.language)):
-        for word in (_C_NAME if is_c else NAME).finditer(code):
+        for word in (_C_NAME if is_c else names_of(source.language)).finditer(code):
             found.setdefault(word[0], []).append(word.start())
     else:
         for decl in source.registrations:
@@ -53,6 +56,26 @@ def _places(source: Source) -> dict[str, list[int]]:
     return places
 
 
+def _all_places(source: Source) -> dict[str, list[int]]:
+    return source.memo("places", lambda: _places(source))
+
+
+def places_of(source: Source, name: str) -> list[int]:
+    """As `_places` has them. Finding all names of a file would be a fifth of a question's time."""
+    word, code = name.encode(), source.masked
+    if family_of(source.language) != "c" or not (name.isascii() and _C_NAME.fullmatch(word)):
+        return _all_places(source).get(name, [])
+    found = {decl.offset for decl in source.decls_by_name.get(name, ()) if decl.role != "native"}
+    directives = source.memo("directives", lambda: [each.span() for each in _DIRECTIVE.finditer(code)])
+    at = -1
+    while (at := code.find(word, at + 1)) >= 0:
+        if (spelled := _C_NAME.match(code, at)) and spelled[0] == word:
+            before = bisect_left(directives, (at + 1,))
+            if not before or directives[before - 1][1] <= at:
+                found.add(at)
+    return sorted(found)
+
+
 class LinkReader:
     """Offsets in what it gives are the file's, also where `source` is only a part of that."""
 
@@ -61,7 +84,6 @@ class LinkReader:
         self.source = source
         self._is_late = is_late
         self._is_c = family_of(source.language) == "c" and not source.is_unread
-        self._places = source.memo("places", lambda: _places(source))
 
     def between(self, start: int, end: int) -> Iterator[Link]:
         """All but those of keywords, in order."""
@@ -69,7 +91,7 @@ class LinkReader:
         keywords = keywords_of(self.source.language)
         places = sorted(
             (offset, name)
-            for name, offsets in self._places.items()
+            for name, offsets in _all_places(self.source).items()
             if name not in keywords
             for offset in offsets
             if start <= offset < end
@@ -95,7 +117,7 @@ class LinkReader:
 
     def named(self, name: str, roles: Collection[str], with_implied: bool = False) -> Iterator[Link]:
         """Those of one name, in order. Each is bound only when it is taken."""
-        spelled = self._spelled([(offset, name) for offset in self._places.get(name, ())], roles)
+        spelled = self._spelled([(offset, name) for offset in places_of(self.source, name)], roles)
         if not (with_implied and self._has_implied and "call" in roles):
             return spelled
         implied: dict[tuple[int, str], Link] = {}
@@ -111,7 +133,7 @@ class LinkReader:
         return next(self._spelled([(offset, name)], None), None)
 
     def offsets(self, name: str) -> list[int]:
-        return [self.source.base + offset for offset in self._places.get(name, ())]
+        return [self.source.base + offset for offset in places_of(self.source, name)]
 
     def stores(self, slot: str = "", function: str = "") -> Iterator[Store]:
         """All, or those with a slot or a function of a name."""
@@ -130,7 +152,7 @@ class LinkReader:
     def uses_of_local(self, name: str, found: Iterable[Located]) -> Iterator[tuple[Link, bool]]:
         """Each with whether it is sure. Their meaning is left empty, since a local has no id."""
         sites = set(map(site_of, found))
-        for offset in self._places.get(name, ()):
+        for offset in places_of(self.source, name):
             if self._is_late():
                 return
             binding = self._binder.bind(self.source, offset, offset + len(name.encode()))
@@ -257,7 +279,21 @@ def role_of(binder: Binder, source: Source, name: str, offset: int) -> str:
     if family_of(source.language) == "c" and not source.is_unread and role in ("call", "use"):
         is_called = binder.cfamily.is_called(source, offset)  # The tokens alone can mislead.
         return role if is_called is None else "call" if is_called else "use"
+    bare_calls = LANGUAGES[source.language].bare_calls if source.language in LANGUAGES else ""
+    if bare_calls and not source.is_unread and role in ("call", "use"):
+        may_call = re.compile(bare_calls.encode()).match(source.masked, offset)
+        if may_call and not any(start <= offset < end for start, end in _imports(source)):
+            found = binder.bind(source, offset, offset + len(name.encode())).found
+            if any(one.decl.kind in FUNCTION_KINDS or "accessor" in one.decl.specifiers for one in found):
+                return "call"
+            return "use" if found and all(one.decl.kind in _NEVER_CALLED for one in found) else role
     return role
+
+
+def _imports(source: Source) -> list[tuple[int, int]]:
+    return source.memo(
+        "imports", lambda: [(decl.start, decl.end) for decl in source.facts.decls if decl.role == "alias"]
+    )
 
 
 def _registered(source: Source) -> dict[str, list[Decl]]:
