@@ -54,7 +54,7 @@ def main() -> None:
     given = parser.parse_args()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     index = xref.Index(given.index)
-    records = index._navigator().workspace.snapshot.catalogue().values()
+    records = index._navigator().workspace.snapshot.each_file()
     paths = [
         one.path for one in records if family_of(one.language) == "c" and one.path.startswith(given.within)
     ]

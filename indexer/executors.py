@@ -1,6 +1,5 @@
 """Where extraction and linking run: the one seam between the indexer and its workers."""
 
-import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
@@ -8,6 +7,7 @@ import msgspec
 
 from indexer.linking import LinkWorker
 from indexer.workers import Job, WorkerPool, run
+from xref.cores import usable_cores
 
 
 class Executor(Protocol):
@@ -28,11 +28,7 @@ def open_executor(jobs: int | None, scheduler: str | None, gives_way: bool = Fal
         from indexer.cluster import DaskExecutor
 
         return DaskExecutor(scheduler)
-    return InProcessExecutor() if jobs == 0 else LocalExecutor(jobs or _usable_cores(), gives_way)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return InProcessExecutor() if jobs == 0 else LocalExecutor(jobs or usable_cores(), gives_way)
 
 
 class LocalExecutor:

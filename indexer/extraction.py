@@ -68,7 +68,15 @@ def extract_batch(batch: Batch) -> list[Outcome]:
     for (language, source, decoded), facts in zip(texts, all_facts, strict=True):
         path = source.path
         documents = file_documents(
-            path, source.project, source.raw, decoded, language, facts, source.disk, source.surroundings
+            path,
+            source.project,
+            source.raw,
+            decoded,
+            language,
+            facts,
+            source.disk,
+            source.surroundings,
+            batch.settings.languages,
         )
         outcomes.append(Extracted(path, documents))
     return outcomes

@@ -84,9 +84,8 @@ class Linker:
         ledger.commit(ledger.meta)
         self.failures = {slot: failure for slot, failure in self.failures.items() if slot in ledger.slots}
         snapshot = ledger.snapshot()
-        numbers = snapshot.reader.numbers
-        left = BitMap(numbers(of_kind(FILE), "slot")) - BitMap(numbers(of_kind(links.LINKS), "slot"))
-        left.update(numbers(of_kind(FILE, key_in(links.outdated(snapshot))), "slot"))
+        left = ledger.shelf.unlinked & ledger.slots
+        left.update(snapshot.reader.numbers(of_kind(FILE, key_in(links.outdated(snapshot))), "slot"))
         running = [one.slot for records, _ in self._running.values() for one in records]
         left -= BitMap([*running, *self.failures])
         self._done = self._done if self._running else 0

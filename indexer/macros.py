@@ -19,7 +19,7 @@ from xref.store import needs
 from xref.store.filters import Field
 from xref.store.needs import Entry
 from xref.store.records import FILE, FileRecord
-from xref.store.snapshot import Snapshot, key_in, of_kind
+from xref.store.snapshot import key_in, of_kind
 from xref.store.terms import has
 from xref.surroundings import MOST_ROUNDS
 from xref.surroundings.answers import Answers, offered_names
@@ -43,12 +43,18 @@ def settle(ledger: ViewLedger, executor: Callable[[], Executor]) -> None:
     ledger.unsettled.clear()
 
 
-def _concerned(snapshot: Snapshot, ledger: ViewLedger, changed: set[str]) -> list[int]:
-    """The keys of the files whose answers may differ now."""
+def _concerned(ledger: ViewLedger, changed: set[str]) -> Iterator[list[int]]:
+    """The keys of the files whose answers may differ now, in batches."""
     if EVERY_FILE in changed or len(changed) > len(ledger.slots) // 4 + 100:
-        return needs.all_keys(snapshot)
+        last = -1
+        while keys := needs.keys_after(ledger.snapshot(), last, _ENTRIES_AT_ONCE):
+            yield keys
+            last = keys[-1]
+        return
+    snapshot = ledger.snapshot()
     names = offered_names(snapshot, snapshot.keys(of_kind(FILE, has(Field.OWNER, *changed))))
-    return needs.resting_on(snapshot, names, changed, map(needs.file_name, changed))
+    keys = needs.resting_on(snapshot, names, changed, map(needs.file_name, changed))
+    yield from (keys[first : first + _ENTRIES_AT_ONCE] for first in range(0, len(keys), _ENTRIES_AT_ONCE))
 
 
 class _Round:
@@ -62,10 +68,9 @@ class _Round:
 
     def run(self, changed: set[str], executor: Callable[[], Executor]) -> set[str]:
         """Returns the paths whose surroundings changed."""
-        ledger = self._ledger
-        keys, answers = _concerned(ledger.snapshot(), ledger, changed), self._new_answers()
-        for first in range(0, len(keys), _ENTRIES_AT_ONCE):
-            self._answer(answers, keys[first : first + _ENTRIES_AT_ONCE])
+        answers = self._new_answers()
+        for keys in _concerned(self._ledger, changed):
+            self._answer(answers, keys)
             if len(self._waiting) > _MOST_WAITING:
                 self._extract(executor())
                 answers = self._new_answers()

@@ -13,8 +13,7 @@ import msgspec
 from indexer.tree import Project, Tree, entries_of
 from xref.ignores import IgnoreRules, find_marked
 from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
-from xref.store.records import DiskState
-from xref.symlinks import LEADS_NOWHERE, LEADS_OUT, LEADS_TO
+from xref.store.records import LEADS_NOWHERE, LEADS_OUT, LEADS_TO, DiskState
 
 _CREDENTIALS = "may hold credentials; name it in `include` to index it"
 
@@ -34,6 +33,8 @@ class Listing:
     """The files, and with a final slash the folders, that were seen and that a rule keeps out."""
     consulted: list[str] = field(default_factory=list)
     """The places on disk, besides the files, at which a change can change the listing."""
+    repositories: set[str] = field(default_factory=set)
+    """The folders below a project's own that have a `.git`."""
     _files: dict[str, DiskState] = field(default_factory=dict)
 
     def add(self, path: str, disk: DiskState) -> None:
@@ -96,6 +97,8 @@ class Scanner:
             untracked: dict[IgnoreRules, dict[str, os.DirEntry[str]]] = defaultdict(dict)
             for folder in level:
                 entries = self._entries(folder.path)
+                if ".git" in entries and folder.path:
+                    listing.repositories.add(printable(self._prefix + folder.path[:-1]))
                 if not folder.is_ignored and (".git" in entries or not folder.path):
                     folder = self._with_own_rules(folder)
                 inside, rules, is_ignored = folder

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
 from indexer.extraction import Extracted
-from xref.store import records, views
+from xref.store import attributes, links, records, views
 from xref.store.engine import Document, Owner, Writer
-from xref.store.filters import AllOf, Field
+from xref.store.filters import AllOf, Field, NoneOf, NumberIn
 from xref.store.records import WORKER_LOST, FileRecord, Meta, SkippedFile
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
@@ -39,6 +39,10 @@ class Shelf:
         self.stored = BitMap.union(BitMap(), *self._by_project.values())
         self.default = BitMap(self.views().slots(views.DEFAULT))
         self._committed_default = FrozenBitMap(self.default)
+        self.unlinked = BitMap(self.views().slots(views.UNLINKED))
+        self._committed_unlinked = FrozenBitMap(self.unlinked)
+        self._firsts: dict[int, int] = {}
+        """The slot of each file since the last commit that is flagged as no copy, by its content."""
         self.held = self.views().slots(views.HELD)
         self.missing_revisions = self.meta.missing_revisions
         self.is_drafting = False
@@ -84,6 +88,7 @@ class Shelf:
         for document in extracted.documents:
             document.slot = slot
         self._documents += extracted.documents
+        self.unlinked.add(slot)
         return record
 
     def put_skipped(self, skipped: SkippedFile) -> int:
@@ -111,6 +116,9 @@ class Shelf:
         """Write documents in the place of all that these slots have of one kind."""
         if slots:
             self._write(slots, documents, kind)
+        if slots and kind == links.LINKS:
+            self.unlinked |= BitMap(slots) & self.stored
+            self.unlinked -= BitMap([document.slot for document in documents])
 
     def release(self, slot: int) -> None:
         """Take a file out of the default view."""
@@ -121,6 +129,7 @@ class Shelf:
     def free(self, slots: AbstractBitMap) -> None:
         """No number is used twice, so it does no harm if a revision still names one of these."""
         self.stored -= slots
+        self.unlinked -= slots
         self._freed += slots
 
     def sweep(self) -> None:
@@ -161,6 +170,7 @@ class Shelf:
     def flush(self) -> None:
         """Hand the changes to the writer."""
         if self._documents:
+            self._flag_copies()
             self._write((), self._documents)
         if self._freed:
             self._write(self._freed, [])
@@ -171,6 +181,19 @@ class Shelf:
                     self._changed_projects.add(project)
         self._documents, self._freed = [], []
 
+    def _flag_copies(self) -> None:
+        new = [one for one in self._documents if "content" in one.numbers]
+        same = NumberIn("content", tuple(one.numbers["content"] for one in new))
+        is_first = AllOf((same, NoneOf((has(Field.FLAG, attributes.COPY),))))
+        reader = self.views().reader.within(FrozenBitMap(self.stored))
+        taken = set(reader.numbers(is_first, "content") if new else ())
+        for document in new:
+            content = document.numbers["content"]
+            if content in taken or self._firsts.get(content, 0) in self.stored:
+                document.terms[Field.FLAG] = f"{document.terms[Field.FLAG]} {attributes.COPY}".lstrip()
+            else:
+                self._firsts[content] = document.slot
+
     def commit(self, meta: Meta) -> None:
         self.flush()
         while self._changed_projects:
@@ -179,6 +202,9 @@ class Shelf:
         if self.default != self._committed_default:
             self._committed_default = FrozenBitMap(self.default)
             self._write_set(views.DEFAULT, self.default)
+        if self.unlinked != self._committed_unlinked:
+            self._committed_unlinked = FrozenBitMap(self.unlinked)
+            self._write_set(views.UNLINKED, self.unlinked)
         meta = replace(
             meta,
             next_slot=self._next_slot,
@@ -189,7 +215,7 @@ class Shelf:
             self.meta = replace(meta, updated=time.time())
             self._write([records.META_OWNER], [views.meta_document(self.meta)])
             self._writer.commit()
-            self._has_changes, self._views = False, None
+            self._has_changes, self._views, self._firsts = False, None, {}
 
     def _write_set(self, name: str, slots: AbstractBitMap, *others: Document) -> None:
         packed = BitMap(slots)

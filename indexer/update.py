@@ -27,9 +27,8 @@ from indexer.tree import (
 )
 from xref.errors import Unavailable
 from xref.freshness import clear_lag, is_current, note_lag, note_survey
-from xref.languages.decoding import guess_note
 from xref.settings import Settings
-from xref.store import is_url, links
+from xref.store import folders, is_url, links
 from xref.store.engine import Locked, Writer
 from xref.store.records import FORMAT_VERSION, FileRecord
 from xref.store.snapshot import Snapshot
@@ -126,6 +125,7 @@ class Updater:
         self._old: Snapshot | None = None
         self._is_published = self._holds_closed = False
         self._warnings: list[str] = []
+        self._repositories: tuple[str, ...] = ()
         self._marks: list[bytes] | None = None
         """Those of the last whole scan, until the revisions are current too."""
         self._writing = ExitStack()
@@ -192,10 +192,10 @@ class Updater:
         """Index new commit messages. It follows `update`, so that text search never waits for history."""
         from indexer.commits import has_failed, index_commits
 
-        folders = {project.name: project.folder for project in self._tree.projects}
+        places = {project.name: project.folder for project in self._tree.projects}
         with self._noting_failure():
-            added = index_commits(self._writer, self._ledger.snapshot(), folders, should_stop)
-            lacks_commits = has_failed(self._ledger.snapshot(), folders)
+            added = index_commits(self._writer, self._ledger.snapshot(), places, should_stop)
+            lacks_commits = has_failed(self._ledger.snapshot(), places)
             if self._ledger.meta.lacks_commits != lacks_commits and (lacks_commits or not should_stop()):
                 self._ledger.commit(replace(self._ledger.meta, lacks_commits=lacks_commits))
         return added
@@ -228,17 +228,12 @@ class Updater:
 
     def describe_index(self, summary: Summary) -> None:
         self.describe_links(summary)
-        snapshot, fallback = self._ledger.snapshot(), self._tree.meta.syntax.fallback_encoding
-        for record in snapshot.each_file():
-            summary.files += 1
-            summary.text_bytes += record.text_size
-            if record.note:
-                summary.partial[record.path] = record.note
-            if note := guess_note(record.encoding, fallback):
-                summary.guessed[record.path] = note
+        snapshot = self._ledger.snapshot()
+        whole = folders.whole_tree(snapshot)
+        summary.files, summary.text_bytes = whole.files, whole.text_size
         summary.partial, summary.guessed = (
-            dict(sorted(summary.partial.items())),
-            dict(sorted(summary.guessed.items())),
+            folders.partial_files(snapshot),
+            folders.guessed_encodings(snapshot),
         )
         summary.skipped = {skipped.path: skipped.reason for skipped in snapshot.skipped()}
         summary.revisions = len(snapshot.views.revisions())
@@ -261,6 +256,9 @@ class Updater:
         summary.warnings = list(dict.fromkeys([*self._tree.warnings, *survey.listing.warnings]))
         if changes is None:
             self._warnings = summary.warnings
+        known = ledger.meta.repositories or ()
+        unseen = known if changes is not None else (one for one in known if f"{one}/".startswith(survey.kept))
+        self._repositories = tuple(sorted(survey.listing.repositories.union(unseen)))
         total = survey.files if changes is None else max(ledger.count_files(), survey.stale_files)
         self._take_out(survey, summary)
         if survey.stale_files:
@@ -332,7 +330,7 @@ class Updater:
         survey = Survey(self._ledger)
         self._surveyor.all(survey, self._ledger, None)
         self._take_out(survey, Summary("", ""))
-        kept = "extractor_version", "syntax", "complete", "done", "total", "lacks_commits"
+        kept = "extractor_version", "syntax", "complete", "done", "total", "lacks_commits", "repositories"
         self._ledger.commit(
             replace(ours, holds_closed=self._holds_closed, **{name: getattr(theirs, name) for name in kept})
         )
@@ -388,6 +386,7 @@ class Updater:
                 progress,
                 holds_closed=self._holds_closed,
                 lacks_commits=lacks_commits,
+                repositories=self._repositories,
                 warnings=[*self._warnings, *self._follower.warnings],
             )
         )

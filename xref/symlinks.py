@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from xref.languages.joined.generated import headers_of
+from xref.store.attributes import SYMLINK
+from xref.store.filters import Field
+from xref.store.records import LEADS_TO
 from xref.store.snapshot import Snapshot
-
-LEADS_TO = "symbolic link to "
-"""The reason for skipping one. The index's path of its last target follows, or `.` for the root."""
-LEADS_NOWHERE = "symbolic link that leads nowhere"
-LEADS_OUT = "symbolic link out of the tree"
+from xref.store.terms import has
 
 
 class Symlinks:
@@ -23,7 +22,7 @@ class Symlinks:
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Symlinks":
         def read() -> Symlinks:
-            links = (each for each in snapshot.skipped() if each.reason.startswith(LEADS_TO))
+            links = snapshot.skipped(has(Field.FLAG, SYMLINK))
             return cls({each.path: each.reason.removeprefix(LEADS_TO) for each in links})
 
         return snapshot.memo("symlinks", read)

@@ -80,7 +80,8 @@ def assert_restores(current, record):
 def everything(current):
     """All the facts in an index, after checking that a parse on demand gives the same."""
     found = {}
-    for path, record in current.catalogue().items():
+    for record in current.each_file():
+        path = record.path
         decls, scopes = current.decls(record.key), current.chunks([record.key])[record.key]
         found[path] = decls, [chunk.scopes for chunk in scopes], needs.of_paths(current, [path])
         if record.language in C_FAMILY:
@@ -268,7 +269,7 @@ def test_a_file_restored_from_the_index_equals_its_parse(tmp_path):
     # Joined, the texts fill several chunks, so scopes and conditions cross their borders.
     files = {f"joined{number}.cu": "".join(chance.choices(texts, k=number * 8 + 1)) for number in range(6)}
     current = indexed(tmp_path, files)
-    records = current.catalogue().values()
+    records = list(current.each_file())
     assert max(len(current.chunks([record.key])[record.key]) for record in records) > 1
     for record in records:
         assert_restores(current, record)

@@ -18,7 +18,7 @@ def snapshot(location):
 def contents(location):
     """{path: bytes} of all that the index holds."""
     current = snapshot(location)
-    return {path: current.original(record) for path, record in current.catalogue().items()} if current else {}
+    return {one.path: current.original(one) for one in current.each_file()} if current else {}
 
 
 def skipped(location):

@@ -136,7 +136,7 @@ def test_the_first_index_answers_while_it_grows(tmp_path, monkeypatch):
     def look(*_):
         current = snapshot(index)
         states.append(
-            (current.meta.complete, current.meta.done, current.meta.total, len(current.catalogue()))
+            (current.meta.complete, current.meta.done, current.meta.total, len(list(current.each_file())))
         )
 
     update_index(root, index, jobs=0, progress=look)

@@ -104,7 +104,7 @@ EDITS = [
 
 def stored(index):
     snapshot = index._snapshot()
-    found = links.of_keys(snapshot, snapshot.all_keys()).values()
+    found = links.of_keys(snapshot, [one.key for one in snapshot.each_file()]).values()
     return {file.path: (file.all, file.stores) for file in found}
 
 
@@ -121,7 +121,7 @@ def apply(root, path, one, other):
 
 def made_anew(index):
     snapshot = index._snapshot()
-    documents = map(FileLinker(Workspace(snapshot)).document_of, snapshot.catalogue().values())
+    documents = map(FileLinker(Workspace(snapshot)).document_of, snapshot.each_file())
     return {
         file.path: (file.all, file.stores) for file in (links.StoredLinks(one.payload) for one in documents)
     }

@@ -74,7 +74,7 @@ def test_work_in_flight_outlives_the_edits_that_do_not_concern_it(tmp_path, monk
             for future, result in (pair for pair in in_flight if not pair[0].done()):
                 future.set_result(result)
     index = xref.Index(root / ".xref")
-    times = {path: linked.count(record.key) for path, record in snapshot(root / ".xref").catalogue().items()}
+    times = {one.path: linked.count(one.key) for one in snapshot(root / ".xref").each_file()}
     assert (times["a.c"], times["c.c"], index.status().linked) == (2, 1, True)
     assert index.references("b", role="call").references[0].confidence == "resolved"
 

@@ -1,13 +1,16 @@
 """What every engine must do. Each test runs on the embedded store and on OpenSearch."""
 
 import random
+from collections import Counter
+from contextlib import closing
 
 import pytest
+from pyroaring import FrozenBitMap
 
 from tests import support
-from xref.store import open_engine
-from xref.store.engine import Document, Locked
-from xref.store.filters import AllOf, AnyOf, Field, NumberIn
+from xref.store import open_engine, paths
+from xref.store.engine import Document, Locked, Totals
+from xref.store.filters import SUMMED_NUMBERS, Above, AllOf, AnyOf, Field, NoneOf, NumberIn
 from xref.store.grams import gram_terms, has_text
 from xref.store.terms import has, has_prefix, joined
 
@@ -157,3 +160,88 @@ def test_an_unfinished_rebuild_is_not_resumed_for_another_purpose(engine, purpos
     rebuilder = engine.rebuilder(purpose, resume=resume)
     assert rebuilder.reader().count(EVERYTHING) == 0
     rebuilder.close()
+
+
+def random_document(rng, slot):
+    path = f"{rng.choice(['a', 'b c', 'é'])}/{rng.choice(['net', 'ten'])}{slot}"
+    words = rng.sample(["red", "read", "reed", "green", "grey", f"rare{slot % 9}"], 3)
+    terms = {
+        Field.WORD: " ".join(words),
+        Field.PATH: path,
+        Field.PATH_TEXT: paths.text_terms(path),
+        Field.LETTERS: paths.letters_term(path),
+        Field.FOLDER: paths.folder_terms(path, "c"),
+    }
+    numbers = {name: rng.randrange(1, 1000) for name in ("brevity", *SUMMED_NUMBERS)}
+    return Document("words", path, rng.getrandbits(63), path.encode(), terms, 0, slot, numbers)
+
+
+def words_of(one):
+    return one.terms[Field.WORD].split()
+
+
+def test_a_view_answers_as_if_nothing_else_were_stored(engine, writer, monkeypatch):
+    monkeypatch.setattr("xref.store.embedded.reader._HITS_AT_ONCE", 16)
+    monkeypatch.setattr("xref.store.embedded.reader._MOST_SPARE_HITS", 1)
+    rng = random.Random(5)
+    stored = [random_document(rng, slot) for slot in range(1, 121)]
+    put(writer, *stored[:70])
+    put(writer, *stored[70:])
+    red, grey = has(Field.WORD, "red"), has(Field.WORD, "grey")
+    tests = {
+        EVERYTHING: lambda one: True,
+        AllOf((red, NoneOf((grey,)))): lambda one: "red" in words_of(one) and "grey" not in words_of(one),
+        NoneOf((has_prefix(Field.WORD, "gre"),)): lambda one: "gre" not in one.terms[Field.WORD],
+        AnyOf((Above("key", 2**62), paths.under("b c"))): lambda one: one.key > 2**62 or "b c" in one.owner,
+        paths.holding(Field.PATH_TEXT, "É/net1"): lambda one: "é/net1" in one.owner,
+        paths.spelling("nt", in_name=True): lambda one: "net" in one.owner,
+    }
+    for count in 0, 3, 60, 117:
+        shown = sorted(rng.sample(stored, count), key=lambda one: one.key)
+        slots = FrozenBitMap(one.slot for one in shown)
+        reader = engine.reader().within(slots | FrozenBitMap([7, 8])).within(slots | FrozenBitMap([200]))
+        for where, passes in tests.items():
+            own = list(filter(passes, shown))
+            keys, asked = (
+                [one.key for one in own],
+                [one.key for one in rng.sample(stored, rng.choice([5, 90]))],
+            )
+            assert reader.count(where) == len(own)
+            assert (reader.numbers(where), reader.numbers(where, limit=2)) == (keys, keys[:2])
+            assert reader.numbers(where, "brevity", 4) == sorted(one.numbers["brevity"] for one in own)[:4]
+            assert reader.fetch(where, 3) == [one.payload for one in own[:3]]
+            assert reader.among([where, AnyOf(())], asked) == [set(keys) & set(asked), set()]
+            assert reader.first_by_path(where, 3) == [
+                one.key for one in sorted(own, key=lambda d: d.owner)[:3]
+            ]
+            counts = Counter(word for one in own for word in words_of(one) if word.startswith(("re", "ra")))
+            assert reader.term_counts(Field.WORD, ["re", "ra"], where) == counts
+            totals = reader.totals(where, Field.FOLDER, paths.prefix_for(""), 10, with_sums=True)
+            assert {paths.read_term(term)[0]: each for term, each in totals.items()} == totals_by_folder(own)
+        counts = Counter(word for one in shown for word in words_of(one) if word.startswith("r"))
+        commonest = [counts[term] for term in reader.terms(Field.WORD, "r", 5)]
+        assert commonest == sorted(counts.values(), reverse=True)[:5]
+        near = sorted(
+            (word for word in counts if word.startswith("rare")), key=lambda word: (-counts[word], word)
+        )
+        assert reader.near_terms(Field.WORD, "rarex", 3) == near[:3]
+
+
+def totals_by_folder(documents):
+    found = {}
+    for folder in {one.owner.partition("/")[0] for one in documents}:
+        own = [one.numbers for one in documents if one.owner.startswith(f"{folder}/")]
+        sums = (sum(numbers[name] for numbers in own) for name in SUMMED_NUMBERS[:-1])
+        found[folder] = Totals(len(own), *sums, max(numbers["modified"] for numbers in own))
+    return found
+
+
+def test_several_threads_keep_replacements_and_a_files_first_blocks(engine, monkeypatch):
+    monkeypatch.setattr("xref.store.embedded.writer.usable_cores", lambda: 16)
+    with closing(engine.writer()) as writer:
+        for version in b"old", b"new":
+            blocks = [Document("symbols", "a", 1, b"%b %d" % (version, n), stamp=n) for n in range(300)]
+            writer.replace(["a"], blocks)
+        writer.commit()
+    assert engine.reader().count(EVERYTHING) == 300
+    assert engine.reader().fetch(EVERYTHING, 20) == [b"new %d" % n for n in range(20)]

@@ -2,7 +2,6 @@
 
 import dataclasses
 import time
-from collections import Counter
 from typing import Any
 
 from xref.errors import BadInput, Unavailable
@@ -92,7 +91,7 @@ class FileQuestions(IndexBase):
         is_a_name = ":" in query and snapshot.files(has(Field.FILENAME, query.rpartition("/")[2]), 1)
         if is_a_name or len(place.path) > MAX_QUERY_LENGTH:
             place = place._replace(path=query, line=None, last_line=None)
-        found = find_paths(snapshot, place.path)
+        found = find_paths(snapshot, place.path, limit and limit + 1)
         if place.is_absolute or not found:
             meant = place.meant_among(
                 record.path for record in snapshot.files(has(Field.FILENAME, place.name))
@@ -123,7 +122,7 @@ class FileQuestions(IndexBase):
         return dataclasses.replace(summary, **snapshot.memo("status", lambda: _counts(snapshot)))
 
     def summary(self) -> Status:
-        """`status` without its counts and lists, which take a pass over all files after each commit."""
+        """`status` without its counts and lists, which the engine adds up anew after each commit."""
         return self._summary_of(*self._state())
 
     def is_readable(self) -> bool:
@@ -169,21 +168,17 @@ def _revision(stored: StoredRevision) -> Revision:
 
 
 def _counts(snapshot: Snapshot) -> dict[str, Any]:
-    from xref.languages.decoding import guess_note
+    from xref.store import folders
 
-    records, fallback = snapshot.catalogue().values(), snapshot.meta.syntax.fallback_encoding
+    whole = folders.whole_tree(snapshot)
     return dict(
-        guessed=[
-            Problem(record.path, note)
-            for record in records
-            if (note := guess_note(record.encoding, fallback))
-        ],
-        files=len(records),
+        guessed=[Problem(*each) for each in folders.guessed_encodings(snapshot).items()],
+        files=whole.files,
         skipped=[Problem(skipped.path, skipped.reason) for skipped in snapshot.skipped()],
-        partial=[Problem(record.path, record.note) for record in records if record.note],
-        languages=dict(Counter(record.language for record in records).most_common()),
-        text_bytes=sum(record.disk.size for record in records),
-        lines=sum(record.lines for record in records),
+        partial=[Problem(*each) for each in folders.partial_files(snapshot).items()],
+        languages=folders.languages_of_tree(snapshot),
+        text_bytes=whole.size,
+        lines=whole.lines,
     )
 
 

@@ -57,18 +57,18 @@ def nested_mount(folder: str, on_disk: str) -> Mount | None:
 def all_mounts(snapshot: Snapshot, projects: Mapping[str, Path]) -> dict[str, Mount]:
     """Every repository that holds indexed files, by its folder. A single root is the project ""."""
     roots = filter(None, (root_mount(project, folder) for project, folder in projects.items()))
-    nested = snapshot.memo("nested mounts", lambda: list(_nested_mounts(projects, snapshot.catalogue())))
+    nested = snapshot.memo("nested mounts", lambda: list(_nested_mounts(snapshot, projects)))
     return {mount.folder: mount for mount in (*roots, *nested)}
 
 
-def _nested_mounts(projects: Mapping[str, Path], paths: Iterable[str]) -> Iterator[Mount]:
-    """The repositories below the projects' folders that hold any of these files."""
-    folders = {""}
-    for folder in {path.rpartition("/")[0] for path in paths}:
-        while folder not in folders:
-            folders.add(folder)
-            folder = folder.rpartition("/")[0]
+def _nested_mounts(snapshot: Snapshot, projects: Mapping[str, Path]) -> Iterator[Mount]:
+    """The repositories below the projects' folders that hold indexed files."""
+    folders: Iterable[str] | None = snapshot.views.meta.repositories
+    if folders is None:
+        paths = (record.path for record in snapshot.each_file())
+        folders = {path[:at] for path in paths for at, char in enumerate(path) if char == "/"}
     for folder in sorted(folders):
         project, _, rest = ("", "", folder) if "" in projects else folder.partition("/")
-        if rest and project in projects and (mount := nested_mount(folder, f"{projects[project]}/{rest}")):
+        mount = rest and project in projects and nested_mount(folder, f"{projects[project]}/{rest}")
+        if mount and snapshot.has_folder(folder):
             yield mount

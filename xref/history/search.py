@@ -44,23 +44,24 @@ def history_caveat(snapshot: Snapshot) -> str:
 
 def present_names(snapshot: Snapshot, paths: set[str]) -> dict[str, set[str]]:
     """For each of these files, its names in the index today. It has none if it is gone."""
-    catalogue = snapshot.catalogue()
+    present = set(snapshot.files_at(paths))
     moves: dict[str, set[str]] = {}
     newest = paths
-    while gone := {path for path in newest if path not in catalogue and path not in moves}:
+    while gone := {path for path in newest if path not in present and path not in moves}:
         moves |= {path: set() for path in gone}
         where = of_kind(stored.RENAMES, has(Field.MESSAGE, *map(stored.old_path_term, gone)))
         for renames in map(stored.decode_renames, snapshot.reader.fetch(where)):
             for old in gone.intersection(renames):
                 moves[old].add(renames[old])
         newest = {new for old in gone for new in moves[old]}
+        present.update(snapshot.files_at(newest))
 
     def names_of(path: str) -> set[str]:
         reached, last = set[str](), {path}
         while last:
             reached |= last
             last = {new for old in last for new in moves.get(old, ())} - reached
-        return {name for name in reached if name in catalogue}
+        return {name for name in reached if name in present}
 
     return {path: names_of(path) for path in paths}
 

@@ -18,9 +18,10 @@ from xref.history.repository import Repository
 from xref.ignores import IgnoreRules
 from xref.languages.decoding import Decoded, decode
 from xref.selection import Verdict, printable
-from xref.store.filters import Field
+from xref.store.filters import AnyOf, Field
+from xref.store.paths import under
 from xref.store.snapshot import Snapshot
-from xref.store.terms import has, has_prefix
+from xref.store.terms import has
 
 _MAX_PATH_CHARS = 4096
 _CACHED_FOLDERS = 8192
@@ -72,7 +73,8 @@ class VersionedTree(AdmittedPaths):
 
     def indexed_files(self, place: "Place") -> dict[str, str]:
         """The indexed files at or below a place that lie in its repository: their paths by git's names."""
-        paths = [path for path in self.snapshot.catalogue() if below(place.path, path) is not None]
+        inside = AnyOf((has(Field.OWNER, place.path), under(place.path)))
+        paths = sorted(record.path for record in self.snapshot.each_file(inside))
         own = [path for path in paths if self._mount_of(path.rpartition("/")[0]) == place.mount]
         return {self._locate(path)[1]: path for path in own}
 
@@ -122,7 +124,7 @@ class VersionedTree(AdmittedPaths):
         return decode(content, self.snapshot.meta.syntax.fallback_encoding)
 
     def _has_folder(self, path: str) -> bool:
-        return bool(self.snapshot.files(has_prefix(Field.OWNER, f"{path}/"), 1))
+        return self.snapshot.has_folder(path)
 
     def _locate(self, path: str) -> tuple[Mount, str]:
         """The nearest repository, and its name for the path."""

@@ -175,7 +175,7 @@ class IndexCatalog:
         return self._workspace.source(located.path, located.decl.line)
 
     def spelling(self, name: str, origin: str) -> Iterator[tuple[str, Callable[[], Source]]]:
-        keys = self._snapshot.keys(has(Field.CODE, name))[:_MOST_SPELLING]
+        keys = self._snapshot.keys(has(Field.CODE, name), _MOST_SPELLING)
         records = (
             [one for one in self._snapshot.files(key_in(keys)) if family_of(one.language) == "c"]
             if keys

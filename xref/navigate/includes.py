@@ -95,7 +95,7 @@ class IncludeGraph:
 
     def _includers(self, path: str, most_files: int | None) -> Iterator[Includer]:
         names = tuple(self._symlinks.names_of(path))
-        keys = self._snapshot.keys(has(Field.INCLUDED, *names))[:most_files]
+        keys = self._snapshot.keys(has(Field.INCLUDED, *names), most_files)
         for first in range(0, len(keys), _FILES_PER_FETCH):
             for other, includes in self._snapshot.includes(
                 key_in(keys[first : first + _FILES_PER_FETCH])

@@ -1,8 +1,8 @@
 """Answers the resolvers of the languages outside the C family from the index."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from posixpath import basename, dirname
 
 from xref.cache import BoundedCache
@@ -15,11 +15,15 @@ from xref.model.facts import Located
 from xref.navigate.nearness import nearest_first
 from xref.navigate.rules import rules_of
 from xref.navigate.workspace import Workspace, family_of
-from xref.store.filters import Field
-from xref.store.records import FileRecord
+from xref.store.filesets import records_of
+from xref.store.filters import AllOf, AnyOf, Field, HasPrefix
+from xref.store.folders import contents_of
+from xref.store.paths import END, holding, prefix_for, under
+from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 
 _CACHED_DECLS = 60_000
+_CACHED_PLACES = 20_000
 _CACHED_MANIFEST_BYTES = 8 * 2**20
 
 
@@ -33,20 +37,34 @@ def python_import(workspace: Workspace, dotted: str) -> Binding:
 
 
 class _Tree:
-    """Where the files of one family lie."""
+    """Where the files of one family lie. It keeps the answers that were used last."""
 
-    def __init__(self, records: Iterable[FileRecord]) -> None:
-        self.records = {record.path: record for record in records}
-        self.folders: set[str] = set()
-        # Files without their extension, and folders, under their last part.
-        self.stems: dict[str, set[str]] = {}
-        for path in self.records:
-            folder, name = dirname(path), basename(path).partition(".")[0]
-            self.stems.setdefault(name, set()).add(f"{folder}/{name}" if folder else name)
-            while folder and folder not in self.folders:
-                self.folders.add(folder)
-                self.stems.setdefault(basename(folder), set()).add(folder)
-                folder = dirname(folder)
+    def __init__(self, snapshot: Snapshot, family: str) -> None:
+        self._snapshot = snapshot
+        self._own = has(Field.LANGUAGE, *(name for name in LANGUAGES if family_of(name) == family))
+        self.file = lru_cache(_CACHED_PLACES)(self._file)
+        self.is_folder = lru_cache(_CACHED_PLACES)(self._is_folder)
+        self._stems: BoundedCache[frozenset[str]] = BoundedCache(_CACHED_PLACES, lambda found: len(found) + 1)
+
+    def stems(self, name: str) -> frozenset[str]:
+        """Files without their extension, and folders, whose last part is this."""
+        return self._stems.get(name, lambda: frozenset(self._stems_named(name)))
+
+    def _file(self, path: str) -> tuple[int, str] | None:
+        found = self._snapshot.files(AllOf((has(Field.OWNER, path), self._own)), 1)
+        return (found[0].key, found[0].language) if found else None
+
+    def _is_folder(self, path: str) -> bool:
+        return bool(path and self._snapshot.keys(AllOf((under(path), self._own)), 1))
+
+    def _stems_named(self, name: str) -> Iterator[str]:
+        snapshot = self._snapshot
+        named = AnyOf((holding(Field.NAME_TEXT, f"/{name}."), holding(Field.NAME_TEXT, f"/{name}{END}")))
+        for record in records_of(snapshot, snapshot.keys(AllOf((named, self._own)))):
+            if basename(record.path).partition(".")[0] == name:
+                yield f"{folder}/{name}" if (folder := dirname(record.path)) else name
+        below = AllOf((HasPrefix(Field.FOLDER_NAME, prefix_for(name)), self._own))
+        yield from (one.name for one in contents_of(snapshot.reader, below, Field.FOLDER_NAME, name))
 
 
 class ScriptingCatalog:
@@ -65,10 +83,7 @@ class ScriptingCatalog:
     @cached_property
     def _tree(self) -> _Tree:
         snapshot = self._workspace.snapshot
-        languages = [name for name in LANGUAGES if family_of(name) == self._family]
-        return snapshot.memo(
-            f"{self._family} files", lambda: _Tree(snapshot.files(has(Field.LANGUAGE, *languages)))
-        )
+        return snapshot.memo(f"{self._family} files", lambda: _Tree(snapshot, self._family))
 
     def of(self, language: str) -> "ScriptingCatalog":
         if (family := family_of(language)) == self._family:
@@ -101,14 +116,13 @@ class ScriptingCatalog:
         return self._workspace.source(located.path, located.decl.line)
 
     def file(self, path: str) -> tuple[int, str] | None:
-        record = self._tree.records.get(path)
-        return (record.key, record.language) if record else None
+        return self._tree.file(path)
 
     def is_folder(self, path: str) -> bool:
-        return path in self._tree.folders
+        return self._tree.is_folder(path)
 
     def stems(self, name: str) -> Collection[str]:
-        return self._tree.stems.get(name, ())
+        return self._tree.stems(name)
 
     def manifest(self, path: str) -> bytes:
         snapshot = self._workspace.snapshot

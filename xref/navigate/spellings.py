@@ -9,7 +9,7 @@ from xref.languages.joined.spellings import SPELLINGS
 from xref.model.facts import JOINED, Located
 from xref.navigate.navigator import Subject
 from xref.navigate.workspace import Workspace, family_of
-from xref.store.filters import Field
+from xref.store.filters import AllOf, Field
 from xref.store.terms import has
 
 
@@ -42,8 +42,5 @@ def _names_of(workspace: Workspace, located: Located) -> Iterator[str]:
         yield from other_names(decl)
     elif family_of(located.language) == "c" and decl.kind in ("function", "variable") and not decl.container:
         yield decl.name
-        in_assembly = workspace.keys_in(["asm"])
-        if in_assembly and not in_assembly.isdisjoint(
-            workspace.snapshot.keys(has(Field.CODE, "_" + decl.name))
-        ):
+        if workspace.snapshot.keys(AllOf((has(Field.CODE, "_" + decl.name), has(Field.LANGUAGE, "asm"))), 1):
             yield "_" + decl.name

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 MAX_BUFFER_BYTES = 4 * 2**20
 _CACHED_TEXT_BYTES = 6 * 2**20  # A parsed file takes about ten times its text.
 _CACHED_DECLS, _DECLS_CACHED_FOR_LINKING = 60_000, 200_000
-_CACHED_KEYS = 500_000
 _NAMESPACE_BLOCKS = 24
 _LONG_TABLE_BYTES, _LONG_TABLE_BLOCKS = 2 * 2**20, 50
 _WINDOW_LINES = 300
@@ -74,9 +73,6 @@ class Workspace:
         )
         self._counts: BoundedCache[int] = snapshot.memo(
             "blocks by name", lambda: BoundedCache(room, lambda _: 1)
-        )
-        self._keys: BoundedCache[frozenset[int]] = snapshot.memo(
-            "keys by language", lambda: BoundedCache(_CACHED_KEYS, lambda keys: len(keys) + 10)
         )
 
     # Files
@@ -302,7 +298,3 @@ class Workspace:
 
     def counted(self, name: str, count: Callable[[], int]) -> int:
         return self._counts.get(name, count)
-
-    def keys_in(self, languages: Collection[str]) -> frozenset[int]:
-        where = has(Field.LANGUAGE, *languages)
-        return self._keys.get(where, lambda: frozenset(self.snapshot.keys(where)))

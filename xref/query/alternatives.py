@@ -62,7 +62,7 @@ def _as_substring(plan: Plan) -> Iterator[Offer]:
     assert isinstance(term, TextTerm) and isinstance(term.finder, Literal)
     if not term.finder.longer_word and term.text != EVERYTHING and plan.node == word and not plan.within:
         chunks = plan.snapshot.reader.numbers(term.text, limit=_CHUNKS_TRIED_FOR_SUBSTRING)
-        others = [key for key in dict.fromkeys(chunks) if key not in term.candidates.possible]
+        others = sorted(set(chunks) - term.candidates.possible.among(chunks))
         for file in plan.load(others[:_FILES_TRIED_FOR_SUBSTRING], lambda _: term.text):
             next(term.finder.spans(file), None)
     if term.test is None and (longer := term.finder.longer_word[:80]):

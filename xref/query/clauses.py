@@ -6,9 +6,12 @@ The first two may select too much, but never too little.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import reduce
+from operator import and_
 
 from xref.query.haystack import Haystack, Span
-from xref.query.keys import NOTHING, Candidates, Domain, any_of, every_key
+from xref.query.keys import NOTHING, Candidates, Domain, any_of, every_file, united
+from xref.store.filesets import NO_FILES, FileSet, Listed
 from xref.store.filters import Filter
 from xref.store.snapshot import Snapshot
 
@@ -27,6 +30,8 @@ BY_TERM, BY_TRIGRAM, BY_RECORD, BY_EXCLUSION, BY_TEXT = range(5)
 
 class Clause:
     cost = BY_TERM
+    depends_on_domain = False
+    """Whether a file matches depends on the others that are in question, as for `msg:`."""
     candidates: Candidates
     """Set by `narrow`."""
 
@@ -34,14 +39,18 @@ class Clause:
         self.snapshot = snapshot
 
     def narrow(self, domain: Domain) -> Candidates:
-        self.candidates = Candidates(set(), set()) if domain is not None and not domain else self._ask(domain)
+        self.candidates = (
+            Candidates(NO_FILES, NO_FILES) if isinstance(domain, Listed) and not domain else self._ask(domain)
+        )
         return self.candidates
 
     def _ask(self, domain: Domain) -> Candidates:
         raise NotImplementedError
 
     def chunks_wanted(self, keys: Collection[int]) -> Filter:
-        """The chunks of these files that `match` must see."""
+        """The chunks of these files that `match` must see. Asking about them all here spares it a
+        question to the engine for each."""
+        self.candidates.certain.among(keys)
         return NOTHING
 
     def match(self, file: Haystack) -> Hits | None:
@@ -54,21 +63,23 @@ class Compound(Clause):
         super().__init__(snapshot)
         self.parts = parts
         self.cost = max((part.cost for part in parts), default=BY_TERM)
+        self.depends_on_domain = any(part.depends_on_domain for part in parts)
 
     def chunks_wanted(self, keys: Collection[int]) -> Filter:
-        if self.candidates.possible.isdisjoint(keys):
+        if not self.candidates.possible.among(keys):
             return NOTHING
         return any_of([part.chunks_wanted(keys) for part in self.parts])
 
 
 class AllClauses(Compound):
     def _ask(self, domain: Domain) -> Candidates:
-        certain = None
+        certain = []
         for part in sorted(self.parts, key=lambda part: part.cost):
-            domain, sure = part.narrow(domain)
-            certain = sure if certain is None else certain & sure
-        possible = every_key(self.snapshot, domain)
-        return Candidates(possible, possible if certain is None else certain)
+            domain, sure = found = part.narrow(domain)
+            if not found.is_exact:
+                certain.append(sure)
+        possible = every_file(self.snapshot, domain)
+        return Candidates(possible, reduce(and_, certain, possible))
 
     def match(self, file: Haystack) -> Hits | None:
         if file.record.key not in self.candidates.possible:
@@ -83,9 +94,12 @@ class AllClauses(Compound):
 
 class AnyClause(Compound):
     def _ask(self, domain: Domain) -> Candidates:
-        found = [part.narrow(domain) for part in self.parts]
-        possible, certain = (each.possible for each in found), (each.certain for each in found)
-        return Candidates(set().union(*possible), set().union(*certain))
+        inner = _for_parts(self, domain)
+        found = [part.narrow(inner) for part in self.parts]
+        possible = certain = united(each.possible for each in found)
+        if not all(each.is_exact for each in found):
+            certain = united(each.certain for each in found)
+        return Candidates(possible, certain) if inner is domain else _within(domain, possible, certain)
 
     def match(self, file: Haystack) -> Hits | None:
         if file.record.key not in self.candidates.possible:
@@ -100,19 +114,32 @@ class Without(Clause):
     def __init__(self, snapshot: Snapshot, part: Clause) -> None:
         super().__init__(snapshot)
         self._part = part
+        self.depends_on_domain = part.depends_on_domain
 
     def _ask(self, domain: Domain) -> Candidates:
-        everything, excluded = every_key(self.snapshot, domain), self._part.narrow(domain)
-        return Candidates(everything - excluded.certain, everything - excluded.possible)
+        files, excluded = every_file(self.snapshot, domain), self._part.narrow(_for_parts(self._part, domain))
+        possible = files - excluded.certain
+        return Candidates(possible, possible if excluded.is_exact else files - excluded.possible)
 
     def chunks_wanted(self, keys: Collection[int]) -> Filter:
         possible, certain = self.candidates
-        in_doubt = [key for key in keys if key in possible and key not in certain]
+        in_doubt = possible.among(keys) - certain.among(keys)
         return self._part.chunks_wanted(in_doubt) if in_doubt else NOTHING
 
     def match(self, file: Haystack) -> Hits | None:
         key, (possible, certain) = file.record.key, self.candidates
         return [] if key in certain or (key in possible and self._part.match(file) is None) else None
+
+
+def _for_parts(clause: Clause, domain: Domain) -> Domain:
+    """A large domain is applied once, afterwards; inside each part, nested groups would multiply it."""
+    return domain if isinstance(domain, Listed) or clause.depends_on_domain else None
+
+
+def _within(domain: Domain, possible: FileSet, certain: FileSet) -> Candidates:
+    assert domain is not None
+    narrowed = domain & possible
+    return Candidates(narrowed, narrowed if certain is possible else domain & certain)
 
 
 def by_line(file: Haystack, spans_from: Callable[[int], Iterator[Span]]) -> Lines:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, tee
 
 from xref.query import finders, tree
 from xref.query.clauses import Hits
-from xref.query.keys import EVERYTHING, needed_text, select
+from xref.query.keys import EVERYTHING, needed_text
 from xref.query.plan import Match, Plan
+from xref.query.ranking import Ranking
+from xref.store.filesets import select
 
 ON_ONE_LINE, AS_TYPED = 1, 2
 
@@ -50,28 +51,27 @@ class Closeness:
     def matters(self) -> bool:
         return self._terms > 1 or self._finder is not None
 
-    def closest_first(self, ranked: Iterator[int], batch: int) -> Iterator[Match]:
+    def closest_first(self, ranking: Ranking, batch: int) -> Iterator[Match]:
         """The matches in ranked order, but that the closer ones among the first files move up."""
         done: set[int] = set()
-        for_typed, for_lines, for_rest = tee(ranked, 3)
-        for key, match in self._plan.read(self._as_typed(for_typed, batch), batch):
+        files = self._plan.root.candidates.possible
+        for key, match in self._plan.read(self._as_typed(ranking, batch), batch):
             if match is None or AS_TYPED in self.grades(match).values():
                 done.add(key)
                 yield from [match] if match else []
         if self._terms > 1:
-            yield from self._on_one_line((key for key in for_lines if key not in done), done, batch)
-        rest = (key for key in for_rest if key not in done)
+            yield from self._on_one_line((key for key in ranking.of(files) if key not in done), done, batch)
+        rest = (key for key in ranking.of(files) if key not in done)
         yield from (match for _, match in self._plan.read(rest, batch) if match)
 
-    def _as_typed(self, ranked: Iterator[int], batch: int) -> Iterator[int]:
+    def _as_typed(self, ranking: Ranking, batch: int) -> Iterator[int]:
         """Looking for one phrase in the chunks that hold all of it is far cheaper than finding every hit."""
         if self._finder is None:
             return
         plan, text = self._plan, needed_text(self._typed)
         hopeful = select(plan.snapshot, text, plan.root.candidates.possible)
-        keys = islice(filter(hopeful.__contains__, ranked), len(hopeful))
         left = _BYTES_READ_UNFILTERED if text == EVERYTHING else _BYTES_READ_FILTERED
-        for file in plan.load(keys, lambda _: text, batch):
+        for file in plan.load(ranking.of(hopeful), lambda _: text, batch):
             if next(self._finder.spans(file), None):
                 yield file.record.key
             if (left := left - len(file.text) - _BYTES_A_FILE) < 0 or plan.look_ahead.spent():

@@ -11,6 +11,7 @@ from xref.languages.table import may_be_cpp
 from xref.model.search import CommitHit
 from xref.query import tree, values
 from xref.query.file_filters import path_test, projects_meant
+from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot
 
 _Test = Callable[[StoredCommit, str], bool | None]
@@ -26,17 +27,21 @@ class CommitFinder:
         self._within = tuple(f"{path}/" for path in within) or ("",)
         self._found: dict[tree.History, list[tuple[int, StoredCommit]]] = {}
         self._today: dict[str, set[str]] = {}
+        self._records: dict[str, FileRecord] = {}
+        """Of the files that those names stand for."""
         self._may_be_named = AdmittedPaths(snapshot).admits
 
     @cached_property
     def caveat(self) -> str:
         return history_caveat(self._snapshot)
 
-    def touched(self, term: tree.History) -> set[str]:
-        """The indexed files that the commits of one term changed."""
+    def touched(self, term: tree.History) -> set[int]:
+        """The keys of the files that the commits of one term changed."""
         paths = {path for _, commit in self._commits(term) for path in commit.paths}
         self._today |= present_names(self._snapshot, paths - self._today.keys())
-        return {name for path in paths for name in self._today[path]}
+        names = {name for path in paths for name in self._today[path]}
+        self._records |= self._snapshot.files_at(names - self._records.keys())
+        return {self._records[name].key for name in names}
 
     def matching(self) -> list[CommitHit]:
         """Newest first. `touched` must have been asked for each term."""
@@ -88,25 +93,20 @@ class CommitFinder:
         return lambda commit, path: None
 
     def _file_test(self, node: tree.FileFilter) -> Callable[[str], object]:
-        catalogue = self._snapshot.catalogue()
+        known = self._records
         match node.name:
             case "path":
                 return path_test(node, any(leaf == tree.Case(True) for leaf in tree.leaves(self._node)))
             case "lang" if values.language_named(node.value) == "cpp":
                 overrides = self._snapshot.meta.syntax.languages
                 return lambda path: (
-                    path in catalogue
-                    and (
-                        catalogue[path].language == "cpp"
-                        or may_be_cpp(path, catalogue[path].language, overrides)
-                    )
+                    path in known
+                    and (known[path].language == "cpp" or may_be_cpp(path, known[path].language, overrides))
                 )
             case "lang":
                 language = values.language_named(node.value)
-                return lambda path: path in catalogue and catalogue[path].language == language
+                return lambda path: path in known and known[path].language == language
             case "sha256":
-                return lambda path: (
-                    path in catalogue and catalogue[path].sha256.startswith(node.value.lower())
-                )
+                return lambda path: path in known and known[path].sha256.startswith(node.value.lower())
         projects = set(projects_meant(self._snapshot, node))
         return lambda path: self._snapshot.project_of(path) in projects

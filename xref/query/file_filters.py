@@ -5,11 +5,13 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from xref.errors import BadInput, NotFound
-from xref.languages.table import may_be_cpp
 from xref.query import tree, values
-from xref.query.clauses import BY_RECORD, Clause
-from xref.query.keys import Candidates, Domain, records_of, select
-from xref.store.filters import Field, Filter
+from xref.query.clauses import BY_RECORD, BY_TERM, Clause
+from xref.query.keys import EVERYTHING, Candidates, Domain, all_of, any_of
+from xref.store import paths
+from xref.store.attributes import MAY_BE_CPP
+from xref.store.filesets import Fitting, Listed, select
+from xref.store.filters import AllOf, AnyOf, Field, Filter, Has
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has, has_prefix
 
@@ -17,46 +19,50 @@ PathTest = Callable[[str], object]
 
 
 class FieldClause(Clause):
-    def __init__(self, snapshot: Snapshot, where: Filter) -> None:
+    def __init__(self, snapshot: Snapshot, where: Filter, cost: int = BY_TERM) -> None:
         super().__init__(snapshot)
-        self.where = where
+        self.where, self.cost = where, cost
 
     def _ask(self, domain: Domain) -> Candidates:
-        keys = select(self.snapshot, self.where, domain)
-        return Candidates(keys, keys)
+        files = select(self.snapshot, self.where, domain)
+        return Candidates(files, files)
 
 
 class PathClause(Clause):
+    """The engine narrows by `where`, and the records decide."""
+
     cost = BY_RECORD
 
-    def __init__(self, snapshot: Snapshot, fits: PathTest) -> None:
+    def __init__(self, snapshot: Snapshot, where: Filter, fits: PathTest) -> None:
         super().__init__(snapshot)
-        self._fits = fits
+        self._where, self._fits = where, fits
 
     def _ask(self, domain: Domain) -> Candidates:
-        keys = {record.key for record in records_of(self.snapshot, domain) if self._fits(record.path)}
-        return Candidates(keys, keys)
+        fitting = Fitting(self.snapshot, lambda record: self._fits(record.path))
+        files = select(self.snapshot, self._where, domain) & fitting
+        return Candidates(files, files)
 
 
-class CppClause(Clause):
-    """C++, and the headers that could be either C or C++."""
-
+class KeysClause(Clause):
     cost = BY_RECORD
 
+    def __init__(self, snapshot: Snapshot, keys: set[int]) -> None:
+        super().__init__(snapshot)
+        self._files = Listed(keys)
+
     def _ask(self, domain: Domain) -> Candidates:
-        snapshot, overrides = self.snapshot, self.snapshot.meta.syntax.languages
-        taken_for_c = records_of(snapshot, select(snapshot, has(Field.LANGUAGE, "c"), domain))
-        headers = {each.key for each in taken_for_c if may_be_cpp(each.path, each.language, overrides)}
-        keys = select(snapshot, has(Field.LANGUAGE, "cpp"), domain) | headers
-        return Candidates(keys, keys)
+        files = self._files if domain is None else self._files & domain
+        return Candidates(files, files)
 
 
 def file_clause(snapshot: Snapshot, node: tree.FileFilter, case_sensitive: bool) -> Clause:
     match node.name:
         case "path":
-            return PathClause(snapshot, path_test(node, case_sensitive))
+            return _path_clause(snapshot, node, case_sensitive)
         case "lang" if values.language_named(node.value) == "cpp":
-            return CppClause(snapshot)
+            # With the headers that could be either C or C++.
+            either = AnyOf((has(Field.LANGUAGE, "cpp"), has(Field.FLAG, MAY_BE_CPP)))
+            return FieldClause(snapshot, either, BY_RECORD)
         case "lang":
             return FieldClause(snapshot, has(Field.LANGUAGE, values.language_named(node.value)))
         case "sha256":
@@ -79,13 +85,38 @@ def within_clause(snapshot: Snapshot, within: tuple[str, ...]) -> Clause:
     """These files, and all that lies in these folders."""
     if len(within) == 1 and (record := snapshot.find_file(within[0])):
         return FieldClause(snapshot, has(Field.OWNER, record.path))
-    folders = tuple(f"{path}/" for path in within)
-    places = (
-        where for path in within for where in (has_prefix(Field.OWNER, f"{path}/"), has(Field.OWNER, path))
-    )
-    if not any(snapshot.files(where, 1) for where in places):
+    where = AnyOf((has(Field.OWNER, *within), *map(paths.under, within)))
+    if not snapshot.files(where, 1):
         raise NotFound(f"{within[0]} is not in the index; give a file or folder from the root of the tree")
-    return PathClause(snapshot, lambda path: f"{path}/".startswith(folders))
+    return FieldClause(snapshot, where, BY_RECORD)
+
+
+def _path_clause(snapshot: Snapshot, node: tree.FileFilter, case_sensitive: bool) -> Clause:
+    fits, value = path_test(node, case_sensitive), node.value
+    if node.is_regex:
+        from xref.query.trigrams import needed_by_regex
+
+        return PathClause(snapshot, _of_path(needed_by_regex(value)), fits)
+    if re.fullmatch(r"\*[-.\w]+", value, re.ASCII):
+        text = value[1:] + paths.END
+    elif "*" in value or "?" in value:
+        fixed = re.split(r"\*\*/|[*?]|\[\w[\w-]*\]", value.removeprefix("./").lstrip("/"))
+        return PathClause(snapshot, all_of(paths.holding(Field.PATH_TEXT, one) for one in fixed if one), fits)
+    else:
+        text = value[1:] if value.startswith("./") else value
+    where = paths.holding(Field.PATH_TEXT, text)
+    if case_sensitive or len(text) > paths.LONGEST_TEXT or paths.END in value:
+        return PathClause(snapshot, where, fits)
+    return FieldClause(snapshot, where, BY_RECORD)
+
+
+def _of_path(grams: Filter) -> Filter:
+    """What a filter asks of a chunk's text, asked of the path."""
+    if isinstance(grams, AllOf | AnyOf):
+        return (all_of if isinstance(grams, AllOf) else any_of)(map(_of_path, grams.parts))
+    assert isinstance(grams, Has)
+    run = grams.terms[0].encode("latin-1")
+    return paths.holding_bytes(Field.PATH_TEXT, run) if len(run) == 3 else EVERYTHING
 
 
 def path_test(node: tree.FileFilter, case_sensitive: bool) -> PathTest:

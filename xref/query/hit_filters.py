@@ -7,9 +7,10 @@ from xref.languages.table import SHADERS
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS
 from xref.query import finders, tree, values
 from xref.query.haystack import Haystack, Span
-from xref.query.keys import Domain, all_of, needed_text, select, select_across_chunks
+from xref.query.keys import Domain, all_of, needed_text, select_across_chunks, united
 from xref.query.names import name_parts
 from xref.query.terms import HitTest, has_words, words_of
+from xref.store.filesets import select
 from xref.store.filters import Field
 from xref.store.records import COMPOSED
 from xref.store.snapshot import Snapshot, key_in
@@ -224,7 +225,7 @@ class _All(_Combined):
 class _Any(_Combined):
     def narrow(self, domain: Domain) -> Domain:
         narrowed = [keys for test in self._tests if (keys := test.narrow(domain)) is not None]
-        return set().union(*narrowed) if len(narrowed) == len(self._tests) else None
+        return united(narrowed) if len(narrowed) == len(self._tests) else None
 
     def may_pass_in(self, file: Haystack) -> bool:
         return any(test.may_pass_in(file) for test in self._tests)

@@ -1,44 +1,46 @@
-"""Sets of file keys, and the store's filters that select them."""
+"""What clauses know of files, and helpers for the store's filters."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
+from xref.store.filesets import NO_FILES, FileSet, Listed, everything, select
 from xref.store.filters import AllOf, AnyOf, Filter, Has
 from xref.store.grams import has_text
-from xref.store.records import FileRecord
-from xref.store.snapshot import Snapshot, key_in
+from xref.store.snapshot import Snapshot
 
 EVERYTHING = AllOf(())
 NOTHING = AnyOf(())
 
-# Up to here, naming the files to the store is cheaper than having it answer for the whole tree.
-_FEW_KEYS = 200
-_DOCUMENTS_A_KEY = 30
-FEW_RECORDS = 1000
 _FIRST_GRAMS, _OTHER_GRAMS = 4, 4
 
-Domain = set[int] | None
+Domain = FileSet | None
 """The files that are still in question. None is all of them."""
 
 
 class Candidates(NamedTuple):
-    """What the index alone says of a clause. Neither set may be changed."""
+    """What the index alone says of a clause."""
 
-    possible: set[int]
+    possible: FileSet
     """No other file of the domain matches."""
-    certain: set[int]
+    certain: FileSet
     """These do, and are among the possible."""
 
     @property
     def is_exact(self) -> bool:
-        return len(self.certain) == len(self.possible)
+        """Whether that shows without asking the engine."""
+        possible, certain = self
+        if isinstance(possible, Listed) and isinstance(certain, Listed):
+            return certain.count() == possible.count()
+        return certain is possible
 
 
 class Signal(NamedTuple):
     """Files that rank higher, and by how much."""
 
     weight: int
-    keys: set[int]
+    files: FileSet
 
 
 def all_of(filters: Iterable[Filter]) -> Filter:
@@ -66,48 +68,24 @@ def thinned(grams: Filter) -> Filter:
     return AllOf(first + rest[:: len(rest) // _OTHER_GRAMS or 1])
 
 
-def every_key(snapshot: Snapshot, domain: Domain) -> set[int]:
-    return snapshot.memo("key set", lambda: set(snapshot.all_keys())) if domain is None else domain
+def every_file(snapshot: Snapshot, domain: Domain) -> FileSet:
+    return everything(snapshot.reader) if domain is None else domain
 
 
-def select(snapshot: Snapshot, where: Filter, domain: Domain) -> set[int]:
-    """The files of the domain that have a document which passes the filter."""
-    if where == EVERYTHING:
-        return every_key(snapshot, domain)
-    if domain is None:
-        return set(snapshot.reader.numbers(where))
-    if not domain:
-        return set()
-    if len(domain) <= _FEW_KEYS and not _is_rare(snapshot, where, len(domain)):
-        where = AllOf((where, key_in(domain)))
-    return domain.intersection(snapshot.reader.numbers(where))
+def united(sets: Iterable[FileSet]) -> FileSet:
+    return reduce(or_, sets, NO_FILES)
 
 
-def _is_rare(snapshot: Snapshot, where: Filter, keys: int) -> bool:
-    """Whether listing all of a term's documents costs less than naming so many keys."""
-    return keys > 8 and isinstance(where, Has) and snapshot.reader.count(where) < keys * _DOCUMENTS_A_KEY
-
-
-def select_across_chunks(snapshot: Snapshot, where: Filter, domain: Domain) -> set[int]:
+def select_across_chunks(snapshot: Snapshot, where: Filter, domain: Domain) -> FileSet:
     """`select`, where each piece of text that the filter needs may lie in another chunk."""
     if isinstance(where, AnyOf):
-        return set().union(*(select_across_chunks(snapshot, part, domain) for part in where.parts))
+        return united(select_across_chunks(snapshot, part, domain) for part in where.parts)
     if not isinstance(where, AllOf) or _is_one_piece(where):
         return select(snapshot, where, domain)
     for part in where.parts:
         domain = select_across_chunks(snapshot, part, domain)
-    return every_key(snapshot, domain)
+    return every_file(snapshot, domain)
 
 
 def _is_one_piece(where: AllOf) -> bool:
     return all(isinstance(part, Has) for part in where.parts)
-
-
-def records_of(snapshot: Snapshot, keys: Collection[int] | None) -> list[FileRecord]:
-    """The records of these files, or of all. Reading the whole catalogue pays only for many."""
-    if keys is None:
-        return list(snapshot.catalogue().values())
-    if len(keys) <= FEW_RECORDS:
-        return snapshot.files(key_in(keys)) if keys else []
-    by_key = snapshot.catalogue_by_key()
-    return [by_key[key] for key in keys if key in by_key]

@@ -7,18 +7,19 @@ cover the most of it are the hits, and the best of them tells which other files 
 
 import math
 from bisect import bisect
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 
 from xref.budget import Budget
 from xref.query.clauses import BY_TEXT
 from xref.query.cuts import Cuts
 from xref.query.haystack import Haystack, Span
-from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, needed_text, select
+from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, needed_text, united
 from xref.query.literals import FEWEST_BYTES, PrintedLine
-from xref.query.ranking import COVERS_MESSAGE, tiers
+from xref.query.ranking import COVERS_MESSAGE
+from xref.query.scores import by_score, reaching
 from xref.query.terms import Term, words_of
+from xref.store.filesets import FileSet, Listed, select
 from xref.store.filters import Field, Filter
 from xref.store.records import FILE
 from xref.store.snapshot import Snapshot, of_kind
@@ -34,6 +35,7 @@ _NEARBY = 1000  # How far from two neighbouring words of the line a literal of t
 
 class MessageTerm(Term):
     cost = BY_TEXT
+    depends_on_domain = True
 
     def __init__(
         self,
@@ -56,9 +58,7 @@ class MessageTerm(Term):
         likeliest = self._likeliest_files(self._likeliest_keys(holders))
         places = {file.record.key: self._places_in(file) for file in likeliest}
         enough = self._enough(places)
-        rest = [
-            key for key, size in self._reach(holders).most_common() if size >= enough and key not in places
-        ]
+        rest = sorted(key for key in self._reaching(holders, enough) if key not in places)
         if not self._cuts.wants_all and len(rest) > _MOST_OTHERS_ON_A_PAGE:
             mend = "narrow it with path:, or ask for all results"
             self._cuts.note(f"msg: left {len(rest):,} less likely files unread; {mend}")
@@ -70,13 +70,13 @@ class MessageTerm(Term):
             enough = self._enough(places)
         kept = {key: [place for place in found if place[0] >= enough] for key, found in places.items()}
         self._places = {key: found for key, found in kept.items() if found}
-        return Candidates(set(self._places), set(self._places))
+        return Candidates(Listed(self._places), Listed(self._places))
 
     def _enough(self, places: dict[int, list[tuple[int, Span]]]) -> float:
         best = max((size for found in places.values() for size, _ in found), default=0)
         return max(best * _SHARE_OF_BEST, min(FEWEST_BYTES, len(self._line)), len(self._line) / 8)
 
-    def _holders(self, domain: Domain) -> dict[str, set[int]]:
+    def _holders(self, domain: Domain) -> dict[str, FileSet]:
         """For each word of the line, the files that hold it."""
         line = self._line.decode()
         filters: dict[str, Filter] = {
@@ -86,19 +86,25 @@ class MessageTerm(Term):
         filters = filters or {piece: needed_text(line) for piece in line.split()}
         return {text: select(self.snapshot, where, domain) for text, where in filters.items()}
 
-    def _reach(self, holders: dict[str, set[int]]) -> Counter[int]:
-        """How much of the line each file could cover, were all its words in one literal."""
-        reach, everyone = Counter[int](), set[int]().union(*holders.values())
+    def _reaching(self, holders: dict[str, FileSet], enough: float) -> Iterator[int]:
+        """The files that could cover so much of the line, were all their words in one literal."""
+        signals = []
         for piece in self._line.decode().split():
-            known = [holders[text] for text in (piece, *words_of(piece)) if text in holders]
-            reach.update(dict.fromkeys(set().union(*known) if known else everyone, len(piece.encode()) + 1))
-        return reach
+            size, known = (
+                len(piece.encode()) + 1,
+                [holders[t] for t in (piece, *words_of(piece)) if t in holders],
+            )
+            if known:
+                signals.append(Signal(size, united(known)))
+            else:
+                enough -= size
+        return reaching(united(holders.values()), sorted(signals, key=lambda one: -one.weight), enough)
 
-    def _likeliest_keys(self, holders: dict[str, set[int]]) -> Iterator[int]:
+    def _likeliest_keys(self, holders: dict[str, FileSet]) -> Iterator[int]:
         files = self.snapshot.reader.count(of_kind(FILE))
-        having = [keys for keys in holders.values() if keys]
-        signals = [Signal(round(math.log2(1 + files / len(keys))) * 100, keys) for keys in having]
-        return islice(chain.from_iterable(tiers(set().union(*having), signals)), _MOST_FILES)
+        having = [some for some in holders.values() if some]
+        signals = [Signal(round(math.log2(1 + files / some.count())) * 100, some) for some in having]
+        return islice(by_score(united(having), signals), _MOST_FILES)
 
     def _likeliest_files(self, keys: Iterable[int]) -> Iterator[Haystack]:
         """Finding a file's literals costs far more than looking for neighbouring words of the line in it."""
@@ -129,7 +135,7 @@ class MessageTerm(Term):
     def signals(self) -> list[Signal]:
         sizes = {key: max(found)[0] for key, found in self._places.items()}
         best = max(sizes.values(), default=1)
-        return [Signal(COVERS_MESSAGE * size // best, {key}) for key, size in sizes.items()]
+        return [Signal(COVERS_MESSAGE * size // best, Listed({key})) for key, size in sizes.items()]
 
     def _chunks(self, keys: Collection[int]) -> Filter:
         return EVERYTHING

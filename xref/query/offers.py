@@ -1,5 +1,7 @@
 """What a search offers beside its hits: files by name, and the line that a place points at."""
 
+from itertools import islice
+
 from xref.model.search import NamedPlace
 from xref.query import tree
 from xref.query.clauses import AllClauses, Clause
@@ -10,6 +12,7 @@ from xref.query.places import read_place
 from xref.query.plan import Plan
 from xref.query.snippets import LONGEST_LINE
 from xref.query.terms import is_word
+from xref.store.filesets import select
 from xref.store.filters import Field, Filter
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot, key_in
@@ -63,8 +66,8 @@ def _filtered(plan: Plan, where: Filter, limit: int) -> list[FileRecord]:
         clauses.append(within_clause(snapshot, plan.within))
     if not clauses:
         return snapshot.files(where, limit)
-    keys = AllClauses(snapshot, clauses).narrow(set(snapshot.keys(where))).certain
-    return snapshot.files(key_in(sorted(keys)[:limit])) if keys else []
+    keys = list(islice(AllClauses(snapshot, clauses).narrow(select(snapshot, where)).certain, limit))
+    return snapshot.files(key_in(keys)) if keys else []
 
 
 def places(plan: Plan) -> list[NamedPlace]:

@@ -55,7 +55,7 @@ class Plan:
         self._cuts = Cuts(wants_all=wants_all)
         self.terms: dict[tree.Node, terms.Term] = {}
         self.verdicts: dict[int, bool] = {}
-        """Whether each file that has been read so far matched."""
+        """Whether each file that has been read so far matched, unless the index could tell of all."""
         if all(isinstance(leaf, tree.Case) for leaf in tree.leaves(node)):
             raise BadInput("the query has nothing to look for; add a word or a filter such as path:NAME")
         self.root = self.compile(node)
@@ -85,7 +85,7 @@ class Plan:
                 return file_filters.file_clause(snapshot, node, self.case_sensitive)
             case tree.History():
                 self._cuts.note(self.commits.caveat)
-                return file_filters.PathClause(snapshot, self.commits.touched(node).__contains__)
+                return file_filters.KeysClause(snapshot, self.commits.touched(node))
         term = self.terms[node] = self._term(node)
         if filters:
             from xref.query.hit_filters import hit_test
@@ -138,7 +138,7 @@ class Plan:
         possible, certain = self.root.candidates
         if certain or any(self.verdicts.values()):
             return True
-        return any(matches for _, matches in self.decide(sorted(possible)[:most_files], first_batch=1))
+        return any(matches for _, matches in self.decide(islice(possible, most_files), first_batch=1))
 
     def decide(self, keys: Iterable[int], first_batch: int = _LARGEST_BATCH) -> Iterator[tuple[int, bool]]:
         """Like `read`, but it spares finding all of a file's hits."""
@@ -154,7 +154,8 @@ class Plan:
                 hits = self.root.match(file)
             except OutOfTime:
                 return
-            self.verdicts[file.record.key] = hits is not None
+            if not self.root.candidates.is_exact:
+                self.verdicts[file.record.key] = hits is not None
             yield file.record.key, None if hits is None else Match(file, hits)
 
     def load(

@@ -1,23 +1,29 @@
 """Runs one search: narrow, rank, then read files in that order until the page is full."""
 
 import math
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from xref.budget import Budget, listener
 from xref.model.search import FileHits, SearchResult
-from xref.query import offers, ranking, tree
+from xref.query import offers, tree
 from xref.query.alternatives import alternatives
 from xref.query.closeness import Closeness
-from xref.query.counts import count_copies, matching_keys
+from xref.query.counts import matching_files
 from xref.query.haystack import OutOfTime
-from xref.query.keys import records_of
 from xref.query.plan import Match, Plan
+from xref.query.ranking import Ranking
 from xref.query.readings import planned
 from xref.query.snippets import Display, file_hits
 from xref.query.tree import Asked
+from xref.store import sorting
+from xref.store.attributes import content_number
+from xref.store.copies import count_copies, repeated_contents
+from xref.store.filesets import FileSet, Listed
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
@@ -96,36 +102,38 @@ class _Page:
         """The matches in order, and how many of them still lie before the page."""
         plan, (limit, offset, sort, fold_copies, _) = self._plan, self._paging
         candidates = plan.root.candidates
-        batch = len(candidates.possible) if limit is None else limit + 1
-        keys = self._ordered(candidates.possible)
-        if sort == "relevance" and self._closeness.matters:
-            return self._closeness.closest_first(keys, batch), offset
+        batch = sys.maxsize if limit is None else limit + 1
+        if sort == "relevance":
+            own = [signal for term in plan.terms.values() for signal in term.signals()]
+            ranking = Ranking(plan.snapshot, plan.node, candidates.possible, own)
+            if self._closeness.matters:
+                return self._closeness.closest_first(ranking, batch), offset
+            keys = ranking.of(candidates.possible)
+        else:
+            in_order = sorting.newest_first if sort == "modified" else sorting.by_path
+            keys = in_order(plan.snapshot, candidates.possible)
         if candidates.is_exact and not fold_copies:
-            total = len(candidates.possible)
+            total = candidates.possible.count()
             end = total if limit is None else min(offset + limit, total)
             self.more = end < total
             keys, offset = islice(keys, min(offset, total), end), 0
         return (match for _, match in plan.read(keys, batch) if match), offset
 
-    def _ordered(self, keys: set[int]) -> Iterator[int]:
-        plan, sort = self._plan, self._paging.sort
-        if sort == "relevance":
-            own = [signal for term in plan.terms.values() for signal in term.signals()]
-            return ranking.by_relevance(plan.snapshot, plan.node, keys, own)
-        records = sorted(records_of(plan.snapshot, keys), key=lambda record: record.path)
-        if sort == "modified":
-            records.sort(key=lambda record: -record.disk.mtime_ns)
-        return (record.key for record in records)
+    @cached_property
+    def _repeated(self) -> set[int] | None:
+        """The contents that several candidates may have, where asking once is cheaper than for each."""
+        files = self._plan.root.candidates.possible
+        return set(repeated_contents(self._plan.snapshot, files)) if isinstance(files, Listed) else None
 
     def _fold_copies(self, match: Match) -> list[str]:
         """The other matching files with the same bytes, which from now on are passed over."""
         plan, record = self._plan, match.file.record
-        same = has(Field.SHA256, record.sha256)
-        if not record.text_size or plan.snapshot.reader.count(same) < 2:
+        if not record.text_size or (
+            self._repeated is not None and content_number(record) not in self._repeated
+        ):
             return []
-        others = [
-            k for k in plan.snapshot.keys(same) if k != record.key and k in plan.root.candidates.possible
-        ]
+        same = set(plan.snapshot.keys(has(Field.SHA256, record.sha256))) - {record.key}
+        others = sorted(plan.root.candidates.possible.among(same))
         copies = [copy.file.record for _, copy in plan.read(others) if copy]
         self._folded.update(copy.key for copy in copies)
         return [copy.path for copy in copies]
@@ -134,13 +142,13 @@ class _Page:
 def _total(plan: Plan, paging: Paging, out_of_time: bool) -> tuple[int, int, bool]:
     """How many results there are, how many copies are folded into them, and whether that is exact."""
 
-    def results_among(keys: set[int]) -> int:
-        return len(keys) - (count_copies(plan.snapshot, keys) if paging.fold_copies else 0)
+    def results_among(files: FileSet) -> int:
+        return files.count() - (count_copies(plan.snapshot, files) if paging.fold_copies else 0)
 
-    keys, is_exact = matching_keys(plan, at_any_cost=paging.exact_total)
-    total = results_among(keys)
+    files, is_exact = matching_files(plan, at_any_cost=paging.exact_total)
+    total = results_among(files)
     if is_exact:
-        return total, len(keys) - total, True
+        return total, files.count() - total, True
     if paging.limit is None or paging.exact_total or out_of_time:
         return total, 0, False
     # Only what every page knows, so that the bound stays the same while paging.

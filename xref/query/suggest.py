@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from xref.budget import Budget
-from xref.errors import BadInput, TooLarge
+from xref.errors import BadInput, NotFound, TooLarge
 from xref.model.hints import Suggestion, Suggestions
 from xref.navigate.usage import Usage, most_spelled
 from xref.query import parser, tree, values
 from xref.query.names import NamePattern, name_parts
 from xref.query.readings import planned
 from xref.query.tree import Asked
-from xref.store.filters import AllOf, Field
+from xref.store.filters import AllOf, AnyOf, Field
+from xref.store.folders import list_folder
+from xref.store.paths import under
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has, has_prefix
 
@@ -20,6 +22,7 @@ MOST_SUGGESTIONS = 100
 _SHORTEST_NAME = 2  # Shorter prefixes start too many names to count them for each key press.
 _TRIED_FOR_EACH = 3
 _SECONDS_IN_ALL, _SECONDS_A_TRIAL = 1.0, 0.25
+_MOST_TOP_ENTRIES = 500
 _BLOCKS_READ = 3
 _BLOCKS_READ_FOR_MEMBERS = 100
 _TAKE_A_NAME = frozenset({*tree.SYMBOL_ROLES, "defs", "refs", "full", "scope", "only", "define", "undefine"})
@@ -144,7 +147,9 @@ def _paths(snapshot: Snapshot, typed: str, limit: int) -> list[str]:
     entries = _entries(snapshot, folder + slash) if slash or not typed else []
     found = [entry for entry in entries if entry.casefold().startswith(typed.casefold())]
     if not slash and typed:
-        top = snapshot.files(has_prefix(Field.OWNER, typed), limit)
+        tops = [entry for entry in _entries(snapshot, "") if entry.startswith(typed)][:_MOST_TOP_ENTRIES]
+        below = (under(entry[:-1]) for entry in tops if entry.endswith("/"))
+        top = snapshot.files(AnyOf((has(Field.OWNER, *tops), *below)), limit)
         found = sorted({"".join(record.path.partition("/")[:2]) for record in top})
     if len(start) >= _SHORTEST_NAME:
         named = snapshot.files(has_prefix(Field.FILENAME, start), limit * 5)
@@ -153,5 +158,8 @@ def _paths(snapshot: Snapshot, typed: str, limit: int) -> list[str]:
 
 
 def _entries(snapshot: Snapshot, folder: str) -> list[str]:
-    below = (path[len(folder) :] for path in snapshot.catalogue() if path.startswith(folder))
-    return [folder + entry for entry in dict.fromkeys("".join(rest.partition("/")[:2]) for rest in below)]
+    try:
+        entries = list_folder(snapshot, folder[:-1]).entries if folder != "/" else []
+    except NotFound:
+        return []
+    return sorted(entry.path + "/" * entry.is_folder for entry in entries)

@@ -10,11 +10,12 @@ from xref.model.links import CALL_ROLES, ROLES
 from xref.query import finders, tree
 from xref.query.clauses import BY_TERM, BY_TRIGRAM
 from xref.query.haystack import PROSE_LANGUAGES, Haystack, Span, whole_word
-from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, any_of, select
+from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, any_of
 from xref.query.names import NamePattern
 from xref.query.ranking import NAMES_OWNER
 from xref.query.terms import Term, TextTerm, is_word, regex_term, text_term, wildcard_term
 from xref.store import records
+from xref.store.filesets import NO_FILES, Listed, having, select
 from xref.store.filters import AllOf, Field, Filter
 from xref.store.grams import has_text
 from xref.store.snapshot import Snapshot, key_in
@@ -69,18 +70,18 @@ class Definitions(Term):
         if self._blocks() == EVERYTHING:
             written = select(snapshot, name.needed_text(), domain)
             return Candidates(
-                written | select(snapshot, has(Field.SYMBOL_KIND, records.COMPOSED), domain), set()
+                written | select(snapshot, has(Field.SYMBOL_KIND, records.COMPOSED), domain), NO_FILES
             )
         possible = select(snapshot, self._blocks(), domain)
         if not name.is_exact:
-            return Candidates(possible, set())
-        if name.is_qualified or len(possible) <= _FEW_FILES:
-            possible = certain = possible & {
+            return Candidates(possible, NO_FILES)
+        if name.is_qualified or possible.at_most(_FEW_FILES):
+            possible = certain = possible & Listed(
                 each.key for each in snapshot.symbols(name.last) if self._fits(each)
-            }
+            )
         else:
             certain = select(snapshot, has(Field.MAJOR, name.last), domain)
-        with_locals = select(snapshot, has(Field.LOCAL, name.last), domain) if self._has_locals else set()
+        with_locals = select(snapshot, has(Field.LOCAL, name.last), domain) if self._has_locals else NO_FILES
         return Candidates(possible | with_locals, certain | with_locals)
 
     def _fits(self, found: Located) -> bool:
@@ -140,21 +141,21 @@ class Uses(Term):
             launching = select(snapshot, any_of(map(has_text, (b"<<<", b">>>", b"launch"))), domain)
             domain = launching | select(snapshot, has(Field.LANGUAGE, "cuda", "hip"), domain)
         possible = self._written.narrow(domain).possible
-        possible = possible - select(snapshot, has(Field.LANGUAGE, *PROSE_LANGUAGES), possible)
+        possible = possible - having(snapshot.reader, has(Field.LANGUAGE, *PROSE_LANGUAGES))
         if not (name.is_exact and is_word(name.last)):
-            return Candidates(possible, set())
+            return Candidates(possible, NO_FILES)
         in_code = select(snapshot, has(Field.CODE, name.last), possible)
         own_macros = select(snapshot, has(Field.NAME, name.last), possible)
         is_decided = self._role == "ref"
         if not name.is_qualified:
-            return Candidates(in_code | own_macros, in_code if is_decided else set())
-        using, unread = set[int](), set[int]()
+            return Candidates(in_code | own_macros, in_code if is_decided else NO_FILES)
+        using, unread = NO_FILES, NO_FILES
         for search in self._searches(name.last, Budget(PAGE_SECONDS)):
-            having, unlinked = search.files
-            using, unread = using | having, unread | unlinked
+            linked, unlinked = search.files
+            using, unread = using | linked, unread | unlinked
         spelling = in_code | own_macros
         return Candidates(
-            spelling & (using | unread), in_code & using if self._role in ("call", "write") else set()
+            spelling & (using | unread), in_code & using if self._role in ("call", "write") else NO_FILES
         )
 
     def signals(self) -> list[Signal]:

@@ -16,11 +16,12 @@ from xref.query.keys import (
     Signal,
     all_of,
     any_of,
+    every_file,
     needed_text,
-    select,
     select_across_chunks,
     thinned,
 )
+from xref.store.filesets import NO_FILES, select
 from xref.store.filters import Field, Filter
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has, has_prefix
@@ -58,10 +59,10 @@ class Term(Clause):
         found = self._select(domain)
         if self.test is None:
             return found
-        return Candidates(self.test.narrow(found.possible) or set(), set())
+        return Candidates(every_file(self.snapshot, self.test.narrow(found.possible)), NO_FILES)
 
     def chunks_wanted(self, keys: Collection[int]) -> Filter:
-        keys = self.candidates.possible.intersection(keys)
+        keys = self.candidates.possible.among(keys)
         if not keys:
             return NOTHING
         wanted = self._chunks(keys)
@@ -132,7 +133,7 @@ class TextTerm(Term):
         if self.certain == self.words:
             return Candidates(domain, domain)
         return Candidates(
-            domain, set() if self.certain == NOTHING else select(self.snapshot, self.certain, domain)
+            domain, NO_FILES if self.certain == NOTHING else select(self.snapshot, self.certain, domain)
         )
 
     def _chunks(self, keys: Collection[int]) -> Filter:

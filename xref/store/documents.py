@@ -4,7 +4,7 @@ import hashlib
 import re
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import msgspec
 from msgspec import Raw
@@ -14,21 +14,20 @@ from xref.languages.table import C_FAMILY, LANGUAGES
 from xref.model.facts import (
     FUNCTION_KINDS,
     JOINED,
-    NO_SURROUNDINGS,
     SYMBOL_ROLES,
     TYPE_KINDS,
     Decl,
     FileFacts,
     Surroundings,
 )
-from xref.store import needs, records
+from xref.store import attributes, needs, records
 from xref.store.compression import compress
 from xref.store.engine import Document
 from xref.store.filters import Field
 from xref.store.grams import gram_terms
 from xref.store.rank import file_key
 from xref.store.records import Chunk, DiskState, FileRecord, SkippedFile, SymbolBlock
-from xref.store.terms import joined, joined_words, last_name, term
+from xref.store.terms import joined, joined_words, last_name
 from xref.text import word_pattern, words
 
 # A lookup decodes the names of a whole block, but every block costs the engine a document.
@@ -42,7 +41,8 @@ _encode = msgspec.msgpack.Encoder().encode
 def skipped_document(skipped: SkippedFile) -> Document:
     path = skipped.path
     key, stamp = records.stamp_of(path.encode()), records.disk_stamp(path, skipped.disk)
-    return Document(records.SKIPPED, path, key, _encode(skipped), stamp=stamp, slot=skipped.slot)
+    terms = attributes.skipped_terms(skipped)
+    return Document(records.SKIPPED, path, key, _encode(skipped), terms, stamp, skipped.slot)
 
 
 def file_documents(
@@ -53,9 +53,10 @@ def file_documents(
     language: str,
     facts: FileFacts,
     disk: DiskState,
-    surroundings: Surroundings = NO_SURROUNDINGS,
+    surroundings: Surroundings,
+    languages: Mapping[str, str],
 ) -> list[Document]:
-    """All of a file's documents, its own record last."""
+    """All of a file's documents, its own record last. `languages` are those of the settings."""
     text = decoded.text
     key = file_key(path, is_code=bool(LANGUAGES[language].family), generated=facts.generated)
     documents = [_chunk_document(path, chunk) for chunk in _chunks(key, text, facts)]
@@ -77,6 +78,7 @@ def file_documents(
     )
     for first in range(0, len(facts.decls), _DECLS_PER_BLOCK):
         documents.append(_symbols_document(record, text, facts.decls[first : first + _DECLS_PER_BLOCK]))
+        documents[-1].stamp = first
     if facts.includes:
         names = {include.target.replace("\\", "/").rpartition("/")[2] for include in facts.includes}
         terms = {Field.INCLUDED: joined(Field.INCLUDED, names)}
@@ -85,26 +87,26 @@ def file_documents(
         documents.append(needs.document_of(needs.entry_of(path, key, language, facts)))
     if record.has_original:
         documents.append(Document(records.ORIGINAL, path, key, compress(raw)))
-    return [*documents, _words_document(record, text, facts), record_document(record, project)]
+    about = attributes.words_terms(record, project, languages)
+    return [*documents, _words_document(record, text, facts, about), record_document(record, project)]
 
 
 def record_document(record: FileRecord, project: str) -> Document:
     """It stands apart from the file's words, so that it alone is replaced when a file is only touched."""
     name = record.path.rpartition("/")[2]
     stem = name.lstrip(".").partition(".")[0]
-    flags = [flag for flag, holds in (("partial", record.note), ("generated", record.generated)) if holds]
     terms = {
         Field.FILENAME: joined(Field.FILENAME, {name, stem, *word_pattern().findall(stem), *stem.split("_")}),
-        Field.LANGUAGE: term(Field.LANGUAGE, record.language),
-        Field.PROJECT: term(Field.PROJECT, project),
         Field.SHA256: record.sha256,
-        Field.FLAG: " ".join(flags),
+        **attributes.record_terms(record, project),
     }
-    stamp = records.disk_stamp(record.path, record.disk)
-    return Document(records.FILE, record.path, record.key, _encode(record), terms, stamp, record.slot)
+    stamp, numbers = records.disk_stamp(record.path, record.disk), attributes.record_numbers(record)
+    return Document(
+        records.FILE, record.path, record.key, _encode(record), terms, stamp, record.slot, numbers
+    )
 
 
-def _words_document(record: FileRecord, text: bytes, facts: FileFacts) -> Document:
+def _words_document(record: FileRecord, text: bytes, facts: FileFacts, about: dict[Field, str]) -> Document:
     # Most distinct names in a large C tree are macros that nothing uses, and symbol blocks list them already.
     macros = {decl.name.encode() for decl in facts.decls if decl.kind == "macro"}
     local_names = {_word_at(text, offset) for offset, _ in facts.local_marks}
@@ -113,7 +115,9 @@ def _words_document(record: FileRecord, text: bytes, facts: FileFacts) -> Docume
         Field.CODE: joined_words(Field.CODE, facts.code_names - macros),
         Field.LOCAL: joined_words(Field.LOCAL, local_names),
     }
-    return Document(records.WORDS, record.path, record.key, b"", terms)
+    return Document(
+        records.WORDS, record.path, record.key, b"", terms | about, numbers=attributes.words_numbers(record)
+    )
 
 
 def _word_at(text: bytes, offset: int) -> bytes:

@@ -1,7 +1,7 @@
 """What xref needs of a search engine. Scores and addresses stay inside the engine."""
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -34,9 +34,20 @@ class Document(Struct, array_like=True, gc=False):
     terms: dict[Field, str] = {}
     """For each field, its terms joined by spaces."""
     stamp: int = 0
-    """For a file's record: see `disk_stamp`."""
+    """For a file's record: see `disk_stamp`. For a block of symbols, its place in the file."""
     slot: int = 0
     """The identity of a stored file, of which views are sets. Below 2**31."""
+    numbers: dict[str, int] = {}
+    """Those of the other `SOUGHT_NUMBERS` and of the `SUMMED_NUMBERS` that it has."""
+
+
+class Totals(NamedTuple):
+    files: int
+    size: int = 0
+    text_size: int = 0
+    lines: int = 0
+    modified: float = 0.0
+    """The greatest, where the others are sums."""
 
 
 class Reader(Protocol):
@@ -50,12 +61,24 @@ class Reader(Protocol):
         """The same commit, as if it held only the documents of these slots."""
 
     def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
-        """The `key`, `stamp` or `slot` of each matching document, ascending."""
+        """One of the `SOUGHT_NUMBERS` of each matching document, ascending. All of them must have it."""
+
+    def among(self, filters: Sequence[Filter], keys: Collection[int]) -> list[set[int]]:
+        """For each filter, those of the keys that a matching document has. It takes one round trip."""
+
+    def first_by_path(self, where: Filter, limit: int) -> list[int]:
+        """The keys of the first matching documents in the order of `PATH`. All of them must have it."""
+
+    def totals(
+        self, where: Filter, field: Field, prefix: str, limit: int, *, with_sums: bool = False
+    ) -> dict[str, Totals]:
+        """Of the matching documents, for each term that starts so. The prefix has only letters, digits and
+        slashes. If it gives `limit` terms there may be more, and the figures may be too low."""
 
     def count(self, where: Filter) -> int: ...
 
     def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
-        """The payload of each matching document, by ascending key."""
+        """The payload of each matching document, by ascending key. `limit` keeps a file's first blocks."""
 
     def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
         """Terms that start so, those in the most documents first."""

@@ -1,52 +1,158 @@
-"""Folder listings, summed from the files' records."""
+"""Folder listings and other sums over files, which the engine adds up."""
 
-from bisect import bisect_left
-from collections import Counter
-from operator import attrgetter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
+from xref.cache import BoundedCache
 from xref.errors import NotFound
 from xref.model.files import Folder, FolderEntry
+from xref.store import attributes, paths, records
+from xref.store.engine import Reader, Totals
+from xref.store.filters import AnyOf, Field, Filter, Has
 from xref.store.records import FileRecord
-from xref.store.snapshot import Snapshot
+from xref.store.snapshot import Snapshot, key_in, of_kind
+from xref.store.terms import has
 
-_path_of = attrgetter("path")
+_TERMS_AT_ONCE = 20_000
+_ENTRIES_KEPT = 30_000
+_TIES_AT_ONCE = 100
+_FEW_TIED = 200
+
+
+class Contents(NamedTuple):
+    """Of one subfolder, or of the files beside the subfolders, in one language."""
+
+    name: str
+    language: str
+    totals: Totals
+
+
+def contents_of(
+    reader: Reader, where: Filter, field: Field, text: str, *, with_sums: bool = False
+) -> list[Contents]:
+    """Of a folder, from `FOLDER`; or of all folders of one name, from `FOLDER_NAME`."""
+    found, prefixes = [], [paths.prefix_for(text)]
+    while prefixes:
+        prefix = prefixes.pop()
+        some = reader.totals(where, field, prefix, _TERMS_AT_ONCE, with_sums=with_sums)
+        if len(some) < _TERMS_AT_ONCE:
+            found += [Contents(*paths.read_term(term), totals) for term, totals in some.items()]
+        else:
+            prefixes += [prefix + sign for sign in "/0123456789abcdef"]
+    return found
+
+
+def _summed(snapshot: Snapshot, folder: str) -> list[Contents]:
+    def read() -> list[Contents]:
+        where = of_kind(records.FILE, *([paths.under(folder)] if folder else []))
+        return contents_of(snapshot.reader, where, Field.FOLDER, folder, with_sums=True)
+
+    return read() if folder else snapshot.memo("contents of the root", read)
+
+
+def whole_tree(snapshot: Snapshot) -> Totals:
+    return _total(one.totals for one in _summed(snapshot, ""))
+
+
+def languages_of_tree(snapshot: Snapshot) -> dict[str, int]:
+    """Their numbers of files, the commonest first."""
+    counts = Counter[str]()
+    for one in _summed(snapshot, ""):
+        counts[one.language] += one.totals.files
+    return {language: counts[language] for language in _commonest_first(snapshot, {"": counts})[""]}
+
+
+def partial_files(snapshot: Snapshot) -> dict[str, str]:
+    """The note of each file that was not parsed whole, by path."""
+    return dict(
+        sorted((one.path, one.note) for one in snapshot.each_file(has(Field.FLAG, attributes.PARTIAL)))
+    )
+
+
+def guessed_encodings(snapshot: Snapshot) -> dict[str, str]:
+    """The same for the files whose encoding is a guess."""
+    from xref.languages.decoding import guess_note
+
+    fallback = snapshot.meta.syntax.fallback_encoding
+    guessed = snapshot.each_file(attributes.has_guessed_encoding(fallback))
+    return dict(sorted((one.path, guess_note(one.encoding, fallback)) for one in guessed))
 
 
 def list_folder(snapshot: Snapshot, path: str) -> Folder:
-    # Only folders that exist are remembered, which bounds the memory.
-    return snapshot.memo(f"folder {path}", lambda: _list(snapshot, path))
+    kept: BoundedCache[Folder] = snapshot.memo(
+        "folders", lambda: BoundedCache(_ENTRIES_KEPT, lambda folder: len(folder.entries) + 1)
+    )
+    return kept.get(path, lambda: _list(snapshot, path))
 
 
 def _list(snapshot: Snapshot, path: str) -> Folder:
-    records = snapshot.memo("records by path", lambda: list(snapshot.catalogue().values()))
-    prefix = f"{path}/" if path else ""
-    at, end = _range_below(records, path) if path else (0, len(records))
-    if path and at == end:
+    contents = _summed(snapshot, path)
+    if path and not contents:
         raise NotFound(f"the index has no folder {path}; give its path from the root of the tree")
-    entries = []
-    while at < end:
-        name, slash, _ = records[at].path[len(prefix) :].partition("/")
-        after = _range_below(records, prefix + name)[1] if slash else at + 1
-        entries.append(_entry(name, prefix + name, records[at:after]))
-        at = after
-    return Folder(path, sorted(entries, key=lambda entry: (not entry.is_folder, entry.name.casefold())))
+    below: dict[str, dict[str, Totals]] = defaultdict(dict)
+    for name, language, totals in contents:
+        if name:
+            below[f"{path}/{name}" if path else name][language] = totals
+    counts = {folder: {name: one.files for name, one in own.items()} for folder, own in below.items()}
+    languages = _commonest_first(snapshot, counts)
+    entries = [_folder_entry(snapshot, at, _total(own.values()), languages[at]) for at, own in below.items()]
+    entries += map(_file_entry, snapshot.files(paths.directly_in(path)))
+    entries.sort(key=lambda one: (not one.is_folder, one.name.casefold(), one.name + "/" * one.is_folder))
+    return Folder(path, entries)
 
 
-def _range_below(records: list[FileRecord], folder: str) -> tuple[int, int]:
-    # "0" is the character after "/".
-    return bisect_left(records, f"{folder}/", key=_path_of), bisect_left(records, f"{folder}0", key=_path_of)
+def _total(parts: Iterable[Totals]) -> Totals:
+    *summed, times = zip(*(list(parts) or [Totals(0)]), strict=True)
+    files, size, text_size, lines = map(sum, summed)
+    return Totals(files, size, text_size, lines, max(times))
 
 
-def _entry(name: str, path: str, records: list[FileRecord]) -> FolderEntry:
+def _commonest_first(snapshot: Snapshot, counts: Mapping[str, Mapping[str, int]]) -> dict[str, list[str]]:
+    """The languages of folders, none of which lies in another. Of two with as many files, the one of the
+    first path comes first."""
+    tied = [
+        (folder, language, count)
+        for folder, own in counts.items()
+        for language, count in own.items()
+        if list(own.values()).count(count) > 1
+    ]
+    first: dict[tuple[str, str], str] = {}
+    for start in range(0, len(tied), _TIES_AT_ONCE):
+        batch = tied[start : start + _TIES_AT_ONCE]
+        found = snapshot.files(AnyOf(tuple(_hopeful_for_first(snapshot, *one) for one in batch)))
+        by_language: dict[str, list[str]] = defaultdict(list)
+        for record in found:
+            by_language[record.language].append(record.path)
+        for folder, language, _ in batch:
+            inside = (path for path in by_language[language] if not folder or path.startswith(f"{folder}/"))
+            first[folder, language] = min(inside)
+    return {
+        folder: sorted(own, key=lambda language: (-own[language], first.get((folder, language), "")))  # noqa: B023
+        for folder, own in counts.items()
+    }
+
+
+def _hopeful_for_first(snapshot: Snapshot, folder: str, language: str, count: int) -> Filter:
+    parent, _, name = folder.rpartition("/")
+    spelled = paths.folder_term(parent, name, language)
+    own = Has(Field.FOLDER, (spelled,)) if folder else has(Field.LANGUAGE, language)
+    if count <= _FEW_TIED:
+        return own
+    return key_in(snapshot.reader.first_by_path(of_kind(records.WORDS, own), 1))
+
+
+def _folder_entry(snapshot: Snapshot, path: str, totals: Totals, languages: list[str]) -> FolderEntry:
+    revision = snapshot.revision
+    modified = (
+        float(revision.dates.get(snapshot.project_of(path), 0) * 10**9) if revision else totals.modified
+    )
+    name = path.rpartition("/")[2]
+    return FolderEntry(name, path, True, totals.files, totals.size, totals.lines, modified / 1e9, languages)
+
+
+def _file_entry(record: FileRecord) -> FolderEntry:
+    name, disk = record.path.rpartition("/")[2], record.disk
     return FolderEntry(
-        name=name,
-        path=path,
-        is_folder=records[0].path != path,
-        files=len(records),
-        size=sum([record.disk.size for record in records]),
-        lines=sum([record.lines for record in records]),
-        modified=max([record.disk.mtime_ns for record in records]) / 1e9,
-        languages=[
-            language for language, _ in Counter([record.language for record in records]).most_common()
-        ],
+        name, record.path, False, 1, disk.size, record.lines, disk.mtime_ns / 1e9, [record.language]
     )

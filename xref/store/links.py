@@ -19,12 +19,14 @@ import msgspec
 from msgspec import Raw, Struct
 
 from xref.model.links import FILLED, ROLES, STORED, Link, Meaning, Store, Way
-from xref.store import records
+from xref.store import filesets, records
 from xref.store.compression import compress, decompress
 from xref.store.engine import Document
+from xref.store.filesets import NO_FILES, FileSet, Listed, Owning, everything
 from xref.store.filters import AnyOf, Field, Filter, Has
 from xref.store.records import FileRecord
-from xref.store.snapshot import Snapshot, key_in, of_kind
+from xref.store.snapshot import Snapshot, key_in, of_kind, slot_in
+from xref.store.views import UNLINKED
 
 LINKS = "links"
 MARK_LENGTH = 10
@@ -180,16 +182,28 @@ def is_mostly_linked(snapshot: Snapshot) -> bool:
     return linked > _MOST * files
 
 
-def unlinked(snapshot: Snapshot) -> frozenset[int]:
-    def read() -> frozenset[int]:
-        linked, files = progress(snapshot)
-        if linked == files:
-            return frozenset()
-        return frozenset(snapshot.all_keys()).difference(snapshot.keys(_stored(snapshot))) | outdated(
-            snapshot
-        )
+def unlinked(snapshot: Snapshot) -> FileSet:
+    linked, files = progress(snapshot)
+    if linked == files:
+        return NO_FILES
+    if not count(snapshot):
+        return everything(snapshot.reader)
+    lacking = snapshot.memo("unlinked files", lambda: _few_unlinked(snapshot))
+    if lacking is None:
+        lacking = everything(snapshot.reader) - Owning(snapshot.reader, _stored(snapshot))
+    return lacking | Listed(outdated(snapshot))
 
-    return snapshot.memo("unlinked files", read)
+
+def _few_unlinked(snapshot: Snapshot) -> FileSet | None:
+    """As after an edit. The indexer keeps their slots, since no filter finds what lacks a document."""
+    lacking = progress(snapshot)[1] - count(snapshot)
+    if lacking > filesets.FEW:
+        return None
+    slots = snapshot.views.slots(UNLINKED)
+    keys = snapshot.keys(
+        of_kind(records.FILE, slot_in(slots if snapshot.slots is None else slots & snapshot.slots))
+    )
+    return Listed(keys) if len(keys) == lacking else None
 
 
 def asking(snapshot: Snapshot, terms: Collection[str], number: str = "key") -> set[int]:

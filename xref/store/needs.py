@@ -9,7 +9,7 @@ from xref.model.facts import NO_SURROUNDINGS, FileFacts, Inclusion, Needs, Surro
 from xref.store import records
 from xref.store.compression import compress, decompress
 from xref.store.engine import Document
-from xref.store.filters import Field, Filter
+from xref.store.filters import Above, Field, Filter
 from xref.store.snapshot import Snapshot, key_in, of_kind
 from xref.store.terms import has, joined
 
@@ -92,8 +92,9 @@ def of_paths(snapshot: Snapshot, paths: Collection[str]) -> list[Entry]:
     return _entries(snapshot, has(Field.OWNER, *paths)) if paths else []
 
 
-def all_keys(snapshot: Snapshot) -> list[int]:
-    return snapshot.keys(of_kind(NEEDS))
+def keys_after(snapshot: Snapshot, key: int, limit: int) -> list[int]:
+    """Those of the next files that have needs."""
+    return snapshot.keys(of_kind(NEEDS, Above("key", key)), limit)
 
 
 def lending(snapshot: Snapshot, names: Iterable[str]) -> list[Entry]:

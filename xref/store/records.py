@@ -33,6 +33,10 @@ COMPOSED = "(composed)"  # The kind term of a name that a macro puts together, w
 JOINED_KIND = "(joined)"  # The kind term of what another language defines for C.
 WORKER_LOST = "text only: the parser "  # Starts the note of a file on which a parser crashed or hung.
 TOP_LEVEL = "::"  # The container term of names that have no container.
+LEADS_TO = "symbolic link to "
+"""The reason for skipping one. The index's path of its last target follows, or `.` for the root."""
+LEADS_NOWHERE = "symbolic link that leads nowhere"
+LEADS_OUT = "symbolic link out of the tree"
 META_OWNER = "/meta"  # No path starts with a slash.
 
 
@@ -118,6 +122,8 @@ class Meta(Struct):
     outdated: tuple[str, ...] = ()
     """The `ASKED` terms whose answers have changed, while the links that rest on them are still there: the
     second pass often takes such a change back."""
+    repositories: tuple[str, ...] | None = None
+    """The folders below a project's own in which a scan saw a `.git`. Format 1 does not tell."""
     next_slot: int = 1
     has_other_slots: bool = False
     """Some lie outside the default view. Otherwise that view takes no filter."""

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from operator import attrgetter
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Raw
@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from xref.cache import BoundedCache
 from xref.errors import NotFound
 from xref.model.facts import Decl, Include, Located
-from xref.store import format1, records
+from xref.store import format1, paths, records
 from xref.store.compression import decompress
 from xref.store.engine import Document, Reader
-from xref.store.filters import AllOf, Field, Filter, Has, NumberIn
+from xref.store.filters import Above, AllOf, Field, Filter, Has, NumberIn
 from xref.store.records import Chunk, FileRecord, SkippedFile, SymbolBlock, decoder
-from xref.store.terms import has, has_prefix
+from xref.store.terms import has
 from xref.store.views import DEFAULT_VIEW, StoredRevision, View, Views
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ T = TypeVar("T")
 
 _NAMESAKES_READ = 200
 _RECORDS_AT_ONCE = 1000
+_FIRST_WINDOW, _LARGEST_WINDOW = 256, 32_768
 _VIEWS_KEPT = 16
 
 
@@ -46,6 +47,17 @@ def key_in(keys: Iterable[int]) -> Filter:
 
 def slot_in(slots: Iterable[int]) -> Filter:
     return NumberIn("slot", tuple(slots))
+
+
+def ascending_keys(reader: Reader, where: Filter) -> Iterator[int]:
+    """Those of the matching documents, each once. Only some are in memory at a time."""
+    rest, size = where, _FIRST_WINDOW
+    while True:
+        keys = reader.numbers(rest, limit=size)
+        yield from dict.fromkeys(keys)
+        if len(keys) < size:
+            return
+        rest, size = AllOf((where, Above("key", keys[-1]))), min(size * 16, _LARGEST_WINDOW)
 
 
 class Snapshot:
@@ -97,13 +109,11 @@ class Snapshot:
 
     # Files
 
-    def keys(self, where: Filter) -> list[int]:
+    def keys(self, where: Filter, limit: int | None = None) -> list[int]:
         """The keys of the files that own a matching document, best static rank first. It loads no document.
-        A filter matches one document at a time, so it may name the fields of only one kind."""
-        return list(dict.fromkeys(self.reader.numbers(where)))
-
-    def all_keys(self) -> list[int]:
-        return self.memo("all keys", lambda: self.keys(of_kind(records.FILE)))
+        A filter matches one document at a time, so it may name the fields of only one kind.
+        `limit` counts documents."""
+        return list(dict.fromkeys(self.reader.numbers(where, limit=limit)))
 
     def files(self, where: Filter, limit: int | None = None) -> list[FileRecord]:
         """The records of the matching files, by key. For given keys, pass `key_in(keys)`."""
@@ -112,9 +122,19 @@ class Snapshot:
 
     def each_file(self, *where: Filter) -> Iterator[FileRecord]:
         """`files`, of which only some are in memory at a time."""
-        keys = self.keys(of_kind(records.FILE, *where))
-        for first in range(0, len(keys), _RECORDS_AT_ONCE):
-            yield from self.files(AllOf((key_in(keys[first : first + _RECORDS_AT_ONCE]), *where)))
+        keys = ascending_keys(self.reader, of_kind(records.FILE, *where))
+        while batch := list(islice(keys, _RECORDS_AT_ONCE)):
+            yield from self.files(AllOf((key_in(batch), *where)))
+
+    def files_at(self, wanted: Iterable[str]) -> dict[str, FileRecord]:
+        """Those of these paths that are files."""
+        rest, found = iter(wanted), dict[str, FileRecord]()
+        while batch := list(islice(rest, _RECORDS_AT_ONCE)):
+            found |= {record.path: record for record in self.files(has(Field.OWNER, *batch))}
+        return found
+
+    def has_folder(self, path: str) -> bool:
+        return bool(self.keys(paths.under(path), 1))
 
     def _dated(self, record: FileRecord) -> FileRecord:
         """Views share a record, and its time is that of the working tree."""
@@ -131,7 +151,7 @@ class Snapshot:
             return record
         for skipped in self.skipped(has(Field.OWNER, path)):
             raise NotFound(f"{path} is not in the index ({skipped.reason})")
-        if self.reader.count(of_kind(records.FILE, has_prefix(Field.OWNER, path.rstrip("/") + "/"))):
+        if path.rstrip("/") and self.has_folder(path.rstrip("/")):
             raise NotFound(f"{path} is a folder; give the path of a file")
         namesakes = self.files(has(Field.FILENAME, path.rpartition("/")[2]), _NAMESAKES_READ)
         if meant := [
@@ -140,28 +160,21 @@ class Snapshot:
             raise NotFound(f"{path} is not in the index; did you mean {' or '.join(meant[:3])}?")
         raise NotFound(f"{path} is not in the index; give a file's path from the root of the tree")
 
-    def catalogue(self) -> dict[str, FileRecord]:
-        """Every file's record, in path order."""
-        return self.memo("catalogue", self._read_catalogue)
-
-    def catalogue_by_key(self) -> dict[int, FileRecord]:
-        return self.memo("by key", lambda: {record.key: record for record in self.catalogue().values()})
-
-    def _read_catalogue(self) -> dict[str, FileRecord]:
-        return {record.path: record for record in sorted(self.files(AllOf(())), key=attrgetter("path"))}
-
     def skipped(self, *where: Filter) -> list[SkippedFile]:
         found = map(decoder(SkippedFile), self.reader.fetch(of_kind(records.SKIPPED, *where)))
         return sorted(found, key=lambda skipped: skipped.path)
 
     def incomplete_files(self) -> list[str]:
         """One line for each file whose stored text has not the number of chunks that its record gives."""
-        stored = Counter(self.reader.numbers(of_kind(records.CHUNK)))
-        return sorted(
-            f"{record.path} has {stored[record.key]} of its {record.chunks} chunks of text"
-            for record in self.each_file()
-            if stored[record.key] != record.chunks
-        )
+        faults, files = list[str](), self.each_file()
+        while batch := list(islice(files, _RECORDS_AT_ONCE)):
+            stored = Counter(self.reader.numbers(of_kind(records.CHUNK, key_in(one.key for one in batch))))
+            faults += (
+                f"{record.path} has {stored[record.key]} of its {record.chunks} chunks of text"
+                for record in batch
+                if stored[record.key] != record.chunks
+            )
+        return sorted(faults)
 
     # Text
 

@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.msgpack import encode
 
 from xref.errors import BadInput, NotFound, XrefError
-from xref.store import records
+from xref.store import format1, records
 from xref.store.engine import Document, Reader
 from xref.store.filters import AllOf, Field, Filter, Has
 from xref.store.records import Meta, decoder
@@ -31,6 +31,8 @@ REVISION = "revision"
 DEFAULT = "/slots/default"
 HELD = "/slots/held"
 """Those of any revision."""
+UNLINKED = "/slots/unlinked"
+"""The files, of any view, that have no links."""
 OF_REVISION = "/slots/revision/"
 OF_PROJECT = "/slots/project/"
 """A project's, in any view. The lowest is its **home**, which has no file, but its commit messages."""
@@ -87,6 +89,8 @@ class Views:
         self.reader = reader
         found = reader.fetch(Has(Field.KIND, (records.META,)), 1)
         self.meta = decoder(Meta)(found[0]) if found else Meta()
+        if self.meta.format_version == 1:
+            self.reader = format1.Format1Reader(reader, self.meta)
 
     def slots(self, *names: str) -> "FrozenBitMap":
         """The union of these stored sets."""

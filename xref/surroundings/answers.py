@@ -15,6 +15,7 @@ from xref.surroundings.nearest import Viewpoint, may_mean
 
 _MOST_INCLUSIONS = 8
 _KEYS_AT_ONCE = 100
+_MOST_REMEMBERED = 100_000
 
 _Lent = tuple[str, Inclusion]
 """A file, and a place in it."""
@@ -29,6 +30,9 @@ class Answers:
 
     def preload(self, entries: list[Entry]) -> None:
         """Reads at once what these files will ask for."""
+        self._macros.make_room()
+        if len(self._scopes) + len(self._lent) > _MOST_REMEMBERED:
+            self._scopes, self._lent = {}, {}
         self._macros.preload(use.name for entry in entries for use in entry.needs.uses)
         self._load_lenders({name for entry in entries for name in _called_at_top_level(entry)})
 

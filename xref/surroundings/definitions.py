@@ -28,6 +28,7 @@ from xref.surroundings.nearest import Viewpoint
 
 _NAMES_AT_ONCE = 500
 _MOST_RIVALS = 4
+_MOST_REMEMBERED = 100_000
 _MOST_MACROS_PER_USE = 400
 
 _find_called = re.compile(rb"([A-Za-z_]\w*+)\s*+\(").findall
@@ -49,17 +50,23 @@ class Supply(Struct):
 
 
 class MacroDefinitions:
-    """Remembers all that it reads. Extracting a file again does not change its macros, so that stays true."""
+    """Remembers what it reads. Extracting a file again does not change its macros, so that stays true."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._offers: dict[str, list[Offer]] = {}
+        self._offered = 0
         self._macros: dict[tuple[str, str], Macro] = {}
         self._supplies: dict[tuple[MacroUse, str, bool], Supply] = {}
 
     def move_to(self, snapshot: Snapshot) -> None:
         """Reads from a later commit, which must have the same macros."""
         self._snapshot = snapshot
+
+    def make_room(self) -> None:
+        """Call it between files. Otherwise a pass over a large tree would hold all of its macros."""
+        if self._offered + len(self._macros) + len(self._supplies) > _MOST_REMEMBERED:
+            self._offers, self._macros, self._supplies, self._offered = {}, {}, {}, 0
 
     def preload(self, names: Iterable[str]) -> None:
         missing = sorted(set(names) - self._offers.keys())
@@ -71,6 +78,7 @@ class MacroDefinitions:
             for (name, _), offer in groupby(ordered, key=lambda one: (one.decl.name, one.path)):
                 group[name].append(list(offer)[-MOST_ARMS:])
             self._offers |= group
+            self._offered += len(group) + len(ordered)
 
     def supplies(self, use: MacroUse, viewpoint: Viewpoint, is_c: bool) -> list[Supply]:
         """For the macro itself; and if it is a list, for the macro that is called with each entry."""

@@ -23,7 +23,9 @@ from xref.navigate.nearness import shared_folders
 from xref.navigate.present import position_of
 from xref.navigate.rules import rules_of
 from xref.navigate.workspace import Workspace, family_of, has_grammar
-from xref.store.filters import Field
+from xref.store.filesets import records_of, select
+from xref.store.filters import AllOf, AnyOf, Field, Filter
+from xref.store.paths import END, holding
 from xref.store.rank import TEST, penalty
 from xref.store.snapshot import key_in
 from xref.store.terms import has
@@ -56,6 +58,14 @@ class Setting(NamedTuple):
     text: str
 
 
+def _called(glob: str) -> Filter:
+    """At least the files whose name fits."""
+    if not any(sign in glob for sign in "*?[{\\"):
+        return holding(Field.NAME_TEXT, f"/{glob}{END}")
+    start, end = re.split(r"[*?\[{\\]", glob)[0], re.split(r"[*?\]}\\]", glob)[-1]
+    return AllOf((holding(Field.NAME_TEXT, f"/{start}"), holding(Field.NAME_TEXT, end + END)))
+
+
 class Registry:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -69,12 +79,11 @@ class Registry:
 
         def read() -> dict[str, dict[str, list[Entry]]]:
             names = [table.rule.path.rpartition("/")[2] for table in self.rules.tables]
-            where = has(Field.FILENAME, *names)
             snapshot = self._workspace.snapshot
-            is_plain = not any(sign in name for name in names for sign in "*?[{")
-            records = snapshot.files(where) if is_plain else snapshot.catalogue().values()
+            named = select(snapshot, AnyOf(tuple(map(_called, names))))
             records = sorted(
-                (one for one in records if self.rules.table_of(one.path)), key=lambda one: one.key
+                (one for one in records_of(snapshot, named) if self.rules.table_of(one.path)),
+                key=lambda one: one.key,
             )
             return {
                 one.path: _entries(snapshot.symbols_where(key_in([one.key])), snapshot.text(one.key))

@@ -21,9 +21,10 @@ from xref.navigate.links import needs
 from xref.navigate.workspace import family_of
 from xref.store import records
 from xref.store.filters import Field
+from xref.store.paths import under
 from xref.store.records import Chunk, FileRecord
 from xref.store.snapshot import Snapshot, key_in, of_kind
-from xref.store.terms import has, has_prefix
+from xref.store.terms import has
 from xref.symlinks import Symlinks
 
 _OPENINGS_READ = 64
@@ -177,7 +178,7 @@ def _places_of(snapshot: Snapshot, offer: Offer, changes: Collection[str]) -> It
     while place and offer.family != "c":
         yield needs.stem(offer.family, place)
         place = posixpath.dirname(place)
-        files = snapshot.reader.count(of_kind(records.FILE, languages, has_prefix(Field.OWNER, place + "/")))
+        files = snapshot.reader.count(of_kind(records.FILE, languages, under(place))) if place else 0
         if files > sum(path.startswith(place + "/") for path in changes):
             return
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from heapq import merge
-from itertools import groupby
+from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from xref.budget import Budget
@@ -25,8 +25,10 @@ from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Count, Wanted
 from xref.navigate.nearness import is_under
 from xref.navigate.workspace import Workspace, family_of, has_grammar, is_all_code
 from xref.store import links as stored_links
+from xref.store.filesets import NO_FILES, FileSet, Listed, having, select
 from xref.store.filters import AllOf, AnyOf, Field, Filter
 from xref.store.links import StoredLinks, in_order
+from xref.store.paths import under
 from xref.store.records import FileRecord
 from xref.store.snapshot import key_in
 from xref.store.terms import has, has_prefix
@@ -76,7 +78,7 @@ class LinkSearch:
 
     def runs(self) -> Iterator[list[Use]]:
         """The uses: many at once where they are looked up, and one by one where each takes time."""
-        for files in self._files(self._order):
+        for files in self._files(self._in_order()):
             if isinstance(files, list):
                 yield [use for file in files for use in self._uses_in(file)]
             else:
@@ -91,7 +93,7 @@ class LinkSearch:
 
     def stores(self) -> Iterator[Store]:
         """Those whose function is wanted as `STORED`, or whose slot as `FILLED`."""
-        for files in self._files(self._order):
+        for files in self._files(self._in_order()):
             if isinstance(files, list):
                 found = ((file.language, store) for file in files for store in file.stores)
             else:
@@ -100,26 +102,26 @@ class LinkSearch:
 
     def count(self) -> Counter[tuple[str, bool]] | None:
         """By role and certainty. None where that would take about as long as listing them."""
-        if len(self._unlinked) > _MOST_COUNTED_ON_DEMAND or self._workspace.prefer:
+        if not self._unlinked.at_most(_MOST_COUNTED_ON_DEMAND) or self._workspace.prefer:
             return None
-        total = Counter(self._count.uses)
-        if unusable := self._linked_keys & (self._unlinked | self._not_saved):
+        total, unlinked = Counter(self._count.uses), set(self._unlinked)
+        if unusable := self._linked_keys & (unlinked | self._not_saved):
             total -= self._counted(key_in(unusable)).uses
-        for file in self._links.stored(self._own.keys() - self._unlinked - self._not_saved).values():
+        for file in self._links.stored(self._own.keys() - unlinked - self._not_saved).values():
             stored = set(map(in_order, self._links_in(file)))
             own = (link for link in self._own[file.key] if in_order(link) not in stored)
             total.update(
                 (use.role, use.certain) for use in self._judged(file.path, file.key, file.language, own)
             )
-        for reader in self._files(sorted(self._unlinked)):
+        for reader in self._files(sorted(unlinked)):
             if not isinstance(reader, list):
                 total.update((use.role, use.certain) for use in self._uses_read_by(reader))
         return None if self._budget.ran_out else total
 
     @property
-    def files(self) -> tuple[set[int], set[int]]:
-        """The keys of the files that have a wanted link, and of those that have to be read to tell."""
-        return self._linked_keys - self._unlinked, set(self._unlinked)
+    def files(self) -> tuple[FileSet, FileSet]:
+        """The files that have a wanted link, and those that have to be read to tell."""
+        return Listed(self._linked_keys) - self._unlinked, self._unlinked
 
     # Which files
 
@@ -149,69 +151,65 @@ class LinkSearch:
         return {buffer.key} if buffer is not None else set()
 
     @cached_property
-    def _unlinked(self) -> set[int]:
+    def _unlinked(self) -> FileSet:
         """The files that may hold a wanted link, and whose stored links do not tell."""
-        unlinked, keys = stored_links.unlinked(self._snapshot), set[int]()
-        unlinked = unlinked | self._links.outdated if self._workspace.buffer else unlinked
+        reader, unlinked, files = self._snapshot.reader, stored_links.unlinked(self._snapshot), NO_FILES
+        unlinked = unlinked | Listed(self._links.outdated) if self._workspace.buffer else unlinked
         for clause in self.wanted.clauses:
             dropping = [name for name in LANGUAGES if clause.name in keywords_of(name)]
             is_contested = self._links.is_contested(clause.name) and not clause.ways.isdisjoint(SPELLED_WAYS)
-            if unlinked or dropping or is_contested:
-                candidates = self._candidates(clause)
-                keys |= (
-                    candidates
-                    if is_contested and clause.roles.isdisjoint((STORED, FILLED))
-                    else candidates & unlinked
+            if is_contested and clause.roles.isdisjoint((STORED, FILLED)):
+                files |= self._candidates(clause)
+            elif dropping:
+                files |= self._candidates(clause) & (
+                    unlinked | having(reader, has(Field.LANGUAGE, *dropping))
                 )
-                keys |= candidates & self._workspace.keys_in(dropping) if dropping else set()
-        if keys and self._within:
-            keys.intersection_update(self._snapshot.keys(AllOf((has(Field.KIND, "file"), *self._where))))
-        return (keys | (self._linked_keys & unlinked)) - self._not_saved
+            elif unlinked is not NO_FILES:
+                files |= self._candidates(clause) & unlinked
+        if self._within:
+            files &= having(reader, AnyOf((has(Field.OWNER, self._within), under(self._within))))
+        return ((files | (Listed(self._linked_keys) & unlinked)) - Listed(self._not_saved)).settled()
 
-    @cached_property
-    def _unread(self) -> frozenset[int]:
-        """At least the source files that are not parsed. They may use any symbol."""
-        return self._workspace.keys_in(_UNREAD_LANGUAGES).union(
-            self._snapshot.keys(has(Field.FLAG, "partial"))
-        )
-
-    def _candidates(self, clause: Clause) -> set[int]:
-        workspace, snapshot = self._workspace, self._snapshot
-        searched = workspace.keys_in([name for name in LANGUAGES if family_of(name) in clause.families])
-        searched |= self._unread
-        word = NAME.search(clause.name.encode())
-        keys = set(
-            searched.intersection(snapshot.keys(has(Field.CODE, word[0].decode() if word else clause.name)))
+    def _candidates(self, clause: Clause) -> FileSet:
+        snapshot, word = self._snapshot, NAME.search(clause.name.encode())
+        own = [name for name in LANGUAGES if family_of(name) in clause.families]
+        # Source files that are not parsed may use any symbol.
+        searched = AnyOf((has(Field.LANGUAGE, *own, *_UNREAD_LANGUAGES), has(Field.FLAG, "partial")))
+        files = select(
+            snapshot, AllOf((has(Field.CODE, word[0].decode() if word else clause.name), searched))
         )
         # A file's own macros are not among its words of code, nor are names that a rule has made up.
-        keys.update(snapshot.keys(AnyOf((has(Field.NAME, clause.name), has(Field.RELATED, clause.name)))))
+        files |= select(snapshot, AnyOf((has(Field.NAME, clause.name), has(Field.RELATED, clause.name))))
         if FILLED in clause.roles or Way.IMPLIED in clause.ways:  # These need not spell the name.
             skipped = () if FILLED in clause.roles else ("c",)
-            keys |= workspace.keys_in(
-                [name for name in LANGUAGES if family_of(name) == "c" and name not in skipped]
-            )
-        return keys
+            names = [name for name in LANGUAGES if family_of(name) == "c" and name not in skipped]
+            files |= having(snapshot.reader, has(Field.LANGUAGE, *names))
+        return files
 
-    @cached_property
-    def _order(self) -> list[int]:
+    def _in_order(self) -> Iterator[int]:
         """Those asked for first; then the symbol's own language, and in it the files that name its owner."""
-        keys = self._linked_keys - self._not_saved | self._unlinked
-        rest = sorted(keys.difference(self._first))
-        if len(rest) > 1:
-            main = self.wanted.clauses[0]
-            likely = set(self._snapshot.keys(has(Field.CODE, main.owner))) if main.owner else set()
-            own = self._workspace.keys_in([name for name in LANGUAGES if family_of(name) == main.family])
-            rest.sort(key=lambda key: (key not in own, key not in likely))
-        return [key for key in dict.fromkeys(self._first) if key in keys] + rest
+        reader, files = self._snapshot.reader, Listed(self._linked_keys - self._not_saved) | self._unlinked
+        yield from filter(files.among(self._first).__contains__, dict.fromkeys(self._first))
+        rest = files - Listed(self._first)
+        if rest.at_most(1):
+            yield from rest
+            return
+        main = self.wanted.clauses[0]
+        own = having(
+            reader, has(Field.LANGUAGE, *(name for name in LANGUAGES if family_of(name) == main.family))
+        )
+        likely = having(reader, has(Field.CODE, main.owner)) if main.owner else NO_FILES
+        for some in rest & own, rest - own:
+            yield from some & likely
+            yield from some - likely
 
-    def _files(self, keys: list[int]) -> Iterator[list[StoredLinks] | LinkReader]:
+    def _files(self, keys: Iterable[int]) -> Iterator[list[StoredLinks] | LinkReader]:
         if self._buffer is not None:
             yield self._links.reader(self._buffer, self._budget.spent)
-        start, size = 0, _FIRST_BATCH
-        while start < len(keys) and not self._budget.spent():
-            batch, start, size = keys[start : start + size], start + size, min(2 * size, _LARGEST_BATCH)
-            stored = self._links.stored([key for key in batch if key not in self._unlinked])
-            others = [key for key in batch if key in self._unlinked]
+        rest, size = iter(keys), _FIRST_BATCH
+        while (batch := list(islice(rest, size))) and not self._budget.spent():
+            size, others = min(2 * size, _LARGEST_BATCH), self._unlinked.among(batch)
+            stored = self._links.stored([key for key in batch if key not in others])
             records = (
                 {record.key: record for record in self._snapshot.files(key_in(others))} if others else {}
             )

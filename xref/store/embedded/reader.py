@@ -1,18 +1,32 @@
 """Answers filters from one tantivy commit."""
 
 import copy
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from itertools import compress
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 import tantivy
-from tantivy import DocAddress, Occur, Order, Query
+from tantivy import DocAddress, FieldType, Occur, Order, Query
 
 from xref.errors import Unavailable
-from xref.store.engine import Damaged
-from xref.store.filters import AllOf, AnyOf, Field, Filter, Has, HasPrefix, NumberIn
+from xref.store import paths
+from xref.store.aggregations import read_totals, totals_request
+from xref.store.engine import Damaged, Totals
+from xref.store.filters import (
+    Above,
+    AllOf,
+    AnyOf,
+    Field,
+    Filter,
+    Has,
+    HasPattern,
+    HasPrefix,
+    HasText,
+    NoneOf,
+    NumberIn,
+)
 
 if TYPE_CHECKING:
     from pyroaring import FrozenBitMap
@@ -22,7 +36,10 @@ _FIRST_GUESS = 1024
 # A term set takes a third of a millisecond to prepare, which a union of few terms does not.
 _LARGEST_UNION = 48
 # So many times the hits that are wanted are asked for, since a view drops some.
-_OVERSHOOT = 16
+_OVERSHOOT, _MOST_SPARE_HITS = 16, 2048
+_HITS_AT_ONCE = 50_000
+# Naming a key to the engine costs as much as listing so many documents.
+_DOCUMENTS_A_KEY = 20
 
 Hit = tuple[int, DocAddress]
 
@@ -78,8 +95,22 @@ def compile_filter(schema: tantivy.Schema, where: Filter) -> Query:
             )
         case HasPrefix(field, prefix):
             return Query.fuzzy_term_query(schema, field, prefix, distance=0, prefix=True)
+        case HasText(field, text):
+            runs = list(enumerate(paths.runs(text)))
+            if len(runs) == 1:
+                return Query.term_query(schema, field, runs[0][1], "basic")
+            return Query.phrase_query(schema, field, [*runs[:-1:3], runs[-1]])  # These cover every byte.
+        case HasPattern(field, pattern):
+            return Query.regex_query(schema, field, pattern)
+        case Above(number, value):
+            return Query.range_query(schema, number, FieldType.Integer, value, None, include_lower=False)
+        case NoneOf():
+            return compile_filter(schema, AllOf((where,)))
         case AllOf(parts):
-            return _combine(Occur.Must, [compile_filter(schema, part) for part in parts])
+            needed = [compile_filter(schema, part) for part in parts if not isinstance(part, NoneOf)]
+            barred = [compile_filter(schema, one) for p in parts if isinstance(p, NoneOf) for one in p.parts]
+            query = _combine(Occur.Must, needed)
+            return query.and_must_not_match(*barred) if barred else query
         case AnyOf(parts):
             return _combine(Occur.Should, [compile_filter(schema, part) for part in parts])
 
@@ -109,16 +140,75 @@ class TantivyReader:
         with reading:
             return [hit[0] for hit in self._hits(where, number, limit)]
 
+    def among(self, filters: Sequence[Filter], keys: Collection[int]) -> list[set[int]]:
+        if not keys:
+            return [set() for _ in filters]
+        wanted = keys if isinstance(keys, set) else set(keys)
+        with reading:
+            return [wanted.intersection(self.numbers(self._cheapest(where, keys))) for where in filters]
+
+    def _cheapest(self, where: Filter, keys: Collection[int]) -> Filter:
+        is_rare = len(keys) > 8 and self._at_most(where) <= len(keys) * _DOCUMENTS_A_KEY
+        return where if is_rare else AllOf((where, NumberIn("key", tuple(keys))))
+
+    def _at_most(self, where: Filter) -> int:
+        """A bound on the matching documents, from the dictionary alone."""
+        match where:
+            case Has(field, values) if len(values) <= _LARGEST_UNION:
+                return sum([self._searcher.doc_freq(field, value) for value in values])
+            case NumberIn(_, values):
+                return len(values)  # Not a bound, but near enough to choose by.
+            case HasText(field, text):
+                return min([self._searcher.doc_freq(field, run) for run in paths.runs(text)[::3]])
+            case AllOf(parts) if parts:
+                return min(map(self._at_most, parts))
+            case AnyOf(parts):
+                return sum(map(self._at_most, parts))
+        return self._searcher.num_docs
+
+    def first_by_path(self, where: Filter, limit: int) -> list[int]:
+        with reading:
+            hits = self._hits(where, Field.PATH, limit)
+            keys: Any = self._searcher.fast_field_values("key", [hit[1] for hit in hits])
+            return list(keys)
+
+    def totals(
+        self, where: Filter, field: Field, prefix: str, limit: int, *, with_sums: bool = False
+    ) -> dict[str, Totals]:
+        with reading:
+            query = self._in_view(where, AllOf(()))
+            return read_totals(
+                self._searcher.aggregate(query, totals_request(field, prefix, limit, with_sums))
+            )
+
     def count(self, where: Filter) -> int:
         with reading:
-            if self._slots is not None:
-                return len(self._hits(where, "slot", None))
-            found: Any = self._searcher.search(compile_filter(self._schema, where), 1, order_by_field="key")
-            return int(found.count)
+            if self._slots is None:
+                return self._count(compile_filter(self._schema, where))
+            return sum(sum(map(self._slots.__contains__, slots)) for slots in self._slots_of(where))
+
+    def _count(self, query: Query) -> int:
+        found: Any = self._searcher.search(query, 1, order_by_field="key")
+        return int(found.count)
+
+    def _slots_of(self, where: Filter) -> Iterator[list[int]]:
+        """The slot of each matching document of the whole commit, in parts."""
+        rest = where
+        while True:
+            slots = [
+                hit[0] for hit in self._all_hits(compile_filter(self._schema, rest), "slot", _HITS_AT_ONCE)
+            ]
+            if len(slots) < _HITS_AT_ONCE:
+                yield slots
+                return
+            last = slots[-1]  # It may have further documents.
+            own = self._count(compile_filter(self._schema, AllOf((where, NumberIn("slot", (last,))))))
+            yield slots[: slots.index(last)] + [last] * own
+            rest = AllOf((where, Above("slot", last)))
 
     def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
         with reading:
-            addresses = [hit[1] for hit in self._hits(where, "key", limit)]
+            addresses = [hit[1] for hit in self._first_hits(where, limit)]
             payloads = [b""] * len(addresses)
             # In stored order, neighbours share one decompressed block.
             places = [address.segment_ord << 32 | address.doc for address in addresses]
@@ -126,6 +216,14 @@ class TantivyReader:
             for at in sorted(range(len(places)), key=places.__getitem__):
                 payloads[at] = load(addresses[at]).get_first("payload") or b""
             return payloads
+
+    def _first_hits(self, where: Filter, limit: int | None) -> list[Hit]:
+        """Threads write a file's documents to any segment, so a cut among them goes by their stamps."""
+        hits = self._hits(where, "key", limit and limit + 1)
+        if limit and len(hits) > limit and (key := hits[limit][0]) == hits[limit - 1][0]:
+            own = self._hits(AllOf((where, NumberIn("key", (key,)))), "stamp", None)
+            hits = [*(hit for hit in hits if hit[0] != key), *own]
+        return hits[:limit]
 
     def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
         with reading:
@@ -156,8 +254,7 @@ class TantivyReader:
         query = compile_filter(self._schema, where)
         if self._slots is None:
             return query
-        hits = self._all_hits(compile_filter(self._schema, AllOf((where, having))), "slot", None)
-        found = type(self._slots)([hit[0] for hit in hits])
+        found = type(self._slots)().union(*map(type(self._slots), self._slots_of(AllOf((where, having)))))
         shown, hidden = found & self._slots, found - self._slots
         occur, slots = (Occur.Must, shown) if len(shown) < len(hidden) else (Occur.MustNot, hidden)
         listed = compile_filter(self._schema, NumberIn("slot", tuple(slots)))
@@ -167,7 +264,7 @@ class TantivyReader:
         query = compile_filter(self._schema, where)
         if self._slots is None:
             return self._all_hits(query, number, limit)
-        wanted = limit and limit * _OVERSHOOT
+        wanted = limit and min(limit * _OVERSHOOT, limit + _MOST_SPARE_HITS)
         while True:
             hits = self._all_hits(query, number, wanted)
             slots: Any = [hit[0] for hit in hits]
@@ -176,7 +273,7 @@ class TantivyReader:
             shown = list(compress(hits, map(self._slots.__contains__, slots)))
             if limit is None or wanted is None or len(shown) >= limit or len(hits) < wanted:
                 return shown[:limit]
-            wanted *= _OVERSHOOT
+            wanted *= 4
 
     def _all_hits(self, query: Query, number: str, limit: int | None) -> list[Hit]:
         wanted = self._searcher.num_docs if limit is None else min(limit, self._searcher.num_docs)

@@ -8,6 +8,7 @@ from pathlib import Path
 import filelock
 import tantivy
 
+from xref.cores import usable_cores
 from xref.errors import Unavailable
 from xref.store.embedded.folder import Create, IndexFolder
 from xref.store.embedded.reader import (
@@ -18,19 +19,35 @@ from xref.store.embedded.reader import (
     reading,
 )
 from xref.store.engine import Document, Locked, Owner, Reader
-from xref.store.filters import AllOf, AnyOf, Field, NumberIn
+from xref.store.filters import (
+    SOUGHT_NUMBERS,
+    SUMMED_FIELDS,
+    SUMMED_NUMBERS,
+    TEXT_FIELDS,
+    AllOf,
+    AnyOf,
+    Field,
+    NumberIn,
+)
 from xref.store.terms import has, term
 
-_HEAP_BYTES = 256_000_000
+_HEAP_BYTES = 256_000_000  # For each thread.
+# One thread takes in what four to eight workers extract. Spare ones would only leave more segments to merge.
+_CORES_A_THREAD, _MOST_THREADS = 4, 4
 
 
 def _create(path: Path) -> None:
     schema = tantivy.SchemaBuilder()
     schema.add_bytes_field("payload", stored=True)
-    for number in ("key", "stamp", "slot"):  # Signed: tantivy mishandles unsigned ones from Python.
-        schema.add_integer_field(number, indexed=True, fast=True)
+    for number in (*SOUGHT_NUMBERS, *SUMMED_NUMBERS):  # Signed: tantivy mishandles unsigned ones from Python.
+        schema.add_integer_field(number, indexed=number in SOUGHT_NUMBERS, fast=True)
     for field in Field:
-        schema.add_text_field(field, tokenizer_name="whitespace", index_option="basic")
+        schema.add_text_field(
+            field,
+            fast=field is Field.PATH or field in SUMMED_FIELDS,
+            tokenizer_name="raw" if field is Field.PATH else "whitespace",
+            index_option="position" if field in TEXT_FIELDS else "basic",
+        )
     tantivy.Index(schema.build(), str(path))
 
 
@@ -40,6 +57,8 @@ def _to_tantivy(document: Document) -> tantivy.Document:
     converted.add_integer("key", document.key)
     converted.add_integer("stamp", document.stamp)
     converted.add_integer("slot", document.slot)
+    for number, value in document.numbers.items():
+        converted.add_integer(number, value)
     converted.add_text(Field.KIND, document.kind)
     converted.add_text(Field.OWNER, term(Field.OWNER, document.owner))
     for field, terms in document.terms.items():
@@ -121,7 +140,8 @@ class TantivyWriter:
     def _started(self) -> tantivy.IndexWriter:
         """tantivy's writer starts threads and reserves memory, which a run that changes nothing is spared."""
         if self._writer is None:
-            self._writer = self._index.writer(_HEAP_BYTES, num_threads=1)
+            threads = min(max(usable_cores() // _CORES_A_THREAD, 1), _MOST_THREADS)
+            self._writer = self._index.writer(_HEAP_BYTES * threads, num_threads=threads)
         return self._writer
 
     @contextlib.contextmanager

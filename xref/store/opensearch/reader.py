@@ -1,12 +1,27 @@
 """Answers filters from one commit on OpenSearch."""
 
 import base64
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from pyroaring import FrozenBitMap
 
 from xref.errors import TooLarge
-from xref.store.filters import AllOf, AnyOf, Field, Filter, Has, HasPrefix, NumberIn
+from xref.store import paths
+from xref.store.aggregations import read_totals, totals_request
+from xref.store.engine import Totals
+from xref.store.filters import (
+    Above,
+    AllOf,
+    AnyOf,
+    Field,
+    Filter,
+    Has,
+    HasPattern,
+    HasPrefix,
+    HasText,
+    NoneOf,
+    NumberIn,
+)
 from xref.store.opensearch.commits import Commit, any_of, visible
 from xref.store.opensearch.connection import Connection, Json
 
@@ -14,6 +29,7 @@ _RESULT_WINDOW = 10_000  # The most that the engine gives at once.
 _PAYLOADS_AT_ONCE = 1000
 _MOST_CLAUSES = 800  # The engine allows 1,024 in all, and the commit's own filter takes some.
 _MOST_BUCKETS = 65_000
+_WANTED = "_shards,timed_out,aggregations,suggest,hits.total,hits.hits.sort,hits.hits._source"
 _PREFIXES_AT_ONCE = 40  # The engine takes a regex of up to 1,000 characters.
 
 
@@ -36,6 +52,8 @@ class _Compiler:
             if any("match_all" in option for option in options):
                 return {"match_all": {}}
             return {"bool": {"should": options}} if options else {"match_none": {}}
+        if isinstance(where, NoneOf):
+            return {"bool": {"must_not": list(map(self.compile, where.parts))}}
         # Trigrams only narrow the search, so leaving some out loses no match.
         if isinstance(where, Has) and where.field is Field.GRAM and self._clauses >= _MOST_CLAUSES // 2:
             return {"match_all": {}}
@@ -47,6 +65,12 @@ class _Compiler:
         match where:
             case HasPrefix(field, prefix):
                 return {"prefix": {field: prefix}}
+            case HasText(field, text):
+                return {"match_phrase": {field: " ".join(paths.runs(text))}}
+            case HasPattern(field, pattern):
+                return {"regexp": {field: pattern}}
+            case Above(number, least):
+                return {"range": {number: {"gt": least}}}
             case Has(field, (value,)) | NumberIn(field, (value,)):
                 return {"term": {field: value}}
             case Has(field, terms):
@@ -68,14 +92,39 @@ class OpenSearchReader:
         return OpenSearchReader(self._connection, self._commit, both)
 
     def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
-        hits = self._hits(where, number, limit, _RESULT_WINDOW, {"stored_fields": "_none_"})
+        hits = self._hits(where, (number,), limit, _RESULT_WINDOW, {"stored_fields": "_none_"})
         return [hit["sort"][0] for hit in hits]
+
+    def among(self, filters: Sequence[Filter], keys: Collection[int]) -> list[set[int]]:
+        found, waiting = [set[int]() for _ in filters], list(keys)
+        step = _MOST_BUCKETS // (len(filters) + 1)
+        for first in range(0, len(waiting) if filters else 0, step):
+            some = tuple(waiting[first : first + step])
+            listing = {"keys": {"terms": {"field": "key", "size": len(some)}}}
+            each = {
+                str(number): {"filter": _Compiler().compile(where), "aggs": listing}
+                for number, where in enumerate(filters)
+            }
+            reply = self._search(NumberIn("key", some), {"size": 0, "aggs": each})["aggregations"]
+            for number, own in enumerate(found):
+                own.update(bucket["key"] for bucket in reply[str(number)]["keys"]["buckets"])
+        return found
+
+    def first_by_path(self, where: Filter, limit: int) -> list[int]:
+        hits = self._hits(where, (Field.PATH, "key"), limit, _RESULT_WINDOW, {"stored_fields": "_none_"})
+        return [hit["sort"][1] for hit in hits]
+
+    def totals(
+        self, where: Filter, field: Field, prefix: str, limit: int, *, with_sums: bool = False
+    ) -> dict[str, Totals]:
+        request = totals_request(field, prefix, limit, with_sums)
+        return read_totals(self._search(where, {"size": 0, "aggs": request})["aggregations"])
 
     def count(self, where: Filter) -> int:
         return int(self._search(where, {"size": 0, "track_total_hits": True})["hits"]["total"]["value"])
 
     def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
-        hits = self._hits(where, "key", limit, _PAYLOADS_AT_ONCE, {})
+        hits = self._hits(where, ("key",), limit, _PAYLOADS_AT_ONCE, {})
         return [base64.b64decode(hit["_source"]["payload"]) for hit in hits]
 
     def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
@@ -114,12 +163,12 @@ class OpenSearchReader:
         return spelling.nearest(text, known, lambda term: self.count(Has(field, (term,))), limit)
 
     def _hits(
-        self, where: Filter, number: str, limit: int | None, page: int, options: Json
+        self, where: Filter, order: Sequence[str], limit: int | None, page: int, options: Json
     ) -> Iterator[Json]:
         # The serial number is unique, so that paging neither repeats nor skips a document.
-        body = {**options, "sort": [number, "serial"], "track_total_hits": False}
+        body = {**options, "sort": [*order, "serial"], "track_total_hits": False}
         while size := page if limit is None else min(page, limit):
-            hits = self._search(where, {**body, "size": size})["hits"]["hits"]
+            hits = self._search(where, {**body, "size": size}).get("hits", {}).get("hits", [])
             yield from hits
             if len(hits) < size:
                 return
@@ -132,6 +181,11 @@ class OpenSearchReader:
             query["bool"]["filter"].append({"terms": {"slot": [self._bitmap], "value_type": "bitmap"}})
         address = f"/{self._commit.generation}/_search"
         reply = self._connection.ask(
-            "POST", address, {**body, "query": query}, patient=False, allow_partial_search_results="false"
+            "POST",
+            address,
+            {**body, "query": query},
+            patient=False,
+            allow_partial_search_results="false",
+            filter_path=_WANTED,
         )
         return self._connection.require_whole(reply)

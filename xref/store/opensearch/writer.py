@@ -9,7 +9,7 @@ import msgspec
 
 from xref.errors import Unavailable
 from xref.store.engine import Document, Owner, Reader
-from xref.store.filters import Field
+from xref.store.filters import SOUGHT_NUMBERS, SUMMED_NUMBERS, TEXT_FIELDS, Field
 from xref.store.opensearch import commits
 from xref.store.opensearch.commits import Commit, Replaced
 from xref.store.opensearch.connection import TOO_MANY_REQUESTS, Connection, Json, pauses
@@ -24,14 +24,16 @@ _OWNERS_AT_ONCE = 10_000
 # filter them out, so only so many may wait.
 _GRACE_SECONDS, _MOST_WAITING_OWNERS, _MOST_WAITING_LISTS = 150.0, 2000, 40
 
-_UNCOUNTED_FIELDS = (Field.GRAM, Field.STRETCH, Field.LINE_RUN, Field.LOCAL, Field.ASKED)
+_UNCOUNTED_FIELDS = (Field.GRAM, Field.STRETCH, Field.LINE_RUN, Field.LOCAL, Field.ASKED, Field.LETTERS)
 
 
 def create_generation(connection: Connection, name: str, purpose: str, layout: Json) -> None:
     properties: Json = {
         field: {"type": "keyword", "doc_values": field not in _UNCOUNTED_FIELDS} for field in Field
     }
-    properties |= {number: {"type": "long"} for number in ("key", "stamp", "serial")}
+    properties |= {field: {"type": "text", "analyzer": "whitespace", "norms": False} for field in TEXT_FIELDS}
+    properties |= {number: {"type": "long"} for number in (*SOUGHT_NUMBERS, "serial")}
+    properties |= {number: {"type": "long", "index": False} for number in SUMMED_NUMBERS}
     properties["slot"] = {"type": "integer"}  # A bitmap filters no wider type.
     properties |= {"payload": {"type": "binary"}, "state": {"type": "object", "enabled": False}}
     mappings = {
@@ -60,7 +62,12 @@ def generations(connection: Connection) -> dict[str, str]:
 
 
 def _bulk_entry(document: Document, serial: int) -> bytes:
-    fields: Json = {field: terms.split(" ") for field, terms in document.terms.items() if terms}
+    fields: Json = {
+        field: terms if field is Field.PATH or field in TEXT_FIELDS else terms.split(" ")
+        for field, terms in document.terms.items()
+        if terms
+    }
+    fields |= document.numbers
     fields |= {Field.KIND: document.kind, Field.OWNER: term(Field.OWNER, document.owner)}
     fields |= {"key": document.key, "stamp": document.stamp, "slot": document.slot, "serial": serial}
     fields["payload"] = base64.b64encode(document.payload).decode()
