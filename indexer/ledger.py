@@ -12,6 +12,7 @@ from pyroaring import AbstractBitMap, BitMap
 from indexer.extraction import Extracted
 from indexer.shelf import Shelf
 from indexer.sources import Skip
+from xref.access import audiences
 from xref.languages.table import C_FAMILY
 from xref.navigate.links import needs
 from xref.store import links, records
@@ -20,7 +21,7 @@ from xref.store.filters import Field, Filter
 from xref.store.records import WORKER_LOST, DiskState, FileRecord, Meta, SkippedFile
 from xref.store.snapshot import Snapshot, of_kind, slot_in
 from xref.store.terms import has
-from xref.symlinks import LEADS_TO
+from xref.store.records import LEADS_TO
 
 if TYPE_CHECKING:
     from indexer.outdating import Journal, Outdating
@@ -154,7 +155,7 @@ class Ledger(ViewLedger):
             self.touch(record, old.disk)
 
     def add_links(self, documents: list[Document]) -> None:
-        self.shelf.replace_kind(links.LINKS, [document.slot for document in documents], documents)
+        self._replace_links({document.slot for document in documents}, documents)
         self._has_new_links |= bool(documents)
 
     def _swap(self, old: Stored | None, new: Stored | None, documents: list[Document] | None) -> None:
@@ -199,18 +200,32 @@ class Ledger(ViewLedger):
             if self.journal:
                 self.journal.note(stamp, terms, outdating.paths if outdating else set())
             slots = list(links.asking(snapshot, terms, "slot"))
-        self.shelf.replace_kind(links.LINKS, slots, [])
+        self._replace_links(slots, [])
         self._outdating, self._other_terms = None, set()
         return ()
 
     def flush(self) -> None:
         super().flush()
         self.shelf.replace_kind(records.FILE, [record.slot for record in self._touched], self._touched)
-        self.shelf.replace_kind(links.LINKS, self._unlinked, [])
+        self._replace_links(self._unlinked, [])
         self._touched, self._unlinked = [], []
+
+    def _with_rules_applied(self, meta: Meta) -> Meta:
+        """Surroundings and links were made for the audiences of their time."""
+        earlier = self.meta.readers
+        readers = {name: earlier[name] for name in earlier if name not in meta.projects} | meta.readers
+        if readers != earlier and self.meta.root and audiences(readers) != audiences(earlier):
+            self.unsettled, self._has_new_facts, self.journal = {EVERY_FILE}, True, None
+            self._replace_links(self.snapshot().reader.numbers(of_kind(links.LINKS), "slot"), [])
+        return replace(meta, readers=readers)
+
+    def _replace_links(self, slots: Collection[int], documents: list[Document]) -> None:
+        for kind in (links.LINKS, links.NARROW_LINKS) if self.meta.readers else (links.LINKS,):
+            self.shelf.replace_kind(kind, slots, [one for one in documents if one.kind == kind])
 
     def commit(self, meta: Meta) -> None:
         self.flush()
+        meta = self._with_rules_applied(meta)
         stamp = secrets.randbits(62) if self._has_new_facts else self.meta.facts_stamp
         outdated = self._take_out_links(stamp) if self._outdating or self._other_terms else ()
         self._has_new_facts = self._has_new_links = False

@@ -18,13 +18,14 @@ from pyroaring import AbstractBitMap, FrozenBitMap
 
 from indexer.executors import Executor
 from indexer.extraction import Extracted
-from indexer.ledger import Draft, Ledger
+from indexer.ledger import EVERY_FILE, Draft, Ledger
 from indexer.macros import settle
 from indexer.objects import Contents, Objects
 from indexer.pipeline import extract_all
 from indexer.shelf import Content
 from indexer.sources import NEVER_OPENED, Skip, Source
 from indexer.tree import Project, Tree
+from xref.access import audiences
 from xref.history.git import GitFailed
 from xref.history.mounts import Mount
 from xref.history.refs import commit_dates, matching_refs
@@ -53,6 +54,7 @@ class _Edit:
     """None for the revision that is made just before."""
     changed: Contents
     removed: list[str]
+    has_new_rules: bool
 
 
 class _Origin(Protocol):
@@ -108,7 +110,7 @@ class RevisionPass:
     ) -> None:
         """`mounts` are the repositories that can be reached, by project. `old` is what a rebuild replaces."""
         self._tree, self._mounts, self._ledger, self._executor = tree, mounts, ledger, executor
-        self._shelf = ledger.shelf
+        self._shelf, self._audiences = ledger.shelf, audiences(tree.meta.readers)
         self._earlier: Callable[[], Views] = (lambda: old.views) if old else self._shelf.views
         self._origins: dict[str, _Origin] = {}
         self._next_commit = 0.0
@@ -152,7 +154,9 @@ class RevisionPass:
     def _rules_of(self, revision: StoredRevision) -> int:
         selections = [self._tree.meta.selections[project] for project in revision.commits]
         excluded = [(selection.exclude, selection.own_exclude) for selection in selections]
-        return stamp_of(encode((excluded, self._tree.settings.limits.text_bytes)))
+        unseen = self._audiences.get("", frozenset())
+        lending = [sorted(self._audiences.get(one, unseen) & revision.commits.keys()) for one in revision.commits]
+        return stamp_of(encode((excluded, self._tree.settings.limits.text_bytes, lending)))
 
     def _refs_of(self, project: Project, globs: tuple[str, ...]) -> dict[str, tuple[str, int]]:
         """The commit and date of each name. What cannot be asked now stays as it was."""
@@ -193,7 +197,8 @@ class RevisionPass:
                 base, before = None, last
             changed = {path: found for path, found in contents.items() if before.get(path) != found}
             stamped = replace(revision, listing=stamp_of(encode(contents)))
-            group.append(_Edit(stamped, base, changed, list(before.keys() - contents.keys())))
+            has_new_rules = stored.get(revision.name, revision).rules != revision.rules
+            group.append(_Edit(stamped, base, changed, list(before.keys() - contents.keys()), has_new_rules))
             last = contents
             if sum(len(edit.changed) for edit in group) > _FILES_IN_GROUP:
                 made, group = (yield from self._make(group, made)), []
@@ -292,6 +297,8 @@ class RevisionPass:
                 draft.skip(new, old.get(path))
             else:
                 draft.adopt(new, old.get(path))
+        if edit.has_new_rules:
+            draft.unsettled = {EVERY_FILE}
         if draft.unsettled:
             draft.commit(draft.meta)
             settle(draft, self._executor)

@@ -14,7 +14,7 @@ from indexer.tree import Project, Tree, entries_of
 from xref.ignores import IgnoreRules, find_marked
 from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
 from xref.store.records import DiskState
-from xref.symlinks import LEADS_NOWHERE, LEADS_OUT, LEADS_TO
+from xref.store.records import LEADS_NOWHERE, LEADS_OUT, LEADS_TO
 
 _CREDENTIALS = "may hold credentials; name it in `include` to index it"
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from indexer.access import check_apart, check_none_is_dropped
 from indexer.memory import Chosen, named_settings, project_selection, remembered_settings
 from xref.errors import BadInput
 from xref.history.git import GitFailed, is_bare, run_git
@@ -161,6 +162,8 @@ class Request:
         if not self.rebuild:
             mend = "give --index another place, or pass --rebuild to replace it"
             raise BadInput(f"the index at {open_engine(location).location} is of {other}, not {root}; {mend}")
+        if recorded.readers and not (self.config or self.settings):
+            raise BadInput(f"the index of {other} has readers; name their file with --config to replace it")
         if not _identity(root) and not self.config:
             raise BadInput(f"{root} is empty, so the index of {other} is left as it is; check the path")
 
@@ -185,6 +188,8 @@ class Request:
             earlier = remembered.selections.get(name, Selection())
             selection = project_selection(root, folder, settings.selection(name), earlier, warnings)
             projects.append(Project(name, folder, selection, _identity(folder), is_bare(folder)))
+        check_none_is_dropped(root, recorded or Meta(), settings, projects)
+        check_apart(projects, settings.readers)
         named = remembered.named_revisions if self.revisions is None else tuple(filter(None, self.revisions))
         globs = {project.name: named + settings.revisions_of(project.name) for project in projects}
         meta = Meta(
@@ -196,6 +201,7 @@ class Request:
             selections={project.name: project.selection for project in projects},
             revisions={name: wanted for name, wanted in globs.items() if wanted},
             named_revisions=named,
+            readers=settings.readers,
         )
         if printable(location + meta.root) != location + meta.root:
             raise BadInput(f"the path of {printable(str(root))} or of its index is not UTF-8; rename it")

@@ -30,9 +30,10 @@ from xref.freshness import clear_lag, is_current, note_lag, note_survey
 from xref.languages.decoding import guess_note
 from xref.settings import Settings
 from xref.store import is_url, links
-from xref.store.engine import Locked, Writer
+from xref.store.engine import Damaged, Locked, Writer
 from xref.store.records import FORMAT_VERSION, FileRecord
 from xref.store.snapshot import Snapshot
+from xref.store.views import Views
 
 if TYPE_CHECKING:
     from indexer.executors import Executor
@@ -141,6 +142,9 @@ class Updater:
             stack.enter_context(self._writing)
             if scheduler:  # A wrong address should be found before anything is written.
                 self._executor = stack.enter_context(closing(self._open_executor()))
+            if old and old.meta.projects and not tree.meta.readers.items() <= old.meta.readers.items():
+                with suppress(Damaged):
+                    self._close_at_once()
             if is_rebuild:
                 if old and self._has_our_paths(old):
                     with suppress(Unavailable):  # Damage is one reason for a rebuild.
@@ -324,6 +328,14 @@ class Updater:
             ours.root,
             bool(ours.projects),
         )
+
+    def _close_at_once(self) -> None:
+        """New `readers` go before any scan, and into a generation that a rebuild is about to replace."""
+        with closing(self._engine.writer()) as writer:
+            meta = Views(writer.reader()).meta
+            if meta.format_version == FORMAT_VERSION:
+                ledger = Ledger(writer, meta.projects)
+                ledger.commit(replace(meta, readers=meta.readers | self._tree.meta.readers))
 
     def _withdraw_closed(self) -> None:
         """The old generation answers until a rebuild ends, so it must follow the new rules at once."""

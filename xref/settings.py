@@ -16,6 +16,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from xref.access import fault_of_reader
 from xref.errors import BadInput
 from xref.history.git import is_bare
 from xref.history.repository import repository_at
@@ -58,6 +59,8 @@ class ProjectSettings(Struct, frozen=True, forbid_unknown_fields=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     revisions: tuple[str, ...] = ()
+    readers: tuple[str, ...] | None = None
+    """None leaves it open to all."""
 
 
 class OpenSearchSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -95,6 +98,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
             namespaces=self.namespaces,
             chain=self.chain,
         )
+
+    @property
+    def readers(self) -> dict[str, tuple[str, ...]]:
+        """Those of each closed project."""
+        tables = sorted(self.projects.items())
+        return {name: own.readers for name, own in tables if own.readers is not None}
 
     def selection(self, project: str) -> Selection:
         """The common globs, followed by the project's own."""
@@ -291,6 +300,9 @@ def _check_values(settings: Settings) -> None:
         if name in ("", ".", "..") or not name.isprintable() or "/" in name or "\\" in name:
             raise ValueError(f"projects: {name!r} cannot start a path; use a name without slashes")
         _check_globs(f"projects.{name}.", project)
+        for reader in project.readers or ():
+            if fault := fault_of_reader(reader):
+                raise ValueError(f"projects.{name}.readers: {reader!r} would match nobody: {fault}")
     if settings.fallback_encoding:
         _check_encoding(settings.fallback_encoding)
     if settings.languages:
@@ -360,6 +372,8 @@ def check_untrusted(settings: Settings, root: Path) -> None:
             raise BadInput(f"projects.{name}.root lies outside the tree; {mend}")
         if any(part in (".git", ".xref") for part in folder.resolve().relative_to(root.resolve()).parts):
             raise BadInput(f"projects.{name}.root is not a folder of sources; {mend}")
+    for name in settings.readers:
+        raise BadInput(f"projects.{name}.readers cannot be left to a file that the tree may change; {mend}")
     for key, most in _UNTRUSTED_LIMITS.items():
         if getattr(settings.limits, key) > most:
             raise BadInput(f"limits.{key} may be at most {most} in a tree's own settings; {mend}")

@@ -3,12 +3,8 @@
 from collections.abc import Iterator
 
 from xref.languages.joined.generated import headers_of
+from xref.store.records import LEADS_TO
 from xref.store.snapshot import Snapshot
-
-LEADS_TO = "symbolic link to "
-"""The reason for skipping one. The index's path of its last target follows, or `.` for the root."""
-LEADS_NOWHERE = "symbolic link that leads nowhere"
-LEADS_OUT = "symbolic link out of the tree"
 
 
 class Symlinks:

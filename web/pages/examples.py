@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from xref import Index
+from xref.cache import BoundedCache
 from xref.errors import XrefError
 from xref.languages.table import LANGUAGES
 from xref.model.files import FolderEntry
@@ -29,16 +29,22 @@ class Example:
     meaning: str
 
 
-@lru_cache(maxsize=4)
+_kept: BoundedCache[list[Example]] = BoundedCache(256, lambda _: 1)
+
+
 def example_queries(index: Index, updated: float | None) -> list[Example]:
     """`updated` is the time of the index's last change, which makes the cached answer stale."""
-    candidates = _candidates(index, index.status().files // _FILES_UNTIL_NEW_NAMES)
-    return [example for example in candidates if _files_matching(index, example.query)]
+
+    def tried() -> list[Example]:
+        # Choosing names takes many searches, so it is done again only when the tree's size has changed.
+        rough_size = index.status().files // _FILES_UNTIL_NEW_NAMES
+        candidates = _kept.get((index.cache_key, "names", rough_size), lambda: _candidates(index))
+        return [example for example in candidates if _files_matching(index, example.query)]
+
+    return _kept.get((index.cache_key, "tried", updated), tried)
 
 
-@lru_cache(maxsize=4)
-def _candidates(index: Index, rough_size: int) -> list[Example]:
-    """Choosing names takes many searches, so it is done again only when the tree's size has changed."""
+def _candidates(index: Index) -> list[Example]:
     files = _central_files(index)
     symbols = [symbol for file in files for symbol in index.outline(file.path, limit=200).symbols]
     examples = []

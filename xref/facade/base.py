@@ -3,12 +3,13 @@
 import copy
 import functools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
+from xref.access import User
 from xref.errors import BadInput, NotFound, Unavailable
 from xref.freshness import caveat_of, read_lag
 from xref.model.answer import Answer
@@ -17,9 +18,10 @@ from xref.store import open_engine
 from xref.store.engine import Engine
 from xref.store.records import FORMAT_VERSION, READABLE_FORMATS, Meta
 from xref.store.snapshot import Snapshot
-from xref.store.views import DEFAULT_VIEW, View
+from xref.store.views import View
 
 if TYPE_CHECKING:
+    from xref.facade.rules import CurrentRules
     from xref.model.files import Lag
 
 P = ParamSpec("P")
@@ -28,7 +30,14 @@ Asked = TypeVar("Asked", bound="IndexBase")
 
 State = tuple["Lag | None", Snapshot | None]
 
-_held: ContextVar[tuple["_Commits", Callable[[], State]] | None] = ContextVar("held", default=None)
+
+class _Held(NamedTuple):
+    commits: "_Commits"
+    state: Callable[[], State]
+    hidden_from: Callable[[User], frozenset[str]]
+
+
+_held: ContextVar[_Held | None] = ContextVar("held", default=None)
 
 
 def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate[Asked, P], A]:
@@ -54,29 +63,64 @@ def _moved(snapshot: Snapshot) -> str:
     return f"{name} is as it was before it last changed: {failure or 'it is being indexed again'}"
 
 
+def _told_to_anyone(lag: "Lag | None", seen: Snapshot | None) -> "Lag | None":
+    """Causes and counts may be those of a hidden project."""
+    from xref.model.files import Lag
+
+    if lag:
+        return Lag(lag.since, lag.failure and "the server's log has the cause")
+    if seen is None:
+        return None
+    whole = seen.views.meta
+    is_behind = seen.lacks_borrowers or (whole.done < whole.total and not seen.view.revision)
+    return Lag(whole.updated) if is_behind else None
+
+
 class _Commits:
     """The newest commit of an engine, or the one that this thread holds. All views of an index share one."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, config: str) -> None:
+        self._engine, self._config = engine, config
         self._latest: Snapshot | None = None
 
     @contextmanager
     def hold(self) -> Iterator[None]:
-        held = _held.get()
-        token = _held.set(held if held and held[0] is self else (self, functools.cache(self._newest_state)))
+        cache = functools.cache
+        token = _held.set(self._own() or _Held(self, cache(self._newest_state), cache(self._hidden_now)))
         try:
             yield
         finally:
             _held.reset(token)
 
     def state(self) -> State:
-        held = _held.get()
-        return held[1]() if held and held[0] is self else self._newest_state()
+        held = self._own()
+        return held.state() if held else self._newest_state()
 
     def snapshot(self) -> Snapshot | None:
+        held = self._own()
+        return held.state()[1] if held else self._newest()
+
+    def hidden_from(self, user: User) -> frozenset[str]:
+        held = self._own()
+        return held.hidden_from(user) if held else self._hidden_now(user)
+
+    @property
+    def is_held(self) -> bool:
+        return self._own() is not None
+
+    def _own(self) -> _Held | None:
         held = _held.get()
-        return held[1]()[1] if held and held[0] is self else self._newest()
+        return held if held and held.commits is self else None
+
+    def _hidden_now(self, user: User) -> frozenset[str]:
+        snapshot = self.snapshot()
+        return self._rules.hidden_from(user, snapshot.meta if snapshot else Meta())
+
+    @functools.cached_property
+    def _rules(self) -> "CurrentRules":
+        from xref.facade.rules import CurrentRules  # The owner's commands have no use for it.
+
+        return CurrentRules(self._engine, self._config)
 
     def _newest_state(self) -> State:
         lag = read_lag(self._engine)  # First, because the indexer clears it after it has committed.
@@ -92,17 +136,39 @@ class _Commits:
 
 
 class IndexBase:
-    def __init__(self, location: str | os.PathLike[str]) -> None:
-        """Open the index in a folder, or at the URL of an OpenSearch index. It need not exist yet."""
+    def __init__(
+        self, location: str | os.PathLike[str], *, config: str | os.PathLike[str] | None = None
+    ) -> None:
+        """Open the index in a folder, or at the URL of an OpenSearch index. It need not exist yet.
+        The `readers` of the settings file `config` hold for `for_user`, besides those of the index."""
         self._engine = open_engine(os.fspath(location))
-        self._commits = _Commits(self._engine)
-        self._view = DEFAULT_VIEW
+        file = printable(os.path.abspath(os.path.expanduser(config))) if config else ""
+        self._commits = _Commits(self._engine, file)
+        self._revision = ""
+        self._user: User | None = None
 
     def at(self, revision: str | None) -> Self:
         """The same index, answering for one of its `revisions`. None or "" is the default again."""
         other = copy.copy(self)
-        other._view = View(revision or "", self._view.hidden)
+        other._revision = revision or ""
         return other
+
+    def for_user(self, name: str = "", groups: Iterable[str] = ()) -> Self:
+        """The same index without the projects that `readers` close to this user, or with no name to anyone.
+        Each question follows the rules of its moment."""
+        other = copy.copy(self)
+        other._user = User(name, frozenset([groups] if isinstance(groups, str) else groups))
+        return other
+
+    @property
+    def cache_key(self) -> Hashable:
+        """Equal for two that get the same answers from one commit. Whoever keeps answers goes by it."""
+        return self._commits, self._view
+
+    @property
+    def _view(self) -> View:
+        hidden = frozenset() if self._user is None else self._commits.hidden_from(self._user)
+        return View(self._revision, hidden)
 
     def one_commit(self) -> AbstractContextManager[None]:
         """What this thread asks within the block is all answered from one commit, as one question is."""
@@ -133,11 +199,17 @@ class IndexBase:
         return Path(os.path.normpath(os.path.join(self._engine.location, meta.root)))
 
     def _state(self) -> State:
-        lag, snapshot = self._commits.state()
-        return lag, snapshot and snapshot.seen_as(self._view)
+        with self.one_commit():
+            (lag, snapshot), view = self._commits.state(), self._view
+        seen = snapshot and snapshot.seen_as(view)
+        is_narrowed = view.hidden or (self._user is not None and snapshot is None)
+        return _told_to_anyone(lag, seen) if is_narrowed else lag, seen
 
     def _snapshot(self) -> Snapshot:
         """This view of the commit that is held, or else of the newest."""
+        if self._user is not None and not self._commits.is_held:  # The rules must be that commit's.
+            with self.one_commit():
+                return self._snapshot()
         snapshot = self._commits.snapshot()
         if snapshot is None:
             raise Unavailable(f"there is no index at {self._engine.location}; run `xref index` in the tree")

@@ -145,7 +145,7 @@ class FileQuestions(IndexBase):
         if snapshot is None:
             return Status(ready=False, lag=lag, caveat=caveat_of(Meta(), lag))
         meta = snapshot.meta
-        linked, files = links.progress(snapshot)
+        linked, files = links.progress_of_linker(snapshot)
         return Status(
             ready=meta.complete and meta.format_version in READABLE_FORMATS,
             linked=meta.complete and linked == files,

@@ -3,13 +3,17 @@
 A file is linked if it has this document. A commit that outdates the document also deletes it.
 Links hold for the default view alone, although revisions share its files.
 
+A miss stays a miss in a smaller view, so the document holds in every view that hides none of the closed
+projects that answered its resolver. For the likeliest other views the file has a `NARROW_LINKS` document
+each, which comes and goes with the first. In the remaining views it counts as not linked.
+
 Its `USED` terms are a mark, what the uses have in common, and how many they are. The engine counts the
 documents of each term, so a total is a sum over a few terms, and loads no document.
 """
 
 import zlib
 from base64 import b64encode
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -17,16 +21,18 @@ from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from xref.model.links import FILLED, ROLES, STORED, Link, Meaning, Store, Way
 from xref.store import records
 from xref.store.compression import compress, decompress
-from xref.store.engine import Document
-from xref.store.filters import AnyOf, Field, Filter, Has
+from xref.store.engine import Document, Reader
+from xref.store.filters import AllOf, Field, Filter, Has
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot, key_in, of_kind
+from xref.store.terms import term as spelled_term
 
-LINKS = "links"
+LINKS, NARROW_LINKS = "links", "narrow links"
 MARK_LENGTH = 10
 _GROUP_LENGTH = 5
 _ALL_ROLES = (*ROLES, STORED, FILLED)
@@ -109,6 +115,28 @@ def document_of(
     return Document(LINKS, record.path, record.key, packed, terms, slot=record.slot)
 
 
+def for_all_views(
+    whole: Document, answering: Iterable[str], narrow: Mapping[frozenset[str], Document]
+) -> list[Document]:
+    """A file's documents. `narrow` were made without some projects, and are by those."""
+    asked = {term for one in (whole, *narrow.values()) for term in one.terms[Field.ASKED].split()}
+    asked.update(map(_answered_term, answering))
+    # All carry the needs of all, so that none is outdated alone.
+    documents = [replace(whole, terms=whole.terms | {Field.ASKED: " ".join(asked)})]
+    for hidden, one in narrow.items():
+        terms = one.terms | {Field.ASKED: " ".join([*asked, _hiding_term(hidden)])}
+        documents.append(replace(one, kind=NARROW_LINKS, terms=terms))
+    return documents
+
+
+def _answered_term(project: str) -> str:
+    return spelled_term(Field.ASKED, f"@{project}")
+
+
+def _hiding_term(hidden: frozenset[str]) -> str:
+    return f"-{records.stamp_of(_encode(sorted(hidden))):x}"
+
+
 def _used_terms(counts: Mapping[tuple[Marks, str, Way], int]) -> Iterator[str]:
     for (marks, role, way), uses in counts.items():
         group = short_hash(repr(marks), _GROUP_LENGTH) if len(marks) > 1 else _ALONE
@@ -153,14 +181,30 @@ def in_order(link: Link) -> tuple[int, bool, str]:
     return link.offset, link.is_implied, link.name
 
 
-def _stored(snapshot: Snapshot, *where: Filter) -> Filter:
-    """The documents that hold for a snapshot's view."""
-    return AnyOf(()) if snapshot.view.revision else of_kind(LINKS, *where)
+def _stored(snapshot: Snapshot) -> list[tuple[Reader, Filter]]:
+    """Where the documents are that hold for a snapshot's view. No file has more than one of them."""
+    view = snapshot.view
+    # The linker knew nothing of a project that has only just been closed.
+    if view.revision or not view.hidden.issubset(snapshot.views.meta.readers):
+        return []
+    if not view.hidden or snapshot.slots is None:
+        return [(snapshot.reader, of_kind(LINKS))]
+
+    def narrowed() -> list[tuple[Reader, Filter]]:
+        reader, slots = snapshot.reader, snapshot.slots
+        assert slots is not None
+        answered = Has(Field.ASKED, tuple(map(_answered_term, view.hidden)))
+        resting = type(slots)(reader.numbers(of_kind(LINKS, answered), "slot"))
+        whole = snapshot.views.reader.within(slots - resting), of_kind(LINKS)
+        narrow = of_kind(NARROW_LINKS, Has(Field.ASKED, (_hiding_term(view.hidden),)))
+        return [whole, (reader, narrow)] if resting and reader.numbers(narrow, limit=1) else [whole]
+
+    return snapshot.memo("stored links", narrowed)
 
 
 def count(snapshot: Snapshot) -> int:
     """How many files have the document."""
-    return snapshot.memo("linked files", lambda: snapshot.reader.count(_stored(snapshot)))
+    return snapshot.memo("linked files", lambda: sum(reader.count(own) for reader, own in _stored(snapshot)))
 
 
 def outdated(snapshot: Snapshot) -> frozenset[int]:
@@ -174,6 +218,19 @@ def progress(snapshot: Snapshot) -> tuple[int, int]:
     return count(snapshot) - len(outdated(snapshot)), files
 
 
+def progress_of_linker(snapshot: Snapshot) -> tuple[int, int]:
+    """The same, but a file counts once the linker is done with it, even if not for this view."""
+    if snapshot.view.revision or not snapshot.view.hidden:
+        return progress(snapshot)
+
+    def read() -> tuple[int, int]:
+        asked = Has(Field.ASKED, snapshot.meta.outdated)
+        count_of = snapshot.reader.count
+        return count_of(of_kind(LINKS)) - count_of(of_kind(LINKS, asked)), count_of(of_kind(records.FILE))
+
+    return snapshot.memo("linker's progress", read)
+
+
 def is_mostly_linked(snapshot: Snapshot) -> bool:
     """As it is just after an edit. Counts are then good enough to rank by, and whole lists cheap."""
     linked, files = progress(snapshot)
@@ -185,9 +242,8 @@ def unlinked(snapshot: Snapshot) -> frozenset[int]:
         linked, files = progress(snapshot)
         if linked == files:
             return frozenset()
-        return frozenset(snapshot.all_keys()).difference(snapshot.keys(_stored(snapshot))) | outdated(
-            snapshot
-        )
+        stored = (reader.numbers(own) for reader, own in _stored(snapshot))
+        return frozenset(snapshot.all_keys()).difference(*stored) | outdated(snapshot)
 
     return snapshot.memo("unlinked files", read)
 
@@ -207,7 +263,8 @@ def _keys_with(
     keys: set[int] = set()
     for first in range(0, len(terms), _TERMS_AT_ONCE):
         having = Has(field, tuple(terms[first : first + _TERMS_AT_ONCE]))
-        keys.update(snapshot.reader.numbers(_stored(snapshot, having, *where), number))
+        for reader, own in _stored(snapshot):
+            keys.update(reader.numbers(AllOf((own, having, *where)), number))
     return keys
 
 
@@ -215,10 +272,13 @@ def tallies(snapshot: Snapshot, prefixes: Collection[str], *where: Filter) -> li
     """Those of the marks that start so, in the files that match."""
     if not prefixes or not count(snapshot):
         return []
-    found = snapshot.reader.term_counts(Field.USED, prefixes, _stored(snapshot, *where))
+    found: Counter[str] = Counter()
+    for reader, own in _stored(snapshot):
+        found.update(reader.term_counts(Field.USED, prefixes, AllOf((own, *where))))
     return [_tally(term, files) for term, files in found.items()]
 
 
 def of_keys(snapshot: Snapshot, keys: Collection[int]) -> dict[int, StoredLinks]:
-    found = snapshot.reader.fetch(_stored(snapshot, key_in(keys))) if keys else ()
+    places = _stored(snapshot) if keys else ()
+    found = (payload for reader, own in places for payload in reader.fetch(AllOf((own, key_in(keys)))))
     return {stored.key: stored for stored in map(StoredLinks, found)}

@@ -32,6 +32,8 @@ class Entry(Struct, array_like=True):
     """All that were looked up for it, found or not."""
     paths: list[str] = []
     """The files that answered."""
+    lenders: list[str] = []
+    """The other projects among those, if it has surroundings."""
 
 
 _decode = records.decoder(Entry)
@@ -72,6 +74,7 @@ def document_of(entry: Entry) -> Document:
     terms = [_FILE_NAME + file_name(entry.path)]
     terms += [_NAME + name for name in entry.names] + [_PATH + path for path in entry.paths]
     terms += {_LENT + name for inclusion in entry.needs.inclusions for name in lent_names(inclusion)}
+    terms += [records.BORROWED + project for project in entry.lenders]
     payload = compress(msgspec.msgpack.encode(entry))
     return Document(NEEDS, entry.path, entry.key, payload, {Field.RELATED: joined(Field.RELATED, terms)})
 

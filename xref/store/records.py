@@ -33,6 +33,11 @@ COMPOSED = "(composed)"  # The kind term of a name that a macro puts together, w
 JOINED_KIND = "(joined)"  # The kind term of what another language defines for C.
 WORKER_LOST = "text only: the parser "  # Starts the note of a file on which a parser crashed or hung.
 TOP_LEVEL = "::"  # The container term of names that have no container.
+LEADS_TO = "symbolic link to "
+"""The reason for skipping one. The index's path of its last target follows, or `.` for the root."""
+LEADS_NOWHERE = "symbolic link that leads nowhere"
+LEADS_OUT = "symbolic link out of the tree"
+BORROWED = "&"  # Starts the `RELATED` term of each other project that a file's surroundings come from.
 META_OWNER = "/meta"  # No path starts with a slash.
 
 
@@ -127,6 +132,8 @@ class Meta(Struct):
     """Those of them that came from `--revisions`."""
     missing_revisions: dict[str, dict[str, str]] = {}
     """Those that are wanted and not yet current, with the failure in each of their projects, if any."""
+    readers: dict[str, tuple[str, ...]] = {}
+    """Of each closed project. One that is dropped keeps them, as some of its documents may outlast it."""
 
 
 class DiskState(Struct, array_like=True, frozen=True, gc=False):

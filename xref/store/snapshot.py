@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 _NAMESAKES_READ = 200
 _RECORDS_AT_ONCE = 1000
-_VIEWS_KEPT = 16
+_VIEWS_KEPT = 32
 
 
 _decode_file = decoder(FileRecord)
@@ -53,15 +53,17 @@ class Snapshot:
 
     def __init__(self, views: Views, view: View = DEFAULT_VIEW, slots: "FrozenBitMap | None" = None) -> None:
         """`slots` stand in for the stored ones of the view."""
-        self.views, self.view, self.meta = views, view, views.meta
+        self.views, self.view, self.meta = views, view, views.meta_of(view)
         self.slots = views.slots_of(view) if slots is None else slots
         """None if it sees all that is stored."""
+        self.lacks_borrowers = False
+        """Some files are left out, because their facts tell of a hidden project."""
+        if view.hidden and self.slots and (borrowers := views.borrowing(view.hidden) & self.slots):
+            self.slots, self.lacks_borrowers = self.slots - borrowers, True
         self.reader = views.reader if self.slots is None else views.reader.within(self.slots)
         self.revision: StoredRevision | None = None
         if view.revision:
             self.revision = views.revisions(view.hidden).get(view.revision)
-            # A revision appears whole, however far the default view has got.
-            self.meta = replace(self.meta, complete=True, done=0, total=0, unsettled=(), outdated=())
         self._memos: dict[str, Any] = {}
 
     @classmethod
@@ -152,7 +154,13 @@ class Snapshot:
 
     def skipped(self, *where: Filter) -> list[SkippedFile]:
         found = map(decoder(SkippedFile), self.reader.fetch(of_kind(records.SKIPPED, *where)))
-        return sorted(found, key=lambda skipped: skipped.path)
+        shown = map(self._without_hidden_target, found) if self.view.hidden else found
+        return sorted(shown, key=lambda skipped: skipped.path)
+
+    def _without_hidden_target(self, skipped: SkippedFile) -> SkippedFile:
+        _, is_link, target = skipped.reason.partition(records.LEADS_TO)
+        is_hidden = is_link and self.project_of(target) in self.view.hidden
+        return replace(skipped, reason=records.LEADS_OUT) if is_hidden else skipped
 
     def incomplete_files(self) -> list[str]:
         """One line for each file whose stored text has not the number of chunks that its record gives."""

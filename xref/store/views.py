@@ -8,12 +8,13 @@ such as the working tree, a revision, or either of them less some projects.
 import functools
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 from msgspec.msgpack import encode
+from msgspec.structs import replace
 
-from xref.errors import BadInput, NotFound, XrefError
+from xref.errors import BadInput, Forbidden, NotFound, Unavailable, XrefError
 from xref.store import records
 from xref.store.engine import Document, Reader
 from xref.store.filters import AllOf, Field, Filter, Has
@@ -36,6 +37,13 @@ OF_PROJECT = "/slots/project/"
 """A project's, in any view. The lowest is its **home**, which has no file, but its commit messages."""
 
 _SHORTEST_HASH = 7
+# What every reader may know of `Meta`. A field that is not listed has its default in a narrowed one.
+_OF_NO_PROJECT = (
+    *("format_version", "extractor_version", "root", "syntax", "folder_projects", "named_revisions"),
+    *("lacks_commits", "complete", "updated", "facts_stamp", "outdated"),
+)
+
+V = TypeVar("V")
 
 
 class View(Struct, frozen=True):
@@ -103,7 +111,45 @@ class Views:
         if view == DEFAULT_VIEW and not self.meta.has_other_slots:
             return None
         shown = self.slots(OF_REVISION + view.revision if view.revision else DEFAULT)
-        return shown - self.slots(*(OF_PROJECT + name for name in view.hidden)) if view.hidden else shown
+        return shown - self.slots_of_projects(view.hidden) if view.hidden else shown
+
+    def slots_of_projects(self, projects: Iterable[str]) -> "FrozenBitMap":
+        from pyroaring import FrozenBitMap
+
+        known = self._by_project
+        return FrozenBitMap.union(FrozenBitMap(), *(known[name] for name in projects if name in known))
+
+    def borrowing(self, projects: frozenset[str]) -> "FrozenBitMap":
+        """The files whose facts were made with these projects' macros. Those of other projects are among
+        them only until the indexer has caught up with new `readers`."""
+        from pyroaring import FrozenBitMap
+
+        having = has(Field.RELATED, *(records.BORROWED + name for name in projects))
+        return FrozenBitMap(self.reader.numbers(having, "slot"))
+
+    def meta_of(self, view: View) -> Meta:
+        """It tells nothing of the hidden projects. Warnings are free text, so none is left."""
+        meta, hidden = self.meta, view.hidden
+        if view.revision:  # A revision appears whole, however far the default view has got.
+            meta = replace(meta, complete=True, done=0, total=0, unsettled=(), outdated=())
+        if not hidden:
+            return meta
+        if not meta.projects or meta.format_version == 1:
+            raise Unavailable("the settings name readers, and the index has yet to be made with them")
+        if hidden.issuperset(meta.projects):  # No projects would mean a single root.
+            raise Forbidden("no project here is open to you; sign in, or ask the server's administrator")
+
+        def shown(by_project: dict[str, V]) -> dict[str, V]:
+            return {project: value for project, value in by_project.items() if project not in hidden}
+
+        return Meta(
+            **{name: getattr(meta, name) for name in _OF_NO_PROJECT},
+            projects=shown(meta.projects),
+            selections=shown(meta.selections),
+            revisions=shown(meta.revisions),
+            readers=shown(meta.readers),
+            unsettled=tuple(path for path in meta.unsettled if path.partition("/")[0] not in hidden),
+        )
 
     def revisions(self, hidden: frozenset[str] = frozenset()) -> dict[str, StoredRevision]:
         """By name, in their natural order. It is as if the hidden projects had none."""
@@ -143,6 +189,10 @@ class Views:
         options = (f"--revisions {shlex.quote(glob)}" for glob in (*self.meta.named_revisions, name[:80]))
         mend = f"add it to `revisions` in the settings, or run `xref index {' '.join(options)}`"
         return NotFound(f"revision {name[:80]} is not indexed; if it is a branch or a tag, {mend}")
+
+    @functools.cached_property
+    def _by_project(self) -> dict[str, "FrozenBitMap"]:
+        return self.slots_by_project()
 
     @functools.cached_property
     def _revisions(self) -> dict[str, StoredRevision]:

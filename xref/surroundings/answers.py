@@ -4,13 +4,14 @@ from msgspec.structs import replace
 
 from xref.languages.cfamily.items.homes import SCOPE_KINDS
 from xref.languages.table import C_FAMILY
-from xref.model.facts import Inclusion, Located, Qualifier, Surroundings
+from xref.model.facts import NO_SURROUNDINGS, Inclusion, Located, Qualifier, Surroundings
 from xref.store import needs
 from xref.store.filters import Field
 from xref.store.needs import Entry, file_name
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
 from xref.surroundings.definitions import MacroDefinitions
+from xref.surroundings.lending import may_lend
 from xref.surroundings.nearest import Viewpoint, may_mean
 
 _MOST_INCLUSIONS = 8
@@ -54,14 +55,16 @@ class Answers:
         paths.update(inclusions.values())
         macros = tuple(definitions[name] for name in sorted(definitions))
         surroundings = Surroundings(macros, tuple(homes), tuple(inclusions))
-        return replace(entry, surroundings=surroundings, names=sorted(names), paths=sorted(paths))
+        project_of = self._snapshot.project_of
+        lenders = set(map(project_of, () if surroundings == NO_SURROUNDINGS else paths)) - {project_of(entry.path)}
+        return replace(entry, surroundings=surroundings, names=sorted(names), paths=sorted(paths), lenders=sorted(lenders))
 
     def _home(self, qualifier: Qualifier, viewpoint: Viewpoint) -> Located | None:
         found = [
             one
             for container in qualifier.containers
             for one in self._scopes_named(qualifier.name, container)
-            if one.path != viewpoint.path
+            if one.path != viewpoint.path and may_lend(self._snapshot, one.path, viewpoint.path)
         ]
         return min(found, key=lambda one: viewpoint.distance(one.path, one.key), default=None)
 
@@ -97,9 +100,11 @@ class Answers:
         return dict(sorted(found.items(), key=lambda item: item[0].place != "enum")[:_MOST_INCLUSIONS])
 
     def _means(self, origin: str, target: str, path: str) -> bool:
-        if not may_mean(origin, target, path):
+        snapshot = self._snapshot
+        if not (may_mean(origin, target, path) and may_lend(snapshot, origin, path)):
             return False
-        namesakes = self._snapshot.files(has(Field.FILENAME, file_name(path)))
+        named = snapshot.files(has(Field.FILENAME, file_name(path)))
+        namesakes = (one for one in named if may_lend(snapshot, one.path, path))
         rivals = [one for one in namesakes if one.language in C_FAMILY and may_mean(origin, target, one.path)]
         viewpoint = Viewpoint(origin)
         nearest = min(rivals, key=lambda one: viewpoint.distance(one.path, one.key), default=None)

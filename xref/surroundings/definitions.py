@@ -24,6 +24,7 @@ from xref.model.facts import Located, MacroUse
 from xref.store.filters import AllOf, Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
+from xref.surroundings.lending import may_lend
 from xref.surroundings.nearest import Viewpoint
 
 _NAMES_AT_ONCE = 500
@@ -139,6 +140,7 @@ class MacroDefinitions:
                 if offer[0].path == viewpoint.path
                 else viewpoint.sees_macros_of(offer[0].path)
             )
+            and may_lend(self._snapshot, offer[0].path, viewpoint.path)
         ]
         if len(seen) < 2:
             return seen
