@@ -71,4 +71,4 @@ def _starts_with(parts: tuple[str, ...], start: tuple[str, ...]) -> bool:
 def _place_in_repository(folder: Path) -> tuple[Path, tuple[str, ...]] | None:
     """The folder of git's objects, which linked work trees share, and the way down from the top."""
     top = find_top(folder)
-    return top and (Path(git_folders(top)[1]).resolve(), folder.parts[len(top.parts) :])
+    return (Path(git_folders(top)[1]).resolve(), folder.parts[len(top.parts) :]) if top else None

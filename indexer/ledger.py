@@ -18,10 +18,9 @@ from xref.navigate.links import needs
 from xref.store import links, records
 from xref.store.engine import Document, Writer
 from xref.store.filters import Field, Filter
-from xref.store.records import WORKER_LOST, DiskState, FileRecord, Meta, SkippedFile
+from xref.store.records import LEADS_TO, WORKER_LOST, DiskState, FileRecord, Meta, SkippedFile
 from xref.store.snapshot import Snapshot, of_kind, slot_in
 from xref.store.terms import has
-from xref.store.records import LEADS_TO
 
 if TYPE_CHECKING:
     from indexer.outdating import Journal, Outdating

@@ -13,7 +13,7 @@ from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot, key_in
 
 if TYPE_CHECKING:
-    from xref.navigate.links.asking import FileLinker
+    from xref.navigate.links.audiences import AudienceLinker
 
 _BYTES_PER_LINKER = 2 * 2**20
 
@@ -42,23 +42,23 @@ class LinkWorker:
 
     def __init__(self) -> None:
         self._opened: tuple[str, Snapshot] | None = None
-        self._linker: FileLinker | None = None
+        self._linker: AudienceLinker | None = None
         self._bytes = 0
 
     def link(self, batch: LinkBatch) -> Linked | None:
         """None if the index cannot be read from here."""
-        from xref.navigate.links.asking import FileLinker
-        from xref.navigate.workspace import Workspace
+        from xref.navigate.links.audiences import AudienceLinker
 
         if (snapshot := self._snapshot_for(batch)) is None:
             return None
         if self._linker is None or self._bytes > _BYTES_PER_LINKER:
             if self._linker is not None:
                 gc.collect()  # The files that the caches have dropped are cycles too.
-            self._linker, self._bytes = FileLinker(Workspace(snapshot, is_linking=True)), 0
+            self._linker, self._bytes = AudienceLinker(snapshot), 0
         self._bytes += batch.size
         records = sorted(snapshot.files(key_in(batch.keys)), key=lambda record: record.path)
-        return Linked(snapshot.meta.facts_stamp, [_document_of(self._linker, record) for record in records])
+        documents = [one for record in records for one in _documents_of(self._linker, record)]
+        return Linked(snapshot.meta.facts_stamp, documents)
 
     def _snapshot_for(self, batch: LinkBatch) -> Snapshot | None:
         if (
@@ -75,11 +75,11 @@ class LinkWorker:
         return None
 
 
-def _document_of(linker: "FileLinker", record: FileRecord) -> Document:
+def _documents_of(linker: "AudienceLinker", record: FileRecord) -> list[Document]:
     """A resolver is all cycles, and dies with its file. Collecting just then never scans the caches."""
     gc.disable()
     try:
-        return linker.document_of(record)
+        return linker.documents_of(record)
     finally:
         gc.collect(0)
         gc.enable()

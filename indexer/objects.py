@@ -18,8 +18,7 @@ from xref.history.mounts import Mount, below
 from xref.history.repository import Repository, repository_at
 from xref.languages.decoding import SNIFF_BYTES, is_binary
 from xref.selection import NEVER_INDEXED, PathFilter, printable
-from xref.store.records import DiskState
-from xref.store.records import LEADS_NOWHERE, LEADS_OUT, LEADS_TO
+from xref.store.records import LEADS_NOWHERE, LEADS_OUT, LEADS_TO, DiskState
 
 NOT_FETCHED = "submodule whose commit is not fetched"
 

@@ -155,7 +155,9 @@ class RevisionPass:
         selections = [self._tree.meta.selections[project] for project in revision.commits]
         excluded = [(selection.exclude, selection.own_exclude) for selection in selections]
         unseen = self._audiences.get("", frozenset())
-        lending = [sorted(self._audiences.get(one, unseen) & revision.commits.keys()) for one in revision.commits]
+        lending = [
+            sorted(self._audiences.get(one, unseen) & revision.commits.keys()) for one in revision.commits
+        ]
         return stamp_of(encode((excluded, self._tree.settings.limits.text_bytes, lending)))
 
     def _refs_of(self, project: Project, globs: tuple[str, ...]) -> dict[str, tuple[str, int]]:

@@ -13,8 +13,7 @@ import msgspec
 from indexer.tree import Project, Tree, entries_of
 from xref.ignores import IgnoreRules, find_marked
 from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
-from xref.store.records import DiskState
-from xref.store.records import LEADS_NOWHERE, LEADS_OUT, LEADS_TO
+from xref.store.records import LEADS_NOWHERE, LEADS_OUT, LEADS_TO, DiskState
 
 _CREDENTIALS = "may hold credentials; name it in `include` to index it"
 

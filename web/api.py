@@ -9,7 +9,7 @@ from flask import Blueprint, Response, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from web import openapi
-from web.context import current_index, parse_flag, parse_number
+from web.context import current_index, parse_flag, parse_number, whole_index
 from xref import BadInput, Place
 from xref.model.symbols import Target
 from xref.routes import ALL, METHOD_OF_ROUTE, REQUIRED, TARGET, Argument, Route, route
@@ -31,7 +31,7 @@ def description() -> Response:
 @blueprint.get("/health")
 def health() -> Response:
     """For load balancers: 200 while the index can be read, else 503. It needs no token and tells nothing."""
-    return json_response({"ok": True}) if current_index().is_readable() else json_response({"ok": False}, 503)
+    return json_response({"ok": True}) if whole_index().is_readable() else json_response({"ok": False}, 503)
 
 
 def _answer(asked: Route) -> Response:

@@ -17,6 +17,7 @@ from web.context import current_index, is_in_tree
 from web.prefix import without_prefix
 from web.seen import check_seen
 from xref import Index, XrefError
+from xref.access import NOBODY
 
 MAX_BODY_BYTES = 16 * 2**20
 
@@ -30,24 +31,26 @@ def create_app(
     token: str | None = None,
     allowed_hosts: Collection[str] = (),
     owner_only: bool = False,
+    trust_proxy: bool = False,
 ) -> Flask:
     """The WSGI application. It answers to `localhost`, to bare addresses and to `allowed_hosts`.
 
     `owner_only` admits only this process's user and root, and needs `web.workers` to say who asks.
+    With `trust_proxy`, a request that carries `token` may name its user in headers.
     """
     app = Flask("web")
-    app.extensions["xref"] = index
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.before_request(_start_clock)
     app.after_request(_log_request)
     app.after_request(_mark_incomplete)
-    guard.install(app, token, allowed_hosts, owner_only)
+    guard.install(app, index, token, allowed_hosts, owner_only, trust_proxy)
     app.before_request(check_seen)
     for blueprint in (api.blueprint, pages.blueprint, opengrok.blueprint):
         app.register_blueprint(blueprint)
     app.register_error_handler(XrefError, lambda error: _failure(str(error), error.status))
     app.register_error_handler(HTTPException, _http_failure)
-    app.wsgi_app = _adapted(app, index, f"/{prefix.strip('/')}".rstrip("/"))  # type: ignore[method-assign,assignment]
+    unsigned = index if owner_only else index.for_user()  # The prefix is read before anyone has signed in.
+    app.wsgi_app = _adapted(app, unsigned, f"/{prefix.strip('/')}".rstrip("/"))  # type: ignore[method-assign,assignment]
     return app
 
 
@@ -106,6 +109,7 @@ def _log_request(response: Response) -> Response:
         # Quoted again, so that a request cannot write line breaks or terminal codes into the log.
         address = quote(request.path) + quote(b"?" + request.query_string, safe="%?&=+:/,*").rstrip("?")
         milliseconds = (time.perf_counter() - g.get("started", time.perf_counter())) * 1000
-        line = (request.remote_addr, request.method, address[:2000], response.status_code, milliseconds)
-        request_log.info("%s %s %s %d %.1f ms", *line)
+        user = quote(g.get("user", NOBODY).name, safe="@+")[:200] or "-"
+        line = (request.remote_addr, request.method, address[:2000], response.status_code, milliseconds, user)
+        request_log.info("%s %s %s %d %.1f ms %s", *line)
     return response

@@ -2,16 +2,26 @@
 
 from contextlib import suppress
 
-from flask import current_app, request
+from flask import g, request
 
 from xref import BadInput, Index, XrefError
+from xref.errors import Forbidden
 
 _LARGEST_NUMBER = 10**9
 _FLAG_VALUES = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False}
 
 
 def current_index() -> Index:
-    index: Index = current_app.extensions["xref"]
+    """As the asker may see it."""
+    index: Index = g.index
+    return index
+
+
+def whole_index() -> Index:
+    """With every project, for monitoring and hooks. It is not for any route that shows code."""
+    index: Index | None = g.whole_index
+    if index is None:
+        raise Forbidden("this address is for the server's own token, without a user")
     return index
 
 

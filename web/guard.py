@@ -10,7 +10,10 @@ from collections.abc import Collection
 from flask import Flask, Response, g, request
 
 from web.peers import PEER_USER
+from xref import Index
+from xref.access import NOBODY, User
 from xref.errors import BadInput, Forbidden, Unauthorized
+from xref.tokens import PREFIX
 
 _POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 _HEADERS = {
@@ -21,24 +24,37 @@ _HEADERS = {
 _OPEN_ENDPOINTS = ("api.health", "opengrok.v1.ping")
 
 
-def install(app: Flask, token: str | None, allowed_hosts: Collection[str], owner_only: bool) -> None:
-    """Call before registering blueprints, so that these checks come before any hook of theirs."""
+def install(
+    app: Flask,
+    index: Index,
+    token: str | None,
+    allowed_hosts: Collection[str],
+    owner_only: bool,
+    trust_proxy: bool,
+) -> None:
+    """Call before registering blueprints, so that these checks come before any hook of theirs.
+    Only they hand out the index, as the asker may see it."""
     names = {"localhost", *(name.lower().rstrip(".") for name in allowed_hosts)}
 
     @app.before_request
     def check_request() -> None:
         _check_host(names)
-        if request.endpoint not in _OPEN_ENDPOINTS:
-            if token:
-                _check_token(token)
-            if owner_only:
-                _check_user()
-        g.is_admitted = True
+        if request.endpoint in _OPEN_ENDPOINTS:
+            g.whole_index = index
+            return
+        user, has_token = _sign_in(index, token, trust_proxy)
+        if owner_only:
+            _check_user()
+        is_owner = owner_only and user == NOBODY
+        g.user, g.is_admitted = user, True
+        g.index = index if is_owner else index.for_user(user.name, user.groups)
+        g.whole_index = index if is_owner or (has_token and user == NOBODY) else None
 
     @app.after_request
     def add_headers(response: Response) -> Response:
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
+        response.headers.setdefault("Cache-Control", "private")  # Each user may get another answer.
         if response.status_code == Unauthorized.status:
             response.headers["WWW-Authenticate"] = 'Basic realm="xref", charset="UTF-8"'
         return response
@@ -81,8 +97,30 @@ def _offered_token() -> bytes:
     return offered if scheme.lower() == "bearer" else b""
 
 
-def _check_token(token: str) -> None:
-    if not hmac.compare_digest(_offered_token(), token.encode()):
+def _sign_in(index: Index, token: str | None, trust_proxy: bool) -> tuple[User, bool]:
+    """Who asks, and whether with the server's own token."""
+    offered = _offered_token()
+    if token and hmac.compare_digest(offered, token.encode()):
+        return _forwarded_user() if trust_proxy else NOBODY, True
+    if offered.startswith(PREFIX.encode()):
+        return index.user_of_token(offered.decode(errors="replace")), False
+    if token:
         raise Unauthorized(
             "this server needs its token: as the password, as a Bearer token, or in $XREF_TOKEN"
         )
+    return NOBODY, False
+
+
+def _forwarded_user() -> User:
+    name, groups = _header_text("X-Forwarded-User"), _header_text("X-Forwarded-Groups")
+    if groups and not name:
+        raise BadInput("the proxy has sent X-Forwarded-Groups without X-Forwarded-User; check its settings")
+    return User(name, frozenset(filter(None, map(str.strip, groups.split(",")))))
+
+
+def _header_text(name: str) -> str:
+    """Proxies send UTF-8, which WSGI reads as Latin-1."""
+    text = request.headers.get(name, "")
+    with contextlib.suppress(UnicodeError):
+        text = text.encode("latin-1").decode()
+    return text.strip()

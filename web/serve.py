@@ -9,6 +9,7 @@ import os
 import re
 import socket
 from pathlib import Path
+from typing import Any
 from wsgiref.types import WSGIApplication
 
 import click
@@ -36,6 +37,11 @@ _SHORTEST_TOKEN = 8
 )
 @click.option("--public", is_flag=True, help="Let anyone who reaches --host read the tree, without a token.")
 @click.option(
+    "--trust-proxy",
+    is_flag=True,
+    help="Take the user and groups from the headers of requests with the token.",
+)
+@click.option(
     "--allow-host", multiple=True, metavar="NAME", help="A further name that the server answers to."
 )
 @click.option("--prefix", default="", metavar="PATH", help="Serve below this path, such as /source.")
@@ -54,6 +60,7 @@ def serve_command(
     projects: bool | None,
     token: str | None,
     public: bool,
+    trust_proxy: bool,
     allow_host: tuple[str, ...],
     prefix: str,
     workers: int | None,
@@ -69,6 +76,8 @@ def serve_command(
     address = _resolve(host)
     is_local = ipaddress.ip_address(address).is_loopback
     _check_access(host, is_local, token, public, allow_host)
+    if trust_proxy and not token:
+        raise BadInput("--trust-proxy believes only the requests that carry the token; set $XREF_TOKEN")
     prefix = _checked_prefix(prefix)
     names = (host, *allow_host, *(() if is_local else (socket.gethostname(), socket.getfqdn())))
     with (
@@ -79,7 +88,10 @@ def serve_command(
 
         shown_host = f"[{host}]" if ":" in host else host
         click.echo(f"xref is at http://{shown_host}:{listener.getsockname()[1]}{prefix}/")
-        load = functools.partial(_load_app, location, prefix, token, names, not (token or public), quiet)
+        options = {"prefix": prefix, "token": token, "allowed_hosts": names, "trust_proxy": trust_proxy}
+        load = functools.partial(
+            _load_app, location, config, quiet, owner_only=not (token or public), **options
+        )
         run_workers(load, listener, workers or min(os.cpu_count() or 1, _MOST_WORKERS))
 
 
@@ -97,6 +109,10 @@ def _kept_current(
 
     location = find_index(root, index, to_read=no_index)
     if no_index or (is_url(location) and root is None):
+        if config:  # Its readers hold here too, so a mistyped one stops the start.
+            from xref.settings import load_settings
+
+            load_settings(Path(config).parent, config)
         return contextlib.nullcontext(location)
     from indexer.background import keep_current
 
@@ -155,12 +171,10 @@ def _listen(address: str, port: int) -> socket.socket:
         raise BadInput(f"cannot listen on {address}:{port} ({cause}); check --host and --port") from None
 
 
-def _load_app(
-    location: str, prefix: str, token: str | None, names: tuple[str, ...], owner_only: bool, quiet: bool
-) -> WSGIApplication:
+def _load_app(location: str, config: str | None, quiet: bool, **options: Any) -> WSGIApplication:
     """Runs in each worker."""
     from web.app import create_app, request_log
     from xref import Index
 
     request_log.setLevel(logging.WARNING if quiet else logging.INFO)
-    return create_app(Index(location), prefix=prefix, token=token, allowed_hosts=names, owner_only=owner_only)
+    return create_app(Index(location, config=config), **options)

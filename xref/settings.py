@@ -1,7 +1,7 @@
 """Reads and checks xref.toml.
 
 A tree may come from anyone, so the file found in its root is not trusted: it can name no folder outside
-the tree and raise the limits only so far. No setting, in any file, concerns the server or runs a program.
+the tree and raise the limits only so far. No setting, in any file, is a server's flag or runs a program.
 """
 
 import codecs

@@ -9,7 +9,7 @@ from xref.store.snapshot import Snapshot
 
 class Symlinks:
     def __init__(self, targets: dict[str, str]) -> None:
-        self._targets = targets
+        self.targets = targets
         self._by_name: dict[str, list[str]] = {}
         self._by_target: dict[str, list[str]] = {}
         for link, target in targets.items():
@@ -25,7 +25,7 @@ class Symlinks:
         return snapshot.memo("symlinks", read)
 
     def __bool__(self) -> bool:
-        return bool(self._targets)
+        return bool(self.targets)
 
     def followed(self, path: str) -> str:
         """Where a path leads. A target holds no further link, so this ends even if links form a circle."""
@@ -35,7 +35,7 @@ class Symlinks:
                 parts.pop()
             elif part not in ("", "."):
                 parts.append(part)
-                if (target := self._targets.get("/".join(parts))) is not None:
+                if (target := self.targets.get("/".join(parts))) is not None:
                     parts = [] if target == "." else target.split("/")
         return "/".join(parts)
 

@@ -16,6 +16,7 @@ _THEME_COOKIE = "xref-theme"
 _ONE_YEAR = 365 * 86_400
 _ERROR_TITLES = {
     400: "That cannot be answered",
+    403: "Not open to you",
     404: "Not found",
     409: "That link is out of date",
     413: "Too large",

@@ -160,6 +160,12 @@ class IndexBase:
         other._user = User(name, frozenset([groups] if isinstance(groups, str) else groups))
         return other
 
+    def user_of_token(self, token: str) -> User:
+        """Whose personal token this is. Raises `Unauthorized` for one that does not hold now."""
+        from xref.tokens import Tokens  # It loads OpenSSL, which a search has no time for.
+
+        return Tokens(self._engine).user_of(token)
+
     @property
     def cache_key(self) -> Hashable:
         """Equal for two that get the same answers from one commit. Whoever keeps answers goes by it."""

@@ -60,7 +60,16 @@ def count_commits(place: Place) -> int:
 
 def read_commit(place: Place, revision: str) -> Commit:
     (described,) = _described(place.repository, [place.repository.resolve(revision)])
+    commit, is_part = described[0], bool(place.mount.inside and place.tree.snapshot.view.hidden)
+    # The rest of the repository may be a hidden project, and this commit its own.
+    if is_part and not _touches_project(place, commit):
+        raise NotFound(f"{revision[:80]} changed nothing in {place.mount.folder}; pick one from its history")
     return public_commit(place, *described, place.inside)
+
+
+def _touches_project(place: Place, commit: LoggedCommit) -> bool:
+    paths = (path for change in commit.changes for path in (change.path, change.old_path) if path)
+    return any(map(place.mount.index_path, paths))
 
 
 def one_commit(repository: Repository, revision: str) -> LoggedCommit:

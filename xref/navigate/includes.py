@@ -93,6 +93,18 @@ class IncludeGraph:
         found = self._includers(path, _SAMPLED_INCLUDERS)
         return max((one.path for one in found), key=lambda other: shared_folders(path, other), default=None)
 
+    def met_from(self, path: str) -> set[str]:
+        """Every file that the walk from this one may have to choose among."""
+        walked = {path}.union(*self._levels(path))
+        return {file for one in walked for choice in self._included_by(one) for file in choice.files}
+
+    def met_for_includer(self, path: str) -> set[str]:
+        """The same for `first_includer`."""
+        names = self._symlinks.names_of(path)
+        keys = self._snapshot.keys(has(Field.INCLUDED, *names))[:_SAMPLED_INCLUDERS]
+        sampled = self._snapshot.includes(key_in(keys))
+        return {*sampled, *(file for name in names for file in self._named(name))}
+
     def _includers(self, path: str, most_files: int | None) -> Iterator[Includer]:
         names = tuple(self._symlinks.names_of(path))
         keys = self._snapshot.keys(has(Field.INCLUDED, *names))[:most_files]

@@ -113,5 +113,8 @@ class Engine(Protocol):
     def note(self, name: str) -> bytes:
         """A value that is kept beside the commits. Empty if there is none."""
 
+    def note_names(self, prefix: str) -> list[str]:
+        """Those that start so."""
+
     def write_note(self, name: str, value: bytes) -> None:
         """It needs no lock. It does nothing where it cannot write, since it often reports just that."""

@@ -56,8 +56,16 @@ class Answers:
         macros = tuple(definitions[name] for name in sorted(definitions))
         surroundings = Surroundings(macros, tuple(homes), tuple(inclusions))
         project_of = self._snapshot.project_of
-        lenders = set(map(project_of, () if surroundings == NO_SURROUNDINGS else paths)) - {project_of(entry.path)}
-        return replace(entry, surroundings=surroundings, names=sorted(names), paths=sorted(paths), lenders=sorted(lenders))
+        lenders = set(map(project_of, () if surroundings == NO_SURROUNDINGS else paths)) - {
+            project_of(entry.path)
+        }
+        return replace(
+            entry,
+            surroundings=surroundings,
+            names=sorted(names),
+            paths=sorted(paths),
+            lenders=sorted(lenders),
+        )
 
     def _home(self, qualifier: Qualifier, viewpoint: Viewpoint) -> Located | None:
         found = [

@@ -1,4 +1,4 @@
-"""A file's facts are shown to all of its readers, so it takes nothing from a project that one may not read."""
+"""A file's facts are shown to all of its readers, so it borrows only what all of them may read."""
 
 from xref.access import hidden_from_some
 from xref.store.snapshot import Snapshot
@@ -10,5 +10,7 @@ def may_lend(snapshot: Snapshot, lender: str, borrower: str) -> bool:
     if not rules:
         return True
     project = snapshot.project_of(borrower)
-    unseen = snapshot.memo(f"unseen by {project if project in rules else ''}", lambda: hidden_from_some(project, rules))
+    unseen = snapshot.memo(
+        f"unseen by {project if project in rules else ''}", lambda: hidden_from_some(project, rules)
+    )
     return snapshot.project_of(lender) not in unseen

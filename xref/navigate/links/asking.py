@@ -14,6 +14,7 @@ from xref.model.links import FILLED, STORED, Link, Meaning, Store, Way
 from xref.navigate.binder import Binder
 from xref.navigate.catalog import IndexCatalog
 from xref.navigate.links import needs
+from xref.navigate.links.answering import Answering, AnsweringCatalog
 from xref.navigate.links.marks import marks_of
 from xref.navigate.links.reading import LinkReader
 from xref.navigate.rules import rules_of
@@ -33,11 +34,21 @@ class FileLinker:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._shared = Binder(workspace)
-        self._catalog = IndexCatalog(workspace, self._shared.includes)
+        snapshot, includes = workspace.snapshot, self._shared.includes
+        has_closed = snapshot.meta.readers and not snapshot.view.hidden
+        self.answering = answering = Answering(workspace, includes) if has_closed else None
+        self._catalog = (
+            AnsweringCatalog(workspace, includes, answering)
+            if answering
+            else IndexCatalog(workspace, includes)
+        )
         self._of_headers: dict[str, list[str]] = {}
 
     def document_of(self, record: FileRecord) -> Document:
-        binder, family = _NotingBinder(self._workspace, self._catalog), family_of(record.language)
+        binder, family = (
+            _NotingBinder(self._workspace, self._catalog, self.answering),
+            family_of(record.language),
+        )
         links: list[Link] = []
         stores: list[Store] = []
         if is_all_code(family) or self._workspace.snapshot.reader.count(
@@ -77,15 +88,18 @@ def _counts(links: list[Link], stores: list[Store], family: str) -> Counter[tupl
 
 
 class _NotingBinder(Binder):
-    def __init__(self, workspace: Workspace, catalog: IndexCatalog) -> None:
+    def __init__(self, workspace: Workspace, catalog: IndexCatalog, answering: Answering | None) -> None:
         super().__init__(workspace)
+        self._answering = answering
         self.needs: set[str] = set()
         self.noted = _NotingCatalog(catalog, self.needs)
         self.cfamily = CFamilyResolver(self.noted)
 
     def _tagged(self, family: str) -> Resolver:
         return ScriptingResolver(
-            _NotingScriptingCatalog(self.workspace, family, self.needs), family, rules_of(self.workspace)
+            _NotingScriptingCatalog(self.workspace, family, self.needs, self._answering),
+            family,
+            rules_of(self.workspace),
         )
 
 
@@ -193,18 +207,24 @@ class _NotingMembers(Mapping[str, list[Located]]):
 
 
 class _NotingScriptingCatalog(ScriptingCatalog):
-    def __init__(self, workspace: Workspace, family: str, noted: set[str]) -> None:
+    def __init__(
+        self, workspace: Workspace, family: str, noted: set[str], answering: Answering | None
+    ) -> None:
         super().__init__(workspace, family)
         self._note = noted.add
+        self._note_answer = answering.note_paths if answering else lambda paths: None
 
     def declared(self, name: str, containers: Collection[str] | None = None) -> list[Located]:
         self._note(needs.declarations(self._family, name))
-        return super().declared(name, containers)
+        found = super().declared(name, containers)
+        self._note_answer(one.path for one in found)
+        return found
 
     def is_native_module(self, name: str) -> bool:
         for symbol in rules_of(self._workspace).module_symbols(name):
             self._note(needs.declarations("c", symbol))
             self._note(needs.declarations(self._family, symbol))
+            self._note_answer(one.path for one in self._workspace.symbols(symbol))
         return super().is_native_module(name)
 
     def view(self, located: Located) -> FileView:
@@ -217,16 +237,24 @@ class _NotingScriptingCatalog(ScriptingCatalog):
 
     def file(self, path: str) -> tuple[int, str] | None:
         self._note(needs.stem(self._family, path))
-        return super().file(path)
+        found = super().file(path)
+        self._note_answer([path] if found else ())
+        return found
 
     def is_folder(self, path: str) -> bool:
         self._note(needs.stem(self._family, path))
-        return super().is_folder(path)
+        is_folder = super().is_folder(path)
+        self._note_answer([path] if is_folder else ())
+        return is_folder
 
     def stems(self, name: str) -> Collection[str]:
         self._note(needs.stem(self._family, name))
-        return super().stems(name)
+        found = super().stems(name)
+        self._note_answer(found)
+        return found
 
     def manifest(self, path: str) -> bytes:
         self._note(needs.text(path))
-        return super().manifest(path)
+        text = super().manifest(path)
+        self._note_answer([path] if text else ())
+        return text

@@ -183,7 +183,8 @@ def _places_of(snapshot: Snapshot, offer: Offer, changes: Collection[str]) -> It
 
 
 def _is_opened_elsewhere(snapshot: Snapshot, opening: _Opening, changes: Collection[str]) -> bool:
-    opens_one = has(Field.SYMBOL_KIND, "namespace")
+    """For every reader, so not in a closed project."""
+    opens_one, closed = has(Field.SYMBOL_KIND, "namespace"), snapshot.meta.readers
     for limit in (_OPENINGS_READ, None):
         for one in snapshot.symbols(opening.name, opens_one, containers=[opening.container], limit=limit):
             is_opening = (
@@ -194,6 +195,7 @@ def _is_opened_elsewhere(snapshot: Snapshot, opening: _Opening, changes: Collect
                 is_opening
                 and is_seen
                 and one.path not in changes
+                and snapshot.project_of(one.path) not in closed
                 and one.decl.specifiers == opening.specifiers
             ):
                 return True

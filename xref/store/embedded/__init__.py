@@ -81,5 +81,8 @@ class EmbeddedEngine:
     def note(self, name: str) -> bytes:
         return self._folder.note(name)
 
+    def note_names(self, prefix: str) -> list[str]:
+        return [file.stem for file in self._folder.path.glob(f"{prefix}*.note")]
+
     def write_note(self, name: str, value: bytes) -> None:
         self._folder.write_note(name, value)

@@ -17,6 +17,8 @@ from xref.store.opensearch.lease import LOCKS_INDEX, Lease
 from xref.store.opensearch.reader import OpenSearchReader
 from xref.store.opensearch.writer import OpenSearchWriter, create_generation, generations
 
+_NOTES_AT_ONCE = 1000
+
 
 class OpenSearchEngine:
     def __init__(self, url: str, shards: int, replicas: int) -> None:
@@ -62,6 +64,21 @@ class OpenSearchEngine:
     def note(self, name: str) -> bytes:
         found = self._connection.ask("GET", self._note_address(name), tolerate=(403, 404))
         return base64.b64decode(found["_source"]["value"]) if found else b""
+
+    def note_names(self, prefix: str) -> list[str]:
+        """Nothing of a note is indexed, so this goes through the ids from the prefix on."""
+        own = f"{self._connection.alias}:"
+        self._connection.ask("POST", f"/{LOCKS_INDEX}/_refresh")
+        names, last = list[str](), own + prefix
+        while last.startswith(own + prefix):
+            page = {"size": _NOTES_AT_ONCE, "_source": False, "sort": ["_id"], "search_after": [last]}
+            ids = [
+                hit["_id"]
+                for hit in self._connection.ask("POST", f"/{LOCKS_INDEX}/_search", page)["hits"]["hits"]
+            ]
+            names += (id_.removeprefix(own) for id_ in ids if id_.startswith(own + prefix))
+            last = ids[-1] if ids else ""
+        return names
 
     def write_note(self, name: str, value: bytes) -> None:
         with suppress(Unavailable):

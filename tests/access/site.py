@@ -1,0 +1,89 @@
+"""Two open projects and a closed one, which touch in every way that xref knows of."""
+
+import xref
+from indexer import update_index
+from tests.repositories import Repo
+from tests.support import make_client, new_location
+
+# A request may name the start of a mark. Its end is in the closed project alone.
+START, END = "zq7", "w9leak"
+MARK = START + END
+CLOSED = f"{START}vault{END}"
+TOKEN = "the-server-token"
+
+SHARED = "// The same bytes in two projects.\nstatic int both(void) { return 7; }\n"
+OPEN_FILES = {
+    "app": {
+        "main.cpp": """#include "shape.h"
+#include "gate.h"
+#include "bridge/only.h"
+DECLARE_PORT(harbour)
+struct Square : Shape { int area() const override { return helper(2); } };
+int zq7_open(Shape &shape, Gate gate) { return shape.area() + helper(1) + borrowed() + gate.width + both(); }
+int main() { Square square; log("the gate is stuck at %d", 3); return zq7_open(square, {}); }
+""",
+        "ops.cu": "__global__ void scale(float *x) {}\nvoid run(float *x) { scale<<<1, 1>>>(x); }\n",
+        "tool.py": "import keeper\nfrom keeper import lock\n\ndef use():\n    return keeper.lock() + lock()\n",
+        "both.h": SHARED,
+        "README.md": "# App\n",
+    },
+    "lib": {
+        "include/shape.h": "struct Shape { virtual int area() const; };\nint helper(int);\n#define TWICE(x) 2 * x\n",
+        "helper.cpp": '#include "shape.h"\nint helper(int n) { return TWICE(n); }\n',
+    },
+}
+CLOSED_FILES = {
+    f"{MARK}.cpp": f"""#include "shape.h"
+#include "gate.h"
+struct {MARK}Ring : Shape {{ int area() const override {{ return helper(TWICE(3)); }} }};
+int {MARK}_call() {{ log("the gate is stuck at %d", 4); run(0); return helper(4) + borrowed(); }}
+int borrowed() {{ return {MARK}_call(); }}
+""",
+    "rival.cpp": f"int helper(int {MARK}) {{ return {MARK}; }}\nint helpen{END};\n",
+    "gate.h": f"struct Gate {{ int width; int {MARK}; }};\n#define DECLARE_PORT(n) int n##_{MARK}();\n",
+    "inner/only.h": f"int both(int {MARK});\n",
+    "ops.hip": f"__global__ void scale(float *{MARK}) {{}}\nvoid go(float *x) {{ scale<<<2, 2>>>(x); }}\n",
+    "keeper.py": f"def lock():\n    '''{MARK}'''\n",
+    "both.h": SHARED,
+    f"{MARK}.bin": b"\0\1\2",
+    f"{MARK}.txt": b"caf\xe9 " + MARK.encode(),
+    f"{MARK}.rs": f"fn {MARK}() {{}}\n",
+}
+
+
+def headers_of(user="", groups=""):
+    named = {"X-Forwarded-User": user, "X-Forwarded-Groups": groups}
+    return {"Authorization": f"Bearer {TOKEN}", **{name: text for name, text in named.items() if text}}
+
+
+def client_of(index, user="", groups=""):
+    client = make_client(index, token=TOKEN, trust_proxy=True)
+    for name, text in headers_of(user, groups).items():
+        client.environ_base["HTTP_" + name.upper().replace("-", "_")] = text
+    return client
+
+
+class Site:
+    def __init__(self, scratch, store=None):
+        self.scratch, self.store, self.root = scratch, store, scratch / "site"
+        self.root.mkdir()
+        self.commits = {}
+        for name, files in {**OPEN_FILES, CLOSED: CLOSED_FILES}.items():
+            own = MARK if name == CLOSED else "zq7_open"
+            repo = Repo(scratch / name)
+            repo.commit(f"Start {own}", {"gone.c": f"int {own}_gone;\n"}, author=f"Author {own}")
+            repo.git("tag", "v1")
+            (repo.root / "gone.c").unlink()
+            self.commits[name] = repo.commit(f"Add the gate of {own}", files, author=f"Author {own}")
+            for tag in ("v2", f"v3{own}"):
+                repo.git("tag", tag)
+        (scratch / "app/bridge").symlink_to(scratch / CLOSED / "inner")
+
+    def index(self, name, projects):
+        """`projects` has each one's further settings."""
+        config = self.scratch / f"{name}.toml"
+        tables = (f"[projects.{each}]\nroot = '{each}'\n{own}\n" for each, own in projects.items())
+        config.write_text('revisions = ["v*"]\n' + "".join(tables))
+        location = new_location(self.scratch / name, self.store)
+        update_index(self.root, location, config=config, jobs=0)
+        return xref.Index(location)
