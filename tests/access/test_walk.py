@@ -12,7 +12,7 @@ import pytest
 from tests.access.site import CLOSED, END, MARK, START, Site, client_of
 from web.app import create_app
 
-TRACE = f"the gate is stuck at 9\n#0 helper (n=1) at rival.cpp:1\n#1 borrowed ()\n#2 main () at main.cpp:7"
+TRACE = "the gate is stuck at 9\n#0 helper (n=1) at rival.cpp:1\n#1 borrowed ()\n#2 main () at main.cpp:7"
 # These answer a reader of everything with no 200, whatever the arguments.
 NEVER_ANSWERING = {"static", "pages.static_file", "opengrok.v1.unsupported", "opengrok.v1.group_projects"}
 # What differs between any two indexes or requests.
@@ -68,7 +68,12 @@ def request_for(rule, path, name, place, query, revision):
 def told(client, request):
     reply = client.open(**request, follow_redirects=True)
     headers = [(name, text) for name, text in reply.headers if name not in ("Date", "Content-Length")]
-    return reply.status_code, reply.request.url, headers, _MOMENTS.sub(b"", reply.data).decode(errors="replace")
+    return (
+        reply.status_code,
+        reply.request.url,
+        headers,
+        _MOMENTS.sub(b"", reply.data).decode(errors="replace"),
+    )
 
 
 def test_a_closed_project_does_not_exist(indexes):

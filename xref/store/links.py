@@ -32,7 +32,7 @@ from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot, key_in, of_kind
 from xref.store.terms import term as spelled_term
 
-LINKS, NARROW_LINKS = "links", "narrow links"
+LINKS, NARROW_LINKS = "links", "narrow-links"
 MARK_LENGTH = 10
 _GROUP_LENGTH = 5
 _ALL_ROLES = (*ROLES, STORED, FILLED)

@@ -98,7 +98,6 @@ class _NotingBinder(Binder):
     def _tagged(self, family: str) -> Resolver:
         return ScriptingResolver(
             _NotingScriptingCatalog(self.workspace, family, self.needs, self._answering),
-            family,
             rules_of(self.workspace),
         )
 
