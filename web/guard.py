@@ -54,7 +54,8 @@ def install(
     def add_headers(response: Response) -> Response:
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
-        response.headers.setdefault("Cache-Control", "private")  # Each user may get another answer.
+        if not response.cache_control.public:  # Each user may get another answer.
+            response.cache_control.private = True
         if response.status_code == Unauthorized.status:
             response.headers["WWW-Authenticate"] = 'Basic realm="xref", charset="UTF-8"'
         return response

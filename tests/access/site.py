@@ -1,9 +1,12 @@
 """Two open projects and a closed one, which touch in every way that xref knows of."""
 
+from click.testing import CliRunner
+
 import xref
 from indexer import update_index
 from tests.repositories import Repo
-from tests.support import make_client, new_location
+from tests.support import make_client, new_location, write_tree
+from xref.cli import main
 
 # A request may name the start of a mark. Its end is in the closed project alone.
 START, END = "zq7", "w9leak"
@@ -19,16 +22,18 @@ OPEN_FILES = {
 #include "bridge/only.h"
 DECLARE_PORT(harbour)
 struct Square : Shape { int area() const override { return helper(2); } };
-int zq7_open(Shape &shape, Gate gate) { return shape.area() + helper(1) + borrowed() + gate.width + both(); }
-int main() { Square square; log("the gate is stuck at %d", 3); return zq7_open(square, {}); }
+int zq7_open(Shape &shape, Gate gate) { return shape.area() + helper(1) + borrowed() + gate.width; }
+int main() { Square square; log("the gate is stuck at %d", 3); return zq7_open(square, {}) + both(); }
 """,
+        "ops.hip": "__global__ void scale(float *y) {}\n",
         "ops.cu": "__global__ void scale(float *x) {}\nvoid run(float *x) { scale<<<1, 1>>>(x); }\n",
         "tool.py": "import keeper\nfrom keeper import lock\n\ndef use():\n    return keeper.lock() + lock()\n",
         "both.h": SHARED,
         "README.md": "# App\n",
     },
     "lib": {
-        "include/shape.h": "struct Shape { virtual int area() const; };\nint helper(int);\n#define TWICE(x) 2 * x\n",
+        "include/shape.h": "struct Shape { virtual int area() const; };\nint helper(int);\n"
+        "#define TWICE(x) 2 * x\n",
         "helper.cpp": '#include "shape.h"\nint helper(int n) { return TWICE(n); }\n',
     },
 }
@@ -87,3 +92,34 @@ class Site:
         location = new_location(self.scratch / name, self.store)
         update_index(self.root, location, config=config, jobs=0)
         return xref.Index(location)
+
+
+class Small:
+    """The projects `app` and `vault` as folders of one root, and a settings file beside that."""
+
+    def __init__(self, scratch, files=None, store=None, link=False, **tables):
+        self.scratch, self.config, self.link = scratch, scratch / "site.toml", link
+        default = {"app/a.c": "int shown;\n", "vault/v.c": f"int {MARK};\n"}
+        self.root, self.location = (
+            write_tree(scratch / "tree", files or default),
+            new_location(scratch, store),
+        )
+        self.write(**tables)
+        self.update(config=self.config, projects=True)
+        self.index = xref.Index(self.location)
+
+    def write(self, **tables):
+        self.config.write_text("".join(f"[projects.{name}]\n{own}\n" for name, own in tables.items()))
+
+    def update(self, **options):
+        return update_index(self.root, self.location, **{"jobs": 0, "link": self.link, **options})
+
+    def seen_by(self, *user):
+        return self.index.for_user(*user).status().projects
+
+
+def run_token(location, *arguments):
+    """What the command prints."""
+    done = CliRunner().invoke(main, ["token", *arguments, "--index", location])
+    assert done.exit_code == 0, done.output
+    return done.stdout.strip()

@@ -17,7 +17,8 @@ TRACE = "the gate is stuck at 9\n#0 helper (n=1) at rival.cpp:1\n#1 borrowed ()\
 NEVER_ANSWERING = {"static", "pages.static_file", "opengrok.v1.unsupported", "opengrok.v1.group_projects"}
 # What differs between any two indexes or requests.
 _MOMENTS = re.compile(
-    rb'"(?:updated|seconds|time|milliseconds)":[\d.e-]+|[\d.,]+ ?m?s\b|\d{4}-\d\d-\d\d[T ][\d:.+]+|\d+ \w+ ago|just now'
+    rb'"(?:updated|seconds|time|milliseconds)":[\d.e-]+|[\d.,]+ ?m?s\b'
+    rb"|\d{4}-\d\d-\d\d[T ][\d:.+]+|\d+ \w+ ago|just now"
 )
 
 
@@ -33,11 +34,11 @@ def cases(site):
     return [
         ("app/main.cpp", "helper", (6, 65), "helper", ""),
         ("app/main.cpp", "", (6, 86), f"{START}*", "v2"),
-        ("app/ops.cu", "scale", (1, 17), "hist:gate", ""),
+        ("app/ops.cu", "scale", (0, 0), "hist:gate", ""),
         ("app/both.h", "Shape", (2, 12), "helpem", ""),
         ("app/tool.py", "", (5, 19), "project:", ""),
         ("app", "borrowed", (1, 1), "rev:v* def:*a*", f"v3{MARK}"),
-        ("", "harbour*", (1, 1), START, ""),
+        ("", "harbour*", (0, 0), START, ""),
         (f"{CLOSED}/gate.h", "", (1, 8), f"project:{CLOSED} width", ""),
         (CLOSED, f"{MARK}_call", (1, 1), MARK, site.commits[CLOSED]),
         (f"{CLOSED}/gone.c", "Gate", (1, 5), "path:gate.h", "v1"),
@@ -50,8 +51,9 @@ def request_for(rule, path, name, place, query, revision):
     words = query.rpartition(":")[2]
     arguments = {
         **dict.fromkeys(("r", "rev", "revision", "r2"), revision),
-        **({"name": name} if name else {"line": line, "column": column, "at": f"{line}:{column}"}),
-        **{"path": path, "repository": project, "from": "main", "to": name or "helper", "q": query},
+        **({"name": name} if name else {"line": line, "column": column, "at": line and f"{line}:{column}"}),
+        **{"path": path, "repository": project, "q": query, "of": name},
+        **({"from": "main", "to": name} if rule.rule.endswith("paths") else {}),
         **({"r1": "v1"} if revision else {}),
         **({"text": TRACE} if "trace" in rule.rule else {}),
     }
@@ -84,7 +86,7 @@ def test_a_closed_project_does_not_exist(indexes):
         requests = {str(one): one for one in (request_for(rule, *case) for case in cases(site))}
         for text, request in requests.items():
             reply = told(outsider, request)
-            assert str(reply).split("\\n") == str(told(stranger, request)).split("\\n"), text
+            assert reply == told(stranger, request), text
             assert reply[0] < 500 and (END in text or END not in str(reply)), text
             if rule.endpoint not in showing:  # The walk means something only where its arguments are taken.
                 status, _, _, body = told(reader, request)
