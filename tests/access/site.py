@@ -23,7 +23,8 @@ OPEN_FILES = {
 DECLARE_PORT(harbour)
 struct Square : Shape { int area() const override { return helper(2); } };
 int zq7_open(Shape &shape, Gate gate) { return shape.area() + helper(1) + borrowed() + gate.width; }
-int main() { Square square; log("the gate is stuck at %d", 3); return zq7_open(square, {}) + both(); }
+int main() { Square square;
+  log("the gate is stuck at %d", 3); return zq7_open(square, {}) + both(); }
 """,
         "ops.hip": "__global__ void scale(float *y) {}\n",
         "ops.cu": "__global__ void scale(float *x) {}\nvoid run(float *x) { scale<<<1, 1>>>(x); }\n",

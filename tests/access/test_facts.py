@@ -16,7 +16,7 @@ LENDER = f"#define DECLARE_PORT(n) int n##_{MARK}();\n"
 
 
 def ports(index):
-    return [symbol.name for symbol in index.symbols("harbour_*").symbols]
+    return [symbol.name for symbol in index.symbols("harbour").symbols]
 
 
 @pytest.mark.parametrize(

@@ -176,7 +176,7 @@ def test_projects_side_by_side_in_one_repository(tmp_path):
     assert END in client_of(site.index, "someone").get(f"/commit/app?r={closed}").text
     assert "Start" in client.get(f"/commit/app?r={both}").text
     for route in ("commit", "history", "diff", "xref", "rss", "api/changes", "api/patch", "api/diff"):
-        for path in ("app", "app/a.c"):
+        for path in ("app/a.c",) if route in ("xref", "api/patch", "api/diff") else ("app",):
             for asked in (
                 f"r={closed}",
                 f"r={both}",

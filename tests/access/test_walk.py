@@ -38,7 +38,7 @@ def cases(site):
         ("app/both.h", "Shape", (2, 12), "helpem", ""),
         ("app/tool.py", "", (5, 19), "project:", ""),
         ("app", "borrowed", (1, 1), "rev:v* def:*a*", f"v3{MARK}"),
-        ("", "harbour*", (0, 0), START, ""),
+        ("", "harbour", (0, 0), START, ""),
         (f"{CLOSED}/gate.h", "", (1, 8), f"project:{CLOSED} width", ""),
         (CLOSED, f"{MARK}_call", (1, 1), MARK, site.commits[CLOSED]),
         (f"{CLOSED}/gone.c", "Gate", (1, 5), "path:gate.h", "v1"),

@@ -60,11 +60,11 @@ def count_commits(place: Place) -> int:
 
 def read_commit(place: Place, revision: str) -> Commit:
     (described,) = _described(place.repository, [place.repository.resolve(revision)])
-    commit, is_part = described[0], bool(place.mount.inside and place.tree.snapshot.view.hidden)
-    # The rest of the repository may be a hidden project, and this commit its own.
-    if is_part and not _touches_project(place, commit):
-        raise NotFound(f"{revision[:80]} changed nothing in {place.mount.folder}; pick one from its history")
-    return public_commit(place, *described, place.inside)
+    commit = public_commit(place, *described, place.inside)
+    # The rest of the repository may be a hidden project, and this commit its own. Links still lead to it.
+    if place.mount.inside and place.tree.snapshot.view.hidden and not _touches_project(place, described[0]):
+        return replace(commit, author="", email="", message=f"(No change in {place.mount.folder})")
+    return commit
 
 
 def _touches_project(place: Place, commit: LoggedCommit) -> bool:
