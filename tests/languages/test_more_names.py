@@ -153,7 +153,8 @@ return M
 //- lua/app.lua
 local pool = require("kit.pool")
 pool.open@74→71 "name"
-shared→73(); helper→-(); thing:drain→?72()
+local open, insert = pool.open→71, table.insert
+open→71(); shared→73(); helper→-(); thing:drain→?72()
 
 //- f/pools.f90
 module pools
@@ -171,9 +172,9 @@ end module
 //- f/app.F90
 program app
   use pools
-  type(pool) :: p
+  type(pool) :: p, many(2)
   real :: ddot, cells@83(4)
-  call p%reset→81()
+  call p%reset→81(many(1)%size→80)
   CALL RESET@84→81(p)
   x = ddot→82(cells→83(1))
   call scale@86→85

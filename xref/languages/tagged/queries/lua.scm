@@ -5,6 +5,10 @@
     (dot_index_expression table: (function_call name: (identifier) @_word arguments: (arguments . (string) @module))
       field: (_) @imported)]))) @alias
   (#eq? @_word "require"))
+((chunk (variable_declaration (assignment_statement
+  (variable_list name: (identifier) @name)
+  (expression_list value: (dot_index_expression table: (identifier) @module field: (_) @imported)))) @alias)
+  (#eq? @name @imported))
 
 ((function_declaration "local" name: (identifier) @name) @definition.function (#set! specifiers "internal"))
 (function_declaration name: (identifier) @name) @definition.function

@@ -1,44 +1,24 @@
-"""Looks names up in scopes, modules and types, and follows declared types along `a.b().c`."""
+"""Looks names up in scopes, modules and types."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
-from itertools import pairwise, takewhile
 from posixpath import dirname
 from typing import NamedTuple, TypeVar
 
 from xref.languages.binding import OUTSIDE, UNKNOWN, Binding, distinct, site_of
 from xref.languages.source import Source
-from xref.languages.tagged.plain import ROOT, SIGIL
+from xref.languages.tagged.plain import ROOT
 from xref.languages.tagged.resolvers.dialects import dialect_of
 from xref.languages.tagged.resolvers.dialects.base import Dialect
-from xref.languages.tagged.resolvers.expressions import ANYTHING, CALL, ELEMENT, LITERAL, read_type, steps_of
+from xref.languages.tagged.resolvers.expressions import read_type, steps_of
 from xref.languages.tagged.resolvers.files import NATIVE
 from xref.languages.tagged.resolvers.views import MODULE_KINDS, OWNER_KINDS, FileView, is_file
-from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
+from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
 
 T = TypeVar("T")
 
 _DEEPEST_LOOKUP = 40
-_UNINFORMATIVE_TYPES = frozenset({"Any", "any", "object", "Object", "unknown", "Callable"})
-# Methods of standard wrappers and containers that give what they were called on, or one element of it.
-_GIVE_ITSELF = frozenset(
-    [
-        "unwrap",
-        "expect",
-        "clone",
-        "copy",
-        "borrow",
-        "borrow_mut",
-        "lock",
-        "as_ref",
-        "as_mut",
-        "iter",
-        "iter_mut",
-        "into_iter",
-        "values",
-    ]
-)
-_GIVE_ELEMENT = frozenset(["get", "get_mut", "pop", "first", "last", "next"])
 
 
 class Spot(NamedTuple):
@@ -56,12 +36,12 @@ class Value(NamedTuple):
     element: tuple[Spot, str] | None = None
 
 
-def _sure(found: Iterable[Located]) -> Binding:
+def sure_of(found: Iterable[Located]) -> Binding:
     return Binding(distinct(found), True)
 
 
-def _found(found: list[Located]) -> Binding:
-    return _sure(found) if found else UNKNOWN
+def if_found(found: list[Located]) -> Binding:
+    return sure_of(found) if found else UNKNOWN
 
 
 def _is_open(decl: Decl) -> bool:
@@ -88,14 +68,14 @@ def _is_decided(binding: Binding) -> bool:
     return binding.certain or bool(binding.found)
 
 
-def _merged(bindings: Iterable[Binding]) -> Binding:
+def merged(bindings: Iterable[Binding]) -> Binding:
     """Alternative bindings of one name in one scope, as under `try` and `except`, are one symbol."""
     every = list(bindings)
     found = [located for binding in every for located in binding.found]
-    return _sure(found) if any(binding.certain for binding in every) else UNKNOWN
+    return sure_of(found) if any(binding.certain for binding in every) else UNKNOWN
 
 
-class Names:
+class Names(ABC):
     """Gives a certain Binding, or UNKNOWN: guessing by name is left to the caller."""
 
     def __init__(self, dialect: Dialect) -> None:
@@ -130,7 +110,7 @@ class Names:
         view, offset, source = spot
         dialect = self._of(view.language)
         if name.startswith(ROOT) and dialect.scopes_span_files:
-            return _sure(dialect.containers.along([], [name]))
+            return sure_of(dialect.containers.along([], [name]))
         local = source.local_at(name, offset - source.base) if source else None
         for depth, owner in enumerate(view.around(offset)):
             if source and local and owner.start <= source.base + local.decl.offset < owner.end:
@@ -149,7 +129,7 @@ class Names:
             if is_last and owner.kind not in FUNCTION_KINDS:
                 return UNKNOWN
         if source and local:
-            return _sure([source.locate(local.decl)])
+            return sure_of([source.locate(local.decl)])
         found = self._in_scope(view, None, name)
         return found if _is_decided(found) else self._undeclared(spot, name)
 
@@ -163,7 +143,7 @@ class Names:
             beside = spot.view.inside(around, name) if around.kind in FUNCTION_KINDS else []
             return self.declared(spot.view, beside)
         outer = dialect.containers.outwards(owner.container) if owner.kind == "namespace" else []
-        return _found(dialect.containers.along(outer, [name])) if dialect.sees_outer_namespaces else UNKNOWN
+        return if_found(dialect.containers.along(outer, [name])) if dialect.sees_outer_namespaces else UNKNOWN
 
     def _implicit_member(self, holder: Binding, name: str) -> Binding:
         found = self.member(holder, name)
@@ -200,7 +180,7 @@ class Names:
         for star in reversed(view.inside(owner, "*")):
             if dialect.namesakes_are_rivals or not every:
                 every += self.member(self._follow(view, star), name).found
-        return _found(every)
+        return if_found(every)
 
     def _undeclared(self, spot: Spot, name: str) -> Binding:
         dialect = self._of(spot.view.language)
@@ -209,33 +189,33 @@ class Names:
             and (found := self._in_package(dialect, dirname(spot.view.path), name)).found
         ):
             return found
-        if (found := self.member(_sure(dialect.implicit_modules(spot.view)), name)).found:
+        if (found := self.member(sure_of(dialect.implicit_modules(spot.view)), name)).found:
             return found
         if (module := dialect.module_named(spot.view, spot.offset, name)) is not None:
-            return _sure(module)
+            return sure_of(module)
         return OUTSIDE if name in dialect.builtins else UNKNOWN
 
     def _in_package(self, dialect: Dialect, folder: str, name: str) -> Binding:
         package_of, named = dialect.package_of, dialect.catalog.declared(name, [""])
         found = [one for one in named if dirname(one.path) == folder]
         found = found or [one for one in named if package_of(dirname(one.path)) == package_of(folder)]
-        return _found(found)
+        return if_found(found)
 
     def _by_path(self, spot: Spot, names: list[str], is_rooted: bool = False) -> Binding:
         """A qualified name, whose first parts need not be declared."""
         dialect = self._of(spot.view.language)
         starts = dialect.containers.around(spot.view, spot.offset, with_outer=dialect.sees_outer_namespaces)
-        return _found(dialect.containers.along([""] if is_rooted else starts, names))
+        return if_found(dialect.containers.along([""] if is_rooted else starts, names))
 
     # Imports
 
     def declared(self, view: FileView, decls: list[Decl]) -> Binding:
         """The symbol that declarations of one name in one scope stand for."""
         dialect = self._of(view.language)
-        return _merged(
+        return merged(
             self._follow(view, decl)
             if decl.role == "alias"
-            else _sure([*(dialect.body_of(view, decl) if decl.kind == "module" else ()), view.locate(decl)])
+            else sure_of([*(dialect.body_of(view, decl) if decl.kind == "module" else ()), view.locate(decl)])
             for decl in decls
         )
 
@@ -252,8 +232,8 @@ class Names:
             return UNKNOWN
         dialect = self._of(spot.view.language)
         if route := dialect.route(spot.view, target):
-            found, names = _sure(route[0]), route[1]
-        elif dialect.scopes_span_files:
+            found, names = sure_of(route[0]), route[1]
+        elif dialect.scopes_span_files and not dialect.variables_hold_members:
             first, *names = steps_of(target) or [""]
             if (found := self._by_path(spot, [first, *names], dialect.imports_are_rooted)).found:
                 return found
@@ -261,7 +241,7 @@ class Names:
             found = (
                 self.member(start, names[0]) if len(names) == 1 else UNKNOWN
             )  # It may import the name too.
-            return found if found.found else _sure([dialect.files.namespace(target.lstrip(":"))])
+            return found if found.found else sure_of([dialect.files.namespace(target.lstrip(":"))])
         else:
             first, *names = steps_of(target) or [""]
             found = self.lookup(spot, first)
@@ -281,18 +261,18 @@ class Names:
             (one.decl.container, one.decl.name) if _is_open(one.decl) else site_of(one): one
             for one in holder.found
         }
-        return _merged(self._member_of(located, name) for located in holders.values())
+        return merged(self._member_of(located, name) for located in holders.values())
 
     def _member_of(self, holder: Located, name: str) -> Binding:
         if holder is NATIVE:
-            return _sure([NATIVE])
+            return sure_of([NATIVE])
         key = site_of(holder), name
         if key in self._members:
             return self._members[key]
         cycles = self._cycles
         found = self._guarded(key, lambda: self._find_member(holder, name), UNKNOWN)
         if not _is_decided(found) and (submodule := self._of(holder.language).submodule(holder, name)):
-            found = _sure(submodule)
+            found = sure_of(submodule)
         # What was cut short by a circle may be found from another start, but must not be searched for ever.
         if cycles == self._cycles or found.found or self._cycles > 1000:
             self._members[key] = found
@@ -301,7 +281,7 @@ class Names:
     def _find_member(self, holder: Located, name: str) -> Binding:
         decl, dialect = holder.decl, self._of(holder.language)
         if decl.kind == "package" and decl.role == "alias":
-            return _found(dialect.in_namespace(decl.name, name))
+            return if_found(dialect.in_namespace(decl.name, name))
         if decl.kind == "package":
             return self._in_package(dialect, holder.path, name) if dialect.folder_is_package else UNKNOWN
         own = self._own_member(holder, name)
@@ -312,7 +292,7 @@ class Names:
             return self.member(self._typed(Spot(view, decl.offset), decl.type).holder, name)
         for rule in self._rules.rules.forwards if dialect.has_native_modules else ():
             is_forwarded = rule.member == name and self._derives_from(holder, rule.base)
-            if is_forwarded and (runs := self.member(_sure([holder]), rule.runs)).found:
+            if is_forwarded and (runs := self.member(sure_of([holder]), rule.runs)).found:
                 return runs
         return self.inherited(holder, name)
 
@@ -320,7 +300,7 @@ class Names:
         decl, dialect = holder.decl, self._of(holder.language)
         if _is_open(decl) or decl.kind == "variable":
             found = dialect.containers.inside(dialect.containers.name_of(decl), name)
-            return _found(
+            return if_found(
                 [one for one in found if one.path == holder.path or "internal" not in decl.specifiers]
             )
         view = self._files.view(holder)
@@ -329,7 +309,7 @@ class Names:
         else:
             own = self.declared(view, view.inside(decl, name))
         apart = self._written_apart(holder, name) if dialect.methods_stand_apart else []
-        return _sure([*own.found, *apart]) if apart else own
+        return sure_of([*own.found, *apart]) if apart else own
 
     def _with_inherited_overloads(self, holder: Located, own: Binding, name: str) -> Binding:
         """Those that no method of the type itself overrides."""
@@ -340,7 +320,7 @@ class Names:
             for one in self.inherited(holder, name).found
             if not any(_may_override(other.decl, one.decl) for other in own.found)
         ]
-        return _sure([*own.found, *inherited])
+        return sure_of([*own.found, *inherited])
 
     def _derives_from(self, holder: Located, base: str) -> bool:
         """By name, since the base may lie outside the tree."""
@@ -410,7 +390,7 @@ class Names:
 
     def _type_of(self, view: FileView, owner: Decl) -> Binding:
         meant = self.lookup(Spot(view, owner.offset), owner.name) if owner.kind == "impl" else UNKNOWN
-        return meant if meant.found else _sure([view.locate(owner)])
+        return meant if meant.found else sure_of([view.locate(owner)])
 
     def _extended(self, spot: Spot, function: Decl) -> Binding:
         """The type for which a function is written."""
@@ -418,127 +398,10 @@ class Names:
         key = "extended", spot.view.path, function.offset
         return self._guarded(key, lambda: self.evaluate(head, [function.target]).holder, UNKNOWN)
 
-    # Expressions
+    # Bases and receivers are written as expressions are. See `values.py`.
 
-    def select(self, spot: Spot, steps: list[str], name: str) -> Binding:
-        """The member `name` of the expression with these steps."""
-        dialect = self._of(spot.view.language)
-        if steps[0] == dialect.super_name and steps[1:] in ([], [CALL]):
-            return _merged(self.inherited(own, name) for own in self.own_type(spot).found)
-        found = self.member(self.evaluate(spot, steps).holder, name)
-        if found.found or not self._may_be_path(spot, steps):
-            return found
-        return by_path if (by_path := self._by_path(spot, [*steps, name])).found else found
+    @abstractmethod
+    def evaluate(self, spot: Spot, steps: list[str]) -> Value: ...
 
-    def _may_be_path(self, spot: Spot, steps: list[str]) -> bool:
-        """Whether the steps may start at a namespace, which is no symbol."""
-        dialect = self._of(spot.view.language)
-        if not dialect.scopes_span_files or dialect.variables_hold_members or steps[0] in dialect.self_names:
-            return False
-        return all(found.decl.kind in MODULE_KINDS for found in self.lookup(spot, steps[0]).found)
-
-    def _first_name(self, spot: Spot, steps: list[str]) -> tuple[Binding, int]:
-        """What an expression starts with, and how many of its steps name that."""
-        dialect, first = self._of(spot.view.language), steps[0]
-        if first.startswith(SIGIL) and dialect.scopes_span_files:
-            is_field = dialect.sigil_marks_fields
-            found = self.member(self.own_type(spot), first[1:]) if is_field else self.lookup(spot, first[1:])
-            return _found([one for one in found.found if one.decl.kind not in FUNCTION_KINDS]), 1
-        names = list(takewhile(lambda step: step not in (CALL, ELEMENT, dialect.constructor), steps))
-        for length in range(len(names), 1, -1) if len(names) > 1 and self._may_be_path(spot, names) else ():
-            if (found := self._by_path(spot, names[:length])).found:
-                return found, length
-        return self.lookup(spot._replace(source=None) if dialect.variables_have_sigils else spot, first), 1
-
-    def evaluate(self, spot: Spot, steps: list[str]) -> Value:
-        if not steps or steps[0] == ANYTHING:
-            return Value()
-        dialect = self._of(spot.view.language)
-        if dialect.is_native(spot.view, steps):
-            return Value(_sure([NATIVE]))
-        first, *rest = steps
-        if first == dialect.super_name and (names := [step for step in rest if step != CALL]):
-            first, rest = names[0], rest[rest.index(names[0]) + 1 :]
-            symbol = self.select(spot, steps[:1], first)
-        elif first == LITERAL:
-            symbol = OUTSIDE
-        elif first in dialect.self_names and (own := self.own_type(spot)).found:
-            symbol = own
-        else:
-            symbol, length = self._first_name(spot, steps)
-            rest = steps[length:]
-        value, outer, name = self._value_of(symbol, spot), Value(), first
-        for step, following in pairwise([*rest, ""]):
-            if step == ELEMENT:
-                value, symbol = self._element_of(value), UNKNOWN
-            elif step == dialect.constructor or (step == CALL and name == dialect.constructor):
-                name = step
-            elif step == CALL:
-                value, symbol = self._result_of(symbol, name, value, outer), UNKNOWN
-            else:
-                symbol, outer, name = self.member(value.holder, step), value, step
-                is_called = following == CALL  # A field and a method may share a name.
-                alike = [one for one in symbol.found if (one.decl.params is not None) == is_called]
-                symbol = _sure(alike) if alike else symbol
-                value = self._value_of(symbol, spot)
-        return value
-
-    def _result_of(self, callee: Binding, name: str, value: Value, receiver: Value) -> Value:
-        if callee.found:  # A function's value is what it returns, and a type's value is an instance.
-            return value if callee.found[0].decl.kind in FUNCTION_KINDS | TYPE_KINDS else Value()
-        if name in _GIVE_ITSELF:
-            return receiver if receiver.holder.found or receiver.element else Value()
-        if name in _GIVE_ELEMENT:
-            return self._element_of(receiver)
-        return (
-            Value(OUTSIDE)
-            if callee.certain and name[:1].isupper() and name not in ("Some", "Ok")
-            else Value()
-        )
-
-    def _element_of(self, value: Value) -> Value:
-        return self._typed(*value.element) if value.element else Value()
-
-    def _value_of(self, symbol: Binding, spot: Spot) -> Value:
-        if not symbol.found or symbol.found[0].decl.kind in OWNER_KINDS | MODULE_KINDS | {
-            "package",
-            "enumerator",
-        }:
-            return Value(symbol)
-        located = next((one for one in symbol.found if one.decl.type), symbol.found[0])
-        decl = located.decl
-        if self._of(located.language).variables_hold_members:
-            return Value(symbol if decl.kind == "variable" else UNKNOWN)
-        if (
-            len({one.decl.type for one in symbol.found}) > 1
-            and self._of(located.language).namesakes_are_rivals
-        ):
-            return Value()
-        if decl.kind in LOCAL_KINDS:
-            where = Spot(spot.view, decl.offset, spot.source)
-        else:
-            where = Spot(self._files.view(located), decl.offset)
-        if decl.kind == "template_parameter":
-            return Value()
-        return self._guarded(("value", site_of(located)), lambda: self._typed(where, decl.type), Value())
-
-    def _typed(self, spot: Spot, written: str) -> Value:
-        """The value of something with this declared type, or this initialiser."""
-        if written.startswith("="):
-            return self.evaluate(_before_local(spot), steps_of(written))
-        name, element = read_type(written)
-        elements = (spot, element) if element else None
-        steps = steps_of(name)
-        if not steps:
-            return Value(OUTSIDE if element else UNKNOWN, elements)
-        if steps[-1] in _UNINFORMATIVE_TYPES:
-            return Value()
-        if name.startswith((".", "::")) and self._of(spot.view.language).scopes_span_files:
-            steps[0] = ROOT + steps[0]
-        value = self.evaluate(spot, ["self"] if steps == ["Self"] else steps)
-        return Value(value.holder, elements or value.element)
-
-
-def _before_local(spot: Spot) -> Spot:
-    """Where a local's initialiser is read: in `let a = a.next()`, the second `a` is an earlier one."""
-    return spot._replace(offset=spot.offset - 1) if spot.source else spot
+    @abstractmethod
+    def _typed(self, spot: Spot, written: str) -> Value: ...

@@ -13,7 +13,8 @@ from xref.languages.tagged.resolvers.catalog import Catalog
 from xref.languages.tagged.resolvers.dialects import dialect_of
 from xref.languages.tagged.resolvers.dialects.base import Dialect
 from xref.languages.tagged.resolvers.files import NATIVE, Files
-from xref.languages.tagged.resolvers.names import Names, Spot
+from xref.languages.tagged.resolvers.names import Spot
+from xref.languages.tagged.resolvers.values import Values
 from xref.languages.tagged.resolvers.views import MODULE_KINDS, FileView
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
 
@@ -43,7 +44,7 @@ class ScriptingResolver:
 def imported(catalog: Catalog, family: str, rules: Rulebook, target: str) -> Binding:
     """What an import means to a file at the root of the tree."""
     view = FileView("", 0, family, [])
-    binding = Names(dialect_of(family)(Files(catalog, view), rules)).imported(Spot(view, 0), target)
+    binding = Values(dialect_of(family)(Files(catalog, view), rules)).imported(Spot(view, 0), target)
     return _without_packages(binding)
 
 
@@ -59,7 +60,7 @@ class _FileResolver:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._files = dialect.files
-        self._names = Names(dialect)
+        self._names = Values(dialect)
         self._guesses: dict[tuple[str, str, bool], Binding] = {}
 
     def bind(self, source: Source, start: int, end: int) -> Binding:
@@ -264,8 +265,9 @@ class _FileResolver:
     def _is_one_symbol(self, found: Sequence[Located], source: Source) -> bool:
         """Whether these are the declarations and the definition of one symbol, or its openings."""
         dialect = self._dialect
-        if any(one.path != source.path and not dialect.is_shared(one, source) for one in found):
-            return not dialect.scopes_span_files and len(found) == 1
+        foreign = (one for one in found if one.path != source.path)
+        if dialect.scopes_span_files and not all(dialect.is_shared(one, source) for one in foreign):
+            return False
         rivals = [one.decl for one in found if "open" not in one.decl.specifiers]
         functions = [decl for decl in rivals if decl.params is not None]
         if (
@@ -302,6 +304,7 @@ class _FileResolver:
         found = [one for one in found if one.decl.kind != "impl" and not self._dialect.is_nested(one.decl)]
         if self._dialect.namesakes_are_rivals:
             found = [one for one in found if one.path == origin or "internal" not in one.decl.specifiers]
+            found = [one for one in found if one.decl.kind != "namespace"]
         found = self._files.catalog.nearest_first(origin, found)
         found.sort(key=lambda one: not one.decl.container)
         return Binding(found)

@@ -61,6 +61,7 @@ class Dialect:
     variables_hold_members = False
     has_extensions = False
     """Any type may be given members, even one from outside the tree."""
+    round_brackets_index = False
     has_companions = False
     """A class and an object may share a name."""
     has_trailing_blocks = False

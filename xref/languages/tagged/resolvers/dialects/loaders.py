@@ -23,28 +23,26 @@ class Lua(Dialect):
 
     _RETURNED = re.compile(rb"\nreturn[ (]+(?:setmetatable\(\s*)?(\w+)[^\n.]*\s*\Z")
 
-    def route(self, view: FileView, target: str) -> Route:
+    def route(self, view: FileView, target: str) -> Route | None:
         """A module is the variable that its file returns."""
-        loaded = _LOADED.match(target)
-        names = loaded[1].replace("/", ".").split(".") if loaded else [""]
+        if not (loaded := _LOADED.match(target)):
+            return None
+        names, members = loaded[1].replace("/", ".").split("."), list(filter(None, [loaded[2]]))
         namesakes = self.catalog.stems(names[-1])
         stems = sorted(stem for stem in namesakes if f"/{stem}".endswith("/" + "/".join(names)))
-        if loaded and stems:
+        if stems:
             stem = nearest_path(view.path, stems)
             module = self.files.modules(basename(stem), [stem + ".lua", stem + "/init.lua"])[:1]
             if module and (
                 returned := self._RETURNED.search(self.catalog.source_of(module[0]).masked[-2000:])
             ):
-                return module, [returned[1].decode(), *filter(None, [loaded[2]])]
+                return module, [returned[1].decode(), *members]
         # The search path is set at run time, so any file of that name may be meant.
-        return (
-            ([self.files.namespace(target)], list(filter(None, [loaded and loaded[2]])))
-            if namesakes
-            else ([], [])
-        )
+        return ([self.files.namespace(target)], members) if namesakes else ([], [])
 
     def import_at(self, view: FileView, before: bytes, name: str, offset: int) -> str | None:
-        return None if name == "require" else super().import_at(view, before, name, offset)
+        """The code of an import is read like any other."""
+        return None
 
 
 class Starlark(Dialect):

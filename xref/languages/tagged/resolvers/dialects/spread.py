@@ -62,6 +62,7 @@ class Fortran(Spread):
     self_names = ()
     super_name = ""
     methods_stand_apart = True
+    round_brackets_index = True
     label = _BEFORE_EQUALS
 
     def means_local(self, source: Source, code: bytes, start: int, end: int, local: Local) -> bool:
@@ -139,9 +140,12 @@ class Perl(_WithSigils):
     )
 
     _KEY = re.compile(rb"\s*=>")
+    _INNER_PACKAGE = re.compile(rb"::(?:[A-Z]\w*[a-z]\w*\b(?!\s*\()|\w+::)")
 
     def fitting(self, found: Sequence[Located], code: bytes, start: int, end: int) -> Sequence[Located]:
-        """A word that is a key of a hash is a string."""
+        """A word that is a key of a hash is a string, and `Kit::Pool` is no part of a package `Kit`."""
+        if self._INNER_PACKAGE.match(code, end):
+            return []
         is_key = self._KEY.match(code, end) or code[start - 1 : start] + code[end : end + 1] == b"{}"
         if is_key and not code.endswith((_SIGIL, b"."), 0, start):
             return []
