@@ -82,6 +82,25 @@ def test_deep_brackets(language, text):
     ] == ["x"]
 
 
+def test_a_grammar_that_is_not_installed_is_noted(monkeypatch):
+    monkeypatch.setattr(tagged, "is_installed", lambda language: False)
+    facts = facts_of("sub drain { }", "perl")
+    assert (facts.decls, facts.note) == ([], "the grammar of Perl is not installed")
+    assert b"drain" in facts.code_names
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "names"),
+    [
+        ("kotlin", "class A\ninternal constructor() { fun f() { by.go(!final) } }\nfun g() {}", "A f g"),
+        ("systemverilog", "module m;\n`CHECK(a |-> ##1 b)\n`ifdef A\nwire w;\n`endif\nendmodule", "m w"),
+        ("fortran", "      SUBROUTINE".ljust(79) + "1\nC it's\n\n     $ F(A)\n      END\n", "f f_"),
+    ],
+)
+def test_what_a_grammar_cannot_take_costs_no_definition(language, text, names):
+    assert [decl.name for decl in facts_of(text, language).decls] == names.split()
+
+
 def test_using_up_the_allowance_is_noted():
     facts = facts_of("class A { int a; }", "java", parse_seconds=-1)
     assert "more work" in facts.note

@@ -1,11 +1,13 @@
 """Jumps in the languages whose namesakes are rivals. One tree holds them all, linked and not."""
 
 import random
+import re
 
 import pytest
 
 from tests.links.test_against_on_demand import answers, targets, unordered
 from tests.navigate.markup import build, check
+from xref import Place
 
 TREE = r"""
 //- kt/mem/Pools.kt
@@ -237,6 +239,22 @@ def test_labels_are_references(unlinked):
 )
 def test_names_as_their_languages_write_them(unlinked, name, place):
     assert unlinked.numbers(unlinked.index.definition(name).definitions) == [place]
+
+
+def test_damaged_files_give_fewer_answers_and_no_exception(unlinked):
+    index, chance, found = unlinked.index, random.Random(2), 0
+    for path in index.find_files("", limit=None).paths:
+        text = index.original(path).decode()
+        cut = chance.randrange(len(text))
+        damaged = text[:cut] + chance.choice("(){}\"'.:$@\n") + text[cut + chance.randrange(20) :]
+        words = [
+            (line, word)
+            for line, row in enumerate(damaged.split("\n"), 1)
+            for word in re.finditer(r"\w+", row)
+        ]
+        for line, word in chance.sample(words, min(len(words), 3)):
+            found += len(index.definition(Place(path, line, word.start() + 1, damaged)).definitions)
+    assert found > 20
 
 
 def test_linked_answers_are_the_same(unlinked, tmp_path):

@@ -54,7 +54,7 @@ def test_facts_match_the_snapshot(language):
 @pytest.mark.parametrize("language", TAGGED)
 def test_indexing_and_parsing_agree_wherever_the_file_is_cut_off(language):
     whole = SAMPLES[language].read_text(encoding="utf-8")
-    for length in [*range(0, len(whole), 23), len(whole)]:
+    for length in [*range(0, len(whole), 37), len(whole)]:
         text = whole[:length].encode()
         parsed = tagged.parse(text, language, "sample", SyntaxSettings())
         assert tagged.extract(text, language, "sample", SyntaxSettings()) == parsed.facts

@@ -142,6 +142,36 @@ def test_links_after_edits_equal_fresh_ones(tmp_path):
     assert effective > len(EDITS) // 2
 
 
+OTHER_LANGUAGES = {
+    "shop.proto": "package shop;\nmessage Item { int32 size = 1; }\nmessage Box { Item item = 1; }\n",
+    "use.cpp": '#include "shop.pb.h"\nint use(shop::Box b) { return b.item().size() + b.has_lid(); }\n',
+    "use.py": "import shop_pb2\n\nshop_pb2.Box().item.size\n",
+    "a/Pool.kt": "package kit\nclass Pool\n",
+    "b/Use.kt": "package kit\nfun use(pool: Pool) = pool.drain()\n",
+    "pool.rb": "class Pool\n  def use = grow\nend\n",
+}
+
+
+def test_links_across_languages_after_edits_equal_fresh_ones(tmp_path):
+    root = write_tree(tmp_path / "tree", OTHER_LANGUAGES)
+    index = index_tree(root, tmp_path, link=True)
+    for edit in [
+        ("shop.proto", "Item item = 1;", "Item item = 1; Item lid = 2;"),
+        ("shop.proto", "Item item", "Box item"),
+        ("shop.pb.h", None, "namespace shop { class Box { public: bool has_lid(); }; }\n"),
+        ("shop.pb.h", None, ""),
+        ("other/shop.proto", None, "package shop;\nmessage Box { int32 lid = 1; }\n"),
+        ("shop.proto", None, ""),
+        ("c/More.kt", None, "package kit\nfun Pool.drain() {}\n"),
+        ("a/Pool.kt", "package kit", "package other"),
+        ("more.rb", None, "class Pool\n  def grow; end\nend\n"),
+    ]:
+        before = stored(index)
+        apply(root, *edit)
+        index_tree(root, tmp_path, link=True)
+        assert before != stored(index) == made_anew(index), edit
+
+
 def unlinked_after(tmp_path, path, old, new):
     root = write_tree(tmp_path / "tree", TREE)
     index = index_tree(root, tmp_path, link=True)

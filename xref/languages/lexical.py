@@ -401,7 +401,7 @@ def mask(text: bytes, language: str) -> bytes:
     return bytes(masked)
 
 
-def _between_holes(scanner: _Scanner, text: bytes, start: int, end: int) -> list[tuple[int, int]]:
+def _between_holes(scanner: _Scanner, text: bytes, start: int, end: int, depth: int = 3) -> list[tuple[int, int]]:
     """The literal stretches of a template and of strings in its holes. The first and last may be empty."""
     pieces = []
     for hole in scanner.holes.finditer(text, start, end):
@@ -410,6 +410,8 @@ def _between_holes(scanner: _Scanner, text: bytes, start: int, end: int) -> list
             for inner in scanner.tokens.finditer(text, *hole.span(1)):
                 if inner.lastindex and scanner.groups[inner.lastindex] == "string":
                     pieces.append(inner.span(inner.lastindex))
+                elif inner.lastindex and scanner.groups[inner.lastindex] == "template" and depth:
+                    pieces += _between_holes(scanner, text, *inner.span(inner.lastindex), depth - 1)
             start = hole.end(1)
     pieces.append((start, end))
     return pieces

@@ -5,6 +5,7 @@ declarations alone, so no link depends on them.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from xref.languages.binding import is_header, site_of
@@ -56,6 +57,36 @@ def known_to_c_as(workspace: Workspace, name: str) -> list[Located]:
 class _Joiner:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        # A common name has thousands of declarations, which all ask the same.
+        self._natives_called = cache(self._read_natives_called)
+        self._natives_made_for = cache(self._read_natives_made_for)
+        self._methods_listed_for = cache(self._read_methods_listed_for)
+
+    def _read_natives_called(self, name: str) -> dict[str, list[Located]]:
+        by_container: dict[str, list[Located]] = {}
+        for one in self._workspace.natives(has(Field.NAME, name)):
+            if one.decl.name == name:
+                by_container.setdefault(one.decl.container, []).append(one)
+        return by_container
+
+    def _read_natives_made_for(self, name: str) -> dict[tuple[str, int], list[Located]]:
+        by_place: dict[tuple[str, int], list[Located]] = {}
+        for one in self._workspace.natives(has(Field.RELATED, last_name(name))):
+            if one.decl.target == name:
+                by_place.setdefault((one.path, one.decl.offset), []).append(one)
+        return by_place
+
+    def _read_methods_listed_for(self, function: str) -> list[Located]:
+        """The native methods whose names a table gives to functions of a name."""
+        snapshot, is_jni = self._workspace.snapshot, has_prefix(Field.NAME, jni.PREFIX)
+        if not snapshot.memo("has native methods", lambda: snapshot.reader.count(is_jni)):
+            return []
+        listed = (
+            jni.split_row(one.decl.name)
+            for one in self._workspace.symbols_matching(has(Field.RELATED, function))
+            if one.decl.role == "register" and last_name(one.decl.target) == function
+        )
+        return [one for method, _ in filter(None, listed) for one in self._native_methods(method)]
 
     def next_to(self, start: Located) -> Iterator[Join]:
         if not start.decl.is_symbol or start.decl.kind in _NEVER_JOINED:
@@ -75,11 +106,7 @@ class _Joiner:
                     yield from (Join(origin, is_sure) for origin in self.origins(native))
 
     def natives_of(self, origin: Located) -> list[Located]:
-        return [
-            one
-            for one in self._workspace.natives(has(Field.RELATED, last_name(origin.decl.name)))
-            if (one.path, one.decl.offset) == (origin.path, origin.decl.offset)
-        ]
+        return self._natives_made_for(origin.decl.name).get((origin.path, origin.decl.offset), [])
 
     def origins(self, native: Located) -> list[Located]:
         decl = native.decl
@@ -90,8 +117,7 @@ class _Joiner:
         ]
 
     def named(self, name: str, container: str) -> list[Located]:
-        found = self._workspace.natives(has(Field.NAME, name))
-        return [one for one in found if (one.decl.name, one.decl.container) == (name, container)]
+        return self._natives_called(name).get(container, [])
 
     def _rivals(self, native: Located) -> list[Located]:
         return self.named(native.decl.name, native.decl.container)
@@ -100,10 +126,7 @@ class _Joiner:
         """At least those that mean a declaration of the C family."""
         decl = declared.decl
         yield from self.named(jni.split_function_name(decl.name)[0], decl.container)
-        may_be_listed = decl.kind in FUNCTION_KINDS and self._workspace.has_joins
-        rows = self._workspace.registering(decl.name) if may_be_listed else ()
-        for method, _ in filter(None, (jni.split_row(row.decl.name) for row in rows)):
-            yield from self._native_methods(method)
+        yield from self._methods_listed_for(decl.name) if decl.kind in FUNCTION_KINDS else ()
 
     def in_c(self, native: Located) -> list[Join]:
         """The declarations of the C family that a native name means."""
@@ -146,8 +169,8 @@ class _Joiner:
     # The JVM
 
     def _native_methods(self, name: str) -> list[Located]:
-        found = self._workspace.natives(has(Field.RELATED, name))
-        return [one for one in found if one.decl.target == name and "jni" in one.decl.specifiers]
+        found = self._natives_made_for(name).values()
+        return [one for same in found for one in same if "jni" in one.decl.specifiers]
 
     def _jni_functions(self, native: Located) -> Iterator[Join]:
         name = native.decl.name

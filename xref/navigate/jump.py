@@ -56,7 +56,7 @@ def _across_languages(
     """With what other languages declare of the symbol. A stand-in gives way to what it is made from."""
     offered: list[tuple[Located, bool]] = []
     for one in [] if certain else found:
-        meant = [join.located for join in counterparts(navigator.workspace, [one])[:1] if is_stand_in(one)]
+        meant = [join.located for join in counterparts(navigator.workspace, [one])] if is_stand_in(one) else []
         offered.append((meant[0] if meant else one, False))
     offered = offered or [(one, True) for one in found]
     joins = counterparts(navigator.workspace, found[:_MOST_ALTERNATIVES])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from xref import surroundings
 from xref.cache import BoundedCache
 from xref.errors import TooLarge
 from xref.languages import reading
-from xref.languages.joined.generated import with_stand_ins
+from xref.languages.joined.generated import is_stand_in, with_stand_ins
 from xref.languages.joined.spellings import other_declared_names, spellings_in_c
 from xref.languages.lexical import mask
 from xref.languages.source import Source
@@ -223,15 +223,8 @@ class Workspace:
 
     def natives(self, where: Filter) -> list[Located]:
         """At least those native names that match a filter."""
-        found = self.symbols_matching(AllOf((_HAS_JOINS, where))) if self.has_joins or self.buffer else []
+        found = self.symbols_matching(AllOf((_HAS_JOINS, where))) if self._has_joins or self.buffer else []
         return [one for one in found if one.decl.role == "native"]
-
-    def registering(self, function: str) -> list[Located]:
-        """The registrations of the functions of a name."""
-        found = self.symbols_matching(has(Field.RELATED, function))
-        return [
-            one for one in found if one.decl.role == "register" and last_name(one.decl.target) == function
-        ]
 
     def macros(self, name: str) -> list[Located]:
         """The saved macros of a name, without reading the other declarations that may share it."""
@@ -254,11 +247,11 @@ class Workspace:
         ]
 
     @property
-    def has_joins(self) -> bool:
+    def _has_joins(self) -> bool:
         return self.snapshot.memo("has joins", lambda: self.snapshot.reader.count(_HAS_JOINS)) > 0
 
     def _joined(self, name: str) -> list[Located]:
-        where, buffer, exists = _HAS_JOINS, self.buffer, self.has_joins
+        where, buffer, exists = _HAS_JOINS, self.buffer, self._has_joins
         found = (
             self._symbols.get((JOINED, name), lambda: self.snapshot.symbols(name, where)) if exists else []
         )
@@ -271,18 +264,25 @@ class Workspace:
         """One opening of a namespace, always the same. There may be thousands, and it reads only a few."""
         outer, _, name = qualified_name.rpartition("::")
 
+        def openings(found: Iterable[Located]) -> list[Located]:
+            return [
+                one
+                for one in with_stand_ins([one for one in found if one.decl.kind == "namespace"])
+                if one.decl.is_symbol and one.decl.container == outer and one.language in C_FAMILY
+            ]
+
         def read() -> list[Located]:
             opens_one = has(Field.SYMBOL_KIND, "namespace")
-            found = self.snapshot.symbols(name, opens_one, containers=[outer], limit=_NAMESPACE_BLOCKS)
-            return with_stand_ins(found)
+            for limit in (_NAMESPACE_BLOCKS, None):  # The first blocks may all be of other languages.
+                found = openings(self.snapshot.symbols(name, opens_one, containers=[outer], limit=limit))
+                if written := [one for one in found if not is_stand_in(one)]:
+                    return written[:1]
+            return found[:1]
 
         found = self._symbols.get(("namespace", qualified_name), read)
-        if self.buffer is not None:
-            found = [*found, *map(self.buffer.locate, self.buffer.decls_by_name.get(name, ()))]
-        openings = (one for one in found if one.decl.kind == "namespace" and one.decl.is_symbol)
-        return next(
-            (one for one in openings if one.decl.container == outer and one.language in C_FAMILY), None
-        )
+        if not found and self.buffer is not None:
+            found = openings(map(self.buffer.locate, self.buffer.decls_by_name.get(name, ())))
+        return found[0] if found else None
 
     def symbols_in(self, home: Located, where: Filter) -> list[Located]:
         """At least those declarations of one file that match a filter."""
