@@ -401,7 +401,9 @@ def mask(text: bytes, language: str) -> bytes:
     return bytes(masked)
 
 
-def _between_holes(scanner: _Scanner, text: bytes, start: int, end: int, depth: int = 3) -> list[tuple[int, int]]:
+def _between_holes(
+    scanner: _Scanner, text: bytes, start: int, end: int, depth: int = 3
+) -> list[tuple[int, int]]:
     """The literal stretches of a template and of strings in its holes. The first and last may be empty."""
     pieces = []
     for hole in scanner.holes.finditer(text, start, end):
