@@ -43,6 +43,7 @@ _FILES_WITHOUT_BAR = 20
     help="Make each top-level folder a project. Default: as in the last run.",
 )
 @click.option("--no-link", is_flag=True, help="Stop when search is ready, and store no references.")
+@click.option("--no-clone", is_flag=True, help="Do not clone the projects that have a `url` and no mirror yet.")
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster with this scheduler.")
 def index_command(
     root: str | None,
@@ -56,6 +57,7 @@ def index_command(
     poll: bool,
     projects: bool | None,
     no_link: bool,
+    no_clone: bool,
     scheduler: str | None,
 ) -> None:
     """Build the index of a tree, or bring it up to date.
@@ -101,6 +103,7 @@ def index_command(
             revisions=revisions or None,
             link=not (no_link or watch or poll),  # The watcher links between edits.
             on_searchable=start_linking,
+            clone=not (no_clone or watch or poll),  # Nor does it make others wait for a clone.
         )
     if to_link:
         seconds = summary.seconds - summary.search_seconds

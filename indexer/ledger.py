@@ -126,6 +126,8 @@ class Ledger(ViewLedger):
         self.journal: Journal | None = None
         """The linker's, while it has work in flight. It is dropped if nearly everything changes."""
         self._other_terms = set(self.meta.outdated)
+        self.changed_projects: set[str] = set()
+        """Those whose files have changed since this was last cleared."""
 
     def snapshot(self) -> Snapshot:
         if self._snapshot.views is not self.shelf.views():
@@ -168,6 +170,7 @@ class Ledger(ViewLedger):
             self._other_terms |= links.asked_terms([needs.EVERY_WALK])  # Any `#include` may lead through one.
         before, after = (each if isinstance(each, FileRecord) else None for each in (old, new))
         if changed := before or after:
+            self.changed_projects.add(self.shelf.project_of(changed.path))
             self._note_change(changed.path, before, after, documents)
 
     def _note_change(

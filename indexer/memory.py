@@ -33,7 +33,7 @@ class Chosen:
     warning: str = ""
 
     def noted_in(self, meta: Meta) -> Meta:
-        encoded = msgspec.msgpack.encode(self.settings) if self.is_stated else b""
+        encoded = msgspec.msgpack.encode(self.settings.without_credentials()) if self.is_stated else b""
         return replace(
             meta, config=self.config, settings=encoded, settings_were_passed=self.were_passed, seal=self.seal
         )
@@ -71,7 +71,7 @@ def remembered_settings(root: Path, recorded: Meta, *, lies_inside: bool) -> Cho
 
 
 def project_selection(
-    root: Path, folder: Path, common: Selection, earlier: Selection, warnings: list[str]
+    root: Path, folder: Path, common: Selection, earlier: Selection, warnings: list[str], is_mirror: bool
 ) -> Selection:
     """Add what the project's folder says. Whatever cannot be read there now stays as it was."""
     own = earlier.own_exclude
@@ -81,9 +81,9 @@ def project_selection(
         except BadInput as error:
             own = own or ("*",)
             warnings.append(f"{error}; until then, {', '.join(own)} is excluded there")
-    elif own:
+    elif own and (folder.exists() or not is_mirror):
         warnings.append(_gone(folder))
-    git_exclude = read_git_exclude(folder)
+    git_exclude = () if is_mirror else read_git_exclude(folder)
     return replace(
         common, own_exclude=own, git_exclude=earlier.git_exclude if git_exclude is None else git_exclude
     )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from indexer.mirror.clones import url_of
 from indexer.sources import BINARY, Skip, Source
 from indexer.tree import Project, Tree
 from xref.errors import TooLarge
@@ -18,7 +19,7 @@ from xref.history.mounts import Mount, below
 from xref.history.repository import Repository, repository_at
 from xref.languages.decoding import SNIFF_BYTES, is_binary
 from xref.selection import NEVER_INDEXED, PathFilter, printable
-from xref.store.records import DiskState
+from xref.store.records import DiskState, Submodule
 from xref.symlinks import LEADS_NOWHERE, LEADS_OUT, LEADS_TO
 
 NOT_FETCHED = "submodule whose commit is not fetched"
@@ -46,9 +47,12 @@ class Objects:
         self._limits = tree.settings.limits
         self._filter = PathFilter(project.selection)
         self._is_open = functools.lru_cache(200_000)(self._may_be_read)
+        self.submodules: dict[str, Submodule] = {}
+        """Those that the last call of `contents` entered, by their folders in the index."""
 
     def contents(self, commit: str) -> Contents:
         """What git tracks is read whatever its name, as in a work tree. Today's `exclude` holds."""
+        self.submodules = {}
         entries = dict(self._entries(self._mount.repository, commit, self._mount.inside, ""))
         found: Contents = {}
         links = _Links(entries, self._link_targets(entries))
@@ -118,6 +122,9 @@ class Objects:
             if repository is self._mount.repository
             else os.path.relpath(repository.top, self._mount.repository.top)
         )
+        if at:
+            folder = printable(self._project.prefix + at[:-1])
+            self.submodules[folder] = Submodule(printable(home), commit, url_of(repository.top))
         arguments = "ls-tree", "-r", "-l", "-z", commit, "--", *filter(None, [inside])
         for row in os.fsdecode(run_git(repository.top, *arguments, seconds=_SECONDS)).split("\0")[:-1]:
             summary, _, full_path = row.partition("\t")

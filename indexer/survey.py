@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
 
 from msgspec.msgpack import Decoder, encode
 from msgspec.structs import replace
@@ -13,15 +14,15 @@ from indexer.objects import Objects
 from indexer.scan import Listing, Scanner, list_strays
 from indexer.tree import Project, Tree, entries_of
 from xref.errors import BadInput
-from xref.history.git import GitFailed
+from xref.history.git import GitFailed, is_bare, read_git_file
 from xref.history.mounts import Mount
-from xref.history.refs import commit_dates, places_of_refs
+from xref.history.refs import REVISIT_FILE, commit_dates, places_of_refs
 from xref.history.repository import repository_at
 from xref.selection import PathFilter, printable
 from xref.store.compression import compress, decompress
 from xref.store.engine import Damaged
 from xref.store.filters import AllOf, AnyOf, Field, Filter, NumberIn
-from xref.store.records import FILE, SKIPPED, DiskState, FileRecord, disk_stamp
+from xref.store.records import FILE, SKIPPED, DiskState, FileRecord, ProjectState, disk_stamp
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has, has_prefix
 
@@ -30,6 +31,19 @@ StalePaths = Mapping[str, Collection[str]]
 
 _decode_part = Decoder(dict[str, DiskState]).decode
 _IS_ENTRY = has(Field.KIND, FILE, SKIPPED)
+
+
+class _Head(NamedTuple):
+    commit: str | None
+    revisit: str
+
+
+def _head_of(project: Project) -> _Head | None:
+    """None for a mirror that is not cloned."""
+    folder = project.folder
+    if not is_bare(folder):
+        return None
+    return _Head(repository_at(folder).head(), read_git_file(str(folder), REVISIT_FILE))
 
 
 class Survey:
@@ -47,6 +61,8 @@ class Survey:
         """The prefixes of all that was looked at."""
         self.gone = BitMap()
         """The slots of what was looked for and not listed."""
+        self.states: dict[str, ProjectState] = {}
+        """Of the bare repositories that were looked at."""
 
     def stale(self) -> Iterator[dict[str, DiskState]]:
         """The files that are new or may have changed, in parts."""
@@ -87,7 +103,7 @@ class Surveyor:
             for project in tree.projects
             if project.is_bare
         }
-        self._heads: dict[str, str | None] = {}
+        self._heads: dict[str, _Head | None] = {}
 
     def all(self, survey: Survey, ledger: Ledger, old: Snapshot | None) -> None:
         """In a rebuild, `old` stands in for the projects that are absent."""
@@ -95,9 +111,10 @@ class Surveyor:
             is_there = project.identity and entries_of(project.folder) and self._scan_all(project, survey)
             if not is_there and self._keep_absent(project, survey.listing, ledger, old):
                 survey.kept += (project.prefix,)
-                survey.listing.warnings.append(
-                    f"{project.folder} is empty or missing; its files stay in the index"
-                )
+                if project.name not in self._tree.meta.mirrors:
+                    survey.listing.warnings.append(
+                        f"{project.folder} is empty or missing; its files stay in the index"
+                    )
         if self._tree.meta.folder_projects:
             list_strays(self._tree, survey.listing)
         survey.end(ledger.slots - BitMap(ledger.shelf.homes.values()))
@@ -106,7 +123,7 @@ class Surveyor:
         looked_at: set[str] = set()
         for project in self._tree.projects:
             paths = changes.get(project.name)
-            if not paths or not entries_of(project.folder):
+            if not paths or not (project.is_bare or entries_of(project.folder)):
                 continue
             if "" not in paths:
                 self._scanners[project.name].scan_only(survey.listing, paths)
@@ -128,7 +145,7 @@ class Surveyor:
     def moved_heads(self) -> dict[str, set[str]]:
         """The bare projects that need another look, as `StalePaths`. It seldom runs a program."""
         bare = (project for project in self._tree.projects if project.is_bare)
-        return {p.name: {""} for p in bare if repository_at(p.folder).head() != self._heads.get(p.name)}
+        return {p.name: {""} for p in bare if _head_of(p) != self._heads.get(p.name)}
 
     def is_closed(self, ledger: Ledger, listing: Listing, record: FileRecord) -> bool:
         """Whether a file that a survey did not list is kept out by a rule, rather than deleted."""
@@ -153,16 +170,23 @@ class Surveyor:
             return True
         repository = repository_at(project.folder)
         listing.consulted += places_of_refs(repository)
-        head = self._heads[project.name] = repository.head()
+        head = self._heads[project.name] = _head_of(project)
+        if head is None:
+            return False
         try:
-            if head is None:
-                listing.warnings.append(f"the HEAD of {project.folder} names no commit")
+            if head.commit is None:
+                if project.name not in self._tree.meta.mirrors:  # Whose remote may be new and empty.
+                    listing.warnings.append(f"the HEAD of {project.folder} names no commit")
+                survey.states[project.name] = ProjectState(is_bare=True)
                 return False
-            date = commit_dates(repository, [head])[head] * 10**9
-            contents = self.objects[project.name].contents(head)
+            date = commit_dates(repository, [head.commit])[head.commit] * 10**9
+            objects = self.objects[project.name]
+            contents = objects.contents(head.commit)
         except GitFailed as error:
             listing.warnings.append(f"{project.folder} cannot be read: {error}")
+            survey.states[project.name] = ProjectState(is_bare=True, failure=str(error))
             return False
+        survey.states[project.name] = ProjectState(0, True, head.commit, objects.submodules, head.revisit)
         for path, found in contents.items():
             if isinstance(found, str):
                 listing.skipped[path] = found

@@ -11,22 +11,26 @@ from pathlib import Path
 import msgspec
 
 from indexer.memory import Chosen, named_settings, project_selection, remembered_settings
+from indexer.mirror.site import Site
 from xref.errors import BadInput
 from xref.history.git import GitFailed, is_bare, run_git
 from xref.ignores import find_marked, ignored_folders
 from xref.languages.reading import EXTRACTOR_VERSION
 from xref.location import INDEX_FOLDER, find_index
+from xref.mirrors.settings import groups_by_project
 from xref.selection import CREDENTIAL_FOLDERS, NEVER_INDEXED, PathFilter, printable
 from xref.settings import SETTINGS_FILE, Settings
 from xref.store import is_url, open_engine
 from xref.store.engine import Damaged, Engine, Locked
-from xref.store.records import DiskState, Meta, Selection, decoder
+from xref.store.records import DiskState, Meta, Selection, Upstream, decoder
 from xref.store.snapshot import Snapshot
 
 PathLike = str | os.PathLike[str]
 
 SPARE_META = "meta"
 """The note that keeps root and settings where no commit does: before the first, and through damage."""
+_OF_A_MIRROR = (0, 0)
+"""The identity of any mirror, cloned or not, so that a watcher takes one in as it does a head that moved."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,10 @@ class Tree:
     def settings_files(self) -> list[str]:
         own = [str(folder / SETTINGS_FILE) for folder in (self.root, *(p.folder for p in self.projects))]
         return [*own, *filter(None, [self.meta.config])]
+
+    @property
+    def site(self) -> Site:
+        return Site(self.root, self.location, self.settings, self.meta.named_revisions)
 
     def open_engine(self) -> Engine:
         if not (is_url(self.location) or os.path.lexists(self.location)) and _stashed(Path(self.location)):
@@ -105,6 +113,17 @@ class Request:
 
     def resolve(self) -> Tree:
         """Reads the settings and the index's own record. It writes nothing."""
+        return self._resolve_at(*self._find())
+
+    def site(self, known: Tree | None = None) -> Site:
+        """As much as fetching needs, with no look at any project. A `known` tree stands in for the index."""
+        root, location, recorded = (known.root, known.location, known.meta) if known else self._find()
+        remembered = recorded or Meta()
+        chosen = self._choose_settings(root, remembered, _lies_inside(location, root))
+        is_new = (chosen.config, chosen.were_passed) != origin(remembered)
+        return Site(root, location, chosen.settings, self._named_revisions(remembered), is_new)
+
+    def _find(self) -> tuple[Path, str, Meta | None]:
         given_root = _real(self.root) if self.root else None
         location = find_index(given_root, os.fspath(self.index) if self.index else None)
         recorded = self._recorded_meta(location)
@@ -112,7 +131,7 @@ class Request:
         if recorded and _recorded_root(location, recorded) != root:
             self._check_other_root(root, location, recorded)
             recorded = None
-        return self._resolve_at(root, location, recorded)
+        return root, location, recorded
 
     def pinned_to(self, tree: Tree) -> "Request":
         """The same request with the defaults filled in, so that it means the same if the index is deleted."""
@@ -149,6 +168,9 @@ class Request:
             return named_settings(root, self.config, self.settings)
         return remembered_settings(root, remembered, lies_inside=lies_inside)
 
+    def _named_revisions(self, remembered: Meta) -> tuple[str, ...]:
+        return remembered.named_revisions if self.revisions is None else tuple(filter(None, self.revisions))
+
     def _default_root(self, location: str, recorded: Meta | None) -> Path:
         was_named = self.index or os.environ.get("XREF_INDEX")
         holder = None if was_named or Path(location).name != INDEX_FOLDER else Path(location).parent
@@ -165,7 +187,7 @@ class Request:
             raise BadInput(f"{root} is empty, so the index of {other} is left as it is; check the path")
 
     def _describe(self, root: Path, location: str, recorded: Meta | None) -> Tree:
-        lies_inside = not is_url(location) and Path(location).is_relative_to(root)
+        lies_inside = _lies_inside(location, root)
         remembered = Meta() if recorded is None or self.forget_settings else recorded
         chosen = self._choose_settings(root, remembered, lies_inside)
         settings, warnings = chosen.settings, [chosen.warning] if chosen.warning else []
@@ -175,17 +197,19 @@ class Request:
         folders = _top_folders(root, location, settings) if by_folder else {}
         if by_folder and recorded and not _identity(root):
             folders = {name: root / folder for name, folder in recorded.projects.items()}
-        folders |= {name: _real(root / (own.root or name)) for name, own in settings.projects.items()}
+        site = Site(root, location, settings)
+        folders |= {name: site.folder_of(name) for name in settings.projects}
         if by_folder and not folders:
             raise BadInput(f"{root} has no folders to make projects of; pass --no-projects")
-        for name in settings.projects.keys() - (recorded.projects if recorded else ()):
+        for name in settings.projects.keys() - site.remotes.keys() - set(recorded.projects if recorded else ()):
             _check_folder(folders[name], f"the root of project {name}, ")
         projects = []
         for name, folder in sorted((folders or {"": root}).items()):
-            earlier = remembered.selections.get(name, Selection())
-            selection = project_selection(root, folder, settings.selection(name), earlier, warnings)
-            projects.append(Project(name, folder, selection, _identity(folder), is_bare(folder)))
-        named = remembered.named_revisions if self.revisions is None else tuple(filter(None, self.revisions))
+            earlier, is_mirror = remembered.selections.get(name, Selection()), name in site.remotes
+            selection = project_selection(root, folder, settings.selection(name), earlier, warnings, is_mirror)
+            kind = (_OF_A_MIRROR, True) if is_mirror else (_identity(folder), is_bare(folder))
+            projects.append(Project(name, folder, selection, *kind))
+        named = self._named_revisions(remembered)
         globs = {project.name: named + settings.revisions_of(project.name) for project in projects}
         meta = Meta(
             extractor_version=EXTRACTOR_VERSION,
@@ -196,6 +220,8 @@ class Request:
             selections={project.name: project.selection for project in projects},
             revisions={name: wanted for name, wanted in globs.items() if wanted},
             named_revisions=named,
+            mirrors={name: _upstream(site, name) for name in sorted(site.remotes)},
+            groups=groups_by_project(settings.project_groups, folders, warnings),
         )
         if printable(location + meta.root) != location + meta.root:
             raise BadInput(f"the path of {printable(str(root))} or of its index is not UTF-8; rename it")
@@ -247,8 +273,18 @@ def _stashed_meta(folder: Path) -> bytes:
     return b""
 
 
+def _upstream(site: Site, project: str) -> Upstream:
+    own = site.settings.projects[project]
+    return Upstream(site.remotes[project].url, own.branch, own.forge or site.settings.mirrors.forge)
+
+
+def _lies_inside(location: str, root: Path) -> bool:
+    return not is_url(location) and Path(location).is_relative_to(root)
+
+
 def _is_all_absent(root: Path, recorded: Meta) -> bool:
-    return not any(_identity(root / folder) for folder in (".", *recorded.projects.values()))
+    folders = (".", *recorded.projects.values())
+    return not recorded.mirrors and not any(_identity(root / folder) for folder in folders)
 
 
 def _as_recorded(root: Path, location: str, recorded: Meta) -> Tree:
@@ -269,7 +305,7 @@ def _top_folders(root: Path, location: str, settings: Settings) -> dict[str, Pat
         entry.name: Path(entry.path)
         for entry in entries_of(root)
         if entry.is_dir(follow_symlinks=False)
-        and entry.path != location
+        and entry.path not in (location, settings.mirrors.folder)
         and entry.name == printable(entry.name)
         and entry.name not in CREDENTIAL_FOLDERS
         and common.may_enter(entry.name + "/")

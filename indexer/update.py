@@ -14,6 +14,7 @@ from indexer.following import Follower
 from indexer.ledger import Ledger, Stored, stored_in
 from indexer.marks import Marks
 from indexer.sources import NEVER_OPENED, Skip, Source
+from indexer.states import updated_states
 from indexer.summary import Progress, Summary
 from indexer.survey import StalePaths, Survey, Surveyor
 from indexer.tree import (
@@ -59,6 +60,7 @@ def update_index(
     revisions: Sequence[str] | None = None,
     link: bool = True,
     on_searchable: Callable[[Summary], Progress | None] | None = None,
+    clone: bool = True,
 ) -> Summary:
     """Build the index of a tree, or bring it up to date.
 
@@ -68,15 +70,22 @@ def update_index(
     in this process. `projects` makes each top-level folder a project; None leaves that as it was. `scheduler`
     is the address of a Dask cluster to work on. `revisions` are globs of branches and tags to index too; None
     leaves them as they were. With `link` false, it ends when search is ready. Otherwise `on_searchable` is
-    told then, and may return where the progress of linking goes.
+    told then, and may return where the progress of linking goes. With `clone`, the projects that have a `url`
+    and no mirror yet are cloned first; none is ever fetched again.
     Expected failures raise `XrefError`.
     """
     started = time.monotonic()
     globs = None if revisions is None else (revisions,) if isinstance(revisions, str) else tuple(revisions)
     request = Request(root, index, config, settings, projects, rebuild, forget_settings, globs)
-    tree = request.resolve()
+    tree, problems = request.resolve(), []
+    if clone and (absent := [p.name for p in tree.projects if p.name in tree.meta.mirrors and not p.folder.exists()]):
+        from indexer.mirror.schedule import fetch_once  # Most trees have no use for it.
+
+        problems = [problem for outcome in fetch_once(tree.site, absent) for problem in outcome.problems()]
+        tree = request.resolve()
     with closing(Updater(tree, jobs=jobs, rebuild=rebuild, scheduler=scheduler)) as updater:
         summary = updater.update(progress=progress)
+        summary.warnings = [*problems, *summary.warnings]
         updater.update_revisions(summary, lambda: False, progress)
         summary.commits = updater.update_history(lambda: False)
         updater.describe_index(summary)
@@ -265,7 +274,7 @@ class Updater:
         self._take_out(survey, summary)
         if survey.stale_files:
             self._extract(survey, total, summary, progress)
-        self._commit(total, total, is_complete=True)
+        self._commit(total, total, ended=survey)
         if ledger.unsettled:  # Search is ready by now.
             from indexer.macros import settle
 
@@ -332,7 +341,7 @@ class Updater:
         survey = Survey(self._ledger)
         self._surveyor.all(survey, self._ledger, None)
         self._take_out(survey, Summary("", ""))
-        kept = "extractor_version", "syntax", "complete", "done", "total", "lacks_commits"
+        kept = "extractor_version", "syntax", "complete", "done", "total", "lacks_commits", "states"
         self._ledger.commit(
             replace(ours, holds_closed=self._holds_closed, **{name: getattr(theirs, name) for name in kept})
         )
@@ -379,9 +388,14 @@ class Updater:
         intake = Intake(self._tree, self._ledger, survey, summary, objects, self._old, self._to_retry)
         intake.run(self._started_executor(), commit, progress)
 
-    def _commit(self, done: int, total: int, is_complete: bool = False) -> None:
+    def _commit(self, done: int, total: int, ended: Survey | None = None) -> None:
         last = self._ledger.meta
-        progress = replace(self._tree.meta, done=done, total=total, complete=is_complete or last.complete)
+        states = {name: state for name, state in last.states.items() if name in self._tree.folders}
+        if ended:
+            earlier = self._old.meta.states if self._old else states
+            states = updated_states(self._tree, earlier, ended.states, self._ledger)
+        is_complete = ended is not None or last.complete
+        progress = replace(self._tree.meta, done=done, total=total, complete=is_complete, states=states)
         lacks_commits = last.lacks_commits or not last.complete
         self._ledger.commit(
             replace(

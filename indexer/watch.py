@@ -11,6 +11,8 @@ from pathlib import Path
 
 from indexer.changes import sort_out
 from indexer.events import EventQueue
+from indexer.mirror.schedule import fetch_once, fetching, log_outcome
+from indexer.mirror.site import Site
 from indexer.processes import give_back_memory
 from indexer.summary import Summary, for_terminal
 from indexer.tree import PathLike, Request, Tree
@@ -48,7 +50,7 @@ def run_watcher(
     link: bool = True,
     revisions: Sequence[str] | None = None,
 ) -> None:
-    """Bring the index up to date and, with `watch`, keep it so until `stop` is set.
+    """Bring the index up to date and, with `watch`, keep it and its mirrors so until `stop` is set.
 
     A request that is wrong from the start raises `XrefError`. Later failures are logged and tried again,
     and while another process holds the write lock this one waits to take over.
@@ -57,7 +59,13 @@ def run_watcher(
     request = Request(root, index, config, folder_projects=projects, revisions=globs)
     tree = request.resolve()
     watcher = _Watcher(request.pinned_to(tree), tree, stop or threading.Event(), jobs, scheduler)
-    watcher.run(watch, poll, link)
+    if watch:
+        with fetching(tree.site, watcher.site):
+            watcher.run(watch, poll, link)
+    else:
+        for outcome in fetch_once(tree.site):
+            log_outcome(outcome)
+        watcher.run(watch, poll, link)
 
 
 def log_to_stderr() -> None:
@@ -86,6 +94,10 @@ class _Watcher:
         self._has_had_source = self._is_linking = self._is_drafting = False
         self._next_rescan = self._next_history = self._next_check = 0.0
         self._outer_rules: dict[Path, tuple[int, int] | None] = {}
+
+    def site(self) -> Site:
+        """The settings as they are now, even while an update takes long. Another thread asks."""
+        return self._request.site(self._tree)
 
     def run(self, watch: bool, poll: bool, link: bool) -> None:
         """Each round works with one writer and one set of settings, and starts with a full scan."""
@@ -133,12 +145,12 @@ class _Watcher:
                 if not queue:
                     self._stop.wait(pause)
                 event_paths = queue.take(pause) if queue else set()
+                moved = updater.moved_heads()
                 # New settings can come together with the files that they exclude.
-                if self._is_round_over(
-                    queue, at_once=not queue or any(map(self._may_be_settings, event_paths))
-                ):
+                at_once = not queue or bool(moved) or any(map(self._may_be_settings, event_paths))
+                if self._is_round_over(queue, at_once):
                     return
-                self._apply(updater, event_paths)
+                self._apply(updater, event_paths, moved)
                 self._do_what_is_due(updater, queue)
                 if link and not self._is_drafting:
                     self._link(updater, queue)
@@ -151,9 +163,9 @@ class _Watcher:
         folders = {p.folder for p in tree.projects if p.folder.is_dir() and not p.is_bare}
         return EventQueue(folders | ({tree.root} if tree.meta.folder_projects else set()), tree.location)
 
-    def _apply(self, updater: Updater, event_paths: set[str]) -> None:
+    def _apply(self, updater: Updater, event_paths: set[str], moved: dict[str, set[str]]) -> None:
         changes = sort_out(event_paths, self._tree)
-        if stale := changes.paths | updater.moved_heads():
+        if stale := changes.paths | moved:
             self._update(updater, stale)
             changes.history_changed |= stale != changes.paths
         now = time.monotonic()
@@ -210,7 +222,8 @@ class _Watcher:
     def _rescan(self, updater: Updater, queue: EventQueue | None) -> None:
         started = time.monotonic()
         # These send no event, and a file that they close must not wait for the next rescan.
-        outer = (file for project in self._tree.projects for file in outer_ignore_files(project.folder))
+        work_trees = (project.folder for project in self._tree.projects if not project.is_bare)
+        outer = (file for folder in work_trees for file in outer_ignore_files(folder))
         self._outer_rules = {file: _change_mark(file) for file in outer}
         has_changed = self._update(updater, None)
         # Polling takes at most a fifth of the time.

@@ -20,6 +20,9 @@ from xref.errors import BadInput
 from xref.history.git import is_bare
 from xref.history.repository import repository_at
 from xref.languages.decoding import decode, guess_note
+from xref.mirrors.forges import check_forge
+from xref.mirrors.remotes import parse_remote
+from xref.mirrors.settings import MirrorSettings
 from xref.model.chainrules import ChainRules, Forward, Generated, OperatorTable, PythonName
 from xref.model.facts import MacroRule, NamespaceRule, PatternRule, SyntaxSettings
 from xref.selection import Globs
@@ -58,6 +61,11 @@ class ProjectSettings(Struct, frozen=True, forbid_unknown_fields=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     revisions: tuple[str, ...] = ()
+    url: str = ""
+    """Of a repository to mirror. It may hold credentials: see `Settings.without_credentials`."""
+    branch: str = ""
+    submodules: bool | tuple[str, ...] | None = None
+    forge: str = ""
 
 
 class OpenSearchSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -80,6 +88,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     namespaces: tuple[NamespaceRule, ...] = ()
     chain: ChainRules = ChainRules()
     projects: dict[str, ProjectSettings] = {}
+    project_groups: dict[str, tuple[str, ...]] = {}
+    mirrors: MirrorSettings = MirrorSettings()
     opensearch: OpenSearchSettings = OpenSearchSettings()
 
     @property
@@ -104,6 +114,15 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def revisions_of(self, project: str) -> tuple[str, ...]:
         return self.revisions + self.projects.get(project, ProjectSettings()).revisions
+
+    def without_credentials(self) -> "Settings":
+        """Fit to be stored."""
+        mirrored = {
+            name: msgspec.structs.replace(project, url=parse_remote(project.url).url)
+            for name, project in self.projects.items()
+            if project.url
+        }
+        return msgspec.structs.replace(self, projects=self.projects | mirrored)
 
 
 def _within(project: str, glob: str) -> list[str]:
@@ -238,7 +257,7 @@ def _readings(glob: object, codec: str) -> list[object]:
 
 def _convert(table: dict[str, Any]) -> Settings:
     """msgspec does not say under which key of a table a fault lies, so each entry is tried first."""
-    for key, kind in ("languages", str), ("projects", ProjectSettings):
+    for key, kind in ("languages", str), ("projects", ProjectSettings), ("project_groups", tuple[str, ...]):
         if isinstance(table.get(key), dict):
             for name, entry in table[key].items():
                 _convert_part(entry, kind, f"{key}.{name}")
@@ -246,7 +265,7 @@ def _convert(table: dict[str, Any]) -> Settings:
     return settings
 
 
-def _convert_part(value: object, kind: type, key: str) -> Any:
+def _convert_part(value: object, kind: Any, key: str) -> Any:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
@@ -272,6 +291,7 @@ def _unknown_key(table: str, key: str) -> str:
         "chain.tables.generated": Generated,
         "chain.forwards": Forward,
         "projects": ProjectSettings,
+        "mirrors": MirrorSettings,
         "opensearch": OpenSearchSettings,
     }
     parts = re.sub(r"\[.*?\]", "", table)
@@ -291,6 +311,12 @@ def _check_values(settings: Settings) -> None:
         if name in ("", ".", "..") or not name.isprintable() or "/" in name or "\\" in name:
             raise ValueError(f"projects: {name!r} cannot start a path; use a name without slashes")
         _check_globs(f"projects.{name}.", project)
+        _check_mirror(f"projects.{name}", project)
+    with _under_key("mirrors.forge"):
+        check_forge(settings.mirrors.forge)
+    for name in settings.project_groups:
+        if not re.fullmatch(r"\w[\w .+-]*", name) or name in settings.projects:
+            raise ValueError(f"project_groups: {name!r} needs a plain name that no project has")
     if settings.fallback_encoding:
         _check_encoding(settings.fallback_encoding)
     if settings.languages:
@@ -306,6 +332,31 @@ def _check_values(settings: Settings) -> None:
         from xref.languages.rules import validate_chain
 
         validate_chain(settings.chain)
+
+
+def _check_mirror(table: str, project: ProjectSettings) -> None:
+    if not project.url:
+        if project.branch or project.forge or project.submodules is not None:
+            raise ValueError(f"{table}: `branch`, `forge` and `submodules` are for a project with a `url`")
+        if "://" in project.root:
+            raise ValueError(f"{table}.root names a folder; give a repository's address as `url`")
+        return
+    if project.root:
+        raise ValueError(f"{table}: give `url` or `root`, not both; xref never fetches into your own folder")
+    with _under_key(f"{table}.url"):
+        parse_remote(project.url)
+    with _under_key(f"{table}.forge"):
+        check_forge(project.forge)
+    if re.search(r"[\x00-\x20~^:?*\[\\]|^refs/", project.branch):
+        raise ValueError(f"{table}.branch takes one plain name, such as main; globs belong in `revisions`")
+
+
+@contextmanager
+def _under_key(key: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{key}: {error}") from None
 
 
 def _check_globs(table: str, globs: Settings | ProjectSettings) -> None:
@@ -344,17 +395,25 @@ def _check_languages(languages: dict[str, str]) -> None:
 
 
 def _with_absolute_roots(settings: Settings, base: Path) -> Settings:
+    def absolute(path: str) -> str:
+        return path and os.path.join(base, os.path.expanduser(path))
+
+    replace = msgspec.structs.replace
     projects = {
-        name: msgspec.structs.replace(project, root=os.path.join(base, os.path.expanduser(project.root)))
-        for name, project in settings.projects.items()
-        if project.root
+        name: replace(own, root=absolute(own.root), url=own.url if parse_remote(own.url).start else absolute(own.url))
+        for name, own in settings.projects.items()
     }
-    return msgspec.structs.replace(settings, projects=settings.projects | projects)
+    mirrors = replace(settings.mirrors, folder=absolute(settings.mirrors.folder))
+    return replace(settings, projects=projects, mirrors=mirrors)
 
 
 def check_untrusted(settings: Settings, root: Path) -> None:
     mend = "name the file with --config if you trust it"
+    if settings.project_groups or settings.mirrors != MirrorSettings():
+        raise BadInput(f"`mirrors` and `project_groups` do not count in a tree's own settings; {mend}")
     for name, project in settings.projects.items():
+        if project.url:
+            raise BadInput(f"projects.{name}.url does not count in a tree's own settings; {mend}")
         folder = root / (project.root or name)
         if not _is_inside(folder, root):
             raise BadInput(f"projects.{name}.root lies outside the tree; {mend}")

@@ -10,6 +10,9 @@ from xref.history.git import git_folders, run_git
 from xref.history.repository import Repository
 from xref.selection import printable
 
+REVISIT_FILE = "xref-submodules"
+"""In a mirror. It changes when a submodule comes late or is withdrawn, for which no ref moves."""
+
 _TICK_NS = 50_000_000
 
 
@@ -54,6 +57,7 @@ def places_of_refs(repository: Repository) -> Iterator[str]:
         os.path.join(own, "HEAD"),
         os.path.join(shared, "packed-refs"),
         os.path.join(shared, "reftable"),
+        os.path.join(shared, REVISIT_FILE),
     )
     yield from (folder for folder, _, _ in os.walk(os.path.join(shared, "refs")))
 

@@ -80,6 +80,37 @@ class Selection(Struct, frozen=True):
     """The lines of the repository's info/exclude, for when its git folder cannot be reached."""
 
 
+class Upstream(Struct, frozen=True, array_like=True):
+    """Where a mirrored project comes from."""
+
+    url: str
+    """Without credentials."""
+    branch: str = ""
+    forge: str = ""
+
+
+class Submodule(Struct, frozen=True, array_like=True):
+    home: str
+    """Its repository, from the project's folder."""
+    commit: str
+    url: str = ""
+
+
+class ProjectState(Struct, frozen=True, array_like=True):
+    """What the index holds of a project. Only one that is a bare repository has more than the time."""
+
+    indexed: float = 0.0
+    """When that last changed."""
+    is_bare: bool = False
+    commit: str = ""
+    submodules: dict[str, Submodule] = {}
+    """By their folders in the index."""
+    revisit: str = ""
+    """See `xref.history.refs.REVISIT_FILE`."""
+    failure: str = ""
+    """Why a later commit could not be read."""
+
+
 class Meta(Struct):
     """What the index says about itself. It is stored by name, so that any version can read it."""
 
@@ -127,6 +158,11 @@ class Meta(Struct):
     """Those of them that came from `--revisions`."""
     missing_revisions: dict[str, dict[str, str]] = {}
     """Those that are wanted and not yet current, with the failure in each of their projects, if any."""
+    mirrors: dict[str, Upstream] = {}
+    groups: dict[str, tuple[str, ...]] = {}
+    """Those of each project that is in any."""
+    states: dict[str, ProjectState] = {}
+    """By project. A mirror has none until it has been cloned and indexed."""
 
 
 class DiskState(Struct, array_like=True, frozen=True, gc=False):

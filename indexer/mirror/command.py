@@ -1,0 +1,78 @@
+"""`xref sync`."""
+
+import signal
+import sys
+import time
+
+import click
+
+from indexer.command import index_command
+from indexer.mirror import clones
+from indexer.mirror.fetching import forget
+from indexer.mirror.schedule import fetch_once
+from indexer.mirror.site import ENDING, Site
+from indexer.tree import Request
+from xref.cli.options import config_option, index_option
+from xref.errors import BadInput, Unavailable
+from xref.freshness import is_current
+from xref.store import is_url, open_engine
+from xref.store.engine import Locked
+
+
+@click.command("sync")
+@click.argument("projects", nargs=-1, metavar="[PROJECT]...")
+@index_option
+@config_option
+@click.option("--no-index", is_flag=True, help="Only fetch.")
+@click.option("--no-link", is_flag=True, help="Stop when search is ready, and store no references.")
+@click.option("--prune", is_flag=True, help="Delete the mirrors of projects that the settings no longer name.")
+@click.pass_context
+def sync_command(
+    context: click.Context,
+    projects: tuple[str, ...],
+    index: str | None,
+    config: str | None,
+    no_index: bool,
+    no_link: bool,
+    prune: bool,
+) -> None:
+    """Fetch the projects that have a `url`, or only these, and index what is new.
+
+    A running server is left to do the indexing. The exit status is 2 if a project could not be fetched.
+
+    \b
+    Example:
+      xref sync --config site.toml
+    """
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    started, site = time.monotonic(), Request(None, index, config).site()
+    if not site.remotes and not prune:
+        raise BadInput("no project has a `url`; name the settings file that lists them with --config")
+    if unknown := [name for name in projects if name not in site.remotes]:
+        raise BadInput(f"no project {unknown[0][:80]!r} has a `url`; those that do: {', '.join(site.remotes)}")
+    asked, changed, failed = len(set(projects) or site.remotes), 0, 0
+    for outcome in fetch_once(site, projects or None):
+        changed, failed = changed + outcome.has_changed, failed + bool(outcome.fetch.error)
+        if outcome.has_changed:
+            click.echo(f"{outcome.project}: {outcome.fetch.commit[:8] or 'no commit yet'}")
+        for problem in outcome.problems():
+            click.echo(f"warning: {problem}", err=True)
+    counts = f"{changed:,} changed, {asked - changed - failed:,} unchanged, {failed:,} failed"
+    click.echo(f"Fetched in {time.monotonic() - started:.1f} s: {counts}.")
+    _deal_with_unnamed(site, prune)
+    if not no_index and (is_url(site.location) or not is_current(open_engine(site.location)) or site.is_new):
+        try:
+            context.invoke(index_command, index=index, config=config, no_link=no_link, no_clone=True)
+        except Locked:
+            click.echo("Another xref is writing to the index. If it is a watcher, it takes this in.")
+    if failed:
+        raise Unavailable(f"{failed:,} of {asked:,} projects could not be fetched, and stay as they were")
+
+
+def _deal_with_unnamed(site: Site, prune: bool) -> None:
+    for folder in sorted(site.folder.glob(f"*{ENDING}")):
+        project = folder.name.removesuffix(ENDING)
+        if project not in site.remotes and clones.is_ours(folder):
+            if prune:
+                forget(site, project, folder)
+            click.echo(f"{folder} is {'deleted' if prune else 'no longer used; --prune deletes it'}.")

@@ -1,0 +1,1 @@
+"""What readers know of mirrored projects. `indexer.mirror` does the fetching."""
