@@ -43,7 +43,9 @@ _FILES_WITHOUT_BAR = 20
     help="Make each top-level folder a project. Default: as in the last run.",
 )
 @click.option("--no-link", is_flag=True, help="Stop when search is ready, and store no references.")
-@click.option("--no-clone", is_flag=True, help="Do not clone the projects that have a `url` and no mirror yet.")
+@click.option(
+    "--no-clone", is_flag=True, help="Do not clone the projects that have a `url` and no mirror yet."
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster with this scheduler.")
 def index_command(
     root: str | None,

@@ -201,12 +201,16 @@ class Request:
         folders |= {name: site.folder_of(name) for name in settings.projects}
         if by_folder and not folders:
             raise BadInput(f"{root} has no folders to make projects of; pass --no-projects")
-        for name in settings.projects.keys() - site.remotes.keys() - set(recorded.projects if recorded else ()):
+        for name in (
+            settings.projects.keys() - site.remotes.keys() - set(recorded.projects if recorded else ())
+        ):
             _check_folder(folders[name], f"the root of project {name}, ")
         projects = []
         for name, folder in sorted((folders or {"": root}).items()):
             earlier, is_mirror = remembered.selections.get(name, Selection()), name in site.remotes
-            selection = project_selection(root, folder, settings.selection(name), earlier, warnings, is_mirror)
+            selection = project_selection(
+                root, folder, settings.selection(name), earlier, warnings, is_mirror
+            )
             kind = (_OF_A_MIRROR, True) if is_mirror else (_identity(folder), is_bare(folder))
             projects.append(Project(name, folder, selection, *kind))
         named = self._named_revisions(remembered)

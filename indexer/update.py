@@ -78,7 +78,9 @@ def update_index(
     globs = None if revisions is None else (revisions,) if isinstance(revisions, str) else tuple(revisions)
     request = Request(root, index, config, settings, projects, rebuild, forget_settings, globs)
     tree, problems = request.resolve(), []
-    if clone and (absent := [p.name for p in tree.projects if p.name in tree.meta.mirrors and not p.folder.exists()]):
+    if clone and (
+        absent := [p.name for p in tree.projects if p.name in tree.meta.mirrors and not p.folder.exists()]
+    ):
         from indexer.mirror.schedule import fetch_once  # Most trees have no use for it.
 
         problems = [problem for outcome in fetch_once(tree.site, absent) for problem in outcome.problems()]

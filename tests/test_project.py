@@ -25,7 +25,7 @@ def test_every_command_has_help_and_is_documented():
 
 def test_every_route_is_documented():
     documented = set(re.findall(r"`/api/(\w+)`", (PROJECT / "docs/api.md").read_text()))
-    assert documented == {*METHOD_OF_ROUTE, "health"}
+    assert documented == {*METHOD_OF_ROUTE, "health", "sync"}
 
 
 def test_the_python_example_runs(corpus_index, monkeypatch, capsys):

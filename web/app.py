@@ -12,11 +12,12 @@ from flask import Flask, Response, g, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from web import api, guard, opengrok, pages
+from web import api, guard, hooks, metrics, opengrok, pages
 from web.context import current_index, is_in_tree
 from web.prefix import without_prefix
 from web.seen import check_seen
 from xref import Index, XrefError
+from xref.budget import noting_cuts
 
 MAX_BODY_BYTES = 16 * 2**20
 
@@ -30,20 +31,23 @@ def create_app(
     token: str | None = None,
     allowed_hosts: Collection[str] = (),
     owner_only: bool = False,
+    hook_secret: str | None = None,
 ) -> Flask:
     """The WSGI application. It answers to `localhost`, to bare addresses and to `allowed_hosts`.
 
     `owner_only` admits only this process's user and root, and needs `web.workers` to say who asks.
+    `hook_secret` admits a forge to `POST /api/sync`, and to nothing else.
     """
     app = Flask("web")
     app.extensions["xref"] = index
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.before_request(_start_clock)
     app.after_request(_log_request)
+    metrics.install(app)
     app.after_request(_mark_incomplete)
-    guard.install(app, token, allowed_hosts, owner_only)
+    guard.install(app, token, allowed_hosts, owner_only, hook_secret)
     app.before_request(check_seen)
-    for blueprint in (api.blueprint, pages.blueprint, opengrok.blueprint):
+    for blueprint in (api.blueprint, hooks.blueprint, pages.blueprint, opengrok.blueprint):
         app.register_blueprint(blueprint)
     app.register_error_handler(XrefError, lambda error: _failure(str(error), error.status))
     app.register_error_handler(HTTPException, _http_failure)
@@ -56,7 +60,7 @@ def _adapted(app: Flask, index: Index, prefix: str) -> WSGIApplication:
     application = app.wsgi_app
 
     def adapted(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        with index.one_commit():
+        with index.one_commit(), noting_cuts():
             if environ.get("HTTP_X_FORWARDED_PROTO") == "https":
                 environ["wsgi.url_scheme"] = "https"
             if prefix:

@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 from flask import Flask, Response, g, request
 
+from web.hooks import is_signed
 from web.peers import PEER_USER
 from xref.errors import BadInput, Forbidden, Unauthorized
 
@@ -21,14 +22,16 @@ _HEADERS = {
 _OPEN_ENDPOINTS = ("api.health", "opengrok.v1.ping")
 
 
-def install(app: Flask, token: str | None, allowed_hosts: Collection[str], owner_only: bool) -> None:
+def install(
+    app: Flask, token: str | None, allowed_hosts: Collection[str], owner_only: bool, hook_secret: str | None
+) -> None:
     """Call before registering blueprints, so that these checks come before any hook of theirs."""
     names = {"localhost", *(name.lower().rstrip(".") for name in allowed_hosts)}
 
     @app.before_request
     def check_request() -> None:
         _check_host(names)
-        if request.endpoint not in _OPEN_ENDPOINTS:
+        if request.endpoint not in _OPEN_ENDPOINTS and not is_signed(hook_secret):
             if token:
                 _check_token(token)
             if owner_only:

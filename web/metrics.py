@@ -1,4 +1,4 @@
-"""`/metrics`, for Prometheus. Workers count into files of a shared folder, and whichever is asked sums them."""
+"""`/metrics`, for Prometheus. Workers count into a shared folder, and whichever is asked sums them."""
 
 import os
 import time

@@ -65,6 +65,15 @@ def _description() -> Json:
     paths["/api/openapi.json"] = {
         "get": {"summary": "This description.", "responses": {"200": _reply("OpenAPI", {"type": "object"})}}
     }
+    named = {"name": "project", "in": "query", "schema": {"type": "array", "items": {"type": "string"}}}
+    accepted = _object({"projects": named["schema"], "all": {"type": "boolean"}})
+    paths["/api/sync"] = {
+        "post": {
+            "summary": "Fetch these mirrored projects, those of a forge's message, or all.",
+            "parameters": [named],
+            "responses": {"202": _reply("They are fetched next.", accepted)},
+        }
+    }
     return {
         "openapi": "3.1.0",
         "info": {"title": "xref", "version": version("xref")},

@@ -34,6 +34,12 @@ _SHORTEST_TOKEN = 8
 @click.option(
     "--token", envvar="XREF_TOKEN", show_envvar=True, help="What clients must give as their password."
 )
+@click.option(
+    "--hook-secret",
+    envvar="XREF_HOOK_SECRET",
+    show_envvar=True,
+    help="What lets a forge call POST /api/sync.",
+)
 @click.option("--public", is_flag=True, help="Let anyone who reaches --host read the tree, without a token.")
 @click.option(
     "--allow-host", multiple=True, metavar="NAME", help="A further name that the server answers to."
@@ -53,6 +59,7 @@ def serve_command(
     no_link: bool,
     projects: bool | None,
     token: str | None,
+    hook_secret: str | None,
     public: bool,
     allow_host: tuple[str, ...],
     prefix: str,
@@ -64,11 +71,13 @@ def serve_command(
 ) -> None:
     """Serve the pages and the API, index what is new in ROOT, and follow edits.
 
-    Without ROOT it takes the root recorded in the index.
+    Without ROOT it takes the root recorded in the index. Projects that have a `url` in the --config file
+    need none: they are cloned and kept current.
     """
     address = _resolve(host)
     is_local = ipaddress.ip_address(address).is_loopback
     _check_access(host, is_local, token, public, allow_host)
+    _check_hook_secret(hook_secret, token)
     prefix = _checked_prefix(prefix)
     names = (host, *allow_host, *(() if is_local else (socket.gethostname(), socket.getfqdn())))
     with (
@@ -79,7 +88,9 @@ def serve_command(
 
         shown_host = f"[{host}]" if ":" in host else host
         click.echo(f"xref is at http://{shown_host}:{listener.getsockname()[1]}{prefix}/")
-        load = functools.partial(_load_app, location, prefix, token, names, not (token or public), quiet)
+        load = functools.partial(
+            _load_app, location, prefix, token, names, not (token or public), quiet, hook_secret
+        )
         run_workers(load, listener, workers or min(os.cpu_count() or 1, _MOST_WORKERS))
 
 
@@ -135,6 +146,13 @@ def _check_access(host: str, is_local: bool, token: str | None, public: bool, na
         raise BadInput(f"this system does not tell which of its users is asking; {mend}")
 
 
+def _check_hook_secret(secret: str | None, token: str | None) -> None:
+    if secret and not (len(secret) >= _SHORTEST_TOKEN and re.fullmatch(r"[!-~]+", secret)):
+        raise BadInput(f"a hook's secret needs {_SHORTEST_TOKEN} or more ASCII characters and no spaces")
+    if secret and secret == token:
+        raise BadInput("the forge gets the hook's secret, so it must differ from the token")
+
+
 def _checked_prefix(prefix: str) -> str:
     parts = [part for part in prefix.split("/") if part]
     if not all(re.fullmatch(r"[\w~-][\w.~-]*", part, re.ASCII) for part in parts):
@@ -156,11 +174,24 @@ def _listen(address: str, port: int) -> socket.socket:
 
 
 def _load_app(
-    location: str, prefix: str, token: str | None, names: tuple[str, ...], owner_only: bool, quiet: bool
+    location: str,
+    prefix: str,
+    token: str | None,
+    names: tuple[str, ...],
+    owner_only: bool,
+    quiet: bool,
+    hook_secret: str | None,
 ) -> WSGIApplication:
     """Runs in each worker."""
     from web.app import create_app, request_log
     from xref import Index
 
     request_log.setLevel(logging.WARNING if quiet else logging.INFO)
-    return create_app(Index(location), prefix=prefix, token=token, allowed_hosts=names, owner_only=owner_only)
+    return create_app(
+        Index(location),
+        prefix=prefix,
+        token=token,
+        allowed_hosts=names,
+        owner_only=owner_only,
+        hook_secret=hook_secret,
+    )

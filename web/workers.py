@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -37,6 +38,8 @@ def run_workers(load: Load, listener: socket.socket, count: int) -> None:
     context = multiprocessing.get_context("spawn")  # tantivy's threads do not survive a fork.
     # glibc would keep freed memory for each thread apart, although only one runs at a time.
     os.environ.setdefault("MALLOC_ARENA_MAX", "1")
+    counts = tempfile.TemporaryDirectory(prefix="xref-metrics-", ignore_cleanup_errors=True)
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = counts.name
     workers: list[BaseProcess] = []
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: sys.exit(0))
@@ -52,6 +55,7 @@ def run_workers(load: Load, listener: socket.socket, count: int) -> None:
             print("warning: a worker has ended; starting another", file=sys.stderr)
     finally:
         _stop(workers)
+        counts.cleanup()
 
 
 def _stop(workers: list[BaseProcess]) -> None:

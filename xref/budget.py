@@ -37,6 +37,28 @@ def listening(who: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+_cuts: ContextVar[set[str] | None] = ContextVar("cuts", default=None)
+
+
+@contextmanager
+def noting_cuts() -> Iterator[None]:
+    """Within the block, `cuts_so_far` tells for which causes this thread's answers were incomplete."""
+    token = _cuts.set(set())
+    try:
+        yield
+    finally:
+        _cuts.reset(token)
+
+
+def note_cut(cause: str) -> None:
+    if (cuts := _cuts.get()) is not None:
+        cuts.add(cause)
+
+
+def cuts_so_far() -> frozenset[str]:
+    return frozenset(_cuts.get() or ())
+
+
 def check_wanted() -> None:
     is_gone = _listener.get().is_gone
     if is_gone and is_gone():

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xref.history.git import git_folders
+from xref.history.repository import Repository
 from xref.selection import printable
 
 if TYPE_CHECKING:
@@ -62,10 +63,13 @@ class IgnoreFiles:
 
         try:
             outer = self._outer_lines() if folder == self._top else ()
-            lines = [self._folded(line) for line in (*outer, *_lines(folder / ".gitignore"))]
+            lines = [self._folded(line) for line in (*outer, *self._lines_in(folder))]
             return PathSpec.from_lines("gitignore", map(_exact, lines), backend="re2")
         except Exception:  # pathspec, re and re2 each have their own.
             return PathSpec.from_lines("gitignore", ["*"])
+
+    def _lines_in(self, folder: Path) -> tuple[str, ...]:
+        return _lines(folder / ".gitignore")
 
     def _outer_lines(self) -> tuple[str, ...]:
         personal = _lines(self._personal) if os.access(self._personal, os.R_OK) else ()
@@ -73,6 +77,25 @@ class IgnoreFiles:
 
     def _folded(self, text: str) -> str:
         return text.lower() if self._ignores_case else text
+
+
+class CommittedIgnoreFiles(IgnoreFiles):
+    """Those in the head of a bare repository."""
+
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository.top, ())
+        self._repository = repository
+
+    def ignore_file(self, path: str) -> bool:
+        return self._decide(self._top / path, _FILE)
+
+    def _lines_in(self, folder: Path) -> tuple[str, ...]:
+        repository, path = self._repository, (folder / ".gitignore").relative_to(self._top).as_posix()
+        blob = repository.find_blob(repository.resolve(None), path) if repository.tracks(path) else None
+        return _lines_of(repository.read_blob(blob.id)) if blob else ()
+
+    def _outer_lines(self) -> tuple[str, ...]:
+        return ()
 
 
 def _exact(line: str) -> str:
@@ -87,9 +110,11 @@ def _exact(line: str) -> str:
 
 def _lines(file: Path) -> tuple[str, ...]:
     """Without comments and blank lines. Raises OSError for a file that is there but cannot be read."""
-    if not file.is_file():
-        return ()
-    lines = re.split(r"\r?\n", file.read_bytes().decode("utf-8-sig", "backslashreplace"))
+    return _lines_of(file.read_bytes()) if file.is_file() else ()
+
+
+def _lines_of(content: bytes) -> tuple[str, ...]:
+    lines = re.split(r"\r?\n", content.decode("utf-8-sig", "backslashreplace"))
     trimmed = (line if line.endswith("\\ ") else line.rstrip(" ") for line in lines)
     return tuple(line for line in trimmed if line and not line.startswith("#"))
 

@@ -400,7 +400,9 @@ def _with_absolute_roots(settings: Settings, base: Path) -> Settings:
 
     replace = msgspec.structs.replace
     projects = {
-        name: replace(own, root=absolute(own.root), url=own.url if parse_remote(own.url).start else absolute(own.url))
+        name: replace(
+            own, root=absolute(own.root), url=own.url if parse_remote(own.url).start else absolute(own.url)
+        )
         for name, own in settings.projects.items()
     }
     mirrors = replace(settings.mirrors, folder=absolute(settings.mirrors.folder))

@@ -1,1 +1,1 @@
-"""Keeps bare clones of the projects that are named by a URL. The indexer reads them as any bare repository."""
+"""Keeps bare clones of the projects that have a URL. The indexer reads them as any bare repository."""

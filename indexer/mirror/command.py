@@ -25,7 +25,9 @@ from xref.store.engine import Locked
 @config_option
 @click.option("--no-index", is_flag=True, help="Only fetch.")
 @click.option("--no-link", is_flag=True, help="Stop when search is ready, and store no references.")
-@click.option("--prune", is_flag=True, help="Delete the mirrors of projects that the settings no longer name.")
+@click.option(
+    "--prune", is_flag=True, help="Delete the mirrors of projects that the settings no longer name."
+)
 @click.pass_context
 def sync_command(
     context: click.Context,
@@ -49,7 +51,9 @@ def sync_command(
     if not site.remotes and not prune:
         raise BadInput("no project has a `url`; name the settings file that lists them with --config")
     if unknown := [name for name in projects if name not in site.remotes]:
-        raise BadInput(f"no project {unknown[0][:80]!r} has a `url`; those that do: {', '.join(site.remotes)}")
+        raise BadInput(
+            f"no project {unknown[0][:80]!r} has a `url`; those that do: {', '.join(site.remotes)}"
+        )
     asked, changed, failed = len(set(projects) or site.remotes), 0, 0
     for outcome in fetch_once(site, projects or None):
         changed, failed = changed + outcome.has_changed, failed + bool(outcome.fetch.error)

@@ -1,4 +1,4 @@
-"""Brings one mirror up to date. A failure or a kill, at any moment, leaves it as it was or as it should be."""
+"""Brings one mirror up to date. A failure or a kill at any moment leaves it as it was or as it should be."""
 
 import time
 from contextlib import suppress
@@ -91,7 +91,9 @@ class Mirror:
                 except (XrefError, OSError) as error:
                     if not self._transport.is_closed:
                         self._note_failure(error)
-                clones.write_whole(_beside(self._site, self._project, ".json"), msgspec.json.encode(self._record))
+                clones.write_whole(
+                    _beside(self._site, self._project, ".json"), msgspec.json.encode(self._record)
+                )
         except (XrefError, OSError) as error:
             self._note_failure(error)
         return self._record.fetch
@@ -100,7 +102,9 @@ class Mirror:
         folder, rules = self._folder, self._submodules.rules
         exists = clones.is_ours(folder) and is_bare(folder)
         if folder.exists() and not exists:
-            raise GitFailed(f"{folder} is not a whole mirror of xref's own, so it is left alone; move it away")
+            raise GitFailed(
+                f"{folder} is not a whole mirror of xref's own, so it is left alone; move it away"
+            )
         head = repository_at(folder).head() if exists else None
         has_new_rules = rules != self._record.rules
         if head and has_new_rules:  # They hold even while the remote is down.
@@ -186,7 +190,9 @@ class Mirror:
         submodules = self._submodules
         submodules.follow(folder, [head, *wanted])
         fetch = replace(self._record.fetch, missing_submodules=submodules.missing)
-        self._record = replace(self._record, fetch=fetch, rules=rules, lacks_submodules=submodules.may_come_later)
+        self._record = replace(
+            self._record, fetch=fetch, rules=rules, lacks_submodules=submodules.may_come_later
+        )
 
     def _stamp(self, refs: dict[str, str], branch: str) -> int:
         return stamp_of(ascii((self._remote.url, branch, sorted(refs.items()))).encode())

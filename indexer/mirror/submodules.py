@@ -229,7 +229,9 @@ def _links_in(top: Path, commit: str, blob: str) -> list[_Link]:
 def _declared(top: Path, blob: str) -> dict[str, tuple[str, str]]:
     """The name and URL of each path. A file that git cannot read declares none."""
     listed = run_git(top, "config", "-z", "--no-includes", "--blob", blob, "--list", success=(0, 1, 128))
-    values = {key: value for key, _, value in (row.partition("\n") for row in os.fsdecode(listed).split("\0"))}
+    values = {
+        key: value for key, _, value in (row.partition("\n") for row in os.fsdecode(listed).split("\0"))
+    }
     declared = {}
     for key, path in values.items():
         if key.startswith("submodule.") and key.endswith(".path"):

@@ -42,7 +42,12 @@ _ENVIRONMENT = {
 # Any other GIT_ variable could point git at another repository, or make it print what it sends.
 _INHERITED = ("GIT_CONFIG_", "GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_EXEC_PATH", "GIT_ALLOW_")
 _WITHHELD = ("GIT_", "XREF_", "DISPLAY", "WAYLAND_DISPLAY", "SSH_ASKPASS")
-_NO_NEWS = ("Please make sure you have", "and the repository exists", "fatal: Could not read from remote", "hint:")
+_NO_NEWS = (
+    "Please make sure you have",
+    "and the repository exists",
+    "fatal: Could not read from remote",
+    "hint:",
+)
 _LONGEST_COMPLAINT = 400
 
 
@@ -73,8 +78,17 @@ class Transport:
         finally:
             self.waiting_since = None
 
-    def fetch(self, folder: Path, remote: Remote, refspecs: Sequence[str], *, is_foreign: bool = False) -> None:
-        flags = "--quiet", "--prune", "--no-tags", "--no-auto-gc", "--no-recurse-submodules", "--update-shallow"
+    def fetch(
+        self, folder: Path, remote: Remote, refspecs: Sequence[str], *, is_foreign: bool = False
+    ) -> None:
+        flags = (
+            "--quiet",
+            "--prune",
+            "--no-tags",
+            "--no-auto-gc",
+            "--no-recurse-submodules",
+            "--update-shallow",
+        )
         self._run(folder, ("fetch", *flags, "--", remote.url, *refspecs), remote, is_foreign)
 
     def tidy(self, folder: Path) -> None:
@@ -83,7 +97,12 @@ class Transport:
             self._run(folder, ("gc", "--auto", "--quiet"), Remote("file", "", str(folder)), False)
 
     def _run(
-        self, folder: Path, arguments: Sequence[str], remote: Remote, is_foreign: bool, most: float | None = None
+        self,
+        folder: Path,
+        arguments: Sequence[str],
+        remote: Remote,
+        is_foreign: bool,
+        most: float | None = None,
     ) -> str:
         left = self._deadline - time.monotonic()
         command = ["git", f"--git-dir={folder}", *arguments]
@@ -109,7 +128,9 @@ class Transport:
             if not is_in_time and most and most < left:
                 raise GitFailed(f"the remote did not answer within {most:g} s (mirrors.answer_seconds)")
             if not is_in_time:
-                raise GitFailed(f"fetching took over {self._limits.fetch_seconds:g} s (mirrors.fetch_seconds)")
+                raise GitFailed(
+                    f"fetching took over {self._limits.fetch_seconds:g} s (mirrors.fetch_seconds)"
+                )
             if process.returncode:
                 errors.seek(0)
                 complaint = _complaint(remote, errors.read(2**20).decode(errors="replace"))

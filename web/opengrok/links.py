@@ -67,6 +67,8 @@ def _is_old_search() -> bool:
     """`q` and `project` are also xref's own, and alone they keep xref's meaning."""
     if _ONLY_IN_OLD_SEARCHES & request.args.keys() or request.args.get("sort") in SORT_ORDERS:
         return True
+    if request.args.get("group"):
+        return True
     names = list(filter(None, request.args.getlist("project")))
     return bool(names) and not set(names) <= set(current_index().summary().projects)
 

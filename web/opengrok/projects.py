@@ -1,6 +1,6 @@
 """OpenGrok's projects and paths. A single root appears as one project, named after its folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from flask import request
@@ -15,6 +15,7 @@ class Projects:
     names: tuple[str, ...]
     root_name: str = ""
     """For a single root: the name that OpenGrok's paths start with, and the index's paths lack."""
+    groups: dict[str, list[str]] = field(default_factory=dict)
 
     def outer_path(self, path: str) -> str:
         """OpenGrok's spelling of a path of the index."""
@@ -40,6 +41,7 @@ class Projects:
             return []
         values = [value for name in _PROJECT_ARGUMENTS for value in request.args.getlist(name)]
         names = [name for value in values for name in ([value] if value in self.names else value.split(","))]
+        names += [name for group in request.args.getlist("group") for name in self.groups.get(group, ())]
         return list(dict.fromkeys(filter(None, (name.strip().strip("/") for name in names))))
 
     def chosen(self) -> list[str]:
@@ -53,6 +55,6 @@ class Projects:
 def current_projects() -> Projects:
     summary = current_index().summary()
     if summary.projects:
-        return Projects(tuple(summary.projects))
+        return Projects(tuple(summary.projects), groups=summary.groups)
     name = summary.name or "root"
     return Projects((name,), name)

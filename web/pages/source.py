@@ -100,6 +100,7 @@ def _file_page(path: str, source: Source, revision: str | None, *, exists_today:
     previewed = can_preview and is_on("preview") and not annotated
     annotation = annotation_of(path, revision, source.page) if annotated else Annotation()
     gutter = annotation.cells
+    commit = index.commit(path, revision) if revision else None
     return render_template(
         "file.html",
         path=path,
@@ -110,7 +111,8 @@ def _file_page(path: str, source: Source, revision: str | None, *, exists_today:
         outline_is_cut=bool(outline and outline.more),
         twins=[twin.path for twin in index.twin(path).twins if twin.exists] if info else [],
         revision=revision,
-        commit=index.commit(path, revision) if revision else None,
+        commit=commit,
+        forge=index.forge_link(path, commit.revision if commit else None),
         exists_today=exists_today,
         is_includable=LANGUAGES[source.language].family == "c",
         has_history=has_history,

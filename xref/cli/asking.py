@@ -67,6 +67,8 @@ class Asker(Generic[Questions]):
     def _shown(self, path: str) -> str:
         """A path of the index, spelled so that it opens from the working folder."""
         here = Path.cwd()
+        if self.local and not self.local.is_on_disk(path):
+            return path
         if self.local:
             on_disk = self.local.disk_path(path)
         else:  # The server's root is unknown here, so look for the checkout that the user is in.

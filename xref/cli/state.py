@@ -11,6 +11,7 @@ from xref.cli.options import config_option, index_option
 from xref.errors import Unavailable
 from xref.facade.files import FileQuestions
 from xref.model.files import Problem, Status
+from xref.model.projects import ProjectStatus
 
 _PROBLEMS_SHOWN = 20
 
@@ -30,6 +31,7 @@ def status_command(asker: Asker[FileQuestions], show_all: bool) -> None:
     most = _PROBLEMS_SHOWN if asker.out.is_interactive and not show_all else None
     for line in (
         *_summary(status, str(asker.local.root) if asker.local else status.name),
+        *_projects(status.project_statuses),
         *_problems("Skipped", status.skipped, most),
         *_problems("Searchable as text, but symbols may be missing", status.partial, most),
         *_problems("Encoding guessed", status.guessed, most),
@@ -50,8 +52,32 @@ def _summary(status: Status, root: str) -> Iterator[str]:
     yield f"Languages:  {', '.join(f'{name} {count:,}' for name, count in status.languages.items())}"
     if status.projects:
         yield f"Projects:   {', '.join(status.projects)}"
+    yield from (f"Group:      {group}: {', '.join(names)}" for group, names in status.groups.items())
     if status.updated:
-        yield f"Updated:    {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(status.updated))}"
+        yield f"Updated:    {_moment(status.updated)}"
+
+
+def _projects(projects: list[ProjectStatus]) -> Iterator[str]:
+    if not projects:
+        return
+    width = max(len("Project"), *(len(project.name) for project in projects))
+    yield f"{'Project':{width + 2}}  Commit    {'Last fetch':19}  {'Last index':19}  Source"
+    for one in projects:
+        fetched, source = _moment(one.fetched) if one.url else "", f"{one.url} {one.branch}"
+        times = f"{fetched:19}  {_moment(one.indexed):19}"
+        yield f"  {one.name:{width}}  {one.commit[:8]:8}  {times}  {source}".rstrip()
+        if one.error:
+            since = (
+                f" ({one.failures:,} in a row, since {_moment(one.failing_since)})" if one.failures else ""
+            )
+            yield f"    Error{since}: {one.error}"
+        yield from (
+            f"    Submodule {path} is not fetched: {why}" for path, why in one.missing_submodules.items()
+        )
+
+
+def _moment(seconds: float | None) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds)) if seconds else "never"
 
 
 def _problems(heading: str, problems: list[Problem], most: int | None) -> Iterator[str]:

@@ -9,8 +9,10 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
+from xref.budget import note_cut
 from xref.errors import BadInput, NotFound, Unavailable
 from xref.freshness import caveat_of, read_lag
+from xref.mirrors.notes import Fetches, mirror_caveat
 from xref.model.answer import Answer
 from xref.selection import printable
 from xref.store import open_engine
@@ -37,11 +39,14 @@ def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate
     @functools.wraps(method)
     def ask(index: Asked, /, *arguments: P.args, **options: P.kwargs) -> A:
         with index.one_commit():
-            caveat = caveat_of(index._snapshot().meta, index._state()[0]) or _moved(index._snapshot())
+            caveat = index._caveat_of(index._snapshot().meta, index._state()[0]) or _moved(index._snapshot())
             try:
-                return method(index, *arguments, **options).with_caveat(caveat)
+                answer = method(index, *arguments, **options)
             except NotFound as error:
                 raise NotFound(f"{error}; but {caveat}") if caveat else error from None
+            if caveat or answer.truncated:
+                note_cut("limit" if answer.caveat not in caveat else "index")
+            return answer.with_caveat(caveat)
 
     return ask
 
@@ -95,6 +100,7 @@ class IndexBase:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         """Open the index in a folder, or at the URL of an OpenSearch index. It need not exist yet."""
         self._engine = open_engine(os.fspath(location))
+        self._fetches = Fetches(self._engine)
         self._commits = _Commits(self._engine)
         self._view = DEFAULT_VIEW
 
@@ -120,6 +126,12 @@ class IndexBase:
         folder = meta.projects.get(project)
         return self._root_of(meta).joinpath(*([path] if folder is None else [folder, inside]))
 
+    def is_on_disk(self, path: str) -> bool:
+        """False in a bare repository, where `disk_path` leads to no file."""
+        snapshot = self._snapshot()
+        state = snapshot.meta.states.get(snapshot.project_of(path))
+        return not (state and state.is_bare)
+
     def index_path(self, on_disk: str | os.PathLike[str]) -> str | None:
         """The index's name for a place on disk, or None if that lies outside the tree."""
         place = Path(os.path.realpath(on_disk))
@@ -128,6 +140,12 @@ class IndexBase:
             if place.is_relative_to(top):
                 return printable("/".join(filter(None, (project, *place.relative_to(top).parts))))
         return None
+
+    def _caveat_of(self, meta: Meta, lag: "Lag | None") -> str:
+        """Why every answer may be incomplete or out of date."""
+        if (caveat := caveat_of(meta, lag)) or not meta.mirrors:
+            return caveat
+        return mirror_caveat(meta, self._fetches.read())
 
     def _root_of(self, meta: Meta) -> Path:
         return Path(os.path.normpath(os.path.join(self._engine.location, meta.root)))

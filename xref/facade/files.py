@@ -6,7 +6,8 @@ from collections import Counter
 from typing import Any
 
 from xref.errors import BadInput, Unavailable
-from xref.facade.base import IndexBase, check_paging, question
+from xref.facade.base import check_paging, question
+from xref.facade.projects import ProjectQuestions
 from xref.freshness import caveat_of
 from xref.model.files import (
     ConditionalLines,
@@ -32,7 +33,7 @@ from xref.store.views import StoredRevision
 _LONGEST_PLACE = 1000
 
 
-class FileQuestions(IndexBase):
+class FileQuestions(ProjectQuestions):
     @question
     def file(self, path: str) -> FileInfo:
         """What is known of one file, and which other files hold the same bytes."""
@@ -120,7 +121,8 @@ class FileQuestions(IndexBase):
         summary = self._summary_of(lag, snapshot)
         if snapshot is None or summary.format_version not in READABLE_FORMATS:
             return summary
-        return dataclasses.replace(summary, **snapshot.memo("status", lambda: _counts(snapshot)))
+        counts = snapshot.memo("status", lambda: _counts(snapshot))
+        return dataclasses.replace(summary, project_statuses=self.project_statuses(), **counts)
 
     def summary(self) -> Status:
         """`status` without its counts and lists, which take a pass over all files after each commit."""
@@ -153,10 +155,11 @@ class FileQuestions(IndexBase):
             progress=Progress(meta.done, meta.total) if meta.done < meta.total else None,
             name=self._root_of(meta).name if meta.root else "",
             projects=sorted(meta.projects),
+            groups=meta.members,
             updated=meta.updated or None,
             format_version=meta.format_version,
             lag=lag,
-            caveat=caveat_of(meta, lag),
+            caveat=self._caveat_of(meta, lag),
             warnings=meta.warnings,
         )
 

@@ -19,7 +19,7 @@ class ProjectQuestions(IndexBase):
         return [self._status_of(name, meta, fetches.get(name, Fetch())) for name in sorted(meta.projects)]
 
     def request_sync(self, projects: Collection[str] = ()) -> SyncRequest:
-        """Ask the server or watcher of this index to fetch these mirrored projects, or all. It does not wait."""
+        """Ask the watcher of this index to fetch these mirrored projects, or all. It does not wait."""
         mirrors = self._snapshot().meta.mirrors
         if not mirrors:
             raise BadInput("no project is mirrored; give one a `url` in the settings")
@@ -41,7 +41,7 @@ class ProjectQuestions(IndexBase):
         return [name for name, upstream in mirrors.items() if parse_remote(upstream.url).repository in paths]
 
     def forge_link(self, path: str, commit: str | None = None) -> ForgeLink | None:
-        """A mirrored file as the index has it, or in a commit of its repository. None if that is not known."""
+        """A mirrored file as the index has it, or in a commit of its repository. None if it is unknown."""
         snapshot = self._snapshot()
         project = snapshot.project_of(path)
         upstream, state = snapshot.meta.mirrors.get(project), snapshot.meta.states.get(project)
@@ -50,7 +50,9 @@ class ProjectQuestions(IndexBase):
         from xref.mirrors.forges import forge_address, forge_of_submodule
 
         url, forge, head = upstream.url, upstream.forge, state.commit
-        folder = max((one for one in state.submodules if path.startswith(f"{one}/")), key=len, default=project)
+        folder = max(
+            (one for one in state.submodules if path.startswith(f"{one}/")), key=len, default=project
+        )
         if snapshot.revision:  # Which commits its submodules stand at is not kept.
             record = snapshot.find_file(path)
             is_own = record and not record.disk.submodule and folder == project
@@ -62,11 +64,6 @@ class ProjectQuestions(IndexBase):
             return None
         address, _, lines = forge_address(url, forge, commit or head, path[len(folder) + 1 :]).partition("#")
         return ForgeLink(urlsplit(address).hostname or "", address, lines) if address else None
-
-    def is_on_disk(self, path: str) -> bool:
-        """False for a path of a bare repository, which `disk_path` leads nowhere for."""
-        snapshot = self._snapshot()
-        return not snapshot.meta.states.get(snapshot.project_of(path), ProjectState()).is_bare
 
     def _status_of(self, name: str, meta: Meta, fetch: Fetch) -> ProjectStatus:
         state, upstream = meta.states.get(name, ProjectState()), meta.mirrors.get(name)

@@ -64,7 +64,7 @@ def line_before(place: Place, revision: str, line: int, old_place: Place, old_re
     repository = place.repository
     old = repository.resolve(old_revision)
     after, before = require_version(place, repository.resolve(revision)), find_version(old_place, old)
-    if before is None or old_place.repository is not repository:
+    if before is None or old_place.repository.top != repository.top:
         raise NotFound(f"{old_place.path} is not a file in {old[:8]}; pick a revision from its history")
     flags = ("-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--text", "--no-color")
     output = run_git(

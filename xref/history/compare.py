@@ -114,7 +114,7 @@ def _is_folder(place: Place, sides: Sides) -> bool:
 
 
 def _versions(place: Place, sides: Sides, old_place: Place | None, is_range: bool) -> Pair:
-    if old_place and old_place.repository is not place.repository:
+    if old_place and old_place.repository.top != place.repository.top:
         raise NotFound(f"{old_place.path} and {place.path} are in different repositories")
     if sides.new is None:
         before = find_version(old_place or place, sides.old) if sides.old else None

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from xref.history.git import find_top, is_work_tree_top
+from xref.history.git import find_top, is_bare, is_work_tree_top
 from xref.history.repository import Repository, repository_at
+from xref.store.records import Meta
 from xref.store.snapshot import Snapshot
 
 
@@ -54,11 +55,34 @@ def nested_mount(folder: str, on_disk: str) -> Mount | None:
     return Mount(folder, repository_at(Path(os.path.realpath(on_disk))))
 
 
+def is_bare_project(meta: Meta, project: str) -> bool:
+    return project in meta.mirrors or (project in meta.states and meta.states[project].is_bare)
+
+
+def bare_mounts(meta: Meta, project: str, on_disk: Path) -> dict[str, Mount]:
+    """A bare project's repository and its submodules, by their folders, at the commits that are indexed."""
+    state = meta.states.get(project)
+    if not (state and state.commit):
+        return {}
+    homes = {project: (on_disk, state.commit)}
+    homes |= {folder: (on_disk / inner.home, inner.commit) for folder, inner in state.submodules.items()}
+    return {
+        folder: Mount(folder, repository_at(Path(os.path.realpath(top))).pinned_at(commit))
+        for folder, (top, commit) in homes.items()
+        if is_bare(top)
+    }
+
+
 def all_mounts(snapshot: Snapshot, projects: Mapping[str, Path]) -> dict[str, Mount]:
     """Every repository that holds indexed files, by its folder. A single root is the project ""."""
+    bare = {name: folder for name, folder in projects.items() if is_bare_project(snapshot.meta, name)}
+    pinned = (one for name, at in bare.items() for one in bare_mounts(snapshot.meta, name, at).values())
+    projects = {name: folder for name, folder in projects.items() if name not in bare}
+    if not projects:
+        return {mount.folder: mount for mount in pinned}
     roots = filter(None, (root_mount(project, folder) for project, folder in projects.items()))
     nested = snapshot.memo("nested mounts", lambda: list(_nested_mounts(projects, snapshot.catalogue())))
-    return {mount.folder: mount for mount in (*roots, *nested)}
+    return {mount.folder: mount for mount in (*pinned, *roots, *nested)}
 
 
 def _nested_mounts(projects: Mapping[str, Path], paths: Iterable[str]) -> Iterator[Mount]:

@@ -16,6 +16,7 @@ MAX_BLOB_BYTES = 64 * 1024 * 1024
 LONGEST_LFS_POINTER = 1024
 _MAX_REVISION_CHARS = 256
 _TIPS_AT_ONCE = 2000
+_PINS_KEPT = 2
 _HASH = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 # What git allows in the name of a ref. So it is never an option, a path, a message search or a reflog entry.
 _REVISION = re.compile(r"(?![-/.])(?!.*(?:\.\.|@\{))[^\x00-\x20\x7f~^:?*\[\\]+(?:[~^][0-9]{0,6})*")
@@ -48,6 +49,7 @@ class Repository:
         self.top = top
         self._head: tuple[object, str | None] = (None, None)
         self._tracked: tuple[str, list[bytes]] = ("", [])
+        self.pinned_at = functools.lru_cache(_PINS_KEPT)(functools.partial(PinnedRepository, top))
 
     def head(self) -> str | None:
         """The commit that is checked out, or None before the first. It seldom has to run git."""
@@ -172,6 +174,21 @@ class Repository:
                 paths = []  # Remembered too: a broken repository must not cost a process for every result.
             self._tracked = head, paths
         return paths
+
+
+class PinnedRepository(Repository):
+    """A bare one, whose head is the commit that the index holds. So history agrees with the indexed text,
+    in a submodule too."""
+
+    def __init__(self, top: Path, commit: str) -> None:
+        super().__init__(top)
+        self._commit = commit
+
+    def head(self) -> str:
+        return self._commit
+
+    def find_commit(self, revision: str) -> str | None:
+        return super().find_commit(re.sub(r"^(?:HEAD|@)(?=[~^]|$)", self._commit, revision))
 
 
 @functools.lru_cache(maxsize=2048)

@@ -8,7 +8,7 @@ from xref.errors import BadInput, NotFound
 from xref.history.git import run_git, without_filters
 from xref.history.log import one_commit
 from xref.history.records import LoggedChange, raw_changes, with_renames
-from xref.history.repository import LONGEST_LFS_POINTER, SHALLOW, Blob, Repository, lfs_hash
+from xref.history.repository import LONGEST_LFS_POINTER, SHALLOW, Blob, PinnedRepository, Repository, lfs_hash
 from xref.history.tree import Place
 
 ABSENT = Blob("000000", "")
@@ -28,6 +28,8 @@ def resolve_sides(repository: Repository, old: str | None, new: str | None, merg
     """Without `old`: the first parent of `new`, or without both the head."""
     if merge_base and old is None:
         raise BadInput("a merge base needs the revision to compare with; give it as the old side")
+    if new is None and isinstance(repository, PinnedRepository):  # The index holds just its head.
+        old, new = old or "HEAD", "HEAD"
     newer = None if new is None else repository.resolve(new)
     if old is None and newer is not None:
         if repository.is_cut_at(newer):

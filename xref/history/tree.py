@@ -13,8 +13,18 @@ from pathlib import Path
 
 from xref.errors import BadInput, NotFound
 from xref.history.admitted import AdmittedPaths
-from xref.history.mounts import Mount, all_mounts, below, join, nested_mount, root_mount
+from xref.history.mounts import (
+    Mount,
+    all_mounts,
+    bare_mounts,
+    below,
+    is_bare_project,
+    join,
+    nested_mount,
+    root_mount,
+)
 from xref.history.repository import Repository
+from xref.ignorefiles import CommittedIgnoreFiles
 from xref.ignores import IgnoreRules
 from xref.languages.decoding import Decoded, decode
 from xref.selection import Verdict, printable
@@ -33,6 +43,9 @@ class VersionedTree(AdmittedPaths):
         super().__init__(snapshot)
         self._folders = {name: root / at for name, at in snapshot.meta.projects.items()} or {"": root}
         self._mount_of = functools.lru_cache(_CACHED_FOLDERS)(self._find_mount)
+        self._bare_mounts = functools.cache(
+            lambda name: bare_mounts(snapshot.meta, name, self._folders[name])
+        )
 
     def is_tracked(self, path: str) -> bool:
         return bool(self.tracked_among([path]))
@@ -89,15 +102,29 @@ class VersionedTree(AdmittedPaths):
                 inside = below(project, self._locate(path)[0].folder)
                 by_work_tree.setdefault((project, f"{inside}/" if inside else ""), {})[rest] = path
         for (project, inside), asked in by_work_tree.items():
-            rules = IgnoreRules(self._folders[project], inside, self._selection(project).git_exclude)
-            ignored = rules.ignored_among([rest for rest in asked if rest not in rules.tracked])
+            tracked, ignored = self._tracked_and_ignored(project, inside, asked)
             verdict = self._filter_of(project).verdict
             found.update(
                 path
                 for rest, path in asked.items()
-                if verdict(rest, is_tracked=rest in rules.tracked, is_ignored=rest in ignored) is Verdict.OPEN
+                if verdict(rest, is_tracked=rest in tracked, is_ignored=rest in ignored) is Verdict.OPEN
             )
         return found
+
+    def _tracked_and_ignored(
+        self, project: str, inside: str, asked: dict[str, str]
+    ) -> tuple[set[str], set[str]]:
+        """Among paths of a project that all lie in the repository at `inside`."""
+        if not is_bare_project(self.snapshot.meta, project):
+            rules = IgnoreRules(self._folders[project], inside, self._selection(project).git_exclude)
+            return rules.tracked, rules.ignored_among([rest for rest in asked if rest not in rules.tracked])
+        repository = self._locate(next(iter(asked.values())))[0].repository
+        names = {rest.removeprefix(inside): rest for rest in asked}
+        tracked = {names[name] for name in repository.tracked_among(names)}
+        files = CommittedIgnoreFiles(repository)
+        return tracked, {
+            rest for name, rest in names.items() if rest not in tracked and files.ignore_file(name)
+        }
 
     def readable_among(self, paths: Collection[str]) -> set[str]:
         return set(filter(self.is_vetted, self.open_among(paths)))
@@ -140,6 +167,9 @@ class VersionedTree(AdmittedPaths):
         project, rest = self._split(path)
         if project not in self._folders:
             return None
+        if is_bare_project(self.snapshot.meta, project):
+            own = self._bare_mounts(project).get(path)
+            return own or (self._mount_of(path.rpartition("/")[0]) if rest else None)
         if not rest:
             return root_mount(project, self._folders[project])
         nested = nested_mount(path, f"{self._folders[project]}/{rest}")

@@ -47,7 +47,12 @@ def forge_address(url: str, forge: str, commit: str, path: str) -> str:
         return ""
     repository = quote(remote.path.strip("/").removesuffix(".git"), safe="/%~")
     server = remote.start if remote.scheme.startswith("http") else f"https://{remote.host}"
-    values = {"web": f"{server}/{repository}", "repository": repository, "commit": commit, "path": quote(path)}
+    values = {
+        "web": f"{server}/{repository}",
+        "repository": repository,
+        "commit": commit,
+        "path": quote(path),
+    }
     return _PLACEHOLDER.sub(lambda name: values.get(name[1], name[0]), template)
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from xref.errors import Unavailable
 from xref.store.engine import Engine
-from xref.store.records import stamp_of
+from xref.store.records import Meta, stamp_of
 
 _FETCHES, _BELL = "fetches", "sync"
 _EVERY_PROJECT = ""
@@ -56,17 +56,17 @@ class Fetches:
         return self._known
 
 
-def mirror_caveat(mirrors: Iterable[str], indexed: Collection[str], fetches: Mapping[str, Fetch]) -> str:
-    """Why answers lack some of these projects, or have them as they were long ago."""
-    absent, stale = [], []
-    for name in mirrors:
-        if name not in indexed:
+def mirror_caveat(meta: Meta, fetches: Mapping[str, Fetch]) -> str:
+    """Why answers lack some of the mirrored projects, or have them as they were long ago."""
+    absent, stale, now = [], [], time.time()
+    for name in meta.mirrors:
+        if name not in meta.states:
             absent.append(name)
-        elif name in fetches and 0 < fetches[name].stale_at <= time.time():
+        elif meta.states[name].failure or (name in fetches and 0 < fetches[name].stale_at <= now):
             stale.append(name)
     causes = [f"{_some(absent)} not cloned and indexed yet"] if absent else []
     causes += [f"{_some(stale)} behind, because fetching fails"] if stale else []
-    return f"{', and '.join(causes)} (the status has details)" if causes else ""
+    return ", and ".join(causes)
 
 
 def _some(names: list[str]) -> str:
@@ -98,7 +98,9 @@ class Requests:
         bell = self._engine.note(_BELL)
         if bell == self._bell:
             return set(), False
-        tokens = {name: self._engine.note(_request_note(name)) for name in (_EVERY_PROJECT, *projects) if bell}
+        tokens = {
+            name: self._engine.note(_request_note(name)) for name in (_EVERY_PROJECT, *projects) if bell
+        }
         asked = {name for name, token in tokens.items() if token != self._seen.get(name, b"")}
         self._bell, self._seen = bell, tokens
         return asked - {_EVERY_PROJECT}, _EVERY_PROJECT in asked

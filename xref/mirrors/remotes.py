@@ -81,7 +81,9 @@ def parse_remote(url: str) -> Remote:
     user, has_password, password = (found["who"] or "").partition(":")
     login = f"{user}@" if user and scheme == "ssh" else ""
     server = rest[found.start("host") : found.end("port" if found["port"] else "host")]
-    remote = Remote(scheme, f"{scheme}://{login}{server}", found["path"] or "/", found["host"].lower().rstrip("."))
+    remote = Remote(
+        scheme, f"{scheme}://{login}{server}", found["path"] or "/", found["host"].lower().rstrip(".")
+    )
     if scheme in ("ssh", "git"):
         return remote
     if not unquote(found["who"] or "").isprintable():

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from xref.model.answer import Answer
+from xref.model.projects import ProjectStatus
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,3 +137,6 @@ class Status:
     """The references of every file are stored. Until then the others' are worked out for each question."""
     linking: Progress | None = None
     """How many files are linked, unless all are."""
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    """The projects of each group."""
+    project_statuses: list[ProjectStatus] = field(default_factory=list)

@@ -65,14 +65,15 @@ def file_clause(snapshot: Snapshot, node: tree.FileFilter, case_sensitive: bool)
 
 
 def projects_meant(snapshot: Snapshot, node: tree.FileFilter) -> list[str]:
-    """Those of a `project:`, which takes a name or a glob."""
+    """Those of a `project:`, which takes a name, a group or a glob."""
     projects = snapshot.meta.projects
     if not projects:
         raise BadInput(f"{tree.to_text(node)} cannot match, as this index has no projects; use path: instead")
     if node.value in projects:
         return [node.value]
-    fitting = [name for name in projects if fnmatchcase(name, node.value)]
-    return fitting or values.refuse(node.name, node.value, projects)
+    groups = snapshot.meta.members
+    fitting = groups.get(node.value) or [name for name in projects if fnmatchcase(name, node.value)]
+    return fitting or values.refuse(node.name, node.value, [*projects, *groups])
 
 
 def within_clause(snapshot: Snapshot, within: tuple[str, ...]) -> Clause:

@@ -91,7 +91,7 @@ def _values(snapshot: Snapshot, name: str, value: str, limit: int) -> Iterable[C
         "in": values.PLACES,
         "kind": values.KINDS,
         "case": values.CASE_VALUES,
-        "project": sorted(snapshot.meta.projects),
+        "project": sorted({*snapshot.meta.projects, *snapshot.meta.members}),
         "lang": snapshot.reader.terms(Field.LANGUAGE, value.lower(), limit) if name == "lang" else (),
     }
     return ((each, "filter") for each in choices.get(name, ()) if each.lower().startswith(value.lower()))

@@ -164,6 +164,15 @@ class Meta(Struct):
     states: dict[str, ProjectState] = {}
     """By project. A mirror has none until it has been cloned and indexed."""
 
+    @property
+    def members(self) -> dict[str, list[str]]:
+        """The projects of each group."""
+        found: dict[str, list[str]] = {}
+        for project, groups in self.groups.items():
+            for group in groups:
+                found.setdefault(group, []).append(project)
+        return dict(sorted(found.items()))
+
 
 class DiskState(Struct, array_like=True, frozen=True, gc=False):
     """What the indexer saw of a file, by which it tells later that the file has changed."""

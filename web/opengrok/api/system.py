@@ -70,16 +70,22 @@ def repository_property(name: str) -> Response:
     return _property(properties, name)
 
 
-@route("/groups")
 @route("/messages")
-def nothing() -> Response:
-    """Empty, because xref has neither project groups nor banner messages."""
+def messages() -> Response:
+    """Empty, because xref has no banner messages."""
     return json_response([])
+
+
+@route("/groups")
+def groups() -> Response:
+    return json_response(list(current_projects().groups))
 
 
 @route("/groups/<group>/allprojects")
 def group_projects(group: str) -> Response:
-    raise NotFound(f"there is no group {group[:80]!r}: xref has no project groups; name the projects")
+    if not (members := current_projects().groups.get(group)):
+        raise NotFound(f"there is no group {group[:80]!r}; /api/v1/groups lists them")
+    return json_response(members)
 
 
 @route("/system/ping")

@@ -11,6 +11,15 @@ for (const link of document.querySelectorAll("#code-link, #annotate-link")) {
   link.addEventListener("click", () => (link.hash = location.hash));
 }
 
+const forge = byId("forge-link");
+if (forge) {
+  const follow = () => {
+    forge.hash = chosen ? forge.dataset.lines.replace("{first}", chosen[0]).replace("{last}", chosen[1]) : "";
+  };
+  follow();
+  addEventListener("chosen", follow);
+}
+
 const permalink = byId("permanent-link");
 const route = permalink?.href;
 
