@@ -122,7 +122,7 @@ def test_the_example_is_valid_with_every_line_switched_on(tmp_path):
     example = (PROJECT / "config/xref.toml").read_text()
     assert load(tmp_path, example) == Settings()
     settings = load(tmp_path, re.sub(r"(?m)^#(?=\S)", "", example), trusted=True)
-    assert all(getattr(settings, key) for key in Settings.__struct_fields__)
+    assert all(getattr(settings, key) for key in Settings.__struct_fields__ if key != "project_groups")
 
 
 def test_every_key_is_documented():

@@ -33,7 +33,7 @@ def test_history_works_in_a_mirror_and_its_submodules(forge, site):
         assert index.history(name=name).commits[0].revision == commit
         assert [run.revision for run in index.blame(path).ranges] == [commit]
         assert index.diff(path, new=commit).added == index.diff(path, "HEAD~").added == 1
-        assert b"+int" in index.patch(folder, new=commit).text and index.diff(path).hunks == []
+        assert b"+int" in index.patch(folder, new=commit).content and index.diff(path).hunks == []
         assert name in [one.name for one in index.changes(new=commit, path=folder).symbols]
         assert index.changes(path=folder).symbols == []
         client = make_client(index)
