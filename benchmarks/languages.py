@@ -104,7 +104,7 @@ def _last_name(name: str) -> str:
     if re.match(r"operator\b", name):
         return "operator"
     found = _LAST_NAME.search(name.partition(":")[0] if name.endswith(":") else name)
-    return (found[0] if found else name).lower()
+    return (found[0] if found else name).lower().lstrip("$")
 
 
 def _lines_of_head(decl: Decl, text: bytes) -> range:
