@@ -71,7 +71,9 @@ def measure(scratch: Path, url: str, names: list[str], rounds: int) -> None:
     print(f"The first `xref sync` of {len(names)} projects, with indexing: {seconds(sync):.1f} s")
     for at_once in 1, MirrorSettings().at_once:
         ours, theirs = side_by_side(sync, lambda: plain(at_once), rounds)  # noqa: B023
-        print(f"Nothing new: {ours:.2f} s; `git fetch`, {at_once} at once: {theirs:.2f} s; {ours / theirs:.2f}x")
+        print(
+            f"Nothing new: {ours:.2f} s; `git fetch`, {at_once} at once: {theirs:.2f} s; {ours / theirs:.2f}x"
+        )
 
     started = time.time()
     with serving(None, index, "--config", str(config), "--no-link", "--workers", "1") as server:

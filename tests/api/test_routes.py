@@ -78,11 +78,15 @@ def client(index):
 
 
 def test_the_description_covers_every_route_and_method(client):
-    rules = [rule for rule in client.application.url_map.iter_rules() if rule.endpoint.startswith(("api.", "hooks."))]
+    rules = [
+        rule
+        for rule in client.application.url_map.iter_rules()
+        if rule.endpoint.startswith(("api.", "hooks."))
+    ]
     served = {rule.rule: {method.lower() for method in rule.methods - {"HEAD", "OPTIONS"}} for rule in rules}
     described = client.get("/api/openapi.json").json["paths"]
     assert {path: set(operations) for path, operations in described.items()} == served
-    assert {f"/api/{name}" for name in (*REQUESTS, *OF_GIT)} == set(served)
+    assert {f"/api/{name}" for name in (*REQUESTS, *OF_GIT, "sync")} == set(served)
 
 
 @pytest.mark.parametrize("name", REQUESTS)

@@ -122,7 +122,8 @@ def test_the_example_is_valid_with_every_line_switched_on(tmp_path):
     example = (PROJECT / "config/xref.toml").read_text()
     assert load(tmp_path, example) == Settings()
     settings = load(tmp_path, re.sub(r"(?m)^#(?=\S)", "", example), trusted=True)
-    assert all(getattr(settings, key) for key in Settings.__struct_fields__ if key != "project_groups")
+    of_a_site = {"project_groups"}  # config/site.toml has those.
+    assert all(getattr(settings, key) for key in set(Settings.__struct_fields__) - of_a_site)
 
 
 def test_every_key_is_documented():
