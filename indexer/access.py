@@ -1,74 +1,78 @@
 """Refuses the settings under which a closed project could be read as a part of another."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Protocol
 
-from xref.access import Rules, hidden_from_some
+from indexer.mirror.site import Site
+from xref.access import hidden_from_some
 from xref.errors import BadInput
 from xref.history.git import find_top, git_folders
 from xref.selection import PathFilter
-from xref.settings import Settings
-from xref.store.records import Meta, Selection
+from xref.store.records import Meta
+
+_Place = tuple[str, ...]
+"""The steps that lead to a folder."""
 
 
-class _Project(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def folder(self) -> Path: ...
-    @property
-    def selection(self) -> Selection: ...
-
-
-def check_none_is_dropped(root: Path, recorded: Meta, settings: Settings, now: Sequence[_Project]) -> None:
+def check_none_is_dropped(site: Site, recorded: Meta, folders: Mapping[str, Path]) -> None:
     """A project is opened by taking `readers` out of its table, and never by losing the table."""
-    for name in sorted(recorded.readers.keys() & recorded.projects.keys() - settings.projects.keys()):
-        folder = root / recorded.projects[name]
-        for project in now:
-            if project.name not in settings.readers and folder.exists() and _takes_in(project, folder):
+    lost = (recorded.readers.keys() & recorded.projects.keys()) - site.settings.projects.keys()
+    for name in sorted(lost - recorded.mirrors.keys()):
+        folder = site.root / recorded.projects[name]
+        for other in folders.keys() - site.settings.readers.keys() if folder.exists() else ():
+            if folder.is_relative_to(folders[other]) and _takes_in(site, other, folders[other], folder):
                 raise BadInput(
                     f"project {name} has readers, and these settings would open its files to all; name a file"
                     f" with --config that keeps [projects.{name}], without `readers` if it is to be open"
                 )
 
 
-def check_apart(projects: Sequence[_Project], rules: Rules) -> None:
-    """One repository's top reaches all of its branches, and its log tells of all of its folders."""
-    if not rules:
+def check_apart(site: Site, folders: Mapping[str, Path]) -> None:
+    if not (rules := site.settings.readers):
         return
-    places = {project.name: _place_in_repository(project.folder) for project in projects}
-    for outer in projects:
-        hidden, own = hidden_from_some(outer.name, rules), places[outer.name]
-        for inner in (project for project in projects if project.name in hidden):
-            mend = f"give {outer.name} no readers that {inner.name} lacks"
-            other = places[inner.name]
-            if own and other and own[0] == other[0] and _starts_with(other[1], own[1]):
-                raise BadInput(
-                    f"the history of project {outer.name} would show {inner.name}, which is in the same"
-                    f" repository; make projects of folders that lie side by side, or {mend}"
-                )
-            if _takes_in(outer, inner.folder):
-                raise BadInput(
-                    f"project {outer.name} would show the files of {inner.name}, which lie inside it;"
-                    f" exclude that folder from {outer.name}, or {mend}"
-                )
+    on_disk = {name: folder.parts for name, folder in folders.items() if name not in site.remotes}
+    in_git = {name: place for name in folders if (place := _place_in_repository(site, name, folders[name]))}
+    # A repository's top reaches all of its branches, and its log tells of all of its folders.
+    for outer, inner in _nested(in_git):
+        if not _is_plain_copy(site, outer, inner) and inner in hidden_from_some(outer, rules):
+            raise BadInput(
+                f"the history of project {outer} would show {inner}, which is in the same repository;"
+                f" give {outer} no readers that {inner} lacks, or take folders that lie side by side"
+            )
+    for outer, inner in _nested(on_disk):
+        if inner in hidden_from_some(outer, rules) and _takes_in(site, outer, folders[outer], folders[inner]):
+            raise BadInput(
+                f"project {outer} would show the files of {inner}, which lie inside it;"
+                f" exclude that folder from {outer}, or give {outer} no readers that {inner} lacks"
+            )
 
 
-def _takes_in(project: _Project, folder: Path) -> bool:
-    if not _starts_with(folder.parts, project.folder.parts):
-        return False
-    inside = "".join(f"{part}/" for part in folder.parts[len(project.folder.parts) :])
-    # The project's own settings file is anyone's to change, so it does not count.
-    rules = PathFilter(Selection(exclude=project.selection.exclude))
-    return not inside or rules.may_enter(inside)
+def _is_plain_copy(site: Site, one: str, other: str) -> bool:
+    """Whoever mirrors one branch twice cannot think that the two are kept apart."""
+    tables = site.settings.projects
+    return one in site.remotes and tables[one].branch == tables[other].branch
 
 
-def _starts_with(parts: tuple[str, ...], start: tuple[str, ...]) -> bool:
-    return parts[: len(start)] == start
+def _nested(places: Mapping[str, _Place]) -> Iterator[tuple[str, str]]:
+    """Each project with each other one that lies at or below it."""
+    at: dict[_Place, list[str]] = defaultdict(list)
+    for name, place in places.items():
+        at[place].append(name)
+    for inner, place in places.items():
+        above = (outer for depth in range(len(place)) for outer in at.get(place[: depth + 1], ()))
+        yield from ((outer, inner) for outer in above if outer != inner)
 
 
-def _place_in_repository(folder: Path) -> tuple[Path, tuple[str, ...]] | None:
-    """The folder of git's objects, which linked work trees share, and the way down from the top."""
+def _takes_in(site: Site, project: str, own: Path, folder: Path) -> bool:
+    """The project's own settings file is anyone's to change, so it does not count."""
+    inside = "".join(f"{part}/" for part in folder.relative_to(own).parts)
+    return not inside or PathFilter(site.settings.selection(project)).may_enter(inside)
+
+
+def _place_in_repository(site: Site, project: str, folder: Path) -> _Place:
+    """The remote, or the folder of git's objects, which linked work trees share; then the way down."""
+    if remote := site.remotes.get(project):
+        return (f"{remote.host}:{remote.repository}",)
     top = find_top(folder)
-    return (Path(git_folders(top)[1]).resolve(), folder.parts[len(top.parts) :]) if top else None
+    return (str(Path(git_folders(top)[1]).resolve()), *folder.parts[len(top.parts) :]) if top else ()

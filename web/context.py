@@ -5,7 +5,6 @@ from contextlib import suppress
 from flask import g, request
 
 from xref import BadInput, Index, XrefError
-from xref.errors import Forbidden
 
 _LARGEST_NUMBER = 10**9
 _FLAG_VALUES = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False}
@@ -17,11 +16,10 @@ def current_index() -> Index:
     return index
 
 
-def whole_index() -> Index:
-    """With every project, for monitoring and hooks. It is not for any route that shows code."""
-    index: Index | None = g.whole_index
-    if index is None:
-        raise Forbidden("this address is for the server's own token, without a user")
+def widest_index() -> Index:
+    """For monitoring and hooks, which show no code: with every project if the server's token or a hook's
+    secret came without a user, and else as the asker may see it."""
+    index: Index = g.widest_index
     return index
 
 

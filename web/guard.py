@@ -6,9 +6,11 @@ import hmac
 import ipaddress
 import os
 from collections.abc import Collection
+from typing import NamedTuple
 
 from flask import Flask, Response, g, request
 
+from web.hooks import is_signed
 from web.peers import PEER_USER
 from xref import Index
 from xref.access import NOBODY, User
@@ -24,31 +26,33 @@ _HEADERS = {
 _OPEN_ENDPOINTS = ("api.health", "opengrok.v1.ping")
 
 
-def install(
-    app: Flask,
-    index: Index,
-    token: str | None,
-    allowed_hosts: Collection[str],
-    owner_only: bool,
-    trust_proxy: bool,
-) -> None:
+class Admission(NamedTuple):
+    """As `create_app` describes them."""
+
+    token: str | None
+    allowed_hosts: Collection[str]
+    owner_only: bool
+    trust_proxy: bool
+    hook_secret: str | None
+
+
+def install(app: Flask, index: Index, admission: Admission) -> None:
     """Call before registering blueprints, so that these checks come before any hook of theirs.
     Only they hand out the index, as the asker may see it."""
-    names = {"localhost", *(name.lower().rstrip(".") for name in allowed_hosts)}
+    names = {"localhost", *(name.lower().rstrip(".") for name in admission.allowed_hosts)}
 
     @app.before_request
     def check_request() -> None:
         _check_host(names)
-        if request.endpoint in _OPEN_ENDPOINTS:
-            g.whole_index = index
-            return
-        user, has_token = _sign_in(index, token, trust_proxy)
-        if owner_only:
-            _check_user()
-        is_owner = owner_only and user == NOBODY
-        g.user, g.is_admitted = user, True
+        user, is_operator, is_owner = NOBODY, True, False
+        if request.endpoint not in _OPEN_ENDPOINTS and not is_signed(admission.hook_secret):
+            user, has_token = _sign_in(index, admission.token, admission.trust_proxy)
+            if admission.owner_only:
+                _check_user()
+            is_owner, is_operator = admission.owner_only and user == NOBODY, has_token and user == NOBODY
         g.index = index if is_owner else index.for_user(user.name, user.groups)
-        g.whole_index = index if is_owner or (has_token and user == NOBODY) else None
+        g.widest_index = index if is_operator else g.index
+        g.user, g.is_admitted = user, True
 
     @app.after_request
     def add_headers(response: Response) -> Response:

@@ -35,6 +35,12 @@ _SHORTEST_TOKEN = 8
 @click.option(
     "--token", envvar="XREF_TOKEN", show_envvar=True, help="What clients must give as their password."
 )
+@click.option(
+    "--hook-secret",
+    envvar="XREF_HOOK_SECRET",
+    show_envvar=True,
+    help="What lets a forge call POST /api/sync.",
+)
 @click.option("--public", is_flag=True, help="Let anyone who reaches --host read the tree, without a token.")
 @click.option(
     "--trust-proxy",
@@ -59,6 +65,7 @@ def serve_command(
     no_link: bool,
     projects: bool | None,
     token: str | None,
+    hook_secret: str | None,
     public: bool,
     trust_proxy: bool,
     allow_host: tuple[str, ...],
@@ -71,13 +78,15 @@ def serve_command(
 ) -> None:
     """Serve the pages and the API, index what is new in ROOT, and follow edits.
 
-    Without ROOT it takes the root recorded in the index.
+    Without ROOT it takes the root recorded in the index. Projects that have a `url` in the --config file
+    need none: they are cloned and kept current.
     """
     address = _resolve(host)
     is_local = ipaddress.ip_address(address).is_loopback
     _check_access(host, is_local, token, public, allow_host)
     if trust_proxy and not token:
         raise BadInput("--trust-proxy believes only the requests that carry the token; set $XREF_TOKEN")
+    _check_hook_secret(hook_secret, token)
     prefix = _checked_prefix(prefix)
     names = (host, *allow_host, *(() if is_local else (socket.gethostname(), socket.getfqdn())))
     with (
@@ -88,9 +97,17 @@ def serve_command(
 
         shown_host = f"[{host}]" if ":" in host else host
         click.echo(f"xref is at http://{shown_host}:{listener.getsockname()[1]}{prefix}/")
-        options = {"prefix": prefix, "token": token, "allowed_hosts": names, "trust_proxy": trust_proxy}
         load = functools.partial(
-            _load_app, location, config, quiet, owner_only=not (token or public), **options
+            _load_app,
+            location,
+            config,
+            quiet,
+            prefix=prefix,
+            token=token,
+            allowed_hosts=names,
+            owner_only=not (token or public),
+            trust_proxy=trust_proxy,
+            hook_secret=hook_secret,
         )
         run_workers(load, listener, workers or min(os.cpu_count() or 1, _MOST_WORKERS))
 
@@ -149,6 +166,13 @@ def _check_access(host: str, is_local: bool, token: str | None, public: bool, na
         raise BadInput(f"--allow-host is for a proxy, which lets others read the tree; {mend}")
     if not can_tell_users():
         raise BadInput(f"this system does not tell which of its users is asking; {mend}")
+
+
+def _check_hook_secret(secret: str | None, token: str | None) -> None:
+    if secret and not (len(secret) >= _SHORTEST_TOKEN and re.fullmatch(r"[!-~]+", secret)):
+        raise BadInput(f"a hook's secret needs {_SHORTEST_TOKEN} or more ASCII characters and no spaces")
+    if secret and secret == token:
+        raise BadInput("the forge gets the hook's secret, so it must differ from the token")
 
 
 def _checked_prefix(prefix: str) -> str:

@@ -28,7 +28,7 @@ int main() { Square square;
 """,
         "ops.hip": "__global__ void scale(float *y) {}\n",
         "ops.cu": "__global__ void scale(float *x) {}\nvoid run(float *x) { scale<<<1, 1>>>(x); }\n",
-        "tool.py": "import keeper\nfrom keeper import lock\n\ndef use():\n    return keeper.lock() + lock()\n",
+        "tool.py": "import keeper\nfrom keeper import lock\n\ndef use():\n    return keeper.lock(lock)\n",
         "both.h": SHARED,
         "README.md": "# App\n",
     },
@@ -85,11 +85,16 @@ class Site:
                 repo.git("tag", tag)
         (scratch / "app/bridge").symlink_to(scratch / CLOSED / "inner")
 
-    def index(self, name, projects):
-        """`projects` has each one's further settings."""
+    def index(self, name, readers=None):
+        """With `readers` it has the closed project, and a mirror of that."""
+        settings = "revisions = ['v*']\nmirrors.folder = 'mirrors'\nproject_groups.all = ['*']\n"
+        settings += "projects.app.root = 'app'\nprojects.lib.root = 'lib'\n"
+        if readers:
+            settings += f"project_groups.of{MARK} = ['{START}*']\n"
+            settings += f"projects.{CLOSED} = {{root = '{CLOSED}', readers = {readers}}}\n"
+            settings += f"projects.{MARK}mirror = {{url = '{CLOSED}', readers = {readers}}}\n"
         config = self.scratch / f"{name}.toml"
-        tables = (f"[projects.{each}]\nroot = '{each}'\n{own}\n" for each, own in projects.items())
-        config.write_text('revisions = ["v*"]\n' + "".join(tables))
+        config.write_text(settings)
         location = new_location(self.scratch / name, self.store)
         update_index(self.root, location, config=config, jobs=0)
         return xref.Index(location)

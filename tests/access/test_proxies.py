@@ -22,6 +22,7 @@ from tests.pages.proxy import changed, free_port, running_nginx, server_for
 from tests.support import missing
 
 OPEN, ALL = ["app"], ["app", "vault"]
+HOOK_SECRET = "the-hook-secret"
 POSING = {"X-Forwarded-User": "someone", "X-Forwarded-Groups": "gpu", "X_Forwarded_Groups": "gpu"}
 
 
@@ -30,7 +31,10 @@ def server(tmp_path_factory):
     site = Small(tmp_path_factory.mktemp("proxied"), vault='readers = ["group:gpu"]')
     flags = "--no-index --port 0 --workers 1 --prefix /source --trust-proxy"
     command = [sys.executable, "-m", "xref", "serve", "--index", site.location, *flags.split()]
-    log, environment = site.scratch / "log", {**os.environ, "XREF_TOKEN": TOKEN}
+    log, environment = (
+        site.scratch / "log",
+        {**os.environ, "XREF_TOKEN": TOKEN, "XREF_HOOK_SECRET": HOOK_SECRET},
+    )
     with (
         log.open("w") as errors,
         subprocess.Popen(
@@ -54,10 +58,10 @@ class Visitor:
             urllib.request.HTTPCookieProcessor(),
         )
 
-    def projects(self, headers):
+    def projects(self, headers, address="api/status", body=None):
         """Or the status of a refusal."""
         try:
-            with self._opener.open(urllib.request.Request(f"{self.url}api/status", headers=headers)) as reply:
+            with self._opener.open(urllib.request.Request(self.url + address, body, headers)) as reply:
                 return json.load(reply)["projects"]
         except urllib.error.HTTPError as refusal:
             refusal.close()
@@ -79,6 +83,9 @@ def check_programs(visitor, location):
     run_token(location, "revoke", "--user", "builder")
     assert visitor.projects({"Authorization": f"Bearer {token}"} | POSING) == 401
     assert visitor.projects(plain) == OPEN
+    # The hook is let through, and xref finds that this site has no mirror.
+    assert visitor.projects({"X-Gitlab-Token": HOOK_SECRET}, "api/sync", b"{}") == 400
+    assert visitor.projects(POSING, "api/sync", b"{}") == 401
 
 
 def test_a_password_file(server, tmp_path):

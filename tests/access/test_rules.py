@@ -167,6 +167,14 @@ def test_a_closed_folder_inside_an_open_project(tmp_path):
     site.update()
 
 
+def test_two_branches_of_one_remote_cannot_be_kept_apart(tmp_path):
+    url = f"url = '{tmp_path / 'remote'}'\n"
+    config = tmp_path / "site.toml"
+    config.write_text(f"[projects.app]\n{url}[projects.vault]\n{url}branch = 'next'\n{RULE}")
+    with pytest.raises(xref.BadInput, match="same repository"):
+        Request(tmp_path, tmp_path / "index", config).resolve()
+
+
 def test_projects_side_by_side_in_one_repository(tmp_path):
     repo = Repo(tmp_path / "tree")
     both = repo.commit("Start", {"app/a.c": "int a;\n", f"vault/{MARK}.c": "int v;\n"})

@@ -25,8 +25,7 @@ _MOMENTS = re.compile(
 @pytest.fixture(scope="module", params=["embedded", "opensearch"])
 def indexes(request, tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("walk"), request.param)
-    whole = site.index("whole", {"app": "", "lib": "", CLOSED: 'readers = ["someone", "group:gpu"]'})
-    return site, whole, site.index("without", {"app": "", "lib": ""})
+    return site, site.index("whole", ["someone", "group:gpu"]), site.index("without")
 
 
 def cases(site):
@@ -78,6 +77,15 @@ def told(client, request):
     )
 
 
+def test_only_the_servers_own_token_monitors_and_syncs_every_project(indexes):
+    _, whole, _ = indexes
+    operator, outsider = client_of(whole), client_of(whole, "other")
+    assert END in operator.get("/metrics").text and END not in outsider.get("/metrics").text
+    assert END not in operator.get("/api/status").text
+    assert operator.post(f"/api/sync?project={MARK}mirror").status_code == 202
+    assert outsider.post(f"/api/sync?project={MARK}mirror").status_code == 400
+
+
 def test_a_closed_project_does_not_exist(indexes):
     site, whole, without = indexes
     outsider, stranger = client_of(whole, "other", "cpu"), client_of(without, "other", "cpu")
@@ -90,8 +98,8 @@ def test_a_closed_project_does_not_exist(indexes):
             assert reply[0] < 500 and (END in text or END not in str(reply)), text
             if rule.endpoint not in showing:  # The walk means something only where its arguments are taken.
                 status, _, _, body = told(reader, request)
-                silent.add((rule.endpoint, status == 200))
-                showing.update([rule.endpoint] * (status == 200 and END in body))
+                silent.add((rule.endpoint, status < 300))
+                showing.update([rule.endpoint] * (status < 300 and END in body))
     answering = {endpoint for endpoint, answers in silent if answers}
     assert {endpoint for endpoint, _ in silent} - answering == NEVER_ANSWERING
     assert len(showing) > 50, sorted(answering - showing)

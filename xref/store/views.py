@@ -148,6 +148,9 @@ class Views:
             selections=shown(meta.selections),
             revisions=shown(meta.revisions),
             readers=shown(meta.readers),
+            mirrors=shown(meta.mirrors),
+            groups=shown(meta.groups),
+            states=shown(meta.states),
             unsettled=tuple(path for path in meta.unsettled if path.partition("/")[0] not in hidden),
         )
 
