@@ -32,6 +32,10 @@ def dump(decl):
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
 def test_a_sample_gives_the_recorded_facts(sample):
+    compare_with_snapshot(sample)
+
+
+def compare_with_snapshot(sample):
     parsed = parse(sample.read_bytes(), detect(sample.name, b"", {}), sample.name, SyntaxSettings())
     decls = sorted(parsed.facts.decls + [local.decl for local in parsed.locals], key=lambda decl: decl.offset)
     scopes = [f"{scope.line} scope {scope.qualified_name}" for scope in parsed.facts.scopes]

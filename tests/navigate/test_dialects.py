@@ -64,6 +64,8 @@ void use(id any, id<Box→10> some, UIButton *button, NSArray *list, Crate *crat
   [list count→-];
   run(@selector(scale@45→?20:by:));
 }
+//- App.swift
+let crate = Crate@47→?40()
 //- plot.m
 function y = scale(x)
   y = [x count];
@@ -113,9 +115,18 @@ def test_selectors_with_one_first_word_are_apart(marked):
     assert references(marked, marked[18]) == [{18, 21, 36, 43}, {30, 44, ("plot.m", 1)}]
 
 
+def test_a_method_is_shown_by_its_selector(marked):
+    methods = [one for one in marked.index.outline("Box.h").symbols if one.kind == "method"]
+    assert [one.shown_name for one in methods] == ["open", "empty", "scale:by:", "scale:", "count"]
+
+
 def test_a_property_is_used_under_all_its_names(marked):
     for target in (marked[14], marked[33], "Box::full"):
         assert references(marked, target) == [{14, 31, 32, 33, 34}, set()]
+
+
+def test_swift_uses_what_objective_c_declares(marked):
+    assert references(marked, marked[40])[1] == {47}
 
 
 def test_callers_and_callees(marked):

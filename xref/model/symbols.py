@@ -53,8 +53,10 @@ class Symbol:
 
     @property
     def shown_name(self) -> str:
-        """The name with the arguments of a specialisation, such as `Op<T, 1>`."""
+        """The name with the arguments of a specialisation, such as `Op<T, 1>`; or a whole selector."""
         whole = self.qualified_name
+        if whole.endswith(":") and whole.partition("::")[2].startswith(f"{self.name}:"):
+            return whole.partition("::")[2]
         at = whole.find(f"{self.name}<") if whole.endswith(">") and self.name else -1
         while at >= 0:
             if (at == 0 or whole[at - 1] == ":") and whole.count("<", 0, at) <= whole.count(">", 0, at):

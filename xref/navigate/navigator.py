@@ -30,7 +30,7 @@ _SPELLED_SPECIAL = re.compile(rb"operator\s*(?:\(\)|\[\]|[-+*/%^&|~!=<>]+)|(?:(?
 _SELECTOR = re.compile(
     r"(?:(?P<side>[-+])?\[(?P<class>\w+)(?:\(\w*\))? |(?P<owner>\w+)::)?(?P<selector>\w[\w:]*)\]?"
 )
-_CROSSINGS = {("python", "c"), ("rust", "c"), ("python", "protobuf")}
+_CROSSINGS = {("python", "c"), ("rust", "c"), ("swift", "c"), ("python", "protobuf")}
 _SEPARATOR = re.compile(r"::|[.\\]|(?<=\w)#")
 
 
