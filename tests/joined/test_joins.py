@@ -14,6 +14,7 @@ TREE = """
 SYM_FUNC_START(swap_ctx@1)
 .again@2:
 SYM_INNER_LABEL(midway, SYM_L_GLOBAL)
+#define DEPTH_HERE 1
 \tcall schedule@3→10 # not schedule
 \tjnz .again→2
 \tmovq ticks@4→?11, %rax

@@ -27,10 +27,15 @@ _find_called = re.compile(rb"\b(?i:%b)[ \t]++(%b)" % (b"|".join(sorted(CALL_INST
 _find_ends = re.compile(
     rb"(?m)^[ \t]*+(?:\.size[ \t]++(\w++)|\w{0,40}END\w{0,40}+\([ \t]*+(\w++)|(\w++)[ \t]++(?i:endp)\b).*+"
 ).finditer
+_match_joined_lines = re.compile(rb"(?:[^\n\\]++|\\.)++", re.DOTALL).match
 _match_data = re.compile(rb":*+\s*+(?:" + _DATA + rb")\b").match
 
 
 def add_labels(facts: FileFacts, text: bytes, masked: bytes) -> None:
+    for decl in facts.decls:  # A rule's entry takes in the indented lines below it, which here are code.
+        is_one_line = decl.kind in ("macro", "constant") and b"macro" not in text[decl.start : decl.offset]
+        if is_one_line and (line := _match_joined_lines(text, decl.offset)):
+            decl.end = line.end()
     ruled = [decl for decl in facts.decls if decl.kind in ("function", "variable") and decl.is_symbol]
     exported = {name for line in _find_exports(masked) for name in line[1].replace(b",", b" ").split()}
     exported.update(common[1] for common in _find_common(masked))
