@@ -1,11 +1,13 @@
 """Jumps in the languages whose namesakes are rivals. One tree holds them all, linked and not."""
 
 import random
+import re
 
 import pytest
 
 from tests.links.test_against_on_demand import answers, targets, unordered
 from tests.navigate.markup import build, check
+from xref import Place
 
 TREE = r"""
 //- kt/mem/Pools.kt
@@ -153,7 +155,8 @@ return M
 //- lua/app.lua
 local pool = require("kit.pool")
 pool.open@74→71 "name"
-shared→73(); helper→-(); thing:drain→?72()
+local open, insert = pool.open→71, table.insert
+open→71(); shared→73(); helper→-(); thing:drain→?72()
 
 //- f/pools.f90
 module pools
@@ -171,9 +174,9 @@ end module
 //- f/app.F90
 program app
   use pools
-  type(pool) :: p
+  type(pool) :: p, many(2)
   real :: ddot, cells@83(4)
-  call p%reset→81()
+  call p%reset→81(many(1)%size→80)
   CALL RESET@84→81(p)
   x = ddot→82(cells→83(1))
   call scale@86→85
@@ -236,6 +239,22 @@ def test_labels_are_references(unlinked):
 )
 def test_names_as_their_languages_write_them(unlinked, name, place):
     assert unlinked.numbers(unlinked.index.definition(name).definitions) == [place]
+
+
+def test_damaged_files_give_fewer_answers_and_no_exception(unlinked):
+    index, chance, found = unlinked.index, random.Random(2), 0
+    for path in index.find_files("", limit=None).paths:
+        text = index.original(path).decode()
+        cut = chance.randrange(len(text))
+        damaged = text[:cut] + chance.choice("(){}\"'.:$@\n") + text[cut + chance.randrange(20) :]
+        words = [
+            (line, word)
+            for line, row in enumerate(damaged.split("\n"), 1)
+            for word in re.finditer(r"\w+", row)
+        ]
+        for line, word in chance.sample(words, min(len(words), 3)):
+            found += len(index.definition(Place(path, line, word.start() + 1, damaged)).definitions)
+    assert found > 20
 
 
 def test_linked_answers_are_the_same(unlinked, tmp_path):
