@@ -14,6 +14,7 @@ from indexer.following import Follower
 from indexer.ledger import Ledger, Stored, stored_in
 from indexer.marks import Marks
 from indexer.sources import NEVER_OPENED, Skip, Source
+from indexer.states import updated_states
 from indexer.summary import Progress, Summary
 from indexer.survey import StalePaths, Survey, Surveyor
 from indexer.tree import (
@@ -29,9 +30,10 @@ from xref.errors import Unavailable
 from xref.freshness import clear_lag, is_current, note_lag, note_survey
 from xref.settings import Settings
 from xref.store import folders, is_url, links
-from xref.store.engine import Locked, Writer
+from xref.store.engine import Damaged, Locked, Writer
 from xref.store.records import FORMAT_VERSION, FileRecord
 from xref.store.snapshot import Snapshot
+from xref.store.views import Views
 
 if TYPE_CHECKING:
     from indexer.executors import Executor
@@ -58,6 +60,7 @@ def update_index(
     revisions: Sequence[str] | None = None,
     link: bool = True,
     on_searchable: Callable[[Summary], Progress | None] | None = None,
+    clone: bool = True,
 ) -> Summary:
     """Build the index of a tree, or bring it up to date.
 
@@ -67,15 +70,24 @@ def update_index(
     in this process. `projects` makes each top-level folder a project; None leaves that as it was. `scheduler`
     is the address of a Dask cluster to work on. `revisions` are globs of branches and tags to index too; None
     leaves them as they were. With `link` false, it ends when search is ready. Otherwise `on_searchable` is
-    told then, and may return where the progress of linking goes.
+    told then, and may return where the progress of linking goes. With `clone`, the projects that have a `url`
+    and no mirror yet are cloned first; none is ever fetched again.
     Expected failures raise `XrefError`.
     """
     started = time.monotonic()
     globs = None if revisions is None else (revisions,) if isinstance(revisions, str) else tuple(revisions)
     request = Request(root, index, config, settings, projects, rebuild, forget_settings, globs)
-    tree = request.resolve()
+    tree, problems = request.resolve(), []
+    if clone and (
+        absent := [p.name for p in tree.projects if p.name in tree.meta.mirrors and not p.folder.exists()]
+    ):
+        from indexer.mirror.schedule import fetch_once  # Most trees have no use for it.
+
+        problems = [problem for outcome in fetch_once(tree.site, absent) for problem in outcome.problems()]
+        tree = request.resolve()
     with closing(Updater(tree, jobs=jobs, rebuild=rebuild, scheduler=scheduler)) as updater:
         summary = updater.update(progress=progress)
+        summary.warnings = [*problems, *summary.warnings]
         updater.update_revisions(summary, lambda: False, progress)
         summary.commits = updater.update_history(lambda: False)
         updater.describe_index(summary)
@@ -141,6 +153,9 @@ class Updater:
             stack.enter_context(self._writing)
             if scheduler:  # A wrong address should be found before anything is written.
                 self._executor = stack.enter_context(closing(self._open_executor()))
+            if old and old.meta.projects and not tree.meta.readers.items() <= old.meta.readers.items():
+                with suppress(Damaged):
+                    self._close_at_once()
             if is_rebuild:
                 if old and self._has_our_paths(old):
                     with suppress(Unavailable):  # Damage is one reason for a rebuild.
@@ -263,7 +278,7 @@ class Updater:
         self._take_out(survey, summary)
         if survey.stale_files:
             self._extract(survey, total, summary, progress)
-        self._commit(total, total, is_complete=True)
+        self._commit(total, total, ended=survey)
         if ledger.unsettled:  # Search is ready by now.
             from indexer.macros import settle
 
@@ -323,6 +338,14 @@ class Updater:
             bool(ours.projects),
         )
 
+    def _close_at_once(self) -> None:
+        """New `readers` go before any scan, and into a generation that a rebuild is about to replace."""
+        with closing(self._engine.writer()) as writer:
+            meta = Views(writer.reader()).meta
+            if meta.format_version == FORMAT_VERSION:
+                ledger = Ledger(writer, meta.projects)
+                ledger.commit(replace(meta, readers=meta.readers | self._tree.meta.readers))
+
     def _withdraw_closed(self) -> None:
         """The old generation answers until a rebuild ends, so it must follow the new rules at once."""
         self._write_with(self._engine.writer)
@@ -330,7 +353,16 @@ class Updater:
         survey = Survey(self._ledger)
         self._surveyor.all(survey, self._ledger, None)
         self._take_out(survey, Summary("", ""))
-        kept = "extractor_version", "syntax", "complete", "done", "total", "lacks_commits", "repositories"
+        kept = (
+            "extractor_version",
+            "syntax",
+            "complete",
+            "done",
+            "total",
+            "lacks_commits",
+            "states",
+            "repositories",
+        )
         self._ledger.commit(
             replace(ours, holds_closed=self._holds_closed, **{name: getattr(theirs, name) for name in kept})
         )
@@ -377,9 +409,14 @@ class Updater:
         intake = Intake(self._tree, self._ledger, survey, summary, objects, self._old, self._to_retry)
         intake.run(self._started_executor(), commit, progress)
 
-    def _commit(self, done: int, total: int, is_complete: bool = False) -> None:
+    def _commit(self, done: int, total: int, ended: Survey | None = None) -> None:
         last = self._ledger.meta
-        progress = replace(self._tree.meta, done=done, total=total, complete=is_complete or last.complete)
+        states = {name: state for name, state in last.states.items() if name in self._tree.folders}
+        if ended:
+            earlier = self._old.meta.states if self._old else states
+            states = updated_states(self._tree, earlier, ended.states, self._ledger)
+        is_complete = ended is not None or last.complete
+        progress = replace(self._tree.meta, done=done, total=total, complete=is_complete, states=states)
         lacks_commits = last.lacks_commits or not last.complete
         self._ledger.commit(
             replace(

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from flask import current_app, request
+from flask import g, request
 
 from xref import BadInput, Index, XrefError
 
@@ -11,7 +11,15 @@ _FLAG_VALUES = {"true": True, "1": True, "yes": True, "on": True, "false": False
 
 
 def current_index() -> Index:
-    index: Index = current_app.extensions["xref"]
+    """As the asker may see it."""
+    index: Index = g.index
+    return index
+
+
+def widest_index() -> Index:
+    """For monitoring and hooks, which show no code: with every project if the server's token or a hook's
+    secret came without a user, and else as the asker may see it."""
+    index: Index = g.widest_index
     return index
 
 

@@ -9,7 +9,7 @@ import pytest
 from tests.support import index_tree, make_index, write_tree
 from xref import budget
 from xref.model.search import NamedPlace, Scope
-from xref.query import ranking, search
+from xref.query import search
 
 
 def paths(result):
@@ -110,8 +110,8 @@ def test_a_common_word_is_ranked_like_a_rare_one(tmp_path, monkeypatch):
     texts = ["int f() { return Word; }", "// Word", "int g() { return word; }"]
     index = make_index(tmp_path, {f"{'tests' if n % 4 else 'src'}/{n}.c": texts[n % 3] for n in range(60)})
     expected = paths(index.search("Word", limit=None))
-    monkeypatch.setattr(ranking, "_MANY_FILES", 0)
-    monkeypatch.setattr(ranking, "_CODE_WINDOW", 4)
+    monkeypatch.setattr("xref.store.filesets.FEW", 0)
+    monkeypatch.setattr("xref.store.snapshot._FIRST_WINDOW", 4)
     assert paths(index.search("Word", limit=None)) == expected
 
 

@@ -29,7 +29,16 @@ LINES = [
     "#define POOL 1",
 ]
 QUERIES = [
-    *("size", "Pool", "pool size", "size AND NOT pool", "NOT size", "(use OR say) size lang:cpp", '"size of"', "*oo*"),
+    *(
+        "size",
+        "Pool",
+        "pool size",
+        "size AND NOT pool",
+        "NOT size",
+        "(use OR say) size lang:cpp",
+        '"size of"',
+        "*oo*",
+    ),
     *("poo*", "/s.ze/ -(use OR path:net)", "case:yes Pool", "def:pool", "def:size", "ref:pool", "call:pool"),
     *(
         "size path:*.h",

@@ -37,6 +37,7 @@ LEADS_TO = "symbolic link to "
 """The reason for skipping one. The index's path of its last target follows, or `.` for the root."""
 LEADS_NOWHERE = "symbolic link that leads nowhere"
 LEADS_OUT = "symbolic link out of the tree"
+BORROWED = "&"  # Starts the `RELATED` term of each other project that a file's surroundings come from.
 META_OWNER = "/meta"  # No path starts with a slash.
 
 
@@ -82,6 +83,37 @@ class Selection(Struct, frozen=True):
     """From a project's own settings file. They stand apart, so that a `!` there takes back none of ours."""
     git_exclude: tuple[str, ...] = ()
     """The lines of the repository's info/exclude, for when its git folder cannot be reached."""
+
+
+class Upstream(Struct, frozen=True, array_like=True):
+    """Where a mirrored project comes from."""
+
+    url: str
+    """Without credentials."""
+    branch: str = ""
+    forge: str = ""
+
+
+class Submodule(Struct, frozen=True, array_like=True):
+    home: str
+    """Its repository, from the project's folder."""
+    commit: str
+    url: str = ""
+
+
+class ProjectState(Struct, frozen=True, array_like=True):
+    """What the index holds of a project. Only one that is a bare repository has more than the time."""
+
+    indexed: float = 0.0
+    """When that last changed."""
+    is_bare: bool = False
+    commit: str = ""
+    submodules: dict[str, Submodule] = {}
+    """By their folders in the index."""
+    revisit: str = ""
+    """See `xref.history.refs.REVISIT_FILE`."""
+    failure: str = ""
+    """Why a later commit could not be read."""
 
 
 class Meta(Struct):
@@ -133,6 +165,22 @@ class Meta(Struct):
     """Those of them that came from `--revisions`."""
     missing_revisions: dict[str, dict[str, str]] = {}
     """Those that are wanted and not yet current, with the failure in each of their projects, if any."""
+    readers: dict[str, tuple[str, ...]] = {}
+    """Of each closed project. One that is dropped keeps them, as some of its documents may outlast it."""
+    mirrors: dict[str, Upstream] = {}
+    groups: dict[str, tuple[str, ...]] = {}
+    """Those of each project that is in any."""
+    states: dict[str, ProjectState] = {}
+    """By project. A mirror has none until it has been cloned and indexed."""
+
+    @property
+    def members(self) -> dict[str, list[str]]:
+        """The projects of each group."""
+        found: dict[str, list[str]] = {}
+        for project, groups in self.groups.items():
+            for group in groups:
+                found.setdefault(group, []).append(project)
+        return dict(sorted(found.items()))
 
 
 class DiskState(Struct, array_like=True, frozen=True, gc=False):
