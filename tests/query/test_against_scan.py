@@ -140,6 +140,7 @@ def scan(node, path, text, sensitive):
 @pytest.mark.parametrize("seed", range(3))
 def test_indexed_search_equals_a_plain_scan(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(records, "CHUNK_BYTES", 40)
+    monkeypatch.setattr("xref.store.filesets.FEW", [5000, 3, 5000][seed])
     rng = random.Random(seed)
     files = {f"{rng.choice(['one', 'two'])}/{number}.txt": random_text(rng) for number in range(16)}
     index = make_index(tmp_path, files)

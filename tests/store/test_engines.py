@@ -209,6 +209,8 @@ def test_a_view_answers_as_if_nothing_else_were_stored(engine, writer, monkeypat
             assert reader.count(where) == len(own)
             assert (reader.numbers(where), reader.numbers(where, limit=2)) == (keys, keys[:2])
             assert reader.numbers(where, "brevity", 4) == sorted(one.numbers["brevity"] for one in own)[:4]
+            assert reader.few_keys(where, 120) == keys
+            assert len(keys) <= 2 or reader.few_keys(where, 2) is None
             assert reader.fetch(where, 3) == [one.payload for one in own[:3]]
             assert reader.among([where, AnyOf(())], asked) == [set(keys) & set(asked), set()]
             assert reader.first_by_path(where, 3) == [

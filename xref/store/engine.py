@@ -63,6 +63,9 @@ class Reader(Protocol):
     def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
         """One of the `SOUGHT_NUMBERS` of each matching document, ascending. All of them must have it."""
 
+    def few_keys(self, where: Filter, most: int) -> list[int] | None:
+        """`numbers`, or None if there seem to be more than `most`. Finding that out costs little."""
+
     def among(self, filters: Sequence[Filter], keys: Collection[int]) -> list[set[int]]:
         """For each filter, those of the keys that a matching document has. It takes one round trip."""
 

@@ -157,13 +157,6 @@ class _Asked(FileSet):
         keys = set(islice(self, FEW + 1))
         return Listed(keys) if len(keys) <= FEW else None
 
-    def __bool__(self) -> bool:
-        return self._has_any
-
-    @cached_property
-    def _has_any(self) -> bool:
-        return bool(self._few is None or self._few) if "_few" in vars(self) else not self.at_most(0)
-
     def __and__(self, other: FileSet) -> FileSet:
         if isinstance(other, Listed):
             return other & self
@@ -218,8 +211,8 @@ class Owning(_Asked):
 
     @cached_property
     def _few(self) -> Listed | None:
-        keys = self.reader.numbers(self.document, limit=FEW + 1)
-        return Listed(keys) if len(keys) <= FEW else None
+        keys = self.reader.few_keys(self.document, FEW)
+        return None if keys is None else Listed(keys)
 
 
 class _Matching(Owning):
@@ -233,6 +226,9 @@ class _Matching(Owning):
 
     def count(self) -> int:
         return self._documents
+
+    def at_most(self, count: int) -> bool:
+        return len(self.reader.numbers(self.where, limit=count + 1)) <= count
 
 
 class Fitting(_Asked):

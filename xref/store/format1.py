@@ -149,6 +149,9 @@ class Format1Reader:
             return sorted(file.numbers[number] for file in self._matching(where))[:limit]
         return self._reader.numbers(self._known(where), number, limit)
 
+    def few_keys(self, where: Filter, most: int) -> list[int] | None:
+        return self._reader.few_keys(self._known(where), most)
+
     def among(self, filters: Sequence[Filter], keys: Collection[int]) -> list[set[int]]:
         return self._reader.among(list(map(self._known, filters)), keys)
 

@@ -140,6 +140,18 @@ class TantivyReader:
         with reading:
             return [hit[0] for hit in self._hits(where, number, limit)]
 
+    def few_keys(self, where: Filter, most: int) -> list[int] | None:
+        with reading:
+            if isinstance(where, Has) and len(where.terms) == 1 and self._at_most(where) > most:
+                return None
+            query = compile_filter(self._schema, where)
+            found: Any = self._searcher.search(query, _FIRST_GUESS, True, "key", order=Order.Asc)
+            if found.count > most:
+                return None
+            if found.count > _FIRST_GUESS:
+                found = self._searcher.search(query, found.count, False, "key", order=Order.Asc)
+            return [hit[0] for hit in self._shown(found.hits, "key")]
+
     def among(self, filters: Sequence[Filter], keys: Collection[int]) -> list[set[int]]:
         if not keys:
             return [set() for _ in filters]
@@ -267,13 +279,18 @@ class TantivyReader:
         wanted = limit and min(limit * _OVERSHOOT, limit + _MOST_SPARE_HITS)
         while True:
             hits = self._all_hits(query, number, wanted)
-            slots: Any = [hit[0] for hit in hits]
-            if number != "slot":
-                slots = self._searcher.fast_field_values("slot", [hit[1] for hit in hits])
-            shown = list(compress(hits, map(self._slots.__contains__, slots)))
+            shown = self._shown(hits, number)
             if limit is None or wanted is None or len(shown) >= limit or len(hits) < wanted:
                 return shown[:limit]
             wanted *= 4
+
+    def _shown(self, hits: list[Hit], number: str) -> list[Hit]:
+        if self._slots is None:
+            return hits
+        slots: Any = [hit[0] for hit in hits]
+        if number != "slot":
+            slots = self._searcher.fast_field_values("slot", [hit[1] for hit in hits])
+        return list(compress(hits, map(self._slots.__contains__, slots)))
 
     def _all_hits(self, query: Query, number: str, limit: int | None) -> list[Hit]:
         wanted = self._searcher.num_docs if limit is None else min(limit, self._searcher.num_docs)

@@ -27,6 +27,7 @@ from xref.store.opensearch.connection import Connection, Json
 
 _RESULT_WINDOW = 10_000  # The most that the engine gives at once.
 _PAYLOADS_AT_ONCE = 1000
+_KEYS_ON_TRIAL = 1500  # So many are sent in vain if there are too many.
 _MOST_CLAUSES = 800  # The engine allows 1,024 in all, and the commit's own filter takes some.
 _MOST_BUCKETS = 65_000
 _WANTED = "_shards,timed_out,aggregations,suggest,hits.total,hits.hits.sort,hits.hits._source"
@@ -94,6 +95,15 @@ class OpenSearchReader:
     def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
         hits = self._hits(where, (number,), limit, _RESULT_WINDOW, {"stored_fields": "_none_"})
         return [hit["sort"][0] for hit in hits]
+
+    def few_keys(self, where: Filter, most: int) -> list[int] | None:
+        size = min(most, _KEYS_ON_TRIAL)
+        body = {"stored_fields": "_none_", "sort": ["key"], "size": size, "track_total_hits": most + 1}
+        found = self._search(where, body)["hits"]
+        if found["total"]["value"] > most:
+            return None
+        is_whole = found["total"]["value"] <= size
+        return [hit["sort"][0] for hit in found.get("hits", ())] if is_whole else self.numbers(where)
 
     def among(self, filters: Sequence[Filter], keys: Collection[int]) -> list[set[int]]:
         found, waiting = [set[int]() for _ in filters], list(keys)
