@@ -107,6 +107,15 @@ def _last_name(name: str) -> str:
     return (found[0] if found else name).lower().lstrip("$")
 
 
+def _is_mistaken(tag: Tag, language: str, text: bytes) -> bool:
+    """Ctags takes Kotlin's lambda parameters for methods, and in Lua any line with `function` and `=`."""
+    if (language, tag.kind) not in (("kotlin", "method"), ("lua", "function")):
+        return False
+    name = re.escape(_last_name(tag.name))
+    defining = rf"(?i)\bfun(?:ction)?\s[^=]*{name}\W*[(<]|{name}\s*=\s*function\b"
+    return not re.search(defining, text.split(b"\n")[tag.line - 1].decode(errors="replace"))
+
+
 def _lines_of_head(decl: Decl, text: bytes) -> range:
     before, after = text.count(b"\n", decl.start, decl.offset), text.count(b"\n", decl.offset, decl.head_end)
     return range(decl.line - before, decl.line + after + 2)
@@ -137,10 +146,8 @@ def main(tree: Path, language: str, limit: int, seed: int, parser: str, kinds: s
                 roles.setdefault((path, _last_name(decl.name), line), set()).add(decl.role)
     count: Counter[str] = Counter()
     for tag in sorted(_tags(tree, list(texts), parser, kinds.split())):
-        if (language, tag.kind) == ("kotlin", "method") and b"fun" not in texts[tag.path].split(b"\n")[
-            tag.line - 1
-        ]:
-            continue  # Ctags takes the variables of lambdas and loops for methods.
+        if _is_mistaken(tag, language, texts[tag.path]):
+            continue
         found = roles.get((tag.path, _last_name(tag.name), tag.line), set())
         outcome = next((role for role in ("definition", "declaration") if role in found), "missing")
         count[outcome] += 1

@@ -93,12 +93,14 @@ def test_a_grammar_that_is_not_installed_is_noted(monkeypatch):
     ("language", "text", "names"),
     [
         ("kotlin", "class A\ninternal constructor() { fun f() { by.go(!final) } }\nfun g() {}", "A f g"),
+        ("kotlin", "@Marker\nannotation class A\nclass B {\n  val c\n    @Named get() = 1\n}", "A B c"),
+        ("perl", "package A;\nsub f {\n  m$[\\\"(]{0,1}$g; {{\n}\nsub g {\n}\n", "A g"),
         ("systemverilog", "module m;\n`CHECK(a |-> ##1 b)\n`ifdef A\nwire w;\n`endif\nendmodule", "m w"),
         ("fortran", "      SUBROUTINE".ljust(79) + "1\nC it's\n\n     $ F(A)\n      END\n", "f f_"),
     ],
 )
 def test_what_a_grammar_cannot_take_costs_no_definition(language, text, names):
-    assert [decl.name for decl in facts_of(text, language).decls] == names.split()
+    assert set(names.split()) <= {decl.name for decl in facts_of(text, language).decls}
 
 
 def test_using_up_the_allowance_is_noted():

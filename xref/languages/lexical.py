@@ -72,6 +72,7 @@ _KCONFIG_HELP = (
 
 _TRIPLE_QUOTED = r'"""(?P<%s>(?:[^"]++|"(?!""(?!")))*+)(?:""")?'
 _DOLLAR_HOLE = rf"\\.|\$\$|\$([A-Za-z_]\w*+|\{{{_BRACED}\}})"
+_PERL_MARKS = "/|!#@"
 _BRACKETED = r"(?:[^()\n]|\((?:[^()\n]|\([^()\n]{0,200}+\)){0,200}+\)){0,400}+"
 _FORTRAN = (
     r"![^\n]*+",
@@ -97,12 +98,12 @@ def _here_document(opener: str, name: str) -> str:
     )
 
 
-def _delimited(prefix: str, group: str = "string") -> Iterator[str]:
+def _delimited(prefix: str, group: str = "string", marks: str = "/|!") -> Iterator[str]:
     """Literals such as `%w(a b)` and `qq{a}`. Brackets nest once."""
     for left, right in ("()", "[]", "{}", "<>"):
         plain = rf"[^\\\{left}\{right}]++|\\."
         yield rf"{prefix}\{left}(?P<{group}>(?:{plain}|\{left}(?:{plain})*+\{right}?)*+)\{right}?"
-    for mark in "/|!":
+    for mark in marks:
         yield rf"{prefix}\{mark}(?P<{group}>(?:[^\\\n\{mark}]++|\\.)*+)\{mark}?"
 
 
@@ -286,11 +287,14 @@ STYLES: dict[str, Style] = {
             _here_document(r"<(?<!<<)<~?", "fence"),
             # With the flag `e`, what replaces the pattern is code.
             r"s(?<![\w$@%&>\\]s)/(?P<template>(?:[^/\\\n]|\\.){0,200}+)/(?=(?:[^/\\\n]|\\.){0,200}+/[a-z]{0,4}e)",
-            r"s(?<![\w$@%&>\\]s)/(?P<template>(?:[^/\\\n]++|\\.)*+/?(?:[^/\\\n]++|\\.)*+)/?",
-            r"s(?<![\w$@%&>\\]s)!(?P<template>(?:[^!\\\n]++|\\.)*+!?(?:[^!\\\n]++|\\.)*+)!?",
-            *_delimited(r"q(?<![\w$@%&>]q)"),
-            *_delimited(r"q(?<![\w$@%&>]q)[qrx]", "template"),
-            *_delimited(r"m(?<![\w$@%&>]m)", "template"),
+            *(
+                rf"s(?<![\w$@%&>\\]s)\{mark}(?P<template>(?:[^\{mark}\\\n]++|\\.)*+\{mark}?"
+                rf"(?:[^\{mark}\\\n]++|\\.)*+)\{mark}?"
+                for mark in _PERL_MARKS
+            ),
+            *_delimited(r"q(?<![\w$@%&>]q)", "string", _PERL_MARKS),
+            *_delimited(r"q(?<![\w$@%&>]q)[qrx]", "template", _PERL_MARKS),
+            *_delimited(r"m(?<![\w$@%&>]m)", "template", _PERL_MARKS),
             r"s(?<![\w$@%&>\\]s)\{(?P<template>(?:[^{}\\]++|\\.|\{[^{}]{0,99}+\}?)*+)\}?",
             _SLASHED,
             # Some regexes go unnoticed, so a quote counts only if it closes soon.

@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 
-from tree_sitter import Language, Parser, Tree
+from tree_sitter import Language, Parser, Range, Tree
 
 from xref.model.facts import FileFacts, Local, SyntaxSettings
 
@@ -53,12 +53,15 @@ class Allowance:
         return self._steps_left < 0
 
 
-def parse_within(grammar: Language, source: bytes, allowance: Allowance) -> Tree | None:
-    """The syntax tree of `source`, or None if it takes more than the allowance."""
+def parse_within(
+    grammar: Language, source: bytes, allowance: Allowance, part: tuple[int, int] | None = None
+) -> Tree | None:
+    """The syntax tree of `source`, or of some whole lines of it. None if it takes more than the allowance."""
     parser: Parser | None = getattr(_per_thread, "parser", None)
     if parser is None:
         parser = _per_thread.parser = Parser()
     parser.language = grammar
+    parser.included_ranges = [Range((0, 0), (2**31, 0), *part)] if part else []
 
     def read(offset: int, _point: object) -> bytes:
         return b"" if allowance.spend(_READ_STEPS) else source[offset : offset + _CHUNK_BYTES]

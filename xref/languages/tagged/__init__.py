@@ -3,6 +3,8 @@
 docs/languages.md describes the captures and properties that a query may use.
 """
 
+import re
+from itertools import pairwise
 from operator import attrgetter
 
 from xref.languages.joined import natives
@@ -17,6 +19,7 @@ from xref.languages.tagged.simplified import SIMPLIFIERS
 from xref.model.facts import FileFacts, SyntaxSettings
 from xref.text import words
 
+_END_OF_BLOCK = re.compile(rb"\n\}\n")
 _WITHOUT_GRAMMAR = {"cmake": cmake.collect, "protobuf": protobuf.collect}
 
 
@@ -62,7 +65,10 @@ def _read(text: bytes, language: str, path: str, settings: SyntaxSettings, with_
 def _collect(parsed: ParsedFile, language: str, allowance: Allowance, with_locals: bool) -> None:
     grammar = load_grammar(language)
     source = SIMPLIFIERS[language](parsed.text, parsed.masked) if language in SIMPLIFIERS else parsed.text
-    if tree := parse_within(grammar.language, source, allowance):
-        Collector(parsed, language, with_locals=with_locals).collect(
-            grammar.marks(tree, allowance), allowance
-        )
+    trees = [parse_within(grammar.language, source, allowance)]
+    if language == "perl" and trees[0] and trees[0].root_node.has_error:
+        # Its grammar seldom recovers from an error, so each run of lines up to a lone brace is read alone.
+        cuts = [0, *(end.end() for end in _END_OF_BLOCK.finditer(parsed.masked)), len(source)]
+        trees = [parse_within(grammar.language, source, allowance, part) for part in pairwise(cuts) if part[0] < part[1]]
+    marks = [mark for tree in trees if tree for mark in grammar.marks(tree, allowance)]
+    Collector(parsed, language, with_locals=with_locals).collect(marks, allowance)

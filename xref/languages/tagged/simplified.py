@@ -22,6 +22,7 @@ _VERILOG_MACRO_STATEMENT = compile_possessive(
 )
 
 _BEFORE_CLOSING_BRACE = re.compile(rb" (?<=[\w)}>?] )\}")
+_KOTLIN_MISREAD = compile_possessive(rb"\bannotation(?= class\b)|@\w++(?:\([^()\n]{0,200}+\))?(?=\s++[gs]et\()")
 _KOTLIN_CONSTRUCTOR = compile_possessive(
     rb"(\bclass \w++(?:<[^\n{}]{0,200}>)?)([\s\w@]{0,400}?\bconstructor\b)"
 )
@@ -67,12 +68,15 @@ def _systemverilog(text: bytes, masked: bytes) -> bytes:
 
 def _kotlin(text: bytes, masked: bytes) -> bytes:
     """The grammar wants a line break after a class's last member, and none before its primary constructor.
-    It takes the words that are only sometimes keywords for such even where they name a value."""
+    It takes the words that are only sometimes keywords for such even where they name a value, and
+    misreads annotation classes and the annotations of accessors."""
     code = bytearray(text)
     for word in _KOTLIN_SOFT_KEYWORD.finditer(masked):
         code[word.start()] = ord("_")
     for space in _BEFORE_CLOSING_BRACE.finditer(masked):
         code[space.start()] = ord("\n")
+    for modifier in _KOTLIN_MISREAD.finditer(masked):
+        code[modifier.start() : modifier.end()] = _blank(modifier)
     for head in _KOTLIN_CONSTRUCTOR.finditer(masked):
         code[head.start(2) : head.end(2)] = head[2].replace(b"\n", b" ")
     return bytes(code)
