@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from indexer.access import check_apart, check_none_is_dropped
 from indexer.memory import Chosen, named_settings, project_selection, remembered_settings
 from indexer.mirror.site import Site
 from xref.errors import BadInput
@@ -183,6 +184,8 @@ class Request:
         if not self.rebuild:
             mend = "give --index another place, or pass --rebuild to replace it"
             raise BadInput(f"the index at {open_engine(location).location} is of {other}, not {root}; {mend}")
+        if recorded.readers and not (self.config or self.settings):
+            raise BadInput(f"the index of {other} has readers; name their file with --config to replace it")
         if not _identity(root) and not self.config:
             raise BadInput(f"{root} is empty, so the index of {other} is left as it is; check the path")
 
@@ -213,6 +216,8 @@ class Request:
             )
             kind = (_OF_A_MIRROR, True) if is_mirror else (_identity(folder), is_bare(folder))
             projects.append(Project(name, folder, selection, *kind))
+        check_none_is_dropped(site, recorded or Meta(), folders or {"": root})
+        check_apart(site, folders)
         named = self._named_revisions(remembered)
         globs = {project.name: named + settings.revisions_of(project.name) for project in projects}
         meta = Meta(
@@ -224,6 +229,7 @@ class Request:
             selections={project.name: project.selection for project in projects},
             revisions={name: wanted for name, wanted in globs.items() if wanted},
             named_revisions=named,
+            readers=settings.readers,
             mirrors={name: _upstream(site, name) for name in sorted(site.remotes)},
             groups=groups_by_project(settings.project_groups, folders, warnings),
         )

@@ -8,7 +8,7 @@ import msgspec
 from flask import Blueprint, Response, request
 
 from web.api import json_response
-from web.context import current_index
+from web.context import widest_index
 from xref import BadInput
 
 _URL_KEYS = ("clone_url", "ssh_url", "html_url", "git_http_url", "git_ssh_url", "web_url")
@@ -32,7 +32,7 @@ def is_signed(secret: str | None) -> bool:
 @blueprint.post("/api/sync")
 def sync() -> Response:
     """Fetch the projects that are named, else those of the repository in a forge's message, else all."""
-    index, message = current_index(), _message()
+    index, message = widest_index(), _message()
     named = message.get("project", [])
     # GitLab's message has a table of this name.
     named = [named] if isinstance(named, str) else named if isinstance(named, list) else []

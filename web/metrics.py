@@ -11,7 +11,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from web.context import current_index
+from web.context import widest_index
 from xref import Index, XrefError
 from xref.budget import cuts_so_far
 
@@ -39,7 +39,7 @@ def install(app: Flask) -> None:
     @app.get("/metrics/prometheus")  # As in OpenGrok.
     def metrics() -> Response:
         counted = MultiProcessCollector(None) if "PROMETHEUS_MULTIPROC_DIR" in os.environ else own  # type: ignore[no-untyped-call]
-        text = generate_latest(_IndexState(current_index())) + generate_latest(counted)
+        text = generate_latest(_IndexState(widest_index())) + generate_latest(counted)
         return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 

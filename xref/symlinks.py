@@ -3,17 +3,13 @@
 from collections.abc import Iterator
 
 from xref.languages.joined.generated import headers_of
+from xref.store.records import LEADS_TO
 from xref.store.snapshot import Snapshot
-
-LEADS_TO = "symbolic link to "
-"""The reason for skipping one. The index's path of its last target follows, or `.` for the root."""
-LEADS_NOWHERE = "symbolic link that leads nowhere"
-LEADS_OUT = "symbolic link out of the tree"
 
 
 class Symlinks:
     def __init__(self, targets: dict[str, str]) -> None:
-        self._targets = targets
+        self.targets = targets
         self._by_name: dict[str, list[str]] = {}
         self._by_target: dict[str, list[str]] = {}
         for link, target in targets.items():
@@ -29,7 +25,7 @@ class Symlinks:
         return snapshot.memo("symlinks", read)
 
     def __bool__(self) -> bool:
-        return bool(self._targets)
+        return bool(self.targets)
 
     def followed(self, path: str) -> str:
         """Where a path leads. A target holds no further link, so this ends even if links form a circle."""
@@ -39,7 +35,7 @@ class Symlinks:
                 parts.pop()
             elif part not in ("", "."):
                 parts.append(part)
-                if (target := self._targets.get("/".join(parts))) is not None:
+                if (target := self.targets.get("/".join(parts))) is not None:
                     parts = [] if target == "." else target.split("/")
         return "/".join(parts)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from xref.access import hidden_from_some
 from xref.mirrors.remotes import Remote, parse_remote
 from xref.settings import Settings
 from xref.store import is_url
@@ -54,10 +55,4 @@ class Site:
 
     def closed_to(self, project: str) -> list[str]:
         """The projects that some reader of this one may not read."""
-        ours = getattr(self.settings.projects[project], "readers", None)
-        return [
-            name
-            for name, other in self.settings.projects.items()
-            if (theirs := getattr(other, "readers", None)) is not None
-            and (ours is None or not set(ours) <= set(theirs))
-        ]
+        return sorted(hidden_from_some(project, self.settings.readers))
