@@ -94,7 +94,7 @@ def test_a_grammar_that_is_not_installed_is_noted(monkeypatch):
     [
         ("kotlin", "class A\ninternal constructor() { fun f() { by.go(!final) } }\nfun g() {}", "A f g"),
         ("kotlin", "@Marker\nannotation class A\nclass B {\n  val c\n    @Named get() = 1\n}", "A B c"),
-        ("perl", "package A;\nsub f {\n  m$[\\\"(]{0,1}$g; {{\n}\nsub g {\n}\n", "A g"),
+        ("perl", 'package A;\nsub f {\n  m$[\\"(]{0,1}$g; {{\n}\nsub g {\n}\n', "A g"),
         ("systemverilog", "module m;\n`CHECK(a |-> ##1 b)\n`ifdef A\nwire w;\n`endif\nendmodule", "m w"),
         ("fortran", "      SUBROUTINE".ljust(79) + "1\nC it's\n\n     $ F(A)\n      END\n", "f f_"),
     ],

@@ -241,6 +241,13 @@ def test_names_as_their_languages_write_them(unlinked, name, place):
     assert unlinked.numbers(unlinked.index.definition(name).definitions) == [place]
 
 
+@pytest.mark.parametrize(
+    ("query", "paths"), [("def:DDOT", ["f/blas.f"]), ("def:ddot", ["f/blas.f"]), ("def:WEIGH", [])]
+)
+def test_only_fortran_s_definitions_are_found_in_any_case(unlinked, query, paths):
+    assert [file.path for file in unlinked.index.search(query + " -path:app").files] == paths
+
+
 def test_damaged_files_give_fewer_answers_and_no_exception(unlinked):
     index, chance, found = unlinked.index, random.Random(2), 0
     for path in index.find_files("", limit=None).paths:

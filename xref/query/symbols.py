@@ -75,17 +75,23 @@ class Definitions(Term):
         if not name.is_exact:
             return Candidates(possible, set())
         if name.is_qualified or len(possible) <= _FEW_FILES:
-            possible = certain = possible & {
-                each.key for each in snapshot.symbols(name.last) if self._fits(each)
-            }
+            namesakes = snapshot.symbols_where(self._blocks(), self._may_fit)
+            possible = certain = possible & {each.key for each in namesakes if self._fits(each)}
         else:
             certain = select(snapshot, has(Field.MAJOR, name.last), domain)
         with_locals = select(snapshot, has(Field.LOCAL, name.last), domain) if self._has_locals else set()
         return Candidates(possible | with_locals, certain | with_locals)
 
+    def _may_fit(self, declared: str) -> bool:
+        """A language that ignores case has its names in lower case."""
+        return bool(self._name.fits(declared)) or (
+            self._name.is_exact and declared == self._name.last.lower()
+        )
+
     def _fits(self, found: Located) -> bool:
         name = self._name
-        if found.decl.role != "definition":
+        is_spelled = name.fits(found.decl.name) or LANGUAGES[found.language].ignores_case
+        if found.decl.role != "definition" or not is_spelled:
             return False
         if name.fits_container(found.decl.container):
             return True
@@ -97,7 +103,7 @@ class Definitions(Term):
     def _chunks(self, keys: Collection[int]) -> Filter:
         self._found.update({key: [] for key in keys})
         stretches = set()
-        for found in self.snapshot.symbols_where(AllOf((self._blocks(), key_in(keys))), self._name.fits):
+        for found in self.snapshot.symbols_where(AllOf((self._blocks(), key_in(keys))), self._may_fit):
             if self._fits(found):
                 self._found[found.key].append(found)
                 stretches.update(records.stretches(found.decl.offset, found.decl.offset))

@@ -8,11 +8,12 @@ PREFIX = "Java_"
 ANY_CLASS = "L;"
 
 _ESCAPES = {"/": "_", "_": "_1", ";": "_2", "[": "_3"}
+# The patterns are compiled on first use, since every jump imports this module.
 # An underscore before 0, 1 or 2 is the escape of a name's first character.
-_OVERLOADED = re.compile(r"(Java_.+?)__(?![012])(.*)")
-_ESCAPE = re.compile(r"_0[0-9a-f]{4}|_[123]?")
-_ROW = re.compile(r"([\w$]+)\((.*)\).+")
-_DESCRIPTOR = re.compile(r"(\[*)(?:L(?:[^;]*[/$])?([^;/$]*);|([ZBCSIJFD]))")
+_OVERLOADED = r"(Java_.+?)__(?![012])(.*)"
+_ESCAPE = r"_0[0-9a-f]{4}|_[123]?"
+_ROW = r"([\w$]+)\((.*)\).+"
+_DESCRIPTOR = r"(\[*)(?:L(?:[^;]*[/$])?([^;/$]*);|([ZBCSIJFD]))"
 _PRIMITIVES = dict(
     zip(["boolean", "byte", "char", "short", "int", "long", "float", "double"], "ZBCSIJFD", strict=True)
 )
@@ -30,15 +31,15 @@ def _escaped(char: str) -> str:
 
 def split_function_name(name: str) -> tuple[str, str | None]:
     """The name without the suffix that tells overloads apart, and the parameters that this describes."""
-    if not (found := _OVERLOADED.fullmatch(name)):
+    if not (found := re.fullmatch(_OVERLOADED, name)):
         return name, None
     plain = {escape: char for char, escape in _ESCAPES.items()}
-    return found[1], _ESCAPE.sub(lambda each: plain.get(each[0]) or chr(int(each[0][2:], 16)), found[2])
+    return found[1], re.sub(_ESCAPE, lambda each: plain.get(each[0]) or chr(int(each[0][2:], 16)), found[2])
 
 
 def split_row(registered: str) -> tuple[str, str] | None:
     """The method and the parameters of a row for `RegisterNatives`, which rules name like `add(II)I`."""
-    found = _ROW.fullmatch(registered)
+    found = re.fullmatch(_ROW, registered)
     return (found[1], found[2]) if found else None
 
 
@@ -62,7 +63,7 @@ def fitting(overloads: list[Decl], parameters: str) -> list[Decl]:
     """Those native names of a class's methods that take these parameters. A type variable stands for its
     bound, which is not known, so the names of classes count only if some overload has them all."""
     given = [
-        arrays + (primitive or f"L{name};") for arrays, name, primitive in _DESCRIPTOR.findall(parameters)
+        arrays + (primitive or f"L{name};") for arrays, name, primitive in re.findall(_DESCRIPTOR, parameters)
     ]
 
     def erased(types: list[str] | tuple[str, ...]) -> list[str]:

@@ -69,6 +69,10 @@ def _collect(parsed: ParsedFile, language: str, allowance: Allowance, with_local
     if language == "perl" and trees[0] and trees[0].root_node.has_error:
         # Its grammar seldom recovers from an error, so each run of lines up to a lone brace is read alone.
         cuts = [0, *(end.end() for end in _END_OF_BLOCK.finditer(parsed.masked)), len(source)]
-        trees = [parse_within(grammar.language, source, allowance, part) for part in pairwise(cuts) if part[0] < part[1]]
+        trees = [
+            parse_within(grammar.language, source, allowance, part)
+            for part in pairwise(cuts)
+            if part[0] < part[1]
+        ]
     marks = [mark for tree in trees if tree for mark in grammar.marks(tree, allowance)]
     Collector(parsed, language, with_locals=with_locals).collect(marks, allowance)

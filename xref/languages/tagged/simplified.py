@@ -22,7 +22,9 @@ _VERILOG_MACRO_STATEMENT = compile_possessive(
 )
 
 _BEFORE_CLOSING_BRACE = re.compile(rb" (?<=[\w)}>?] )\}")
-_KOTLIN_MISREAD = compile_possessive(rb"\bannotation(?= class\b)|@\w++(?:\([^()\n]{0,200}+\))?(?=\s++[gs]et\()")
+_KOTLIN_MISREAD = compile_possessive(
+    rb"\bannotation(?= class\b)|@\w++(?:\([^()\n]{0,200}+\))?(?=\s++[gs]et\()"
+)
 _KOTLIN_CONSTRUCTOR = compile_possessive(
     rb"(\bclass \w++(?:<[^\n{}]{0,200}>)?)([\s\w@]{0,400}?\bconstructor\b)"
 )
