@@ -12,7 +12,7 @@ from web import openapi
 from web.context import current_index, parse_flag, parse_number
 from xref import BadInput, Place
 from xref.model.symbols import Target
-from xref.routes import ALL, METHOD_OF_ROUTE, REQUIRED, TARGET, Argument, Route, route
+from xref.routes import ALL, METHOD_OF_ROUTE, REQUIRED, REV, TARGET, Argument, Route, route
 
 TRUNCATED_HEADER = "X-Xref-Truncated"
 
@@ -45,7 +45,8 @@ def _answer(asked: Route) -> Response:
             arguments[argument.name] = _value(argument, text)
         elif argument.default is REQUIRED:
             raise BadInput(f"/api/{asked.name} needs the argument `{argument.spelling}`")
-    return json_response(getattr(current_index(), asked.method)(**arguments))
+    index = current_index().at(None if asked.takes_any_revision else given.get(REV))
+    return json_response(getattr(index, asked.method)(**arguments))
 
 
 def _given_arguments() -> Mapping[str, str]:

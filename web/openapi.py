@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from xref.routes import ALL, METHOD_OF_ROUTE, REQUIRED, TARGET, Argument, Route, route
+from xref.routes import ALL, METHOD_OF_ROUTE, REQUIRED, REV, TARGET, Argument, Route, route
 
 Json = dict[str, Any]
 
@@ -31,11 +31,13 @@ _MEANINGS = {
     "context": "How many lines to give before and after each hit.",
     "within": "Keep to this file or folder.",
     "prefer": "A folder that breaks ties.",
+    REV: "A branch or tag of /api/revisions to answer for. History, blame and trace take any git revision.",
+    "revisions": "A glob: compare only the revisions whose names fit.",
 }
 _STATUS_MEANINGS = {
     "400": "A query or argument that cannot be used.",
     "401": "The server wants a token.",
-    "404": "The path is not in the index.",
+    "404": "The path or the revision is not in the index.",
     "413": "Input past a limit.",
     "503": "The index is missing, damaged or out of reach.",
 }
@@ -79,6 +81,7 @@ def _description() -> Json:
 
 def _operations(asked: Route, answer: Json) -> Json:
     arguments = [part for a in asked.arguments for part in (_TARGET_PARTS if a.name == TARGET else (a,))]
+    arguments += [] if asked.takes_any_revision else [Argument(REV, str, None)]
     failure = {"$ref": "#/components/schemas/Error"}
     common = {
         "description": asked.description,

@@ -1,11 +1,12 @@
 """Asks a running server the questions that `Index` answers locally."""
 
+import copy
 import http.client
 import os
 import urllib.error
 import urllib.parse
 import urllib.request
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import msgspec
 
@@ -13,7 +14,7 @@ from xref import errors
 from xref.budget import EVERYTHING_SECONDS
 from xref.model.changes import Changes
 from xref.model.explanations import Expansion, Explanation, Specialisations, TypeChain
-from xref.model.files import Excerpt, FileInfo, Folder, Paths, Status
+from xref.model.files import Excerpt, FileInfo, Folder, Paths, Revisions, Status
 from xref.model.hints import Facets, Suggestions
 from xref.model.history import Blame, Diff, FoundCommits, History, Patch
 from xref.model.kernels import Kernels
@@ -33,8 +34,9 @@ from xref.model.symbols import (
     Target,
     Twins,
 )
+from xref.model.timeline import Timeline
 from xref.model.traces import Trace
-from xref.routes import ALL, route, spelling_of
+from xref.routes import ALL, REV, route, spelling_of
 
 T = TypeVar("T")
 
@@ -72,6 +74,25 @@ class RemoteIndex:
             raise errors.BadInput("the token holds a line break or is not ASCII; check $XREF_TOKEN")
         proxies: dict[str, str] | None = {} if parts.hostname in _LOOPBACK else None
         self._opener = urllib.request.build_opener(urllib.request.ProxyHandler(proxies))
+        self._revision = ""
+
+    def at(self, revision: str | None) -> Self:
+        other = copy.copy(self)
+        other._revision = revision or ""
+        return other
+
+    def has_revision(self, name: str) -> bool:
+        try:
+            self.at(name).revisions()
+        except (errors.BadInput, errors.NotFound):
+            return False
+        return True
+
+    def revisions(self) -> Revisions:
+        return self._ask(Revisions, "revisions")
+
+    def timeline(self, target: Target, **options: Any) -> Timeline:
+        return self._ask(Timeline, "timeline", **_spread(target), **options)
 
     def search(self, query: str, **options: Any) -> SearchResult:
         return self._ask(SearchResult, "search", query=query, **options)
@@ -179,6 +200,8 @@ class RemoteIndex:
             for name, value in arguments.items()
             if value is not None or name in unlimited
         }
+        if self._revision and not sent.get(REV):
+            sent[REV] = self._revision
         address = f"{self.url}/api/{route_name}"
         if "text" in sent:
             request = urllib.request.Request(address, msgspec.json.encode(sent))

@@ -40,6 +40,8 @@ METHOD_OF_ROUTE = {
     "files": "find_files",
     "trace": "trace",
     "status": "status",
+    "revisions": "revisions",
+    "timeline": "timeline",
     "history": "history",
     "commits": "commits",
     "blame": "blame",
@@ -51,7 +53,10 @@ METHOD_OF_ROUTE = {
 TARGET = "target"
 """This argument travels as `name`, or as `path`, `line`, `column` and perhaps `text`."""
 
-_SPELLINGS = {"from_": "from", "query": "q", "old": "r1", "new": "r2", "revision": "rev"}
+REV = "rev"
+"""Every route takes it. Unless its method has such an argument, it is what the index is asked `at`."""
+
+_SPELLINGS = {"from_": "from", "query": "q", "old": "r1", "new": "r2", "revision": REV}
 
 ALL = "all"
 """How `None` travels where it means no limit."""
@@ -85,6 +90,11 @@ class Route:
     def takes_buffer(self) -> bool:
         """Whether an unsaved buffer may be posted to it."""
         return any(argument.name in (TARGET, "text") for argument in self.arguments)
+
+    @property
+    def takes_any_revision(self) -> bool:
+        """Whether it can ask git about a revision that is not indexed."""
+        return any(argument.spelling == REV for argument in self.arguments)
 
 
 def spelling_of(argument: str) -> str:

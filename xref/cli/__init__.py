@@ -34,6 +34,8 @@ _COMMANDS = {
     "log": "xref.cli.history:log_command",
     "blame": "xref.cli.history:blame_command",
     "diff": "xref.cli.history:diff_command",
+    "timeline": "xref.cli.revisions:timeline_command",
+    "revisions": "xref.cli.revisions:revisions_command",
     "status": "xref.cli.state:status_command",
     "check": "xref.cli.state:check_command",
     "lsp": "xref.editors.lsp:lsp_command",

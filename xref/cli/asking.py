@@ -23,6 +23,8 @@ from xref.store import open_engine
 
 EXIT_NOTHING_FOUND, EXIT_INCOMPLETE = 1, 2
 
+_REV_HELP = "Answer for this indexed branch or tag, and not for the working tree."
+
 A = TypeVar("A", bound=Answer)
 T = TypeVar("T")
 
@@ -54,7 +56,14 @@ class Asker(Generic[Questions]):
             self.index = self.local = questions(location)
             # An index on OpenSearch is shared, and this machine's checkout need not be the one that it holds.
             self._folder = None if is_url(location) else location
-        self.shown = functools.cache(self._shown)
+        self.revision = ""
+        """The one that places are in."""
+        self.on_disk = functools.cache(self._from_here)
+
+    def enter(self, revision: str) -> None:
+        """From now on, ask about an indexed revision."""
+        self.revision, self.index = revision, self.index.at(revision)
+        self.local = self.local and self.local.at(revision)
 
     def may_be_behind(self) -> bool:
         return self._folder is not None and not is_current(open_engine(self._folder))
@@ -64,8 +73,13 @@ class Asker(Generic[Questions]):
             # By name, because the library does not depend on the write side.
             self._behind = import_module("indexer.catchup").catch_up(open_engine(self._folder), index)
 
-    def _shown(self, path: str) -> str:
-        """A path of the index, spelled so that it opens from the working folder."""
+    def shown(self, path: str, revision: str = "") -> str:
+        """A path of the index, spelled so that it opens from the working folder. One in a revision is not on
+        disk, and is spelled as `git show` takes it."""
+        revision = revision or self.revision
+        return f"{revision}:{path}" if revision else self.on_disk(path)
+
+    def _from_here(self, path: str) -> str:
         here = Path.cwd()
         if self.local:
             on_disk = self.local.disk_path(path)
@@ -78,8 +92,10 @@ class Asker(Generic[Questions]):
 
     def index_path(self, given: str) -> str:
         """The index's name for a path given from the working folder, or else from the root."""
+        if self.revision and given.startswith(f"{self.revision}:"):
+            return given.removeprefix(f"{self.revision}:")
         if not os.path.exists(given):
-            return given
+            return self._gone_from_here(given) or given
         if isinstance(self.index, IndexBase):
             return self.index.index_path(given) or given
         parts = Path(os.path.abspath(given)).parts
@@ -89,6 +105,11 @@ class Asker(Generic[Questions]):
             except NotFound:
                 continue
         return given
+
+    def _gone_from_here(self, given: str) -> str | None:
+        """The revision may have a file in the working folder that the disk no longer has."""
+        path = self.local.index_path(given) if self.revision and self.local else None
+        return path if self.local and path and self.local.holds(path) else None
 
     def limit(self, given: str | None, page: int) -> int | None:
         """A page for a person or for JSON, and everything for a pipe, unless the user said otherwise."""
@@ -145,9 +166,10 @@ class Asker(Generic[Questions]):
 
 
 def query_command(
-    name: str, questions: type[IndexBase], updates: bool = True, **settings: Any
+    name: str, questions: type[IndexBase], updates: bool = True, any_revision: str = "", **settings: Any
 ) -> Callable[[Callable[..., None]], click.Command]:
-    """Makes a command of a function whose first argument is an `Asker`."""
+    """Makes a command of a function whose first argument is an `Asker`. `any_revision` is the help for a
+    `--rev` that need not be indexed; the function then gets that as `rev`."""
 
     def decorate(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
@@ -158,6 +180,7 @@ def query_command(
             as_json: bool,
             color: str,
             no_update: bool,
+            rev: str | None,
             **rest: Any,
         ) -> None:
             if config:  # Questions use the settings stored in the index, but a wrong file should not pass.
@@ -167,10 +190,15 @@ def query_command(
             asker = Asker(questions, index, server, as_json, color)
             if updates and not no_update:
                 asker.catch_up(index)
+            if any_revision:
+                asker.revision, rest["rev"] = rev or "", rev
+            elif rev:
+                asker.enter(rev)
             function(asker, **rest)
 
         command: click.Command = click.command(name, **settings)(run)
         for option in (
+            click.option("--rev", metavar="NAME", help=any_revision or _REV_HELP),
             _json_option,
             _no_update_option,
             _color_option,

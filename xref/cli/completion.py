@@ -12,6 +12,7 @@ def complete_query(ctx: click.Context, param: click.Parameter, incomplete: str) 
 
     try:
         index = Asker(HintQuestions, ctx.params.get("index"), ctx.params.get("server")).index
+        index = index.at(ctx.params.get("rev"))
         found = index.suggest(incomplete, limit=50).suggestions if incomplete else []
     except XrefError:
         return []

@@ -32,7 +32,7 @@ _SYMBOLS_TO_READ = 200
 _AUTHOR_WIDTH = 20
 _PATCH_STYLES = {"+": "32", "-": "31", "@": KIND, "d": "1"}
 
-_rev_option = click.option("--rev", metavar="REV", help="Start from this revision instead of the head.")
+_FROM_REVISION = "Start from this branch, tag or commit instead of the head."
 
 
 def _comparing_command(name: str) -> Callable[[Callable[..., None]], click.Command]:
@@ -67,6 +67,8 @@ def _path(asker: Asking, given: str | None) -> str:
 
 def _index_path(asker: Asking, given: str) -> str:
     """Unlike other commands, these also take the root, a folder, and a file that is gone."""
+    if asker.revision and given.startswith(f"{asker.revision}:"):
+        return asker.index_path(given)
     if asker.local is None:
         return _servers_folder(asker, given) if os.path.isdir(given) else asker.index_path(given)
     from_here = asker.local.index_path(given)
@@ -176,9 +178,8 @@ def _without_controls(patch: bytes) -> bytes:
     return "".join(pieces).encode(errors="surrogateescape")
 
 
-@query_command("log", Index)
+@query_command("log", Index, any_revision=_FROM_REVISION)
 @click.argument("target", required=False, metavar="[PATH|TARGET]", shell_complete=complete_query)
-@_rev_option
 @limit_option
 @offset_option
 def log_command(asker: Asking, target: str | None, rev: str | None, limit: str | None, offset: int) -> None:
@@ -186,6 +187,8 @@ def log_command(asker: Asking, target: str | None, rev: str | None, limit: str |
 
     Each is followed through moves and renames. TARGET is a name, such as Tensor::sizes, or PATH:LINE:COLUMN.
     """
+    if rev and asker.index.has_revision(rev):
+        asker.enter(rev)  # A name is then looked up there.
     options: dict[str, Any] = {
         "revision": rev,
         "limit": asker.limit(limit, _COMMITS_ON_A_PAGE),
@@ -210,7 +213,7 @@ def log_command(asker: Asking, target: str | None, rev: str | None, limit: str |
     def show_commit(commit: Commit) -> None:
         out, place = asker.out, ""
         if commit.line or commit.path != asked:
-            place = out.place(asker.shown(commit.path), *filter(None, [commit.line]))
+            place = out.place(commit.path if rev else asker.shown(commit.path), *filter(None, [commit.line]))
         tags = ", ".join(commit.tags)
         head = (
             f"{out.paint(commit.revision[:10], NUMBER)} {commit.date[:10]} {out.paint(commit.author, NOTE)}"
@@ -246,9 +249,8 @@ def _subject(asker: Asking, target: str | None) -> dict[str, Any]:
     return {"name": parsed} if is_name else {"path": _path(asker, target)}
 
 
-@query_command("blame", Index)
+@query_command("blame", Index, any_revision=_FROM_REVISION)
 @click.argument("path", type=click.Path())
-@_rev_option
 @click.option("--no-ignore-revs", is_flag=True, help="Also name the commits in .git-blame-ignore-revs.")
 def blame_command(asker: Asking, path: str, rev: str | None, no_ignore_revs: bool) -> None:
     """Show which commit wrote each line of a file."""

@@ -50,7 +50,7 @@ def _answer_as_output(asker: Asker[Any], text: str, is_afterthought: bool = Fals
     tracing = copy.copy(asker)
     if asker.local:
         given = click.get_current_context().params["index"]
-        tracing.index = TraceQuestions(find_index(None, given, to_read=True))
+        tracing.index = TraceQuestions(find_index(None, given, to_read=True)).at(asker.revision)
     trace = tracing.index.trace(text, context=0, limit=asker.limit(None, FRAMES_ON_A_PAGE))
     if trace.has_places:
         asker.out.remark(

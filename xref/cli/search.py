@@ -102,9 +102,9 @@ def search_command(
         elif names_only and item.path in paths:
             return
         if names_only:
-            asker.out.write(asker.out.paint(asker.shown(item.path), PATH))
+            asker.out.write(asker.out.paint(_path_of(asker, item), PATH))
         elif isinstance(item, NamedPlace):
-            place = asker.out.place(asker.shown(item.path), item.line, item.column)
+            place = asker.out.place(_path_of(asker, item), item.line, item.column)
             asker.out.write(f"{place}:{asker.out.paint(item.text)}")
         else:
             (_show_group if is_page else _show_for_pipe)(asker, item)
@@ -124,6 +124,11 @@ def search_command(
     asker.answer(ask, items_of, show, show_rest)
 
 
+def _path_of(asker: Asker[SearchQuestions], item: FileHits | NamedPlace) -> str:
+    """A file that several revisions have is named by the last of them."""
+    return asker.shown(item.path, *item.revisions[-1:])
+
+
 def _in_order(file: FileHits) -> list[Hit | ContextLine]:
     lines: list[Hit | ContextLine] = [*file.hits, *file.context]
     return sorted(lines, key=lambda line: line.line)
@@ -139,7 +144,7 @@ def _marked(out: Terminal, hit: Hit) -> str:
 
 
 def _show_for_pipe(asker: Asker[SearchQuestions], file: FileHits) -> None:
-    out, path = asker.out, asker.shown(file.path)
+    out, path = asker.out, _path_of(asker, file)
     if not file.hits:
         out.write(out.paint(path, PATH))
     for line in _in_order(file):
@@ -152,9 +157,10 @@ def _show_for_pipe(asker: Asker[SearchQuestions], file: FileHits) -> None:
 
 def _show_group(asker: Asker[SearchQuestions], file: FileHits) -> None:
     out, lines = asker.out, _in_order(file)
-    out.write(out.paint(asker.shown(file.path), PATH))
+    held_by = out.paint(f"  in {file.ranges}", KIND) if len(file.revisions) > 1 else ""
+    out.write(out.paint(_path_of(asker, file), PATH) + held_by)
     for copy in file.copies:
-        out.write(out.paint(f"  also at {asker.shown(copy)}", NOTE))
+        out.write(out.paint(f"  also at {asker.shown(copy, *file.revisions[-1:])}", NOTE))
     width = len(str(lines[-1].line)) if lines else 0
     for at, line in enumerate(lines):
         if file.context and at and line.line > lines[at - 1].line + 1:
@@ -183,7 +189,9 @@ def _labels(out: Terminal, hit: Hit) -> str:
 def _show_summary(asker: Asker[SearchQuestions], result: SearchResult, offset: int, files: int) -> None:
     out = asker.out
     for path in result.named_files:
-        out.write(f"{out.paint('Named so:', NOTE)} {out.paint(asker.shown(path), PATH)}")
+        out.write(
+            f"{out.paint('Named so:', NOTE)} {out.paint(asker.shown(path, *result.revisions[-1:]), PATH)}"
+        )
     total = f"{'' if result.total_is_exact else 'at least '}{result.total_files:,}"
     if result.more:
         of_total = f" of {total}" if result.total_files > offset + files else ""
@@ -191,6 +199,7 @@ def _show_summary(asker: Asker[SearchQuestions], result: SearchResult, offset: i
     else:
         shown = f"{total.capitalize()} {'file' if result.total_files == 1 else 'files'}"
         shown += " (--limit all searches on)" if result.out_of_time else ""
+    shown += f", in {len(result.revisions):,} revisions" if len(result.revisions) > 1 else ""
     out.write(out.paint(f"{shown}. Read as: {result.read_as}", NOTE))
     for alternative in result.alternatives:
         out.write(out.paint(f"Try {alternative.query} ({alternative.reason})", NOTE))

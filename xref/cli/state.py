@@ -30,6 +30,7 @@ def status_command(asker: Asker[FileQuestions], show_all: bool) -> None:
     most = _PROBLEMS_SHOWN if asker.out.is_interactive and not show_all else None
     for line in (
         *_summary(status, str(asker.local.root) if asker.local else status.name),
+        *_problems("Revisions that are not current", status.missing_revisions, most),
         *_problems("Skipped", status.skipped, most),
         *_problems("Searchable as text, but symbols may be missing", status.partial, most),
         *_problems("Encoding guessed", status.guessed, most),
@@ -39,17 +40,21 @@ def status_command(asker: Asker[FileQuestions], show_all: bool) -> None:
 
 def _summary(status: Status, root: str) -> Iterator[str]:
     yield f"Root:       {root}"
+    if status.revision:
+        yield f"Revision:   {status.revision}"
     yield f"State:      {status.caveat or 'ready'}"
     yield from (f"Warning:    {warning}" for warning in status.warnings)
     yield f"Files:      {status.files:,} ({status.lines:,} lines, {status.text_bytes / 1e6:,.1f} MB)"
     if status.linking:
         done = f"{status.linking.done:,} of {status.linking.total:,} files"
         yield f"Linked:     {done}; references are slower until `xref index` or a server has linked all"
-    elif status.linked:
+    elif status.linked and not status.revision:
         yield "Linked:     all files"
     yield f"Languages:  {', '.join(f'{name} {count:,}' for name, count in status.languages.items())}"
     if status.projects:
         yield f"Projects:   {', '.join(status.projects)}"
+    if status.revisions:
+        yield f"Revisions:  {status.revisions:,} (`xref revisions` lists them)"
     if status.updated:
         yield f"Updated:    {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(status.updated))}"
 

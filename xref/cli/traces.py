@@ -19,9 +19,8 @@ FRAMES_ON_A_PAGE = 1000
 _BYTES_OF_A_CHARACTER = 4  # At most, in any encoding that a log is saved in.
 
 
-@query_command("trace", TraceQuestions)
+@query_command("trace", TraceQuestions, any_revision="Read it at this git revision: the one that printed it.")
 @click.argument("file", type=click.File("rb"), default="-")
-@click.option("--rev", metavar="NAME", help="Read it at this git revision: the one that printed it.")
 @click.option(
     "-C", "--context", type=click.IntRange(0), default=0, metavar="N", help="Lines around each place."
 )

@@ -37,7 +37,7 @@ def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate
     @functools.wraps(method)
     def ask(index: Asked, /, *arguments: P.args, **options: P.kwargs) -> A:
         with index.one_commit():
-            caveat = caveat_of(index._snapshot().meta, index._state()[0]) or _moved(index._snapshot())
+            caveat = caveat_of(index._snapshot().meta, index._state()[0]) or how_moved(index._snapshot())
             try:
                 return method(index, *arguments, **options).with_caveat(caveat)
             except NotFound as error:
@@ -46,7 +46,8 @@ def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate
     return ask
 
 
-def _moved(snapshot: Snapshot) -> str:
+def how_moved(snapshot: Snapshot) -> str:
+    """Why a revision's answers are out of date, if so."""
     name = snapshot.view.revision
     failure = snapshot.views.missing_revisions(snapshot.view.hidden).get(name) if name else None
     if failure is None:
@@ -104,6 +105,14 @@ class IndexBase:
         other._view = View(revision or "", self._view.hidden)
         return other
 
+    def has_revision(self, name: str) -> bool:
+        """Whether `at` can answer for this branch, tag or commit."""
+        try:
+            self.at(name)._snapshot()
+        except (BadInput, NotFound):
+            return False
+        return True
+
     def one_commit(self) -> AbstractContextManager[None]:
         """What this thread asks within the block is all answered from one commit, as one question is."""
         return self._commits.hold()
@@ -112,6 +121,10 @@ class IndexBase:
     def root(self) -> Path:
         """The folder that was indexed. It may be gone, or on another machine."""
         return self._root_of(self._snapshot().meta)
+
+    def holds(self, path: str) -> bool:
+        """Whether a file is indexed under this path."""
+        return self._snapshot().find_file(path) is not None
 
     def disk_path(self, path: str) -> Path:
         """Where a path of the index lies on disk."""

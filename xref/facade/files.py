@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from xref.errors import BadInput, Unavailable
-from xref.facade.base import IndexBase, check_paging, question
+from xref.facade.base import IndexBase, check_paging, how_moved, question
 from xref.freshness import caveat_of
 from xref.model.files import (
     ConditionalLines,
@@ -106,13 +106,15 @@ class FileQuestions(IndexBase):
     def revisions(self) -> Revisions:
         """The branches and tags that are indexed, versions in their natural order and then the others."""
         snapshot = self._snapshot()
-        stored, missing = (
-            snapshot.views.revisions(self._view.hidden),
-            snapshot.views.missing_revisions(self._view.hidden),
-        )
-        found = Revisions([_revision(one) for one in stored.values()])
+        missing = snapshot.views.missing_revisions(self._view.hidden)
         some = ", ".join(list(missing)[:3]) + (", ..." if len(missing) > 3 else "")
+        found = Revisions(_revisions(snapshot))
         return found.with_caveat(f"some revisions are not current yet ({some})" if missing else "")
+
+    def revision(self) -> Revision | None:
+        """The one that this index is asked `at`."""
+        stored = self._snapshot().revision
+        return stored and _revision(stored)
 
     def status(self) -> Status:
         """The state of the index. It answers before and while the first index is built."""
@@ -120,6 +122,9 @@ class FileQuestions(IndexBase):
         summary = self._summary_of(lag, snapshot)
         if snapshot is None or summary.format_version not in READABLE_FORMATS:
             return summary
+        missing = snapshot.views.missing_revisions(self._view.hidden)
+        waiting = [Problem(name, failure or "it is being indexed") for name, failure in missing.items()]
+        summary = dataclasses.replace(summary, missing_revisions=waiting)
         return dataclasses.replace(summary, **snapshot.memo("status", lambda: _counts(snapshot)))
 
     def summary(self) -> Status:
@@ -156,9 +161,16 @@ class FileQuestions(IndexBase):
             updated=meta.updated or None,
             format_version=meta.format_version,
             lag=lag,
-            caveat=caveat_of(meta, lag),
+            caveat=caveat_of(meta, lag) or how_moved(snapshot),
             warnings=meta.warnings,
+            revision=snapshot.view.revision,
+            revisions=len(_revisions(snapshot)),
         )
+
+
+def _revisions(snapshot: Snapshot) -> list[Revision]:
+    hidden = snapshot.view.hidden
+    return snapshot.memo("revisions", lambda: list(map(_revision, snapshot.views.revisions(hidden).values())))
 
 
 def _revision(stored: StoredRevision) -> Revision:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from xref.errors import BadInput
-from xref.facade.base import IndexBase, check_paging, question
-from xref.facade.search import as_asked, as_paths, budget_for
+from xref.facade.base import check_paging, question
+from xref.facade.search import SearchQuestions, as_asked, as_paths, budget_for
 from xref.model.hints import Facets, Suggestions
-from xref.query.tree import Node
+from xref.query.tree import Node, is_about_revisions
 
 
-class HintQuestions(IndexBase):
+class HintQuestions(SearchQuestions):
     @question
     def facets(
         self,
@@ -22,10 +22,13 @@ class HintQuestions(IndexBase):
     ) -> Facets:
         """How the files that match spread over languages, and over the folders where their paths part.
         The arguments are those of a search."""
+        from xref.query.across import facets_of_revisions
         from xref.query.facets import facets
 
-        asked = as_asked(query, literal, within)
-        return facets(self._snapshot(), asked, fold_copies, budget_for(seconds, limit=1))
+        asked, budget = as_asked(query, literal, within), budget_for(seconds, limit=1)
+        if is_about_revisions(asked.node):
+            return facets_of_revisions(self._chosen(asked), fold_copies, budget)
+        return facets(self._searched(asked.node), asked, fold_copies, budget)
 
     @question
     def suggest(

@@ -1,6 +1,7 @@
 """Questions for version control. They need the tree on disk and git installed.
 
 A revision is a hash, a prefix of one, a branch or a tag, optionally followed by `^` or `~N`.
+Where the index is asked `at` a revision, that one is the head.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,10 +11,11 @@ from xref.budget import EVERYTHING_SECONDS, Budget, Listener, listener, listenin
 from xref.errors import BadInput, NotFound
 from xref.facade.base import check_paging, question
 from xref.facade.navigation import MAX_DEPTH, NavigationQuestions
-from xref.facade.search import as_paths
+from xref.facade.search import SearchQuestions, as_asked
 from xref.model.changes import Changes
 from xref.model.history import Blame, Commit, Diff, FoundCommits, History, OldFolder, OldPlace, Patch
 from xref.model.symbols import Place, Symbol
+from xref.query.tree import is_about_revisions
 
 if TYPE_CHECKING:
     from xref.history.tree import VersionedTree
@@ -22,7 +24,7 @@ MOST_SECONDS = 120
 _PAGE_OF_SYMBOLS_SECONDS = 10.0
 
 
-class HistoryQuestions(NavigationQuestions):
+class HistoryQuestions(NavigationQuestions, SearchQuestions):
     def has_history(self, path: str) -> bool:
         """Whether git tracks this file, or anything in this folder."""
         return self._versioned_tree().is_tracked(path)
@@ -53,21 +55,25 @@ class HistoryQuestions(NavigationQuestions):
         offset: int = 0,
     ) -> FoundCommits:
         """The commits that a query with `hist:` lists."""
-        from xref.query.parser import parse
-        from xref.query.plan import Plan
+        from xref.query.across import commits_in
 
         check_paging(limit, offset)
-        plan = Plan(self._snapshot(), parse(query), as_paths(within), Budget.for_limit(limit))
-        found = plan.commits.matching()
+        asked, budget = as_asked(query, False, within), Budget.for_limit(limit)
+        if is_about_revisions(asked.node):
+            chosen = self._chosen(asked)
+            found, caveat = commits_in(map(chosen.open, chosen.names), chosen.asked, budget)
+            caveat = caveat or chosen.caveat
+        else:
+            found, caveat = commits_in([self._searched(asked.node)], asked, budget)
         page = found[offset:][:limit]
-        return FoundCommits(page, len(found), more=offset + len(page) < len(found)).with_caveat(plan.caveat)
+        return FoundCommits(page, len(found), more=offset + len(page) < len(found)).with_caveat(caveat)
 
     def commit_words(self, prefix: str, *, limit: int = 10) -> list[str]:
         """The words of commit messages that start so, in lower case, the commonest first."""
         from xref.history.search import commit_words
 
         check_paging(limit, 0)
-        return commit_words(self._snapshot(), prefix, limit)
+        return commit_words(self._snapshot().at(""), prefix, limit)
 
     @question
     def history(
@@ -87,22 +93,23 @@ class HistoryQuestions(NavigationQuestions):
         A file is followed through renames. `with_changes` lists every file that each commit changed.
 
         With `name`, or with `line` and `column`: those that changed that function, type or macro, wherever
-        it was at the time. A `path` chooses among namesakes."""
+        it was at the time. A `path` chooses among namesakes, and a `revision` must be indexed."""
         from xref.history.log import read_history
         from xref.history.symbols.log import symbol_history
 
         check_paging(limit, offset)
         tree = self._versioned_tree()
         if name or line or column:
-            if revision or after or with_changes:
-                raise BadInput(
-                    "a symbol's history starts at the head, and lists no files; give only the symbol"
-                )
+            if after or with_changes:
+                raise BadInput("a symbol's history has no end, and lists no files; give only the symbol")
+            if revision:
+                then = self.at(revision)
+                return then.history(path, name=name, line=line, column=column, limit=limit, offset=offset)
             symbol = self._one_symbol(path, name, line, column)
             return symbol_history(tree.place(symbol.path), symbol, limit, offset, _budget_for(limit))
         place = tree.place(path)
         stops = [f"^{place.repository.resolve(after)}"] if after else []
-        return read_history(place, [place.repository.resolve(revision), *stops], limit, offset, with_changes)
+        return read_history(place, [place.commit_of(revision), *stops], limit, offset, with_changes)
 
     def count_commits(self, path: str) -> int:
         """The length of a file's or folder's whole history."""
@@ -222,7 +229,14 @@ class HistoryQuestions(NavigationQuestions):
         from xref.history.revisions import require_version
 
         place = self._versioned_tree().place(path)
-        return require_version(place, place.repository.resolve(revision)).content
+        return require_version(place, place.commit_of(revision)).content
+
+    def revision_path(self, path: str, revision: str) -> str:
+        """What today's file was called in a revision."""
+        from xref.history.revisions import require_version
+
+        place = self._versioned_tree().place(path)
+        return require_version(place, place.commit_of(revision)).place.path
 
     def revision_text(self, path: str, revision: str) -> bytes | None:
         """The same, decoded as the index would: UTF-8 with LF line ends. None for a binary file."""

@@ -5,17 +5,17 @@ from xref.facade.files import FileQuestions
 from xref.facade.hints import HintQuestions
 from xref.facade.history import HistoryQuestions
 from xref.facade.kernels import KernelQuestions
-from xref.facade.search import SearchQuestions
+from xref.facade.timeline import TimelineQuestions
 from xref.facade.traces import TraceQuestions
 
 
 class Index(
-    SearchQuestions,
     HintQuestions,
     ExplainingQuestions,
     KernelQuestions,
     FileQuestions,
     TraceQuestions,
+    TimelineQuestions,
     HistoryQuestions,
 ):
     """A tree's index, open for questions.

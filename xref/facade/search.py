@@ -1,13 +1,18 @@
 """The questions of search. The query language is described in docs/queries.md."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from xref.budget import EVERYTHING_SECONDS, Budget
 from xref.errors import BadInput
 from xref.facade.base import IndexBase, check_paging, question
 from xref.model.search import SearchResult
 from xref.query import parser
-from xref.query.tree import Asked, Node
+from xref.query.tree import Asked, History, Node, is_about_revisions, leaves
+from xref.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from xref.query.revisions import Chosen
 
 SORT_ORDERS = ("relevance", "path", "modified")
 MAX_CONTEXT = 1000
@@ -51,7 +56,26 @@ class SearchQuestions(IndexBase):
             raise BadInput(f"sort must be one of {', '.join(SORT_ORDERS)}, not {sort!r}")
         paging = Paging(limit, offset, sort, fold_copies, exact_total)
         asked, display = as_asked(query, literal, within), Display(lines, context, whole_function)
-        return search(self._snapshot(), asked, paging, display, budget_for(seconds, limit))
+        budget = budget_for(seconds, limit)
+        if not is_about_revisions(asked.node):
+            return search(self._searched(asked.node), asked, paging, display, budget)
+        from xref.query.across import search_revisions
+
+        return search_revisions(self._chosen(asked), paging, display, budget)
+
+    def _searched(self, node: Node) -> Snapshot:
+        """This view. A revision has commit messages only for a query that needs them."""
+        snapshot = self._snapshot()
+        if snapshot.revision and any(isinstance(leaf, History) for leaf in leaves(node)):
+            from xref.history.reached import with_commits
+
+            return with_commits(snapshot, self.root)
+        return snapshot
+
+    def _chosen(self, asked: Asked) -> "Chosen":
+        from xref.query.revisions import choose
+
+        return choose(self._snapshot(), asked, lambda name: self.at(name)._searched(asked.node))
 
 
 def as_asked(query: str | Node, literal: bool, within: str | Sequence[str] | None) -> Asked:

@@ -28,8 +28,9 @@ class TraceQuestions(HistoryQuestions):
     ) -> Trace:
         """Where the frames, diagnostics, symbols and messages of pasted output point in the tree.
 
-        `text` is one line or a whole log, of at most 2 MB. `rev` reads it at a git revision. `context` is how
-        many lines of code to give on each side of a place. `limit` and `offset` count frames.
+        `text` is one line or a whole log, of at most 2 MB. `rev` reads it at a git revision, which need not
+        be indexed. `context` is how many lines of code to give on each side of a place.
+        `limit` and `offset` count frames.
         """
         from xref.trace.revisions import SourcesAtRevision
         from xref.trace.sources import Sources
@@ -38,12 +39,14 @@ class TraceQuestions(HistoryQuestions):
         check_paging(limit, offset)
         if not 0 <= context <= MAX_CONTEXT:
             raise BadInput(f"context must be from 0 to {MAX_CONTEXT}, not {context}")
+        if rev and self.has_revision(rev):
+            return self.at(rev).trace(text, context=context, limit=limit, offset=offset)
         lines, snapshot, budget = pasted_lines(text), self._snapshot(), Budget.for_limit(limit)
         sources = SourcesAtRevision(snapshot, self._reader_of(rev), budget) if rev else Sources(snapshot)
         tracer = Tracer(sources, self.root.name, budget, lines)
         entries, end = tracer.entries(), None if limit is None else offset + limit
         frames = [tracer.frame(entry, context) for entry in entries[offset:end]]
-        trace = Trace(frames, rev or None, more=end is not None and end < len(entries))
+        trace = Trace(frames, rev or self._view.revision or None, more=end is not None and end < len(entries))
         return trace.with_caveat(budget.caveat and f"not every line was looked up, because {budget.caveat}")
 
     def _reader_of(self, revision: str) -> Callable[[str], bytes | None]:

@@ -29,7 +29,7 @@ _Origin = tuple[BlameRange, int] | None
 
 def blame(place: Place, revision: str | None, ignore_revs: bool) -> Blame:
     repository = place.repository
-    commit = repository.resolve(revision)
+    commit = place.commit_of(revision)
     indexed = place.tree.indexed_text(place.path) if revision is None else None
     if indexed is not None and not repository.tracks(place.inside):
         raise NotFound(f"{place.path} is in no commit yet, so none of its lines has an author")

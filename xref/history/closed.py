@@ -54,7 +54,8 @@ def last_names(repository: Repository, names: Collection[str]) -> dict[str, set[
 def _moved_out_of_sight(place: Place, paths: dict[str, str]) -> set[str]:
     """A file that was moved to where the settings exclude it stays closed under its old names too."""
     tree = place.tree
-    ends = last_names(place.repository, [name for name, path in paths.items() if not tree.is_indexed(path)])
+    absent = [name for name, path in paths.items() if not tree.is_indexed(path)]
+    ends = last_names(place.repository.today, absent)
     later = {
         name: set(filter(None, map(place.mount.index_path, last - {name}))) for name, last in ends.items()
     }

@@ -59,7 +59,7 @@ def count_commits(place: Place) -> int:
 
 
 def read_commit(place: Place, revision: str) -> Commit:
-    (described,) = _described(place.repository, [place.repository.resolve(revision)])
+    (described,) = _described(place.repository, [place.commit_of(revision)])
     return public_commit(place, *described, place.inside)
 
 

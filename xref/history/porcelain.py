@@ -40,7 +40,7 @@ def ignored_revisions(repository: Repository, commit: str) -> tuple[str, ...]:
     if on_disk.is_file():
         text = read_git_file(str(repository.top), IGNORE_LIST)
     else:  # A sparse checkout may leave it out.
-        blob = repository.find_blob(repository.head() or commit, IGNORE_LIST)
+        blob = repository.find_blob(repository.today.head() or commit, IGNORE_LIST)
         text = repository.read_blob(blob.id).decode(errors="replace") if blob else ""
     hashes = re.findall(rf"(?m)^[\ufeff \t]*([0-9a-fA-F]{{{len(commit)}}})\s*?(?:#.*)?$", text)
     return tuple(dict.fromkeys(hashes))

@@ -49,6 +49,11 @@ class Repository:
         self._head: tuple[object, str | None] = (None, None)
         self._tracked: tuple[str, list[bytes]] = ("", [])
 
+    @property
+    def today(self) -> "Repository":
+        """With the head that it really has."""
+        return self
+
     def head(self) -> str | None:
         """The commit that is checked out, or None before the first. It seldom has to run git."""
         own, shared = git_folders(self.top)
@@ -154,7 +159,7 @@ class Repository:
         return found if hashlib.sha256(found).hexdigest() == name else content
 
     def _is_reached(self, commit: str) -> bool:
-        head = filter(None, [self.head()])
+        head = filter(None, [self.today.head()])
         tips = run_git(self.top, "rev-list", "--no-walk", "--branches", "--remotes", "--tags", *head, "--")
         return _is_ancestor(self.top, commit, tips.decode())
 
@@ -172,6 +177,21 @@ class Repository:
                 paths = []  # Remembered too: a broken repository must not cost a process for every result.
             self._tracked = head, paths
         return paths
+
+
+class RepositoryAsOf(Repository):
+    """As if an indexed revision were checked out, with nothing edited."""
+
+    def __init__(self, today: Repository, commit: str) -> None:
+        super().__init__(today.top)
+        self._today, self._commit = today, commit
+
+    @property
+    def today(self) -> Repository:
+        return self._today
+
+    def head(self) -> str:
+        return self._commit
 
 
 @functools.lru_cache(maxsize=2048)

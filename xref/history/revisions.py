@@ -57,7 +57,7 @@ def require_version(place: Place, commit: str) -> Version:
 def old_folder(place: Place, revision: str | None) -> OldFolder:
     """Without a revision: the folder as it was last, before it went."""
     repository = place.repository
-    commit = repository.resolve(revision)
+    commit = place.commit_of(revision)
     if revision is None and (last := last_change(place, commit)) and last.parents:
         commit = commit if repository.tracks(place.inside) else last.parents[0]
     listed = run_git(repository.top, "ls-tree", "-r", "-z", commit, "--", *filter(None, [place.inside]))

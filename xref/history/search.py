@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from xref.budget import Budget
 from xref.history import stored
-from xref.history.stored import StoredCommit
+from xref.history.stored import RevisionWithCommits, StoredCommit
 from xref.store.filters import Field, Filter
 from xref.store.snapshot import Snapshot, key_in, of_kind
 from xref.store.terms import has, has_prefix
@@ -32,6 +32,8 @@ def find_commits(snapshot: Snapshot, words: str, budget: Budget) -> list[tuple[i
         commits = map(stored.decode_commit, snapshot.reader.fetch(batch))
         numbered = zip(snapshot.reader.numbers(batch), commits, strict=True)
         found += (each for each in numbered if matches(each[1].message.casefold()))
+    if isinstance(snapshot, RevisionWithCommits):
+        return [each for each in found if snapshot.reaches(each[1])]
     return found
 
 
@@ -39,7 +41,8 @@ def history_caveat(snapshot: Snapshot) -> str:
     states = [stored.decode_repository(each) for each in snapshot.reader.fetch(of_kind(stored.REPOSITORY))]
     if snapshot.meta.lacks_commits or any(state.frontier for state in states):
         return "not all commit messages are indexed yet; `xref index` adds the rest, or says why it cannot"
-    return next((state.lack for state in states if state.lack), "")
+    lack = snapshot.lack if isinstance(snapshot, RevisionWithCommits) else ""
+    return next((state.lack for state in states if state.lack), lack)
 
 
 def present_names(snapshot: Snapshot, paths: set[str]) -> dict[str, set[str]]:

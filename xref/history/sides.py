@@ -25,7 +25,10 @@ class Sides:
 
 
 def resolve_sides(repository: Repository, old: str | None, new: str | None, merge_base: bool) -> Sides:
-    """Without `old`: the first parent of `new`, or without both the head."""
+    """Without `old`: the first parent of `new`, or without both the head. A revision has nothing that is not
+    committed, so it stands for a missing `new`."""
+    if new is None and repository is not repository.today:
+        new = repository.head()
     if merge_base and old is None:
         raise BadInput("a merge base needs the revision to compare with; give it as the old side")
     newer = None if new is None else repository.resolve(new)

@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.msgpack import Decoder
 
 from xref.store.filters import Field, Filter
+from xref.store.snapshot import Snapshot
 from xref.store.terms import has
 
 COMMIT = "commit"
@@ -35,6 +36,18 @@ class StoredRepository(Struct, array_like=True):
     """The commits at which reading goes on."""
     lack: str = ""
     """What a shallow or partial clone keeps `hist:` from knowing."""
+
+
+class RevisionWithCommits(Snapshot):
+    """A revision that also sees the messages, which are those of the head's history."""
+
+    later: dict[str, set[str]]
+    """For each of its repositories, the head's commits that it does not reach."""
+    lack: str
+    """What it reaches and the head does not, in words."""
+
+    def reaches(self, commit: StoredCommit) -> bool:
+        return commit.repository in self.later and commit.revision not in self.later[commit.repository]
 
 
 decode_commit = Decoder(StoredCommit).decode

@@ -8,13 +8,13 @@ import functools
 import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xref.errors import BadInput, NotFound
 from xref.history.admitted import AdmittedPaths
 from xref.history.mounts import Mount, all_mounts, below, join, nested_mount, root_mount
-from xref.history.repository import Repository
+from xref.history.repository import Repository, RepositoryAsOf
 from xref.ignores import IgnoreRules
 from xref.languages.decoding import Decoded, decode
 from xref.selection import Verdict, printable
@@ -33,6 +33,7 @@ class VersionedTree(AdmittedPaths):
         super().__init__(snapshot)
         self._folders = {name: root / at for name, at in snapshot.meta.projects.items()} or {"": root}
         self._mount_of = functools.lru_cache(_CACHED_FOLDERS)(self._find_mount)
+        self._as_of = functools.cache(RepositoryAsOf)
 
     def is_tracked(self, path: str) -> bool:
         return bool(self.tracked_among([path]))
@@ -129,6 +130,8 @@ class VersionedTree(AdmittedPaths):
         mount = self._mount_of(path)
         if mount is None:
             mend = "; name one of its projects" if not path and "" not in self._folders else ""
+            if (revision := self.snapshot.revision) and self._split(path)[0] in self._folders:
+                raise NotFound(f"{path or 'the root'} has no history at {revision.name}")
             raise NotFound(f"{path or 'the root'} is not in a git repository, so it has no history{mend}")
         rest = below(mount.folder, path) or ""
         record = self.snapshot.find_file(path) if "\\" in path else None
@@ -140,11 +143,27 @@ class VersionedTree(AdmittedPaths):
         project, rest = self._split(path)
         if project not in self._folders:
             return None
+        revision = self.snapshot.revision
         if not rest:
-            return root_mount(project, self._folders[project])
+            root = root_mount(project, self._folders[project])
+            return self._pinned(root, revision.commits.get(project)) if revision else root
         nested = nested_mount(path, f"{self._folders[project]}/{rest}")
         # A repository of which nothing is indexed, being ignored or behind a link, stays closed.
-        return nested if nested and self._has_folder(path) else self._mount_of(path.rpartition("/")[0])
+        if not (nested and self._has_folder(path)):
+            return self._mount_of(path.rpartition("/")[0])
+        return self._submodule_then(nested) if revision else nested
+
+    def _submodule_then(self, nested: Mount) -> Mount | None:
+        """At the commit that the revision names. It may have been an ordinary folder then."""
+        outer = self._mount_of(nested.folder.rpartition("/")[0])
+        if outer is None:
+            return None
+        inside = join(outer.inside, below(outer.folder, nested.folder) or "")
+        entry = outer.repository.find_entry(outer.repository.resolve(None), inside)
+        return self._pinned(nested, entry[1].id) if entry and entry[0] == "commit" else outer
+
+    def _pinned(self, mount: Mount | None, commit: str | None) -> Mount | None:
+        return replace(mount, repository=self._as_of(mount.repository, commit)) if mount and commit else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +192,17 @@ class Place:
     def whole_repository(self) -> "Place":
         """As far as it lies in the tree."""
         return Place(self.tree, self.mount.folder, self.mount, self.mount.inside, is_folder=True)
+
+    def commit_of(self, revision: str | None) -> str:
+        """Git's reading of a name, or else the index's, which also knows a remote's branch by its short name."""
+        try:
+            return self.repository.resolve(revision)
+        except NotFound:
+            snapshot = self.tree.snapshot
+            indexed = snapshot.views.revisions(snapshot.view.hidden).get(revision or "")
+            if indexed is None or (project := snapshot.project_of(self.path)) not in indexed.commits:
+                raise
+            return self.repository.resolve(indexed.commits[project])
 
     def sibling(self, inside: str) -> "Place | None":
         """Another file of the same repository, if it may be shown."""

@@ -136,3 +136,9 @@ class Status:
     """The references of every file are stored. Until then the others' are worked out for each question."""
     linking: Progress | None = None
     """How many files are linked, unless all are."""
+    revision: str = ""
+    """The one that the counts and lists are of. Empty for the working tree."""
+    revisions: int = 0
+    """How many branches and tags are indexed."""
+    missing_revisions: list[Problem] = field(default_factory=list)
+    """Those that are wanted and not current, each with its name as `path`."""

@@ -53,6 +53,10 @@ class FileHits:
     """The lines around the hits that were asked for, in order, without the hits themselves."""
     copies: list[str] = field(default_factory=list)
     """With `fold_copies`: the other matching files that hold the same bytes."""
+    revisions: list[str] = field(default_factory=list)
+    """With `rev:` in the query: those that have the file as it is shown, in their natural order."""
+    ranges: str = ""
+    """The same in short, such as `v1.0 to v1.4, v2.0`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +88,8 @@ class NamedPlace:
     """The end of a range."""
     column: int = 1
     text: str = ""
+    revisions: list[str] = field(default_factory=list)
+    """As for a file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,3 +113,5 @@ class SearchResult(Answer):
     """The search stopped early, and more `seconds` would take it further."""
     total_commits: int = 0
     """A page of files lists only the newest of them in `commits`."""
+    revisions: list[str] = field(default_factory=list)
+    """With `rev:` in the query: those that were searched, in their natural order."""

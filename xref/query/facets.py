@@ -1,7 +1,7 @@
 """How the files that match a query spread over languages and folders."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from os.path import commonprefix
 
 from xref.budget import Budget
@@ -34,6 +34,14 @@ def _count(snapshot: Snapshot, asked: Asked, fold_copies: bool, budget: Budget) 
     def result_of(record: FileRecord) -> str:
         return content_of(record) if fold_copies else record.path
 
+    return spread(snapshot, records, result_of, plan.caveat)
+
+
+def spread(
+    snapshot: Snapshot, records: list[FileRecord], result_of: Callable[[FileRecord], str], caveat: str
+) -> Facets:
+    """Files with the same `result_of` count once."""
+
     def largest(values: Iterable[tuple[str, FileRecord]]) -> list[tuple[str, int]]:
         results = defaultdict(set)
         for value, record in values:
@@ -43,7 +51,7 @@ def _count(snapshot: Snapshot, asked: Asked, fold_copies: bool, budget: Budget) 
 
     total = len(set(map(result_of, records)))
     languages, folders = largest(_languages(snapshot, records)), largest(_where_paths_part(records))
-    return Facets(languages, folders, not plan.caveat, total, len(records) - total).with_caveat(plan.caveat)
+    return Facets(languages, folders, not caveat, total, len(records) - total).with_caveat(caveat)
 
 
 def _languages(snapshot: Snapshot, records: list[FileRecord]) -> Iterator[tuple[str, FileRecord]]:

@@ -59,6 +59,10 @@ def file_clause(snapshot: Snapshot, node: tree.FileFilter, case_sensitive: bool)
             return CppClause(snapshot)
         case "lang":
             return FieldClause(snapshot, has(Field.LANGUAGE, values.language_named(node.value)))
+        case "rev":
+            raise BadInput(
+                "rev: holds for the whole query; write it beside the other terms, as in `a rev:v1|v2`"
+            )
         case "sha256":
             return FieldClause(snapshot, has_prefix(Field.SHA256, node.value.lower()))
     return FieldClause(snapshot, has(Field.PROJECT, *projects_meant(snapshot, node)))

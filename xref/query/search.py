@@ -24,7 +24,7 @@ from xref.store.terms import has
 
 MOST_LINES = 1_000_000
 """Unless it is streamed, an answer ends with the file that brings it to so many lines, to bound memory."""
-_COMMITS_ON_A_PAGE = 100
+COMMITS_ON_A_PAGE = 100
 
 
 class Paging(NamedTuple):
@@ -54,7 +54,7 @@ def search(
         out_of_time=out_of_time,
         read_as=tree.to_text(plan.node),
         named_files=offers.named_files(plan),
-        commits=commits if paging.limit is None else commits[:_COMMITS_ON_A_PAGE],
+        commits=commits if paging.limit is None else commits[:COMMITS_ON_A_PAGE],
         total_commits=len(commits),
         files=files,
         more=page.more,

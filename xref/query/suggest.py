@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from xref.budget import Budget
-from xref.errors import BadInput, TooLarge
+from xref.errors import BadInput, NotFound, TooLarge
 from xref.model.hints import Suggestion, Suggestions
 from xref.navigate.usage import Usage, most_spelled
 from xref.query import parser, tree, values
 from xref.query.names import NamePattern, name_parts
 from xref.query.readings import planned
+from xref.query.revisions import for_suggestions, names_starting, without_revisions
 from xref.query.tree import Asked
 from xref.store.filters import AllOf, Field
 from xref.store.snapshot import Snapshot
@@ -43,11 +44,12 @@ def suggest(
     before, after = typed[: len(typed) - len(term)], re.sub(r"^[^\s)]*", "", query[len(typed) :])
     found: dict[str, Suggestion] = {}
     budget = Budget(_SECONDS_IN_ALL)
-    for text, kind in _completions(snapshot, term, limit) if term else ():
+    newest = for_suggestions(snapshot, before + after)
+    for text, kind in _completions(newest, term, limit) if term else ():
         if len(found) == limit or budget.spent():
             break
         whole = before + text + after
-        finds = None if text.endswith(":") else _finds(snapshot, whole, within)
+        finds = None if text.endswith(":") else _finds(for_suggestions(snapshot, whole), whole, within)
         if finds or (finds is None and kind == "filter"):
             found[text] = Suggestion(text, kind, whole, len(before + text), needs_more=not finds)
     is_cut = len(found) > MOST_SUGGESTIONS
@@ -60,10 +62,14 @@ def _finds(snapshot: Snapshot, query: str, within: tuple[str, ...]) -> bool | No
     unclosed = query.count("(") - query.count(")") if re.search(r"(?:^|\s)-?\(", query) else 0
     query += ")" * unclosed  # The user is still inside a group.
     try:
-        asked = Asked(parser.parse(query), within, query)
+        asked = without_revisions(Asked(parser.parse(query), within, query))
         return planned(snapshot, asked, Budget(_SECONDS_A_TRIAL)).finds_something()
     except (BadInput, TooLarge):
         return None
+    except NotFound:
+        if snapshot.revision is None:
+            raise
+        return False  # The revision has no such folder.
 
 
 def _completions(snapshot: Snapshot, term: str, limit: int) -> Iterator[Completion]:
@@ -76,6 +82,7 @@ def _completions(snapshot: Snapshot, term: str, limit: int) -> Iterator[Completi
         )
     names = (each for each in parser.FILTER_NAMES if each not in _SELDOM_TYPED)
     filters = [(f"{each}:", "filter") for each in names if each.startswith(term)]
+    filters = [each for each in filters if each[0] != "rev:" or names_starting(snapshot, "")]
     paths = [(f"path:{tree.filter_value(path)}", "path") for path in _paths(snapshot, term, limit)]
     symbols = _symbols(snapshot, term, most)
     room = max(limit - len(filters) - min(len(paths), limit // 3), 0)
@@ -85,6 +92,8 @@ def _completions(snapshot: Snapshot, term: str, limit: int) -> Iterator[Completi
 def _values(snapshot: Snapshot, name: str, value: str, limit: int) -> Iterable[Completion]:
     if name in _TAKE_A_NAME:
         return _symbols(snapshot, value, limit)
+    if name == "rev":
+        return ((each, "filter") for each in names_starting(snapshot, value)[:limit])
     if name == "path":
         return ((path, "path") for path in _paths(snapshot, value, limit))
     choices: dict[str, Iterable[str]] = {

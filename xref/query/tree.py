@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 SYMBOL_ROLES = ("def", "ref", "call", "write", "launch")
-FILE_FILTERS = ("path", "lang", "project", "sha256")
+FILE_FILTERS = ("path", "lang", "project", "rev", "sha256")
 HIT_FILTERS = ("kind", "in", "scope", "only", "define", "undefine")
 OPERATORS = ("NOT", "AND", "OR")
 
@@ -120,6 +120,14 @@ def leaves(node: Node, *, negated_too: bool = True) -> Iterator[Node]:
         yield node
     elif negated_too:
         yield from leaves(node.part)
+
+
+def is_revision(node: Node) -> bool:
+    return isinstance(node, FileFilter) and node.name == "rev"
+
+
+def is_about_revisions(node: Node) -> bool:
+    return any(map(is_revision, leaves(node)))
 
 
 def conjuncts(node: Node) -> tuple[Node, ...]:

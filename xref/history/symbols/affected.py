@@ -67,7 +67,9 @@ def with_affected(
     affected, groups = impact.listed(changes.symbols, most)
     notes = []
     if changes.symbols and (new := changes.new_revision) and new != place.repository.head():
-        notes.append(f"What is affected was sought in today's tree, not in that of {new[:8]}")
+        name = place.tree.snapshot.view.revision
+        sought = f"the tree of {name}" if name else "today's tree"
+        notes.append(f"What is affected was sought in {sought}, not in that of {new[:8]}")
     if impact.is_cut:
         notes.append(f"The search above a symbol stops at {_FOUND_FOR_EACH} places, so there may be more")
     found = replace(changes, affected=affected, groups=groups, note=" ".join(f"{note}." for note in notes))

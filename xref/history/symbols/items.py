@@ -103,7 +103,7 @@ class Item:
     def family(self) -> tuple[str, str, str]:
         """What stays as it is while it remains one symbol. A struct may become a class."""
         kind = self.decl.kind
-        sort = "function" if kind in FUNCTION_KINDS else "macro" if kind == "macro" else "type"
+        sort = "function" if kind in FUNCTION_KINDS else "type" if kind in TYPE_KINDS else kind
         return family_of(self.file.language), sort, self.decl.role
 
     @property

@@ -1,0 +1,57 @@
+"""The question in which release a symbol changed."""
+
+from xref.budget import EVERYTHING_SECONDS, Budget, Listener, listener, listening
+from xref.errors import BadInput, NotFound
+from xref.facade.base import check_paging, question
+from xref.facade.navigation import NavigationQuestions
+from xref.model.symbols import Place, Symbol, Target, written_as
+from xref.model.timeline import Timeline
+
+_PAGE_SECONDS = 15.0
+
+
+class TimelineQuestions(NavigationQuestions):
+    @question
+    def timeline(
+        self, target: Target, *, revisions: str | None = None, limit: int | None = 100, offset: int = 0
+    ) -> Timeline:
+        """In which of the indexed revisions a symbol came, changed its signature or body, moved and went, each
+        with its diff. Comments and layout are no change. A name stands for all its overloads and namesakes,
+        which are told apart; a place stands for one. `revisions` is a glob of those to compare."""
+        from xref.query.revisions import fitting
+        from xref.query.tree import FileFilter, Or
+        from xref.query.values import choices_in
+        from xref.timeline.events import Wanted, timeline
+
+        check_paging(limit, offset)
+        snapshot = self._snapshot()
+        globs = Or(tuple(FileFilter("rev", glob) for glob in choices_in(revisions or "*")))
+        if not snapshot.views.revisions(snapshot.view.hidden):
+            mend = "add them to `revisions` in the settings, or run `xref index --revisions 'v*'`"
+            raise NotFound(f"a timeline compares indexed branches and tags, and there are none yet; {mend}")
+        names, caveat = fitting(snapshot, globs)
+        if isinstance(target, Place):
+            declared = self._declared_at(target)
+            wanted = Wanted(declared.qualified_name, declared)
+        elif not (wanted := Wanted(target.strip())).name:
+            raise BadInput("the name is empty; give one such as Tensor::sizes")
+        budget = Budget(EVERYTHING_SECONDS if limit is None else _PAGE_SECONDS)
+        found = timeline(snapshot, wanted, names if revisions else [*names, ""], limit, offset, budget)
+        return found.with_caveat(caveat)
+
+    def _declared_at(self, place: Place) -> Symbol:
+        """A guess would pass another symbol's timeline off as its."""
+        with listening(Listener(listener().is_gone)):
+            found = self.definition(Place(place.path, place.line, place.column)).definitions
+        here = [one for one in found if Place(one.path, one.line, one.column) == place]
+        sure = [one for one in found if one.confidence == "resolved"]
+        best = here[:1] or [one for one in sure if one.role == "definition"] or sure
+        if not found:
+            raise NotFound(f"no definition of {written_as(place)} is known in this tree")
+        if len(best) != 1:
+            raise BadInput(
+                f"it is not sure which symbol {written_as(place)} means; give the name {found[0].name}"
+            )
+        if best[0].kind in ("local", "argument", "template_parameter", "file", "namespace", "module"):
+            raise BadInput(f"{best[0].name} is a {best[0].kind.replace('_', ' ')}, which has no timeline")
+        return best[0]

@@ -1,0 +1,1 @@
+"""A symbol through the indexed revisions. It reads the index alone, and never runs git."""
