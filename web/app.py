@@ -15,6 +15,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from web import api, guard, opengrok, pages
 from web.context import current_index, is_in_tree
 from web.prefix import without_prefix
+from web.revision import choose_revision
 from web.seen import check_seen
 from xref import Index, XrefError
 
@@ -42,6 +43,7 @@ def create_app(
     app.after_request(_log_request)
     app.after_request(_mark_incomplete)
     guard.install(app, token, allowed_hosts, owner_only)
+    app.before_request(choose_revision)
     app.before_request(check_seen)
     for blueprint in (api.blueprint, pages.blueprint, opengrok.blueprint):
         app.register_blueprint(blueprint)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from flask import current_app, request
+from flask import current_app, g, request
 
 from xref import BadInput, Index, XrefError
 
@@ -11,6 +11,17 @@ _FLAG_VALUES = {"true": True, "1": True, "yes": True, "on": True, "false": False
 
 
 def current_index() -> Index:
+    """At the request's revision."""
+    return todays_index().at(current_revision())
+
+
+def current_revision() -> str:
+    """The indexed revision that the request is answered at, as it was written. Empty for the working tree."""
+    revision: str = g.get("revision", "")
+    return revision
+
+
+def todays_index() -> Index:
     index: Index = current_app.extensions["xref"]
     return index
 

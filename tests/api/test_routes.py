@@ -63,8 +63,8 @@ REQUESTS = {
     "health": "",
     "openapi.json": "",
 }
-# tests/history holds these against the description.
-OF_GIT = ("history", "commits", "blame", "diff", "patch", "changes")
+# tests/history and tests/revisions hold these against the description.
+OF_GIT = ("history", "commits", "blame", "diff", "patch", "changes", "revisions", "timeline")
 
 
 @pytest.fixture(scope="module")

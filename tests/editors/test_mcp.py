@@ -10,7 +10,8 @@ from tests.support import make_index, write_tree
 from xref import budget
 from xref.editors.backend import Connection
 from xref.editors.plain import MOST_CHARACTERS
-from xref.editors.tools import Tools, make_server
+from xref.editors.serving import make_server
+from xref.editors.tools import Tools
 from xref.errors import NotFound
 
 # For each tool: its arguments, and a line of its answer.
@@ -63,7 +64,15 @@ def test_the_sdk_client_lists_and_calls_every_tool(request, tmp_path, through_se
     tools, results = converse(
         stdio_client(server), [(name, arguments) for name, (arguments, _) in CALLS.items()]
     )
-    assert [tool.name for tool in tools] == [*CALLS, "changes", "log", "blame", "diff"]
+    assert [tool.name for tool in tools] == [
+        *CALLS,
+        "changes",
+        "log",
+        "blame",
+        "diff",
+        "revisions",
+        "timeline",
+    ]
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
     for (_, line), result in zip(CALLS.values(), results, strict=True):
         assert not result.is_error

@@ -11,7 +11,7 @@ from flask import Blueprint, Response, request, url_for
 
 from web.context import current_index
 from web.opengrok.projects import Projects, current_projects
-from web.pages.routing import link
+from web.pages.routing import link, revision_argument
 from xref.errors import TooLarge
 from xref.model.history import Commit
 
@@ -34,7 +34,10 @@ def _rss(path: str) -> Response:
     paths = [projects.index_path(each, prefer_as_given=True) for each in given]
     found: dict[str, tuple[Commit, str]] = {}
     for each in paths:
-        for commit in current_index().history(each, limit=_FEED_COMMITS, with_changes=True).commits:
+        log = current_index().history(
+            each, limit=_FEED_COMMITS, revision=revision_argument(), with_changes=True
+        )
+        for commit in log.commits:
             found.setdefault(commit.revision, (commit, each))
     entries = list(found.values())
     if len(paths) > 1:
@@ -67,7 +70,7 @@ def _opensearch() -> Response:
     chosen = projects.chosen()
     # Without projects, the browser's box gets xref's own syntax, in which pasted code needs no escapes.
     arguments = urlencode([("project", name) for name in chosen]) + "&full=" if chosen else "q="
-    template = f"{_absolute(url_for('pages.search'))}?{arguments}{{searchTerms}}"
+    template = f"{_absolute(url_for('pages.search', r=None))}?{arguments}{{searchTerms}}"
     names = ", ".join(chosen or projects.names)
     description = Element("OpenSearchDescription", xmlns="http://a9.com/-/spec/opensearch/1.1/")
     texts = {

@@ -11,12 +11,12 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.wrappers import Response
 
-from web.context import current_index
+from web.context import current_index, current_revision
 from web.opengrok import fields
 from web.opengrok.api.files import original_text
 from web.opengrok.fields import SORT_ORDERS
 from web.opengrok.projects import Projects, current_projects
-from web.pages.routing import changed_query, line_link, link
+from web.pages.routing import changed_query, line_link, link, open_for_argument, revision_argument
 from web.pages.search import MOST_FILES_PER_PAGE
 from xref.errors import BadInput, TooLarge
 from xref.query.tree import History, Node, leaves, to_text
@@ -47,7 +47,7 @@ def _redirect_old_link() -> ResponseReturnValue | None:
         return _search() if _is_old_search() or _is_lucene_link() else None
     if request.path in ("/xref", "/history"):
         # Flask adds the slash with an absolute address, which is wrong behind a proxy.
-        return redirect(link(route, "") + changed_query())
+        return redirect(link(route, "", r="") + changed_query())
     return _redirect_path_link(route, given) if route in _PATH_ROUTES else None
 
 
@@ -108,7 +108,7 @@ def _search() -> ResponseReturnValue:
     if sort in SORT_ORDERS or sort in SORT_ORDERS.values():
         paging["sort"] = SORT_ORDERS.get(sort, sort)
     arguments = {"q": to_text(query, " "), "project": chosen, **paging}
-    return redirect(f"{url_for('pages.search')}?{urlencode(arguments, doseq=True)}")
+    return redirect(open_for_argument(url_for("pages.search")) + urlencode(arguments, doseq=True))
 
 
 def _only_hit(query: Node, within: list[str]) -> str | None:
@@ -140,7 +140,7 @@ def _redirect_path_link(route: str, given: str) -> Response | None:
     arguments, fragment = request.args.to_dict(), ""
     target = route
     if route == "xref":
-        if "mo" in arguments and not arguments.get("r"):
+        if "mo" in arguments and not revision_argument():
             return redirect(line_link(path, _line_at(path, _lenient_number("mo"))))
         fragment = arguments.pop("fi", "") or arguments.pop("h", "")
     elif route == "history":
@@ -148,13 +148,14 @@ def _redirect_path_link(route: str, given: str) -> Response | None:
     elif route == "more" and _is_old_search():
         boxes = fields.filled_boxes(request.args.items(multi=True))
         arguments = {"q": to_text(fields.translate(boxes, projects), " ")} if boxes else {}
+        arguments |= {"r": current_revision()} if current_revision() else {}
     elif route == "diff":
         target, path, arguments = _diff_link(projects, path, arguments)
     path += "/" if path and given.endswith("/") else ""
     if (target, path, arguments) == (route, given, request.args.to_dict()):
         return None
     query = f"?{urlencode(arguments)}" if arguments else ""
-    return redirect(link(target, path) + query + (f"#{quote(fragment)}" if fragment else ""))
+    return redirect(link(target, path, r="") + query + (f"#{quote(fragment)}" if fragment else ""))
 
 
 def _diff_link(projects: Projects, path: str, given: Arguments) -> tuple[str, str, Arguments]:

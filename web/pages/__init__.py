@@ -11,9 +11,11 @@ from web.pages import (
     kernels,
     permalinks,
     review,
+    revisions,
     search,
     source,
     symbols,
+    timeline,
     traces,
     twins,
 )
@@ -32,9 +34,11 @@ _ROUTES = (
     kernels,
     permalinks,
     review,
+    revisions,
     search,
     source,
     symbols,
+    timeline,
     traces,
     twins,
 )

@@ -9,7 +9,7 @@ from werkzeug.wrappers import Response
 from web.context import current_index, parse_flag
 from web.pages.formats import seconds_of
 from web.pages.paging import FilePage
-from web.pages.routing import blueprint, count, line_suffix, link
+from web.pages.routing import at_line, blueprint, count, link
 from xref.errors import NotFound, TooLarge
 from xref.model.history import Blame, BlameRange
 
@@ -51,7 +51,7 @@ def before(path: str) -> Response:
     address = link(
         "xref", place.path, r=place.revision, a="true", ignore_revs=request.args.get("ignore_revs")
     )
-    return redirect(address + line_suffix(place.line).replace("?", "&"))
+    return redirect(at_line(address, place.line))
 
 
 def _cells(blame: Blame, page: FilePage) -> dict[int, str]:

@@ -7,8 +7,10 @@ from html import escape
 
 from markupsafe import Markup
 
+from web.context import current_revision
 from web.pages.highlight import highlight
 from web.pages.paging import FilePage
+from web.pages.routing import query_string
 from xref.model.files import ConditionalLines, FileInfo
 from xref.model.symbols import Symbol
 
@@ -43,6 +45,7 @@ def code_html(source: Source, symbols: list[Symbol], gutter: dict[int, str]) -> 
         first_line=first_line,
         lead_in=source.lead_in,
         linked=source.info is not None,
+        arguments=_kept_arguments(),
         definitions={(symbol.line, symbol.column): symbol.name for symbol in symbols},
     )
     marks, notes = _condition_attributes(source), _condition_notes(source)
@@ -54,6 +57,11 @@ def code_html(source: Source, symbols: list[Symbol], gutter: dict[int, str]) -> 
     ]
     blocks = ("".join(rows[start : start + _BLOCK_LINES]) for start in range(0, len(rows), _BLOCK_LINES))
     return Markup("".join(f'<span class="block">{block}</span>' for block in blocks))
+
+
+def _kept_arguments() -> str:
+    """As HTML, to follow a link's first argument."""
+    return query_string({"r": current_revision()}).replace("?", "&amp;", 1)
 
 
 def _condition_attributes(source: Source) -> dict[int, str]:
@@ -78,13 +86,13 @@ def _condition_notes(source: Source) -> dict[int, str]:
 
 
 def outline_html(symbols: list[Symbol], page: FilePage) -> Markup:
-    rows, open_until = [], list[int]()
+    rows, open_until, kept = [], list[int](), _kept_arguments()
     namesakes = Counter(symbol.qualified_name for symbol in symbols)
     for symbol in symbols:
         while open_until and open_until[-1] < symbol.line:
             open_until.pop()
         is_here = page.first_line <= symbol.line <= page.last_line
-        target = f"#{symbol.line}" if is_here else f"?line={symbol.line}#{symbol.line}"
+        target = f"#{symbol.line}" if is_here else f"?line={symbol.line}{kept}#{symbol.line}"
         kind = "kernel" if symbol.space == "global" else escape(symbol.kind)
         is_overloaded = symbol.name and namesakes[symbol.qualified_name] > 1
         detail = symbol.signature.partition(symbol.name)[2] if is_overloaded else ""

@@ -5,7 +5,7 @@ import re
 
 from flask import Response, send_file
 
-from web.context import current_index
+from web.context import current_index, current_revision, todays_index
 from web.pages.formats import file_name
 from web.pages.routing import blueprint, revision_argument
 
@@ -32,6 +32,8 @@ def download(path: str) -> Response:
 
 def _send(path: str, *, as_attachment: bool) -> Response:
     index, revision = current_index(), revision_argument()
+    if current_revision() and not index.holds(path):  # Git also has what is binary, or was renamed since.
+        index, revision = todays_index(), current_revision()
     info = None if revision else index.file(path)
     content = index.revision_bytes(path, revision) if revision else index.original(path)
     response = send_file(

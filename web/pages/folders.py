@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from flask import render_template, request
 from markupsafe import Markup, escape
 
-from web.context import current_index
+from web.context import current_index, current_revision
 from web.pages.examples import example_queries
 from web.pages.readme import LARGEST_README, render_markdown
 from web.pages.routing import blueprint, count, is_on, revision_argument
@@ -63,7 +63,7 @@ def folder_page(path: str) -> str:
         folder = index.folder(path)
     except NotFound as absence:
         try:
-            return _old_folder_page(path, revision, exists_today=False)
+            return _old_folder_page(path, revision or current_revision() or None, exists_today=False)
         except (NotFound, BadInput, Unavailable) as error:
             raise error if revision else absence from None
     if revision:

@@ -39,12 +39,14 @@ def highlight(
     first_line: int = 1,
     lead_in: Sequence[str] = (),
     linked: bool = False,
+    arguments: str = "",
     definitions: Mapping[tuple[int, int], str] | None = None,
 ) -> list[str]:
     """The HTML of each line.
 
     `lead_in` is the text before these lines, which tells whether they start inside a comment. With `linked`,
-    each name links to `?at=LINE:COLUMN`. Those at a place in `definitions` also become anchors of that name.
+    each name links to `?at=LINE:COLUMN` and the `arguments`. Those at a place in `definitions` also become
+    anchors of that name.
     """
     if not lines:
         return []
@@ -53,7 +55,9 @@ def highlight(
         return [escape(_visible(line[:width])) + _cut_note(line, width) for line in lines]
     before = "".join(f"{line}\n" for line in lead_in)
     text = before + "\n".join(line[:_LONGEST_LINE] for line in lines)
-    painter = _Painter(_visible(text), len(before), language, first_line, linked, definitions or {})
+    painter = _Painter(
+        _visible(text), len(before), language, first_line, linked, arguments, definitions or {}
+    )
     for start, end, colour in stretches(text, language):
         painter.paint_stretch(start, end, colour)
     return [html + _cut_note(line, _LONGEST_LINE) for html, line in zip(painter.finish(), lines, strict=True)]
@@ -75,6 +79,7 @@ class _Painter:
         language: str,
         line: int,
         linked: bool,
+        arguments: str,
         definitions: Mapping[tuple[int, int], str],
     ) -> None:
         self._text = text
@@ -83,7 +88,7 @@ class _Painter:
         self._line_break = start - 1
         self._keywords = coloured_keywords(language)
         self._is_prose = language in _PROSE
-        self._linked = linked
+        self._linked, self._arguments = linked, arguments
         self._definitions = definitions
         self._pieces: list[str] = []
 
@@ -96,7 +101,7 @@ class _Painter:
         html = escape(self._text[start:end], quote=False)
         if colour == INCLUDE and self._linked:
             column = start + 1 - self._line_break
-            self._pieces.append(f'<a class="s" href="?at={self._line}:{column}">{html}</a>')
+            self._pieces.append(f'<a class="s" href="?at={self._line}:{column}{self._arguments}">{html}</a>')
             return
         opening = f'<span class="{"s" if colour == INCLUDE else colour}">'
         if breaks := html.count("\n"):
@@ -137,10 +142,11 @@ class _Painter:
             return f'<span class="f">{word}</span>' if is_called else word
         if (anchor := self._definitions.get((line, column))) is not None:
             classes = "d f" if is_called else "d"
-            return f'<a class="{classes}" name="{escape(anchor)}" href="?at={line}:{column}">{word}</a>'
+            address = f"?at={line}:{column}{self._arguments}"
+            return f'<a class="{classes}" name="{escape(anchor)}" href="{address}">{word}</a>'
         if is_called:
-            return f'<a class="f" href="?at={line}:{column}">{word}</a>'
-        return f'<a href="?at={line}:{column}">{word}</a>'
+            return f'<a class="f" href="?at={line}:{column}{self._arguments}">{word}</a>'
+        return f'<a href="?at={line}:{column}{self._arguments}">{word}</a>'
 
 
 def snippet(

@@ -6,7 +6,7 @@ from html import escape
 from markupsafe import Markup
 
 from web.pages.highlight import Span, snippet
-from web.pages.routing import line_suffix, link
+from web.pages.routing import at_line, link
 from xref.languages.table import LANGUAGES
 from xref.model.search import ContextLine, FileHits, Hit, Scope
 
@@ -53,7 +53,7 @@ def definitions_among(files: list[FileHits], name: str) -> list[DefiningHit]:
 
 
 def hit_lines(file: FileHits) -> Markup:
-    address = escape(link("xref", file.path))
+    address = link("xref", file.path, r=file.revisions[-1] if file.revisions else None)
     lines: list[Hit | ContextLine] = [*file.hits, *file.context]
     lines.sort(key=lambda line: line.line)
     rows: list[str] = []
@@ -62,9 +62,8 @@ def hit_lines(file: FileHits) -> Markup:
         if file.context and rows:
             rows.append('<span class="gap"></span>')
         for line in run:
-            target = (
-                f'<a class="s" href="{address}{line_suffix(line.line)}"><span class="l">{line.line}</span>'
-            )
+            place = escape(at_line(address, line.line))
+            target = f'<a class="s" href="{place}"><span class="l">{line.line}</span>'
             if isinstance(line, Hit):
                 text = _hit_text(line, indent, file.language)
                 rows.append(
@@ -123,5 +122,5 @@ def _scope(scope: Scope, address: str) -> str:
     # A function that a macro defines may be named by the whole invocation, brackets and all.
     brackets = "()" if scope.is_function and not scope.name.endswith(")") else ""
     name = escape(scope.qualified_name) + brackets
-    target = address + line_suffix(scope.line)
+    target = escape(at_line(address, scope.line))
     return f'<a class="scope" href="{target}" title="{name}">in <span><bdi>{name}</bdi></span></a>'

@@ -10,11 +10,11 @@ from flask import redirect, render_template, request, url_for
 from markupsafe import Markup, escape
 from werkzeug.wrappers import Response
 
-from web.context import current_index
+from web.context import current_index, current_revision
 from web.pages.chrome import preferred_folder
 from web.pages.folders import indexed_file
 from web.pages.highlight import highlight
-from web.pages.routing import blueprint, is_on, line_suffix, link, revision_argument
+from web.pages.routing import at_line, blueprint, is_on, link, open_for_argument, revision_argument
 from xref.errors import BadInput, NotFound
 from xref.languages.table import LANGUAGES
 from xref.model.history import Diff
@@ -38,9 +38,7 @@ class Versions:
     @classmethod
     def of(cls, diff: Diff) -> Self:
         def address(path: str, revision: str | None) -> str:
-            return (
-                link("name", path, r=revision[:_ABBREVIATED]) + "&" if revision else link("name", path) + "?"
-            )
+            return open_for_argument(link("name", path, r=revision and revision[:_ABBREVIATED]))
 
         return cls(address(diff.old_path, diff.old_revision), address(diff.path, diff.new_revision))
 
@@ -75,7 +73,7 @@ def position_argument() -> tuple[int, int]:
 def version_link(path: str, revision: str | None, line: int | None) -> str:
     """A line of a revision, or without one of today's file."""
     address = link("xref", path, r=revision)
-    return address + line_suffix(line).replace("?", "&" if revision else "?") if line else address
+    return at_line(address, line) if line else address
 
 
 @blueprint.get("/name/<tree:path>")
@@ -83,6 +81,8 @@ def name(path: str) -> str | Response:
     """Leads to the definition. With `part`, for the page's script, it is the hover card."""
     index, revision, (line, column) = current_index(), revision_argument(), position_argument()
     text = None
+    if current_revision() and not index.holds(path):
+        revision = current_revision()
     if revision and not (indexed_file(path) and index.original(path) == index.revision_bytes(path, revision)):
         text = (index.revision_text(path, revision) or b"").decode(errors="replace")
     found = index.definition(Place(path, line, column, text), prefer=preferred_folder()).definitions

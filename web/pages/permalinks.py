@@ -38,7 +38,7 @@ def permalink(path: str) -> Response:
         first, last = chosen
         changes |= {"line": first if first > PAGE_LINES else None, "until": None}
         fragment = f"#{first}" if first == last else f"#{first}-{last}"
-    address = link("xref", path) + changed_query(r=revision, **changes) + fragment
+    address = link("xref", path, r="") + changed_query(r=revision, **changes) + fragment
     return jsonify(address=address, is_edited=is_edited) if is_on("part") else redirect(address)
 
 

@@ -1,12 +1,14 @@
 """The blueprint, and the addresses of pages."""
 
 from collections.abc import Mapping
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from flask import Blueprint, request
+from markupsafe import Markup
 from werkzeug.routing import PathConverter
 
-from web.context import number, parse_flag
+from web.context import current_revision, number, parse_flag
 from web.pages.paging import PAGE_LINES
 from xref.errors import BadInput
 
@@ -22,11 +24,31 @@ class TreePath(PathConverter):
 
 blueprint = Blueprint("pages", __name__)
 blueprint.record_once(lambda state: state.app.url_map.converters.update(tree=TreePath))
+blueprint.add_app_template_global(current_revision)
+
+
+@blueprint.app_url_defaults
+def _keep_revision(endpoint: str, values: dict[str, Any]) -> None:
+    """For `url_for`, where `r=None` leaves it out."""
+    if current_revision():
+        values.setdefault("r", current_revision())
+
+
+@blueprint.app_template_global()
+def revision_field() -> Markup:
+    """Keeps the revision in a form."""
+    revision = current_revision()
+    return Markup('<input type="hidden" name="r" value="{}">').format(revision) if revision else Markup()
 
 
 @blueprint.app_template_global()
 def link(route: str, path: str, /, **arguments: Argument) -> str:
-    """The address `/route/path?arguments`. A page of results has hundreds, and `url_for` is slow."""
+    """The address `/route/path?arguments`. A page of results has hundreds, and `url_for` is slow.
+
+    Without `r` it stays in this page's indexed revision, and with `r=""` it leaves it.
+    """
+    if arguments.get("r") is None and (revision := current_revision()):
+        arguments["r"] = revision
     if "at" in arguments and path == (request.view_args or {}).get("path"):
         arguments.setdefault("seen", request.args.get("seen"))  # The place is one of the same version.
     address = f"{request.script_root}/{route}/{quote(path)}"
@@ -40,13 +62,18 @@ def folder_link(path: str) -> str:
 
 @blueprint.app_template_global()
 def line_link(path: str, line: int, last_line: int | None = None) -> str:
-    return link("xref", path) + line_suffix(line, last_line)
+    return at_line(link("xref", path), line, last_line)
 
 
-def line_suffix(line: int, last_line: int | None = None) -> str:
+@blueprint.app_template_global()
+def at_line(address: str, line: int, last_line: int | None = None) -> str:
     """The server never sees a fragment, so a line that may lie on a later page is an argument as well."""
     fragment = f"#{line}-{last_line}" if last_line and last_line != line else f"#{line}"
-    return f"?line={line}{fragment}" if line > PAGE_LINES else fragment
+    return f"{open_for_argument(address)}line={line}{fragment}" if line > PAGE_LINES else address + fragment
+
+
+def open_for_argument(address: str) -> str:
+    return address + ("&" if "?" in address else "?")
 
 
 @blueprint.app_template_global()
@@ -90,4 +117,5 @@ def count(name: str, default: int, *, least: int = 0, most: int = 10**9) -> int:
 
 
 def revision_argument() -> str | None:
-    return request.args.get("r") or None
+    """A revision that only git has. At one that is indexed, the index stands for it."""
+    return None if current_revision() else request.args.get("r") or None

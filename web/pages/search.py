@@ -2,19 +2,20 @@
 
 from dataclasses import dataclass, replace
 
-from flask import Response, redirect, render_template, request, url_for
+from flask import Response, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from web.api import json_response
 from web.context import current_index, number
 from web.pages.form import SearchForm
 from web.pages.hits import DefiningHit, definitions_among, hit_lines
-from web.pages.routing import blueprint, changed_query, choice, count, is_on, line_suffix, link
+from web.pages.routing import at_line, blueprint, changed_query, choice, count, is_on, link
 from xref.budget import EVERYTHING_SECONDS
 from xref.errors import BadInput, TooLarge
 from xref.facade.search import SORT_ORDERS
 from xref.model.search import FileHits, SearchResult
 from xref.query.places import read_place
+from xref.query.revisions import query_without_revisions
 
 MOST_FILES_PER_PAGE = 1_000
 _FILES_PER_PAGE = 25
@@ -60,7 +61,11 @@ def search() -> ResponseReturnValue:
         )
     except (BadInput, TooLarge) as error:
         return render_template("bad_query.html", form=form, message=str(error)), error.status
+    is_across = len(result.revisions) > 1
+    if len(result.revisions) == 1:  # The query has chosen it, and the page's links follow.
+        g.revision = result.revisions[0]
     folders = _by_folder(result)
+    paths = {file.path for file in result.files}
     shown = [file for files in folders.values() for file in files]
     return render_template(
         "search.html",
@@ -74,7 +79,7 @@ def search() -> ResponseReturnValue:
         limit=limit,
         sort=sort,
         hit_lines=hit_lines,
-        tracked=current_index().with_history(file.path for file in result.files),
+        tracked=paths if is_across else current_index().with_history(paths),
     )
 
 
@@ -108,20 +113,24 @@ def longer_seconds() -> int | None:
 
 
 @blueprint.app_template_global()
-def place_suffix(pasted: str) -> str:
-    """What a file's address needs in order to lead to the lines of a pasted place."""
-    place = read_place(pasted)
-    return line_suffix(place.line, place.last_line) if place.line else ""
+def pasted_link(path: str, pasted: str) -> str:
+    """A file's address, at the lines of a pasted place."""
+    address, place = link("xref", path), read_place(pasted)
+    return at_line(address, place.line, place.last_line) if place.line else address
 
 
 @blueprint.get("/more/<tree:path>")
 def more(path: str) -> ResponseReturnValue:
-    """Every hit in one file. The other arguments are those of the results that it was opened from."""
+    """Every hit in one file. The other arguments are those of the results that it was opened from.
+    Where those are of several revisions, `in` names the one that has this version of the file."""
+    if revision := request.args.get("in"):
+        current_index().at(revision).revision()
+        g.revision = revision
     index, form, around = current_index(), SearchForm.from_request(), Context.from_request()
     if not form.text:
         return redirect(link("xref", path))
     result = index.search(
-        form.text,
+        query_without_revisions(form.text) if revision else form.text,
         limit=1,
         lines=_MOST_LINES_OF_ONE_FILE,
         context=around.lines,
@@ -150,7 +159,7 @@ def facets() -> str:
     )
 
     def results_link(**changes: str | None) -> str:
-        return url_for("pages.search") + changed_query(part=None, offset=None, **changes)
+        return url_for("pages.search", r=None) + changed_query(part=None, offset=None, **changes)
 
     template = "parts/facets.html" if is_on("part") else "facets.html"
     return render_template(template, form=form, facets=found, results_link=results_link)

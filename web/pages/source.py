@@ -3,15 +3,15 @@
 from flask import redirect, render_template, request
 from werkzeug.wrappers import Response
 
-from web.context import current_index
+from web.context import current_index, current_revision, todays_index
 from web.pages.annotate import Annotation, annotation_of
 from web.pages.code import Source, code_html, outline_html
 from web.pages.folders import folder_page, indexed_file, markdown_of
 from web.pages.paging import FilePage, page_of_line
 from web.pages.readme import LARGEST_README
-from web.pages.routing import blueprint, count, is_on, line_link, link, revision_argument
+from web.pages.routing import blueprint, changed_query, count, is_on, line_link, link, revision_argument
 from web.pages.symbols import jump
-from xref.errors import NotFound
+from xref.errors import BadInput, NotFound, Unavailable
 from xref.languages.table import LANGUAGES, detect
 from xref.model.files import FileInfo
 from xref.spelling import without_arguments
@@ -35,8 +35,21 @@ def browse(path: str) -> str | Response:
     info, revision = indexed_file(path), revision_argument()
     if info is None and (folder := _folder_or_none(path)):
         return folder
+    if info is None and current_revision():
+        return _outside_the_index(path, current_revision())
     source = _old_source(path, revision, info) if revision else _indexed_source(info or index.file(path))
     return _file_page(path, source, revision, exists_today=info is not None)
+
+
+def _outside_the_index(path: str, revision: str) -> str | Response:
+    """The revision may have the file under an earlier name, or as one that is skipped, such as a picture."""
+    try:
+        then = todays_index().revision_path(path, revision)
+    except (NotFound, BadInput, Unavailable):
+        raise NotFound(f"{revision} has no file {path}") from None
+    if then != path:
+        return redirect(link("xref", then, r="") + changed_query())
+    return _file_page(path, _old_source(path, revision, None), revision, exists_today=False)
 
 
 def _folder_or_none(path: str) -> str | None:

@@ -11,15 +11,17 @@ from markupsafe import Markup
 from werkzeug.wrappers import Response
 
 from web.context import current_index
-from web.pages.chrome import preferred_folder
+from web.pages.chrome import index_summary, preferred_folder
 from web.pages.colours import included_file
 from web.pages.formats import file_name
 from web.pages.highlight import highlight, snippet
 from web.pages.routing import blueprint, choice, count, is_on, line_link, link
+from web.pages.timeline import timeline_of
 from xref.errors import BadInput, NotFound
 from xref.languages.table import detect
 from xref.model.explanations import Expansion, Explanation, Specialisation
 from xref.model.symbols import Call, Definition, Launch, Listing, Place, Reference, Symbol
+from xref.model.timeline import WITHOUT_TIMELINE, Timeline
 from xref.spelling import token_end
 from xref.text import word_pattern
 
@@ -76,6 +78,7 @@ class Answer:
     sections: list[Section]
     listing: Listing = field(default_factory=Listing)
     expansion: Expansion | None = None
+    timeline: Timeline | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +154,8 @@ class Subject:
             tabs.append("hierarchy")
         if symbol.kind in ("method", "field"):
             tabs.append("implementations")
+        if symbol.kind not in WITHOUT_TIMELINE and index_summary().revisions:
+            tabs.append("timeline")
         return tabs
 
 
@@ -238,6 +243,7 @@ def _panel(path: str, tab: str, answer: Answer, subject: Subject | None) -> str:
         sections=[section for section in answer.sections if section.rows],
         listing=answer.listing,
         expansion=answer.expansion,
+        timeline=answer.timeline,
         offset=count("offset", 0),
         limit=_PAGE,
         roles=_ROLE_TITLES,
@@ -347,6 +353,12 @@ def _expansion(subject: Subject) -> Answer:
     return Answer([], expansion=current_index().expand(subject.place, prefer=preferred_folder()))
 
 
+def _timeline(subject: Subject) -> Answer:
+    sure = subject.defined_here or subject.destination
+    found = timeline_of(Place(sure.path, sure.line, sure.column) if sure else subject.title)
+    return Answer([], found, timeline=found)
+
+
 def _specialisations(subject: Subject) -> Answer:
     found = current_index().specialisations(
         subject.place, prefer=preferred_folder(), limit=_PAGE, offset=count("offset", 0)
@@ -411,6 +423,7 @@ _TABS: dict[str, Callable[[Subject], Answer]] = {
     "callees": _callees,
     "hierarchy": _hierarchy,
     "expansion": _expansion,
+    "timeline": _timeline,
     "specialisations": _specialisations,
     "implementations": _implementations,
 }

@@ -11,7 +11,8 @@ from markupsafe import Markup
 
 from web.context import current_index
 from web.pages.highlight import snippet
-from web.pages.routing import blueprint, is_on, line_suffix, link, this_page
+from web.pages.routing import blueprint, is_on, line_link, link, this_page
+from web.revision import enter_if_indexed
 from xref.errors import BadInput, TooLarge
 from xref.facade.traces import is_output, may_be_output, pasted_lines
 from xref.model.traces import Frame, FramePlace, Trace
@@ -25,6 +26,7 @@ _CONTEXT = 1
 def trace() -> ResponseReturnValue:
     request.max_form_memory_size = request.max_content_length  # The facade has its own limit and message.
     text, revision = request.values.get("text", ""), request.values.get("r", "").strip() or None
+    enter_if_indexed(revision or "")
     if not text.strip():
         return render_template("trace.html", text="", has_history=_has_history())
     query = request.form.get(
@@ -71,7 +73,7 @@ def _trace(text: str, revision: str | None = None) -> Trace:
 def place_link(place: FramePlace, revision: str | None) -> str:
     if revision:
         return link("xref", place.path, r=revision, line=place.line) + f"#{place.line}"
-    return link("xref", place.path) + line_suffix(place.line)
+    return line_link(place.path, place.line)
 
 
 @blueprint.app_template_global()
@@ -125,7 +127,7 @@ def _is_usable(query: str) -> bool:
 
 def _search_address() -> str:
     arguments = [pair for pair in request.form.items(multi=True) if pair[0] != "text"]
-    return f"{url_for('pages.search')}?{urlencode(arguments)}"
+    return f"{url_for('pages.search', r=None)}?{urlencode(arguments)}"
 
 
 def _has_history() -> bool:

@@ -12,7 +12,7 @@ from xref.model.files import Revision, Revisions
 from xref.model.timeline import Event, Timeline
 
 _EVENTS_ON_A_PAGE = 100
-_SIGNS = {"same": (" ", ""), "removed": ("-", "31"), "added": ("+", "32")}
+_STYLES = {"same": "", "removed": "31", "added": "32"}
 
 
 @query_command("revisions", FileQuestions)
@@ -24,9 +24,8 @@ def revisions_command(asker: Asker[FileQuestions]) -> None:
         width = max((len(one.name) for one in found.revisions), default=0)
         for one in found.revisions:
             projects = f"  {out.paint(', '.join(one.projects), NOTE)}" if one.projects else ""
-            out.write(
-                f"{out.paint(one.name.ljust(width))}  {out.paint(one.commit[:10], NUMBER)}  {one.date[:10]}{projects}"
-            )
+            name, commit = out.paint(one.name.ljust(width)), out.paint(one.commit[:10], NUMBER)
+            out.write(f"{name}  {commit}  {one.date[:10]}{projects}")
         if not found.revisions:
             out.remark("No revision is indexed; `xref index --revisions 'v*'` adds some.")
 
@@ -72,8 +71,7 @@ def timeline_command(
         for hunk in () if brief else event.hunks:
             out.write(f"    {out.paint(hunk.header, KIND)}")
             for line in hunk.lines:
-                sign, style = _SIGNS[line.kind]
-                out.write(f"    {out.paint(sign + line.text, style)}")
+                out.write(f"    {out.paint(line.sign + line.text, _STYLES[line.kind])}")
 
     def show(found: Timeline, shown: int) -> None:
         for position, (symbol, events) in enumerate(found.by_symbol()):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -32,6 +33,7 @@ def backend_options(command: F) -> F:
     """The arguments that make a `Backend`."""
     for option in (
         click.option("--no-index", is_flag=True, help="Only read the index: neither build nor update it."),
+        click.option("--rev", metavar="NAME", help="Answer for this indexed branch or tag."),
         server_option,
         config_option,
         index_option,
@@ -48,6 +50,7 @@ class Backend:
     config: str | None
     server: str | None
     no_index: bool
+    rev: str | None = None
 
     @contextmanager
     def open(self, folder: Path | None) -> Iterator[Connection]:
@@ -55,7 +58,7 @@ class Backend:
         if self.server:
             from xref.remote import RemoteIndex
 
-            yield Connection(RemoteIndex(self.server), patience=0)
+            yield Connection(RemoteIndex(self.server), 0, self.rev)
             return
         from xref.facade.index import Index
 
@@ -67,7 +70,7 @@ class Backend:
             keep_current = import_module("indexer.background").keep_current
             writer = keep_current(root, self.index, Path(self.config) if self.config else None)
         with writer as location:
-            yield Connection(Index(location), patience=0 if self.no_index else _FIRST_INDEX_SECONDS)
+            yield Connection(Index(location), 0 if self.no_index else _FIRST_INDEX_SECONDS, self.rev)
 
     @property
     def names_a_tree(self) -> bool:
@@ -102,14 +105,21 @@ class Backend:
 class Connection:
     """An index, local or remote, that may still be in the making."""
 
-    def __init__(self, index: Index | RemoteIndex, patience: float) -> None:
-        self.index = index
+    def __init__(self, index: Index | RemoteIndex, patience: float, revision: str | None = None) -> None:
+        self._today, self.revision = index, revision or ""
+        self.index = index.at(revision)
         self._impatient_at = time.monotonic() + patience
         self._is_being_built = patience > 0
 
+    def at(self, revision: str) -> Connection:
+        """With "", the working tree."""
+        other = copy.copy(self)
+        other.revision, other.index = revision, self._today.at(revision)
+        return other
+
     def state(self) -> Status:
         """A local index has a quicker way to tell."""
-        return getattr(self.index, "summary", self.index.status)()
+        return getattr(self._today, "summary", self._today.status)()
 
     def one_commit(self) -> AbstractContextManager[None]:
         """A server cannot be held to one."""
@@ -123,5 +133,13 @@ class Connection:
             if state.lag and state.lag.failure:
                 break
             time.sleep(0.05)
-        if not state.ready and not self.index.status().files:
+        if not state.ready and not self._today.status().files:
             raise Unavailable(f"{state.caveat}; ask again shortly")
+        while self._awaits_revision() and time.monotonic() < self._impatient_at:
+            time.sleep(0.05)
+
+    def _awaits_revision(self) -> bool:
+        """Revisions are indexed after the working tree."""
+        if not self.revision or self._today.has_revision(self.revision):
+            return False
+        return any(one.path == self.revision for one in self._today.status().missing_revisions)

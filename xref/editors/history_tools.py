@@ -1,4 +1,4 @@
-"""The tools that ask git. Like the others, they answer in plain lines and say how to go on."""
+"""The tools about the past. Like the others, they answer in plain lines and say how to go on."""
 
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
@@ -106,6 +106,32 @@ class HistoryTools:
         patch = self._index.patch(self._path(path), **parse_range(revisions)._asdict())
         rows = patch.content.decode(errors="replace").split("\n")[:-1]
         return _page(rows[offset:], patch, offset)
+
+    def revisions(self, offset: Offset = 0) -> str:
+        """The indexed branches and tags, the newest version last. Other tools take one of them as `rev`."""
+        found = self._index.revisions()
+        rows = [f"{one.name} {one.commit[:10]} {one.date[:10]}" for one in found.revisions]
+        return _page(rows[offset:], found, offset)
+
+    def timeline(
+        self,
+        target: Annotated[str, Field(description="A name, or `PATH:LINE:NAME` for one of its overloads.")],
+        revisions: Annotated[str | None, Field(description="A glob of those to compare.")] = None,
+        diffs: bool = True,
+        offset: Offset = 0,
+    ) -> str:
+        """In which indexed release a symbol was added, changed its signature or body, moved and was removed,
+        oldest first, each with its diff. Layout and comments are no change."""
+        found, rows = self._index.timeline(self._target(target), revisions=revisions, limit=None), []
+        for symbol, events in found.by_symbol():
+            rows.append(f"{symbol.kind} {symbol.qualified_name}: {' '.join(symbol.signature.split())}")
+            for event in events:
+                note = f" ({event.note})" if event.note else ""
+                place = f"{event.path}:{event.line}" + f" of {event.previous}" * (event.change == "removed")
+                rows.append(f"  {event.revision or 'working tree'}: {event.change}{note} at {place}")
+                lines = (line for hunk in event.hunks for line in hunk.lines) if diffs else ()
+                rows += (f"    {line.sign}{line.text}" for line in lines)
+        return _page(rows[offset:], found, offset)
 
 
 def _changed(symbol: ChangedSymbol) -> str:

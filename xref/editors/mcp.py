@@ -12,7 +12,12 @@ from xref.errors import Unavailable
 @click.command("mcp")
 @backend_options
 def mcp_command(
-    root: Path | None, index: str | None, config: str | None, server: str | None, no_index: bool
+    root: Path | None,
+    index: str | None,
+    config: str | None,
+    server: str | None,
+    no_index: bool,
+    rev: str | None,
 ) -> None:
     """Run the Model Context Protocol server on standard input and output.
 
@@ -22,7 +27,7 @@ def mcp_command(
     """
     if find_spec("mcp") is None:
         raise Unavailable("the MCP SDK is not installed; run `pip install 'mcp>=2'` where xref is installed")
-    from xref.editors.tools import make_server
+    from xref.editors.serving import make_server
 
-    with Backend(root, index, config, server, no_index).open(Path.cwd()) as connection:
+    with Backend(root, index, config, server, no_index, rev).open(Path.cwd()) as connection:
         make_server(connection).run("stdio")

@@ -77,7 +77,8 @@ def cut(line: str, length: int = _LONGEST_LINE + 120) -> str:
 
 
 def file_hits(file: FileHits) -> str:
-    rows = [cut(file.path + (f" ({file.total_hits} hits)" if file.total_hits > len(file.hits) else ""))]
+    hits = f" ({file.total_hits} hits)" if file.total_hits > len(file.hits) else ""
+    rows = [cut(file.path + (f" in {file.ranges}" if file.ranges else "") + hits)]
     for hit in file.hits:
         start = (
             max(hit.spans[0][0] - _LONGEST_LINE // 2, 0) if hit.spans and len(hit.text) > _LONGEST_LINE else 0

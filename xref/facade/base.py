@@ -105,6 +105,13 @@ class IndexBase:
         other._view = View(revision or "", self._view.hidden)
         return other
 
+    def __eq__(self, other: object) -> bool:
+        """So that what is cached for one view is found again."""
+        return isinstance(other, IndexBase) and (self._commits, self._view) == (other._commits, other._view)
+
+    def __hash__(self) -> int:
+        return hash((self._commits, self._view))
+
     def has_revision(self, name: str) -> bool:
         """Whether `at` can answer for this branch, tag or commit."""
         try:
@@ -116,6 +123,11 @@ class IndexBase:
     def one_commit(self) -> AbstractContextManager[None]:
         """What this thread asks within the block is all answered from one commit, as one question is."""
         return self._commits.hold()
+
+    @property
+    def location(self) -> str:
+        """The index's folder or URL."""
+        return self._engine.location
 
     @property
     def root(self) -> Path:

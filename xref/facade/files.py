@@ -23,11 +23,11 @@ from xref.model.files import (
 )
 from xref.store import links
 from xref.store.engine import Damaged
-from xref.store.filters import Field
-from xref.store.records import READABLE_FORMATS, Chunk, Meta
-from xref.store.snapshot import Snapshot
-from xref.store.terms import has
-from xref.store.views import StoredRevision
+from xref.store.filters import AnyOf, Field
+from xref.store.records import FILE, READABLE_FORMATS, Chunk, Meta
+from xref.store.snapshot import Snapshot, of_kind
+from xref.store.terms import has, has_prefix
+from xref.store.views import StoredRevision, View
 
 _LONGEST_PLACE = 1000
 
@@ -114,7 +114,24 @@ class FileQuestions(IndexBase):
     def revision(self) -> Revision | None:
         """The one that this index is asked `at`."""
         stored = self._snapshot().revision
-        return stored and _revision(stored)
+        return _revision(stored) if stored else None
+
+    def revisions_with(self, path: str) -> tuple[list[str], str]:
+        """The revisions that have a file or a folder of this path; and the same as ranges, in words."""
+        from pyroaring import FrozenBitMap
+
+        from xref.query.revisions import as_ranges
+
+        views, hidden = self._snapshot().views, self._view.hidden
+        owners = AnyOf((has(Field.OWNER, path), has_prefix(Field.OWNER, f"{path}/")))
+        stored = FrozenBitMap(views.reader.numbers(of_kind(FILE, owners), "slot"))
+        places = {name: place for place, name in enumerate(views.revisions(hidden))}
+        names = [
+            name
+            for name in places
+            if stored and stored & (views.slots_of(View(name, hidden)) or FrozenBitMap())
+        ]
+        return names, as_ranges(names, places)
 
     def status(self) -> Status:
         """The state of the index. It answers before and while the first index is built."""

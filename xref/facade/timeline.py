@@ -5,7 +5,7 @@ from xref.errors import BadInput, NotFound
 from xref.facade.base import check_paging, question
 from xref.facade.navigation import NavigationQuestions
 from xref.model.symbols import Place, Symbol, Target, written_as
-from xref.model.timeline import Timeline
+from xref.model.timeline import WITHOUT_TIMELINE, Timeline
 
 _PAGE_SECONDS = 15.0
 
@@ -15,9 +15,9 @@ class TimelineQuestions(NavigationQuestions):
     def timeline(
         self, target: Target, *, revisions: str | None = None, limit: int | None = 100, offset: int = 0
     ) -> Timeline:
-        """In which of the indexed revisions a symbol came, changed its signature or body, moved and went, each
-        with its diff. Comments and layout are no change. A name stands for all its overloads and namesakes,
-        which are told apart; a place stands for one. `revisions` is a glob of those to compare."""
+        """In which of the indexed revisions a symbol came, changed its signature or body, moved and went,
+        each with its diff. Comments and layout are no change. A name stands for all its overloads and
+        namesakes, which are told apart; a place stands for one. `revisions` is a glob of those to compare."""
         from xref.query.revisions import fitting
         from xref.query.tree import FileFilter, Or
         from xref.query.values import choices_in
@@ -39,6 +39,13 @@ class TimelineQuestions(NavigationQuestions):
         found = timeline(snapshot, wanted, names if revisions else [*names, ""], limit, offset, budget)
         return found.with_caveat(caveat)
 
+    def counterpart(self, place: Place, revision: str) -> Symbol | None:
+        """What the symbol that is declared at a place is in another revision, or with "" today."""
+        from xref.timeline.events import counterpart
+
+        name = self.at(revision)._snapshot().view.revision
+        return counterpart(self._snapshot(), self._declared_at(place), name, Budget(_PAGE_SECONDS))
+
     def _declared_at(self, place: Place) -> Symbol:
         """A guess would pass another symbol's timeline off as its."""
         with listening(Listener(listener().is_gone)):
@@ -52,6 +59,6 @@ class TimelineQuestions(NavigationQuestions):
             raise BadInput(
                 f"it is not sure which symbol {written_as(place)} means; give the name {found[0].name}"
             )
-        if best[0].kind in ("local", "argument", "template_parameter", "file", "namespace", "module"):
+        if best[0].kind in WITHOUT_TIMELINE:
             raise BadInput(f"{best[0].name} is a {best[0].kind.replace('_', ' ')}, which has no timeline")
         return best[0]

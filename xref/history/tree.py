@@ -194,7 +194,7 @@ class Place:
         return Place(self.tree, self.mount.folder, self.mount, self.mount.inside, is_folder=True)
 
     def commit_of(self, revision: str | None) -> str:
-        """Git's reading of a name, or else the index's, which also knows a remote's branch by its short name."""
+        """Git's reading of a name, or else the index's, which knows a remote's branch by its short name."""
         try:
             return self.repository.resolve(revision)
         except NotFound:

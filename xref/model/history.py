@@ -133,6 +133,11 @@ class DiffLine:
     text: str
     """For `same`, the new side's text: under a `key` the old side's may differ."""
 
+    @property
+    def sign(self) -> str:
+        """As in a patch."""
+        return {"same": " ", "removed": "-", "added": "+"}[self.kind]
+
 
 @dataclass(frozen=True, slots=True)
 class Hunk:

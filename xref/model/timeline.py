@@ -6,6 +6,9 @@ from xref.model.changes import ChangedSymbol
 from xref.model.history import Hunk
 from xref.model.symbols import Listing, Symbol
 
+WITHOUT_TIMELINE = frozenset({"local", "argument", "template_parameter", "file", "namespace", "module"})
+"""Kinds of symbol that are not stored, or are opened in many places."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event(ChangedSymbol):

@@ -1,8 +1,8 @@
 """One search of many revisions, in which each distinct file appears once.
 
-A snapshot has one file for each path, so the stored files are dealt into **layers**: all of the last revision,
-then those that only the one before it adds, and so on. Each is searched once, and the revisions' bitmaps tell
-who has it. Only where a file's hits depend on other files is each revision searched whole.
+A snapshot has one file for each path, so the stored files are dealt into **layers**: all of the last
+revision, then those that only the one before it adds, and so on. Each is searched once, and the revisions'
+bitmaps tell who has it. Only where a file's hits depend on other files is each revision searched whole.
 """
 
 from collections.abc import Iterable, Iterator
@@ -22,6 +22,7 @@ from xref.query.closeness import Closeness
 from xref.query.counts import matching_keys
 from xref.query.facets import facets, spread
 from xref.query.haystack import OutOfTime
+from xref.query.hit_filters import SPACES
 from xref.query.keys import records_of
 from xref.query.names import NamePattern
 from xref.query.plan import Plan
@@ -34,7 +35,6 @@ from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot
 from xref.store.views import View
 
-_SPACES = ("kernel", "device", "host_device", "host")
 _FILES_AT_ONCE = 128
 
 
@@ -238,7 +238,7 @@ def _depends_on_others(node: tree.Node) -> bool:
             case tree.Symbol(role, name, is_regex):
                 return not is_regex and ("." in name or (role != "def" and NamePattern(leaf).is_qualified))
             case tree.HitFilter("kind", kind):
-                return kind.lower() in _SPACES or kind.lower() not in values.KINDS
+                return kind.lower() in SPACES or kind.lower() not in values.KINDS
         return isinstance(leaf, tree.Message | tree.History)
 
     return any(map(depends, tree.leaves(node)))

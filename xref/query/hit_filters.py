@@ -16,7 +16,7 @@ from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has
 from xref.text import words
 
-_SPACES = {
+SPACES = {
     "kernel": ("global", "__global__"),
     "device": ("device", "__device__"),
     "host_device": ("host_device", "__host__"),
@@ -68,7 +68,7 @@ class _Space(_Test):
 
     def __init__(self, snapshot: Snapshot, kind: str) -> None:
         self._snapshot = snapshot
-        self._space, self._keyword = _SPACES[kind]
+        self._space, self._keyword = SPACES[kind]
         self._functions: set[tuple[int, int]] = set()
 
     def narrow(self, domain: Domain) -> Domain:
@@ -254,7 +254,7 @@ def hit_test(snapshot: Snapshot, node: tree.Node, case_sensitive: bool) -> HitTe
         case tree.HitFilter("in", place):
             return _Place(place)
         case tree.HitFilter("kind", kind):
-            return (_Space if kind.lower() in _SPACES else _Kind)(snapshot, kind.lower())
+            return (_Space if kind.lower() in SPACES else _Kind)(snapshot, kind.lower())
         case tree.HitFilter("scope", name):
             return _Scope(snapshot, name, case_sensitive)
         case tree.HitFilter("only", macro):

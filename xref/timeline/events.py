@@ -7,7 +7,7 @@ from xref.budget import Budget
 from xref.history.diff import diff_lines
 from xref.history.symbols.items import Item
 from xref.history.symbols.pairing import Pair
-from xref.model.facts import FUNCTION_KINDS, Located
+from xref.model.facts import Located
 from xref.model.history import Hunk
 from xref.model.symbols import Symbol
 from xref.model.timeline import Event, Timeline
@@ -32,9 +32,7 @@ def timeline(
     snapshot: Snapshot, wanted: Wanted, views: list[str], limit: int | None, offset: int, budget: Budget
 ) -> Timeline:
     """`views` are the revisions in their order, and last perhaps "" for the working tree."""
-    is_one_name = "." in wanted.name and bool(snapshot.views.reader.count(has(Field.NAME, wanted.name)))
-    pattern = NamePattern(tree.Symbol("def", wanted.name), is_one_name=is_one_name)
-    follower = Follower(snapshot, pattern.last, lambda found: _fits(pattern, found), budget)
+    follower = _follower(snapshot, wanted.name, budget)
     done, meant = list[str](), None
     for view in views:
         if not follower.take(view):
@@ -67,10 +65,24 @@ def timeline(
     return found.with_caveat(f"{budget.caveat} before {stop}; qualify the name, or give a glob of revisions")
 
 
+def counterpart(snapshot: Snapshot, declared: Symbol, revision: str, budget: Budget) -> Symbol | None:
+    follower = _follower(snapshot, declared.qualified_name, budget)
+    follower.take(snapshot.view.revision)
+    strand = follower.at(declared.path, declared.line, declared.column)
+    return strand.last.symbol() if strand and follower.take(revision) and strand.is_in(1) else None
+
+
+def _follower(snapshot: Snapshot, name: str, budget: Budget) -> Follower:
+    # Some names hold a separator, as the overloads in a table of operators do.
+    is_one_name = "." in name and bool(snapshot.views.reader.count(has(Field.NAME, name)))
+    pattern = NamePattern(tree.Symbol("def", name), is_one_name=is_one_name)
+    return Follower(snapshot, pattern.last, lambda found: _fits(pattern, found), budget)
+
+
 def _fits(pattern: NamePattern, found: Located) -> bool:
     """A class's name does not stand for its constructors."""
     decl = found.decl
-    is_constructor = decl.kind in FUNCTION_KINDS and name_parts(decl.container)[-1] == decl.name
+    is_constructor = decl.kind == "method" and name_parts(decl.container)[-1] == decl.name
     if is_constructor and pattern.qualifiers[-1:] != [decl.name]:
         return False
     is_inside = pattern.fits_container(decl.container)
@@ -78,7 +90,7 @@ def _fits(pattern: NamePattern, found: Located) -> bool:
 
 
 def _with_declarations(strands: list[Strand]) -> list[list[Strand]]:
-    """The strands of each symbol: its definition's, and then those of the declarations that only it can have."""
+    """The strands of each symbol: its definition's, then those of declarations that only it can have."""
     defined = [strand for strand in strands if strand.last.decl.role == "definition"]
     symbols = {strand: [strand] for strand in defined}
     owners: dict[object, set[Strand]] = {}

@@ -6,14 +6,15 @@ from xref.history.symbols.items import FileVersion, Item
 from xref.languages.significant import Tokens, significant_tokens, with_decorators
 from xref.languages.table import LANGUAGES
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, FileFacts
+from xref.model.timeline import WITHOUT_TIMELINE
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot
 
 
 def has_timeline(decl: Decl) -> bool:
-    """A namespace is opened in many places, and a forward declaration says nothing of its type."""
+    """A forward declaration says nothing of its type."""
     is_forward = decl.role != "definition" and decl.kind in TYPE_KINDS
-    return decl.is_symbol and decl.kind not in ("namespace", "module") and not is_forward
+    return decl.is_symbol and decl.kind not in WITHOUT_TIMELINE and not is_forward
 
 
 class StoredVersion(FileVersion):
@@ -29,7 +30,7 @@ class StoredVersion(FileVersion):
 
     @cached_property
     def tokens(self) -> Tokens:
-        """In the C family only those of the declarations, since nothing around them bears on their reading."""
+        """In the C family only those of the declarations, which read the same without the rest."""
         if LANGUAGES[self.language].family != "c":
             return significant_tokens(self.text, self.language)
         found, done = Tokens([], []), 0

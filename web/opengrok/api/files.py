@@ -2,7 +2,7 @@
 
 import mimetypes
 
-from flask import Response, request
+from flask import Response, g, request
 
 from web.api import json_response
 from web.context import current_index
@@ -28,7 +28,10 @@ def ctags_kind(kind: str, language: str) -> str:
 @route("/file/content")
 def content() -> Response:
     index, path = current_index(), path_argument()
-    revision = request.args.get("revision") if index.has_history(path) else None
+    revision = request.args.get("revision")
+    if revision and index.has_revision(revision) and index.at(revision).holds(path):
+        g.revision, index, revision = revision, index.at(revision), None
+    revision = revision if index.has_history(path) else None
     if request.accept_mimetypes.best_match(["text/plain", _BYTES]) == _BYTES:
         data = index.revision_bytes(path, revision) if revision else index.original(path)
         return Response(data, mimetype=_BYTES)

@@ -4,6 +4,9 @@ const OUTDATED = 409;
 
 export const root = document.documentElement.dataset.root;
 
+/** The indexed revision that the page is of, or null for the working tree. */
+export const revision = document.documentElement.dataset.revision || null;
+
 export const byId = (id) => document.getElementById(id);
 
 export const pathInUrl = (path) => path.split("/").map(encodeURIComponent).join("/");
@@ -50,7 +53,7 @@ async function failure(response) {
 
 /** An answer of the API, or null: whatever uses this can do without. */
 export const ask = (question, parameters) =>
-  fetchData(`${root}/api/${question}?${new URLSearchParams(parameters)}`).catch(() => null);
+  fetchData(withArguments(`${root}/api/${question}`, { ...parameters, rev: revision })).catch(() => null);
 
 /** Notes something about this entry of the browser's history, for when Back or Forward returns to it. */
 export function remember(changes, address = location.href) {

@@ -1,6 +1,6 @@
 // The chosen lines: `#12`, `#12-20` and `#name`.
 
-import { byId, onKey, remember, withArguments } from "./common.js";
+import { byId, onKey, remember, revision, withArguments } from "./common.js";
 
 export const code = byId("src");
 export const firstLine = Number(code?.dataset.firstLine);
@@ -102,7 +102,7 @@ function followFragment(shouldScroll) {
     // The outline of a huge file is not in the page, so the server looks the name up.
     const isPaged = lastLine - firstLine + 1 < totalLines;
     if (isPaged && /^[A-Za-z_][\w:.]*$/.test(withoutArguments(text)) && !byId(text)) {
-      location.replace(`?${new URLSearchParams({ symbol: text })}`);
+      location.replace(withArguments("?", { symbol: text, r: revision }));
     }
     return;
   }
@@ -151,6 +151,10 @@ if (code) {
     event.preventDefault();
     const line = Number(event.target.name);
     choose(event.shiftKey && anchor ? anchor : line, line);
+  });
+  addEventListener("switching", ({ detail }) => {
+    const { line, isChosen } = currentLine();
+    if (isChosen || scrollY > 0) detail.line = line;
   });
   onKey("j", () => move(1));
   onKey("k", () => move(-1));

@@ -1,7 +1,7 @@
 // Names in the code: the card on hover, the jump on click, and the other uses that light up.
 // A name is a link, or else one of the tokens that tokens.js finds.
 
-import { ask, byId, fetchPart, isPlainClick, onKey, pathInUrl, root, step, toast, turns } from "./common.js";
+import { ask, byId, fetchPart, isPlainClick, onKey, pathInUrl, revision, root, step, toast, turns } from "./common.js";
 import { code, leaveFrom } from "./lines.js";
 import { seen } from "./outdated.js";
 import { openPanel, withPanel } from "./panel.js";
@@ -30,8 +30,8 @@ const isInclude = (name) => name.classList?.contains("s");
 const nameOf = (node) => (isToken(node) ? node : node.closest?.('#src a[href^="?at="]'));
 const placeOf = (name) => name.place ?? new URLSearchParams(name.search).get("at");
 const lineOf = (name) => Number(placeOf(name).split(":")[0]);
-const addressOf = (route, name) =>
-  `${root}/${route}/${pathInUrl(code.dataset.path)}?at=${placeOf(name)}&seen=${seen}`;
+const queryOf = (name) => `?at=${placeOf(name)}&seen=${seen}${revision ? `&r=${encodeURIComponent(revision)}` : ""}`;
+const addressOf = (route, name) => `${root}/${route}/${pathInUrl(code.dataset.path)}${queryOf(name)}`;
 
 function cardOf(name) {
   if (!cards.has(name)) {
@@ -189,7 +189,7 @@ if (code) {
   for (const type of ["pointerdown", "focusin"]) {
     code.addEventListener(type, ({ target }) => {
       const name = nameOf(target);
-      if (name) name.setAttribute("href", `?at=${placeOf(name)}&seen=${seen}`);
+      if (name) name.setAttribute("href", queryOf(name));
     });
   }
   code.addEventListener("focusin", ({ target }) => {

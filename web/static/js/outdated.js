@@ -1,6 +1,6 @@
 // Says so when the file on the page is no longer the one that the server has.
 
-import { byId, root } from "./common.js";
+import { byId, revision, root, withArguments } from "./common.js";
 import { code } from "./lines.js";
 
 /** Names the version on the page, for every request about a place in it. */
@@ -9,7 +9,7 @@ export const seen = code?.dataset.seen;
 const notice = byId("outdated");
 
 async function check() {
-  const address = `${root}/api/file?${new URLSearchParams({ path: code.dataset.path })}`;
+  const address = withArguments(`${root}/api/file`, { path: code.dataset.path, rev: revision });
   const response = await fetch(address).catch(() => null);
   const isGone = response?.status === 404;
   if (!isGone && !response?.ok) return;

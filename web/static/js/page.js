@@ -4,6 +4,7 @@ import { ask, byId, fetchPart, onKey, remember, root, searchAgain, step } from "
 import "./finder.js";
 import "./paste.js";
 import "./picker.js";
+import "./revisions.js";
 import "./suggest.js";
 
 const ONE_YEAR = 365 * 24 * 3600;

@@ -1,8 +1,8 @@
 // The side panel. The address names what it shows, so it survives a reload, Back, and going to another file.
 
-import { byId, element, fetchPart, isPlainClick, onKey, root, step, turns, withArguments } from "./common.js";
+import { byId, element, fetchPart, isPlainClick, onKey, revision, root, step, turns, withArguments } from "./common.js";
 
-const ROUTES = /^(symbol|includers)\//;
+const ROUTES = /^(symbol\/|includers\/|timeline$)/;
 
 const panel = byId("side-panel");
 const beginRequest = turns();
@@ -14,7 +14,8 @@ const rows = () => [...panel.querySelectorAll("details[open] [data-step]")];
 /** The address of a file, with the panel staying as it is. A line of this very file needs no loading. */
 export function withPanel(address) {
   const url = withArguments(address, { panel: shown });
-  return url.pathname === location.pathname && url.hash && byId("src") ? new URL(url.hash, location.href) : url;
+  const isThisFile = url.pathname === location.pathname && url.searchParams.get("r") === revision;
+  return isThisFile && url.hash && byId("src") ? new URL(url.hash, location.href) : url;
 }
 
 export function openPanel(address) {

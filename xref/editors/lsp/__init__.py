@@ -34,12 +34,14 @@ def lsp_command(
     config: str | None,
     server: str | None,
     no_index: bool,
+    rev: str | None,
     maps: dict[str, Path],
 ) -> None:
     """Run the language server on standard input and output.
 
     It indexes ROOT, or else the folder that the editor opens, and follows edits. With --server it asks a
-    team's server instead, and ROOT is the local checkout.
+    team's server instead, and ROOT is the local checkout. With --rev, or the initialisation option `rev`,
+    it answers for that revision, and its places open read-only copies of that revision's files.
 
     Example: xref lsp --server http://code.example.org:8080
     """
@@ -47,4 +49,4 @@ def lsp_command(
 
     if maps and not server:
         raise click.UsageError("--map needs --server.")
-    Server(Backend(root, index, config, server, no_index), maps).run()
+    Server(Backend(root, index, config, server, no_index, rev), maps).run()

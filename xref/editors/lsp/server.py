@@ -7,12 +7,13 @@ import sys
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from xref.editors.backend import Backend, Connection
@@ -66,6 +67,17 @@ class Server:
         )
         for method, answer in _ROUTES.items():
             self._lsp.feature(method)(self._handler(answer))
+
+        @self._lsp.feature(types.INITIALIZE)
+        def take_options(params: types.InitializeParams) -> None:
+            options = params.initialization_options
+            rev = options.get("rev") if isinstance(options, dict) else None
+            if not isinstance(rev, str | None):
+                raise JsonRpcInvalidParams(
+                    "xref: the option `rev` takes the name of a branch or a tag, as text"
+                )
+            if rev is not None:
+                self._sessions = Sessions(replace(backend, rev=rev), maps, self._resources)
 
         @self._lsp.feature(types.INITIALIZED)
         async def start(_params: types.InitializedParams) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xref.editors.backend import Backend, Connection
-from xref.editors.lsp.checkout import Checkout, RemoteCheckout
+from xref.editors.lsp.checkout import Checkout, RemoteCheckout, RevisionCheckout
 from xref.errors import XrefError
 from xref.remote import RemoteIndex
 
@@ -29,6 +29,9 @@ class Sessions:
     def of_file(self, file: Path | None, folders: Sequence[Path]) -> Session:
         """A file outside every folder, such as a system header, is asked about in the first."""
         real = file.resolve() if file else None
+        for session in self._by_tree.values():
+            if real and isinstance(session.checkout, RevisionCheckout) and session.checkout.has_copied(real):
+                return session
         around = [folder for folder in folders if real and real.is_relative_to(folder.resolve())]
         if around or folders:
             return self._of_folder(max(around, key=lambda folder: len(folder.parts), default=folders[0]))
@@ -67,7 +70,12 @@ class Sessions:
 
     def _open(self, folder: Path | None) -> Session:
         connection = self._resources.enter_context(self._backend.open(folder))
-        index = connection.index
-        if isinstance(index, RemoteIndex):
-            return Session(connection, RemoteCheckout(index, self._backend.root or folder, self._maps))
-        return Session(connection, index)
+        index = connection.at("").index
+        checkout: Checkout = (
+            RemoteCheckout(index, self._backend.root or folder, self._maps)
+            if isinstance(index, RemoteIndex)
+            else index
+        )
+        if connection.revision:
+            checkout = RevisionCheckout(connection.index, connection.revision, checkout)
+        return Session(connection, checkout)
