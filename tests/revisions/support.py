@@ -55,3 +55,13 @@ class Indexed:
         """One for each stored file, in any view or none."""
         views = snapshot(self.location).views
         return sorted(decoder(FileRecord)(payload).path for payload in views.reader.fetch(of_kind(FILE)))
+
+
+def assert_glob_is_each_revision(index, query, names):
+    expected = {}
+    for name in names:
+        for file in index.at(name).search(query, limit=None, lines=None).files:
+            expected.setdefault((file.path, file.sha256), []).append(name)
+    found = index.search(f"{query} rev:*", limit=None)
+    assert {(file.path, file.sha256): file.revisions for file in found.files} == expected, query
+    assert (found.total_files, len(found.files), found.total_is_exact) == (len(expected), len(expected), True)

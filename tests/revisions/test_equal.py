@@ -7,7 +7,8 @@ import pytest
 
 import xref
 from tests.indexer.helpers import git
-from tests.revisions.support import Indexed, check_out, commit
+from tests.revisions.support import Indexed, assert_glob_is_each_revision, check_out, commit
+from xref.routes import METHOD_OF_ROUTE
 
 VERSIONS = {
     "inc/make.h": [
@@ -37,17 +38,22 @@ VERSIONS = {
 }
 QUERIES = ["size", "*ize*", "def:get_depth", "size -lang:python", "call:one::Pool::size", "/get_.*h/", "sise"]
 NAMES = ["size", "Pool", "get_depth", "read_depth", "near_depth", "one::Pool::size", "GETTER", "fill"]
+# A checkout has no past to compare these with. The other tests in this folder hold them.
+OF_THE_PAST = ("history", "commits", "blame", "diff", "patch", "changes", "revisions", "timeline")
 
 
 def plain(value):
-    """Without the times of files, which a checkout does not keep."""
+    """Without the times of files, which a checkout does not keep, and the name of the revision."""
     if isinstance(value, dict):
-        return {key: plain(inner) for key, inner in value.items() if key not in ("modified", "elapsed_ms")}
+        return {key: plain(inner) for key, inner in value.items() if key not in ("modified", "rev")}
     return [plain(inner) for inner in value] if isinstance(value, list) else value
 
 
 def answers(index):
+    asked = {"status", *OF_THE_PAST}
+
     def ask(question, *arguments, **options):
+        asked.add(question)
         try:
             return plain(dataclasses.asdict(getattr(index, question)(*arguments, **options)))
         except xref.XrefError as error:
@@ -56,14 +62,19 @@ def answers(index):
     found = {(q, query): ask(q, query) for query in QUERIES for q in ("search", "facets")}
     for question in "definition", "references", "callers", "callees", "hierarchy", "launches", "symbols":
         found |= {(question, name): ask(question, name) for name in NAMES}
-    for question in "file", "read", "outline", "includers":
+    for question in "implementations", "bases", "kernels", "type_of", "expand", "explain", "specialisations":
+        found |= {(question, name): ask(question, name) for name in ("Pool", "Deep", "GETTER(x)", "use")}
+    found["paths"] = ask("paths", "use", "fill")
+    found["trace"] = ask("trace", "#0 0x1 in one::Pool::size() pool.cpp:4\nuse.cu:3:5: error: no")
+    for question in "file", "read", "outline", "includers", "twin":
         found |= {(question, path): ask(question, path) for path in VERSIONS}
     found |= {("folder", path): ask("folder", path) for path in ("", "src", "docs")}
-    found |= {("suggest", start): ask("suggest", start) for start in ("ge", "re", "P", "path:s", "lang:")}
+    found |= {("suggest", start): ask("suggest", start) for start in ("ge", "rea", "P", "path:s", "lang:")}
     found["finder"] = ask("find_files", "o")
     found["jump"] = ask("definition", xref.Place("src/use.cu", 3, 53))
     status = index.status()
     found["status"] = status.files, status.skipped, status.languages, status.lines, status.caveat
+    assert asked == set(METHOD_OF_ROUTE.values())
     return found
 
 
@@ -92,6 +103,8 @@ def test_seeded_histories(tmp_path, seed, monkeypatch):
         commit(repository, files := edited(rng, files))
         indexed.update(link=True)
     assert indexed.names() == sorted(tagged)
+    for query in QUERIES:
+        assert_glob_is_each_revision(indexed.index, query, sorted(tagged))
     for name, contents in [*tagged.items(), ("", files)]:
         checkout = check_out(tmp_path / f"at{name}/tree", contents)
         fresh = Indexed(checkout, checkout.parent, link=not name)

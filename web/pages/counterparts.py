@@ -1,14 +1,18 @@
 """Where a line or a name of one revision is in another, so that switching keeps the reader's place."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from xref import Index
 from xref.errors import XrefError
 from xref.history.diff import matching_lines
+from xref.model.facts import FUNCTION_KINDS
 from xref.model.symbols import Place, Symbol
 from xref.text import word_pattern
 
 _LARGEST_COMPARED = 2_000_000
+_MOST_TRIED = 5
 
 
 class Crossing:
@@ -60,21 +64,23 @@ class Crossing:
         return None
 
     def _path(self, path: str) -> str:
-        """A file that has moved is known by its bytes, or else by a name that only it has on either side."""
+        """A file that has moved is a new one that is much like it."""
         if self._there.holds(path):
             return path
-        sha256, name = self._here.file(path).sha256, path.rpartition("/")[2]
-        paths = [
-            each
-            for each in self._there.find_files(name, limit=None).paths
-            if each.endswith(f"/{name}") or each == name
-        ]
-        came = [each for each in paths if not self._here.holds(each)]
-        same = [each for each in came if self._there.file(each).sha256 == sha256] or came
-        return same[0] if len(same) == 1 and self._is_alike(path, same[0]) else path
+        came = (each for each in self._candidates(path) if not self._here.holds(each))
+        return next((each for each in islice(came, _MOST_TRIED) if self._is_alike(path, each)), path)
+
+    def _candidates(self, path: str) -> Iterator[str]:
+        """Those with its bytes, with one of its first definitions, or with its name."""
+        same = self._there.search(f"sha256:{self._here.file(path).sha256}", lines=0).files
+        yield from (file.path for file in same)
+        defined = [one for one in self._here.outline(path).symbols if one.kind in FUNCTION_KINDS]
+        yield from (other.path for one in defined[:_MOST_TRIED] if (other := self._symbol(one)))
+        name = path.rpartition("/")[2]
+        yield from (each for each in self._there.find_files(name).paths if f"/{each}".endswith(f"/{name}"))
 
     def _is_alike(self, path: str, there: str) -> bool:
-        return 2 * len(self._lines(path, there)) >= self._here.file(path).lines
+        return 3 * len(self._lines(path, there)) >= 2 * self._here.file(path).lines
 
     def _lines(self, path: str, there: str) -> dict[int, int]:
         """Those that are unchanged."""
