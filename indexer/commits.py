@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from xref.history import stored
 from xref.history.git import GitFailed, ObjectMissing, is_installed, run_git
+from xref.history.messages import as_stored
 from xref.history.mounts import Mount, all_mounts
 from xref.history.records import LoggedCommit, describe_commits, git_log
-from xref.history.stored import StoredCommit, StoredRepository
+from xref.history.stored import StoredRepository
 from xref.selection import printable
 from xref.store.engine import Document, Writer
 from xref.store.filters import Field
@@ -24,8 +25,6 @@ from xref.text import words
 # An edit waits for at most one batch.
 BATCH_COMMITS = 1000
 _BATCH_SECONDS = 600.0
-_LATEST_TIME = 2**35 - 1
-_TIE_BREAK_BITS = 28
 _DOCUMENTS_VERSION = 2  # Raise it when a commit gives other documents: all are then made anew.
 _SHALLOW = "a shallow clone lacks its older commits; `git fetch --unshallow` brings them"
 _TREELESS = "a partial clone lacks the old folders that tell which files its commits touched"
@@ -160,11 +159,8 @@ def _documents(mount: Mount, commit: LoggedCommit) -> Iterator[Document]:
         return printable(mount.index_path(path) or "")
 
     owner = stored.commit_owner(mount.folder, commit.revision)
-    age = _LATEST_TIME - min(commit.committed, _LATEST_TIME)
-    key = age << _TIE_BREAK_BITS | stamp_of(owner.encode()) % (1 << _TIE_BREAK_BITS)
-    message = commit.message
-    paths = [index_path(change.path) for change in commit.changes]
-    payload = encode(StoredCommit(mount.folder, commit.revision, commit.author, commit.date, message, paths))
+    key, kept = as_stored(mount, commit)
+    message, payload = kept.message, encode(kept)
     terms = [stored.repository_term(mount.folder), *(w.decode() for w in words(message.casefold().encode()))]
     yield Document(stored.COMMIT, owner, key, payload, {Field.MESSAGE: joined(Field.MESSAGE, terms)})
     if renames := {index_path(c.old_path): index_path(c.path) for c in commit.changes if c.old_path}:

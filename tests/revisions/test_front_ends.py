@@ -51,7 +51,7 @@ def test_history_is_that_of_the_revision(index, releases):
     assert index.at("v1.2").changes().symbols == index.changes(None, "v1.2").symbols != []
 
 
-def test_submodules_remote_branches_and_commits_beside_the_head(tmp_path):
+def test_submodules_remote_branches_and_commits_beside_the_head(tmp_path, monkeypatch):
     inner, outer = Repo(tmp_path / "inner"), Repo(tmp_path / "tree")
     inner.commit("First", {"a.c": "int a;\n"})
     outer.git("submodule", "add", inner.root, "sub")
@@ -61,11 +61,15 @@ def test_submodules_remote_branches_and_commits_beside_the_head(tmp_path):
     outer.git("checkout", "main")
     Repo(outer.root / "sub").commit("Second", {"a.c": "int a2;\n"})
     outer.commit("Move on")
-    index = Indexed(outer.root, tmp_path, revisions=["stable"]).index
+    indexed = Indexed(outer.root, tmp_path, revisions=["stable"])
+    index = indexed.index
     assert [one.summary for one in index.at("stable").history("sub/a.c").commits] == ["First"]
     assert index.history("b.c", revision="stable").commits[0].summary == "Beside"
-    found = index.at("stable").search("hist:first OR hist:second")
-    assert len(found.commits) == 1 and "lacks 1 of the commits of stable" in found.caveat
+    query = "hist:first OR hist:second OR hist:beside OR hist:move"
+    found = index.at("stable").search(query)
+    assert ([one.message.strip() for one in found.commits], found.truncated) == (["Beside", "First"], False)
+    monkeypatch.setattr("xref.history.reached._MOST_OWN_COMMITS", 0)
+    assert "the head lacks" in xref.Index(indexed.location).at("stable").search(query).caveat
 
 
 def test_every_route_takes_a_revision(client):

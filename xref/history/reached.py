@@ -1,13 +1,18 @@
-"""Which of the indexed commit messages belong to a revision."""
+"""The commit messages of a revision. The index has those of the head, and git tells how the two differ."""
 
 from pathlib import Path
 
 from xref.errors import NotFound, Unavailable
 from xref.history import stored
 from xref.history.git import run_git
-from xref.history.stored import RevisionWithCommits
+from xref.history.messages import as_stored
+from xref.history.mounts import Mount
+from xref.history.records import describe_commits
+from xref.history.stored import RevisionWithCommits, StoredCommit
 from xref.history.tree import VersionedTree
 from xref.store.snapshot import Snapshot, of_kind
+
+_MOST_OWN_COMMITS = 2000
 
 
 def with_commits(revision: Snapshot, root: Path) -> Snapshot:
@@ -19,8 +24,8 @@ def _with_commits(revision: Snapshot, root: Path) -> Snapshot:
     projects, name = revision.views.slots_by_project(), revision.revision.name
     homes = type(revision.slots)([projects[project].min() for project in revision.revision.commits])
     found = RevisionWithCommits(revision.views, revision.view, revision.slots | homes)
-    tree, own = VersionedTree(revision, root), 0
-    found.later = {}
+    tree = VersionedTree(revision, root)
+    found.later, found.own, found.lack = {}, [], ""
     for state in map(stored.decode_repository, found.reader.fetch(of_kind(stored.REPOSITORY))):
         try:
             place = tree.place(state.folder)
@@ -32,7 +37,14 @@ def _with_commits(revision: Snapshot, root: Path) -> Snapshot:
             ends = f"{state.tip}...{place.repository.resolve(None)}"
             rows = run_git(place.repository.top, "rev-list", "--left-right", ends, "--").decode().split()
             found.later[state.folder] = {row[1:] for row in rows if row.startswith("<")}
-            own += len(rows) - len(found.later[state.folder])
-    lack = f"hist: knows the messages of the head's history, which lacks {own:,} of the commits of {name}"
-    found.lack = lack if own else ""
+            own = [row[1:] for row in rows if row.startswith(">")]
+            if len(own) > _MOST_OWN_COMMITS:
+                some = f"the newest {_MOST_OWN_COMMITS:,} of the {len(own):,} commits"
+                found.lack = f"hist: reads only {some} that {name} has and the head lacks"
+            found.own += _described(place.mount, own[:_MOST_OWN_COMMITS]) if own else []
     return found
+
+
+def _described(mount: Mount, revisions: list[str]) -> list[tuple[int, StoredCommit]]:
+    commits = describe_commits(mount.repository, revisions, merges="combined", path=mount.inside)
+    return [as_stored(mount, commit) for commit in commits if commit.changes or not mount.inside]

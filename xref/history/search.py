@@ -33,7 +33,9 @@ def find_commits(snapshot: Snapshot, words: str, budget: Budget) -> list[tuple[i
         numbered = zip(snapshot.reader.numbers(batch), commits, strict=True)
         found += (each for each in numbered if matches(each[1].message.casefold()))
     if isinstance(snapshot, RevisionWithCommits):
-        return [each for each in found if snapshot.reaches(each[1])]
+        found = [each for each in found if snapshot.reaches(each[1])]
+        found += (each for each in snapshot.own if matches(each[1].message.casefold()))
+        found.sort(key=lambda each: each[0])
     return found
 
 

@@ -43,8 +43,10 @@ class RevisionWithCommits(Snapshot):
 
     later: dict[str, set[str]]
     """For each of its repositories, the head's commits that it does not reach."""
+    own: list[tuple[int, StoredCommit]]
+    """Those that it reaches and the head does not, each with its key."""
     lack: str
-    """What it reaches and the head does not, in words."""
+    """Why some of those are missing, if so."""
 
     def reaches(self, commit: StoredCommit) -> bool:
         return commit.repository in self.later and commit.revision not in self.later[commit.repository]
