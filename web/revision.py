@@ -12,7 +12,9 @@ _THROUGH_HISTORY = frozenset(
     }
 )
 """These also take a revision that is not indexed, and then ask git."""
-_OF_NO_REVISION = frozenset({"pages.commit", "pages.before", "pages.static_file", "api.health", None})
+_OF_NO_REVISION = frozenset(
+    {"pages.commit", "pages.before", "pages.static_file", "api.health", "opengrok.v1.ping", None}
+)
 
 
 def choose_revision() -> None:

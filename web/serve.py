@@ -9,6 +9,7 @@ import os
 import re
 import socket
 from pathlib import Path
+from typing import Any
 from wsgiref.types import WSGIApplication
 
 import click
@@ -34,7 +35,18 @@ _SHORTEST_TOKEN = 8
 @click.option(
     "--token", envvar="XREF_TOKEN", show_envvar=True, help="What clients must give as their password."
 )
+@click.option(
+    "--hook-secret",
+    envvar="XREF_HOOK_SECRET",
+    show_envvar=True,
+    help="What lets a forge call POST /api/sync.",
+)
 @click.option("--public", is_flag=True, help="Let anyone who reaches --host read the tree, without a token.")
+@click.option(
+    "--trust-proxy",
+    is_flag=True,
+    help="Take the user and groups from the headers of requests with the token.",
+)
 @click.option(
     "--allow-host", multiple=True, metavar="NAME", help="A further name that the server answers to."
 )
@@ -53,7 +65,9 @@ def serve_command(
     no_link: bool,
     projects: bool | None,
     token: str | None,
+    hook_secret: str | None,
     public: bool,
+    trust_proxy: bool,
     allow_host: tuple[str, ...],
     prefix: str,
     workers: int | None,
@@ -64,11 +78,15 @@ def serve_command(
 ) -> None:
     """Serve the pages and the API, index what is new in ROOT, and follow edits.
 
-    Without ROOT it takes the root recorded in the index.
+    Without ROOT it takes the root recorded in the index. Projects that have a `url` in the --config file
+    need none: they are cloned and kept current.
     """
     address = _resolve(host)
     is_local = ipaddress.ip_address(address).is_loopback
     _check_access(host, is_local, token, public, allow_host)
+    if trust_proxy and not token:
+        raise BadInput("--trust-proxy believes only the requests that carry the token; set $XREF_TOKEN")
+    _check_hook_secret(hook_secret, token)
     prefix = _checked_prefix(prefix)
     names = (host, *allow_host, *(() if is_local else (socket.gethostname(), socket.getfqdn())))
     with (
@@ -79,7 +97,18 @@ def serve_command(
 
         shown_host = f"[{host}]" if ":" in host else host
         click.echo(f"xref is at http://{shown_host}:{listener.getsockname()[1]}{prefix}/")
-        load = functools.partial(_load_app, location, prefix, token, names, not (token or public), quiet)
+        load = functools.partial(
+            _load_app,
+            location,
+            config,
+            quiet,
+            prefix=prefix,
+            token=token,
+            allowed_hosts=names,
+            owner_only=not (token or public),
+            trust_proxy=trust_proxy,
+            hook_secret=hook_secret,
+        )
         run_workers(load, listener, workers or min(os.cpu_count() or 1, _MOST_WORKERS))
 
 
@@ -97,6 +126,10 @@ def _kept_current(
 
     location = find_index(root, index, to_read=no_index)
     if no_index or (is_url(location) and root is None):
+        if config:  # Its readers hold here too, so a mistyped one stops the start.
+            from xref.settings import load_settings
+
+            load_settings(Path(config).parent, config)
         return contextlib.nullcontext(location)
     from indexer.background import keep_current
 
@@ -135,6 +168,13 @@ def _check_access(host: str, is_local: bool, token: str | None, public: bool, na
         raise BadInput(f"this system does not tell which of its users is asking; {mend}")
 
 
+def _check_hook_secret(secret: str | None, token: str | None) -> None:
+    if secret and not (len(secret) >= _SHORTEST_TOKEN and re.fullmatch(r"[!-~]+", secret)):
+        raise BadInput(f"a hook's secret needs {_SHORTEST_TOKEN} or more ASCII characters and no spaces")
+    if secret and secret == token:
+        raise BadInput("the forge gets the hook's secret, so it must differ from the token")
+
+
 def _checked_prefix(prefix: str) -> str:
     parts = [part for part in prefix.split("/") if part]
     if not all(re.fullmatch(r"[\w~-][\w.~-]*", part, re.ASCII) for part in parts):
@@ -155,12 +195,10 @@ def _listen(address: str, port: int) -> socket.socket:
         raise BadInput(f"cannot listen on {address}:{port} ({cause}); check --host and --port") from None
 
 
-def _load_app(
-    location: str, prefix: str, token: str | None, names: tuple[str, ...], owner_only: bool, quiet: bool
-) -> WSGIApplication:
+def _load_app(location: str, config: str | None, quiet: bool, **options: Any) -> WSGIApplication:
     """Runs in each worker."""
     from web.app import create_app, request_log
     from xref import Index
 
     request_log.setLevel(logging.WARNING if quiet else logging.INFO)
-    return create_app(Index(location), prefix=prefix, token=token, allowed_hosts=names, owner_only=owner_only)
+    return create_app(Index(location, config=config), **options)

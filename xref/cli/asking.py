@@ -81,6 +81,8 @@ class Asker(Generic[Questions]):
 
     def _from_here(self, path: str) -> str:
         here = Path.cwd()
+        if self.local and not self.local.is_on_disk(path):
+            return path
         if self.local:
             on_disk = self.local.disk_path(path)
         else:  # The server's root is unknown here, so look for the checkout that the user is in.

@@ -6,7 +6,8 @@ from collections import Counter
 from typing import Any
 
 from xref.errors import BadInput, Unavailable
-from xref.facade.base import IndexBase, check_paging, how_moved, question
+from xref.facade.base import check_paging, how_moved, question
+from xref.facade.projects import ProjectQuestions
 from xref.freshness import caveat_of
 from xref.model.files import (
     ConditionalLines,
@@ -32,7 +33,7 @@ from xref.store.views import StoredRevision, View
 _LONGEST_PLACE = 1000
 
 
-class FileQuestions(IndexBase):
+class FileQuestions(ProjectQuestions):
     @question
     def file(self, path: str) -> FileInfo:
         """What is known of one file, and which other files hold the same bytes."""
@@ -142,7 +143,8 @@ class FileQuestions(IndexBase):
         missing = snapshot.views.missing_revisions(self._view.hidden)
         waiting = [Problem(name, failure or "it is being indexed") for name, failure in missing.items()]
         summary = dataclasses.replace(summary, missing_revisions=waiting)
-        return dataclasses.replace(summary, **snapshot.memo("status", lambda: _counts(snapshot)))
+        counts = snapshot.memo("status", lambda: _counts(snapshot))
+        return dataclasses.replace(summary, project_statuses=self.project_statuses(), **counts)
 
     def summary(self) -> Status:
         """`status` without its counts and lists, which take a pass over all files after each commit."""
@@ -167,7 +169,7 @@ class FileQuestions(IndexBase):
         if snapshot is None:
             return Status(ready=False, lag=lag, caveat=caveat_of(Meta(), lag))
         meta = snapshot.meta
-        linked, files = links.progress(snapshot)
+        linked, files = links.progress_of_linker(snapshot)
         return Status(
             ready=meta.complete and meta.format_version in READABLE_FORMATS,
             linked=meta.complete and linked == files,
@@ -175,10 +177,11 @@ class FileQuestions(IndexBase):
             progress=Progress(meta.done, meta.total) if meta.done < meta.total else None,
             name=self._root_of(meta).name if meta.root else "",
             projects=sorted(meta.projects),
+            groups=meta.members,
             updated=meta.updated or None,
             format_version=meta.format_version,
             lag=lag,
-            caveat=caveat_of(meta, lag) or how_moved(snapshot),
+            caveat=self._caveat_of(meta, lag) or how_moved(snapshot),
             warnings=meta.warnings,
             revision=snapshot.view.revision,
             revisions=len(_revisions(snapshot)),

@@ -60,7 +60,16 @@ def count_commits(place: Place) -> int:
 
 def read_commit(place: Place, revision: str) -> Commit:
     (described,) = _described(place.repository, [place.commit_of(revision)])
-    return public_commit(place, *described, place.inside)
+    commit = public_commit(place, *described, place.inside)
+    # The rest of the repository may be a hidden project, and this commit its own. Links still lead to it.
+    if place.mount.inside and place.tree.snapshot.view.hidden and not _touches_project(place, described[0]):
+        return replace(commit, author="", email="", message=f"(No change in {place.mount.folder})")
+    return commit
+
+
+def _touches_project(place: Place, commit: LoggedCommit) -> bool:
+    paths = (path for change in commit.changes for path in (change.path, change.old_path) if path)
+    return any(map(place.mount.index_path, paths))
 
 
 def one_commit(repository: Repository, revision: str) -> LoggedCommit:

@@ -16,6 +16,7 @@ MAX_BLOB_BYTES = 64 * 1024 * 1024
 LONGEST_LFS_POINTER = 1024
 _MAX_REVISION_CHARS = 256
 _TIPS_AT_ONCE = 2000
+_PINS_KEPT = 2
 _HASH = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 # What git allows in the name of a ref. So it is never an option, a path, a message search or a reflog entry.
 _REVISION = re.compile(r"(?![-/.])(?!.*(?:\.\.|@\{))[^\x00-\x20\x7f~^:?*\[\\]+(?:[~^][0-9]{0,6})*")
@@ -48,6 +49,7 @@ class Repository:
         self.top = top
         self._head: tuple[object, str | None] = (None, None)
         self._tracked: tuple[str, list[bytes]] = ("", [])
+        self.pinned_at = functools.lru_cache(_PINS_KEPT)(functools.partial(PinnedRepository, top))
 
     @property
     def today(self) -> "Repository":
@@ -179,19 +181,31 @@ class Repository:
         return paths
 
 
-class RepositoryAsOf(Repository):
+class PinnedRepository(Repository):
+    """A bare one, whose head is the commit that the index holds. So history agrees with the indexed text,
+    in a submodule too."""
+
+    def __init__(self, top: Path, commit: str) -> None:
+        super().__init__(top)
+        self._commit = commit
+
+    def head(self) -> str:
+        return self._commit
+
+    def find_commit(self, revision: str) -> str | None:
+        return super().find_commit(re.sub(r"^(?:HEAD|@)(?=[~^]|$)", self._commit, revision))
+
+
+class RepositoryAsOf(PinnedRepository):
     """As if an indexed revision were checked out, with nothing edited."""
 
     def __init__(self, today: Repository, commit: str) -> None:
-        super().__init__(today.top)
-        self._today, self._commit = today, commit
+        super().__init__(today.top, commit)
+        self._today = today
 
     @property
     def today(self) -> Repository:
         return self._today
-
-    def head(self) -> str:
-        return self._commit
 
 
 @functools.lru_cache(maxsize=2048)

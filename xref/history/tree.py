@@ -13,8 +13,18 @@ from pathlib import Path
 
 from xref.errors import BadInput, NotFound
 from xref.history.admitted import AdmittedPaths
-from xref.history.mounts import Mount, all_mounts, below, join, nested_mount, root_mount
+from xref.history.mounts import (
+    Mount,
+    all_mounts,
+    bare_mounts,
+    below,
+    is_bare_project,
+    join,
+    nested_mount,
+    root_mount,
+)
 from xref.history.repository import Repository, RepositoryAsOf
+from xref.ignorefiles import CommittedIgnoreFiles
 from xref.ignores import IgnoreRules
 from xref.languages.decoding import Decoded, decode
 from xref.selection import Verdict, printable
@@ -34,6 +44,9 @@ class VersionedTree(AdmittedPaths):
         self._folders = {name: root / at for name, at in snapshot.meta.projects.items()} or {"": root}
         self._mount_of = functools.lru_cache(_CACHED_FOLDERS)(self._find_mount)
         self._as_of = functools.cache(RepositoryAsOf)
+        self._bare_mounts = functools.cache(
+            lambda name: bare_mounts(snapshot.meta, name, self._folders[name])
+        )
 
     def is_tracked(self, path: str) -> bool:
         return bool(self.tracked_among([path]))
@@ -90,15 +103,29 @@ class VersionedTree(AdmittedPaths):
                 inside = below(project, self._locate(path)[0].folder)
                 by_work_tree.setdefault((project, f"{inside}/" if inside else ""), {})[rest] = path
         for (project, inside), asked in by_work_tree.items():
-            rules = IgnoreRules(self._folders[project], inside, self._selection(project).git_exclude)
-            ignored = rules.ignored_among([rest for rest in asked if rest not in rules.tracked])
+            tracked, ignored = self._tracked_and_ignored(project, inside, asked)
             verdict = self._filter_of(project).verdict
             found.update(
                 path
                 for rest, path in asked.items()
-                if verdict(rest, is_tracked=rest in rules.tracked, is_ignored=rest in ignored) is Verdict.OPEN
+                if verdict(rest, is_tracked=rest in tracked, is_ignored=rest in ignored) is Verdict.OPEN
             )
         return found
+
+    def _tracked_and_ignored(
+        self, project: str, inside: str, asked: dict[str, str]
+    ) -> tuple[set[str], set[str]]:
+        """Among paths of a project that all lie in the repository at `inside`."""
+        if not is_bare_project(self.snapshot.meta, project):
+            rules = IgnoreRules(self._folders[project], inside, self._selection(project).git_exclude)
+            return rules.tracked, rules.ignored_among([rest for rest in asked if rest not in rules.tracked])
+        repository = self._locate(next(iter(asked.values())))[0].repository.today
+        names = {rest.removeprefix(inside): rest for rest in asked}
+        tracked = {names[name] for name in repository.tracked_among(names)}
+        files = CommittedIgnoreFiles(repository)
+        return tracked, {
+            rest for name, rest in names.items() if rest not in tracked and files.ignore_file(name)
+        }
 
     def readable_among(self, paths: Collection[str]) -> set[str]:
         return set(filter(self.is_vetted, self.open_among(paths)))
@@ -143,15 +170,21 @@ class VersionedTree(AdmittedPaths):
         project, rest = self._split(path)
         if project not in self._folders:
             return None
-        revision = self.snapshot.revision
+        own, revision = self._mount_starting_at(path, project, rest), self.snapshot.revision
         if not rest:
-            root = root_mount(project, self._folders[project])
-            return self._pinned(root, revision.commits.get(project)) if revision else root
+            return self._pinned(own, revision.commits.get(project)) if revision else own
+        if own is None:
+            return self._mount_of(path.rpartition("/")[0])
+        return self._submodule_then(own) if revision else own
+
+    def _mount_starting_at(self, path: str, project: str, rest: str) -> Mount | None:
+        if is_bare_project(self.snapshot.meta, project):
+            return self._bare_mounts(project).get(path)
+        if not rest:
+            return root_mount(project, self._folders[project])
         nested = nested_mount(path, f"{self._folders[project]}/{rest}")
         # A repository of which nothing is indexed, being ignored or behind a link, stays closed.
-        if not (nested and self._has_folder(path)):
-            return self._mount_of(path.rpartition("/")[0])
-        return self._submodule_then(nested) if revision else nested
+        return nested if nested and self._has_folder(path) else None
 
     def _submodule_then(self, nested: Mount) -> Mount | None:
         """At the commit that the revision names. It may have been an ordinary folder then."""

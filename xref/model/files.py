@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from xref.model.answer import Answer
+from xref.model.projects import ProjectStatus
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,3 +143,6 @@ class Status:
     """How many branches and tags are indexed."""
     missing_revisions: list[Problem] = field(default_factory=list)
     """Those that are wanted and not current, each with its name as `path`."""
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    """The projects of each group."""
+    project_statuses: list[ProjectStatus] = field(default_factory=list)

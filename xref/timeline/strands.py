@@ -15,7 +15,7 @@ from xref.store import records
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot, key_in, of_kind, slot_in
 from xref.store.terms import has
-from xref.store.views import OF_PROJECT, View
+from xref.store.views import View
 from xref.timeline.versions import StoredVersion, has_timeline
 
 # With more stored files than this that declare the name, a symbol is not followed out of the scope asked for.
@@ -45,7 +45,7 @@ class Follower:
     def __init__(self, base: Snapshot, name: str, fits: Callable[[Located], bool], budget: Budget) -> None:
         self._base, self._name, self._fits, self._budget = base, name, fits, budget
         named = of_kind(records.SYMBOLS, has(Field.NAME, name))
-        hidden = base.views.slots(*(OF_PROJECT + project for project in base.view.hidden))
+        hidden = base.views.slots_of_projects(base.view.hidden)
         self._declaring = FrozenBitMap(base.views.reader.numbers(named, "slot")) - hidden
         self._items: dict[int, list[Item]] = {}
         """Those of the view that was taken last, by slot."""
