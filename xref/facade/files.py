@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from xref.errors import BadInput, Unavailable
-from xref.facade.base import check_paging, question
+from xref.facade.base import check_paging, how_moved, question
 from xref.facade.projects import ProjectQuestions
 from xref.freshness import caveat_of
 from xref.model.files import (
@@ -24,11 +24,11 @@ from xref.model.files import (
 )
 from xref.store import links
 from xref.store.engine import Damaged
-from xref.store.filters import Field
-from xref.store.records import READABLE_FORMATS, Chunk, Meta
-from xref.store.snapshot import Snapshot
-from xref.store.terms import has
-from xref.store.views import StoredRevision
+from xref.store.filters import AnyOf, Field
+from xref.store.records import FILE, READABLE_FORMATS, Chunk, Meta
+from xref.store.snapshot import Snapshot, of_kind
+from xref.store.terms import has, has_prefix
+from xref.store.views import StoredRevision, View
 
 _LONGEST_PLACE = 1000
 
@@ -107,13 +107,32 @@ class FileQuestions(ProjectQuestions):
     def revisions(self) -> Revisions:
         """The branches and tags that are indexed, versions in their natural order and then the others."""
         snapshot = self._snapshot()
-        stored, missing = (
-            snapshot.views.revisions(self._view.hidden),
-            snapshot.views.missing_revisions(self._view.hidden),
-        )
-        found = Revisions([_revision(one) for one in stored.values()])
+        missing = snapshot.views.missing_revisions(self._view.hidden)
         some = ", ".join(list(missing)[:3]) + (", ..." if len(missing) > 3 else "")
+        found = Revisions(_revisions(snapshot))
         return found.with_caveat(f"some revisions are not current yet ({some})" if missing else "")
+
+    def revision(self) -> Revision | None:
+        """The one that this index is asked `at`."""
+        stored = self._snapshot().revision
+        return _revision(stored) if stored else None
+
+    def revisions_with(self, path: str) -> tuple[list[str], str]:
+        """The revisions that have a file or a folder of this path; and the same as ranges, in words."""
+        from pyroaring import FrozenBitMap
+
+        from xref.query.revisions import as_ranges
+
+        views, hidden = self._snapshot().views, self._view.hidden
+        owners = AnyOf((has(Field.OWNER, path), has_prefix(Field.OWNER, f"{path}/")))
+        stored = FrozenBitMap(views.reader.numbers(of_kind(FILE, owners), "slot"))
+        places = {name: place for place, name in enumerate(views.revisions(hidden))}
+        names = [
+            name
+            for name in places
+            if stored and stored & (views.slots_of(View(name, hidden)) or FrozenBitMap())
+        ]
+        return names, as_ranges(names, places)
 
     def status(self) -> Status:
         """The state of the index. It answers before and while the first index is built."""
@@ -121,6 +140,9 @@ class FileQuestions(ProjectQuestions):
         summary = self._summary_of(lag, snapshot)
         if snapshot is None or summary.format_version not in READABLE_FORMATS:
             return summary
+        missing = snapshot.views.missing_revisions(self._view.hidden)
+        waiting = [Problem(name, failure or "it is being indexed") for name, failure in missing.items()]
+        summary = dataclasses.replace(summary, missing_revisions=waiting)
         counts = snapshot.memo("status", lambda: _counts(snapshot))
         return dataclasses.replace(summary, project_statuses=self.project_statuses(), **counts)
 
@@ -159,9 +181,16 @@ class FileQuestions(ProjectQuestions):
             updated=meta.updated or None,
             format_version=meta.format_version,
             lag=lag,
-            caveat=self._caveat_of(meta, lag),
+            caveat=self._caveat_of(meta, lag) or how_moved(snapshot),
             warnings=meta.warnings,
+            revision=snapshot.view.revision,
+            revisions=len(_revisions(snapshot)),
         )
+
+
+def _revisions(snapshot: Snapshot) -> list[Revision]:
+    hidden = snapshot.view.hidden
+    return snapshot.memo("revisions", lambda: list(map(_revision, snapshot.views.revisions(hidden).values())))
 
 
 def _revision(stored: StoredRevision) -> Revision:

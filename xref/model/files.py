@@ -137,6 +137,12 @@ class Status:
     """The references of every file are stored. Until then the others' are worked out for each question."""
     linking: Progress | None = None
     """How many files are linked, unless all are."""
+    revision: str = ""
+    """The one that the counts and lists are of. Empty for the working tree."""
+    revisions: int = 0
+    """How many branches and tags are indexed."""
+    missing_revisions: list[Problem] = field(default_factory=list)
+    """Those that are wanted and not current, each with its name as `path`."""
     groups: dict[str, list[str]] = field(default_factory=dict)
     """The projects of each group."""
     project_statuses: list[ProjectStatus] = field(default_factory=list)
