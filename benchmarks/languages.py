@@ -21,7 +21,8 @@ import click
 
 from xref.languages import reading
 from xref.languages.decoding import decode
-from xref.languages.table import LANGUAGES, detect
+from xref.languages.detection import detect
+from xref.languages.table import LANGUAGES
 from xref.model.facts import Decl, SyntaxSettings
 
 _C_KINDS = "function class struct union enum typedef"

@@ -53,7 +53,7 @@ Outcome = Extracted | Refused
 def extract_batch(batch: Batch) -> list[Outcome]:
     """Each step goes over all files before the next. Its code then stays in the processor's caches, which
     saves nearly a tenth of the time."""
-    from xref.languages.table import detect
+    from xref.languages.detection import detect
     from xref.store.documents import file_documents
 
     outcomes: list[Outcome] = []

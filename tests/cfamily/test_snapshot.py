@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from xref.languages.cfamily.items import restore
+from xref.languages.detection import detect
 from xref.languages.reading import extract, parse
-from xref.languages.table import detect
 from xref.model.facts import SyntaxSettings
 
 SAMPLES = [path for path in sorted((Path(__file__).parent / "samples").iterdir()) if path.suffix != ".txt"]

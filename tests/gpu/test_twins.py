@@ -3,7 +3,7 @@ import random
 import pytest
 
 from tests.support import make_index
-from xref.navigate.renames import without_renames
+from xref.languages.hipify import without_renames
 from xref.navigate.twins import hip_path
 
 PAIRS = {

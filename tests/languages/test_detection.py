@@ -4,7 +4,8 @@ import sys
 import pytest
 from pygments.lexers import find_lexer_class_by_name
 
-from xref.languages.table import LANGUAGES, detect, named
+from xref.languages.detection import detect
+from xref.languages.table import LANGUAGES, named
 
 
 @pytest.mark.parametrize(

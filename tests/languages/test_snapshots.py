@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from xref.languages import tagged
-from xref.languages.table import LANGUAGES, detect
+from xref.languages.detection import detect
+from xref.languages.table import LANGUAGES
 from xref.model.facts import SyntaxSettings
 
 SAMPLES = {

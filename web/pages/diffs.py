@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 
 from web.pages.highlight import Span, snippet
 from web.pages.oldnames import Versions, name_columns, with_names
-from xref.languages.table import detect
+from xref.languages.detection import detect
 from xref.model.history import DiffLine, Hunk
 
 _LINES_PER_PAGE = 4_000

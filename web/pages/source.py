@@ -12,7 +12,8 @@ from web.pages.readme import LARGEST_README
 from web.pages.routing import blueprint, changed_query, count, is_on, line_link, link, revision_argument
 from web.pages.symbols import jump
 from xref.errors import BadInput, NotFound, Unavailable
-from xref.languages.table import LANGUAGES, detect
+from xref.languages.detection import detect
+from xref.languages.table import LANGUAGES
 from xref.model.files import FileInfo
 from xref.spelling import without_arguments
 

@@ -18,7 +18,7 @@ from web.pages.highlight import highlight, snippet
 from web.pages.routing import blueprint, choice, count, is_on, line_link, link
 from web.pages.timeline import timeline_of
 from xref.errors import BadInput, NotFound
-from xref.languages.table import detect
+from xref.languages.detection import detect
 from xref.model.explanations import Expansion, Explanation, Specialisation
 from xref.model.symbols import Call, Definition, Launch, Listing, Place, Reference, Symbol
 from xref.model.timeline import WITHOUT_TIMELINE, Timeline

@@ -11,8 +11,8 @@ from web.pages.diffs import diff_view
 from web.pages.routing import blueprint, choice, count, is_on
 from xref.errors import NotFound, TooLarge
 from xref.history.diff import diff_lines
+from xref.languages.hipify import is_added_by_hipify, without_renames
 from xref.model.history import DiffLine, Hunk
-from xref.navigate.renames import is_added_by_hipify, without_renames
 
 _LARGEST_TWIN = 2_000_000
 

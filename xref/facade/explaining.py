@@ -8,10 +8,11 @@ from xref.facade.base import question
 from xref.facade.navigation import NavigationQuestions
 from xref.facade.pager import Pager
 from xref.model.explanations import Expansion, Explanation, Specialisation, Specialisations, TypeChain
+from xref.model.facts import Located
 from xref.model.symbols import Target
+from xref.navigate.present import Presenter
 
 if TYPE_CHECKING:
-    from xref.model.facts import Located
     from xref.navigate.explain import Explainer
 
 
@@ -39,7 +40,6 @@ class ExplainingQuestions(NavigationQuestions):
     ) -> Specialisations:
         """A template and its specialisations. Those that the target's arguments rule out come last."""
         from xref.navigate.explain import Explainer
-        from xref.navigate.present import Presenter
 
         navigator, page = self._navigator(prefer), Pager(limit, offset)
         presenter = Presenter(navigator.workspace)

@@ -9,11 +9,15 @@ from xref.errors import BadInput
 from xref.facade.base import question
 from xref.facade.navigation import MAX_DEPTH, NavigationQuestions
 from xref.facade.pager import Pager
+from xref.model.facts import Located
 from xref.model.kernels import DEFAULT_DEPTH, Kernel, Kernels, LostTrail
 from xref.model.symbols import Call, Symbol, Target
+from xref.navigate.present import Presenter
+from xref.navigate.targets import find_subject
+from xref.store.filters import Field
+from xref.store.terms import has
 
 if TYPE_CHECKING:
-    from xref.model.facts import Located
     from xref.navigate.chain.search import Trail
 
 _SEARCH_SECONDS = 15.0
@@ -35,14 +39,13 @@ class KernelQuestions(NavigationQuestions):
         other operators down to `depth`."""
         from xref.navigate.chain.search import Reach, search
         from xref.navigate.chain.steps import name_of
-        from xref.navigate.present import Presenter
 
         if not 0 <= depth <= MAX_DEPTH:
             raise BadInput(f"depth must be from 0 to {MAX_DEPTH}, not {depth}")
         navigator, page = self._navigator(prefer), Pager(limit, offset)
         if limit is not None:
             page.budget = Budget(_SEARCH_SECONDS)  # The order is not known until the search has ended.
-        subject, presenter = navigator.subject(target), Presenter(navigator.workspace)
+        subject, presenter = find_subject(navigator, target), Presenter(navigator.workspace)
         reach = search(navigator, page.budget, subject, depth) if subject else Reach([])
 
         def present(found: tuple[Located, Trail | None]) -> Kernel:
@@ -61,8 +64,6 @@ class KernelQuestions(NavigationQuestions):
     def has_kernels(self) -> bool:
         """Whether the tree has CUDA or HIP files, or others that speak of a kernel decorator."""
         from xref.languages.rules.chain import rulebook
-        from xref.store.filters import Field
-        from xref.store.terms import has
 
         snapshot = self._snapshot()
         decorators = rulebook(snapshot.meta.syntax.chain).rules.kernel_decorators

@@ -27,10 +27,17 @@ from xref.model.symbols import (
     Twins,
     target_of,
 )
+from xref.navigate.jump import destinations
+from xref.navigate.listing import includers_of, symbols_named, symbols_of_file
+from xref.navigate.navigator import Navigator
+from xref.navigate.present import Presenter
+from xref.navigate.targets import find_subject
+from xref.navigate.twins import find_twins
+from xref.navigate.usage import Usage
+from xref.navigate.workspace import Workspace
 
 if TYPE_CHECKING:
     from xref.navigate.links.search import Use
-    from xref.navigate.navigator import Navigator
     from xref.navigate.references import Narrowing
 
 MAX_DEPTH = 20
@@ -53,10 +60,6 @@ class NavigationQuestions(IndexBase):
         offset: int = 0,
     ) -> Outline:
         """A file's symbols in file order; with `text`, those of that unsaved buffer. `uses` counts theirs."""
-        from xref.navigate.listing import symbols_of_file
-        from xref.navigate.present import Presenter
-        from xref.navigate.usage import Usage
-
         navigator, page = self._navigator(), Pager(limit, offset)
         found = symbols_of_file(navigator.workspace, path, locals, text)
         if not uses:
@@ -70,8 +73,6 @@ class NavigationQuestions(IndexBase):
     @question
     def symbols(self, query: str, *, limit: int | None = 100, offset: int = 0) -> Outline:
         """Symbols by name, best first: the name itself, then in any case, then names that start with it."""
-        from xref.navigate.listing import symbols_named
-
         navigator, page = self._navigator(), Pager(limit, offset)
         return Outline(page.symbols(navigator, symbols_named(navigator.workspace, query)), **page.flags)
 
@@ -83,10 +84,6 @@ class NavigationQuestions(IndexBase):
 
         On a definition, its declarations come first. On an `#include` line, the answer is the file.
         """
-        from xref.navigate.jump import destinations
-        from xref.navigate.present import Presenter
-        from xref.navigate.usage import Usage
-
         navigator, page = self._navigator(prefer), Pager(limit, offset)
         presenter, places = Presenter(navigator.workspace), destinations(navigator, target)
         shown = [located for located, _ in page.window(places)]
@@ -115,7 +112,7 @@ class NavigationQuestions(IndexBase):
 
         narrowing = _narrowing(within, confidence, role, overrides)
         navigator, page = self._navigator(prefer), Pager(limit, offset)
-        if (subject := navigator.subject(target)) is None:
+        if (subject := find_subject(navigator, target)) is None:
             return References([], possible=0)
         finder = UseFinder(navigator, page.budget, subject, narrowing)
         listed: Counter[tuple[str, bool]] = Counter()
@@ -154,7 +151,7 @@ class NavigationQuestions(IndexBase):
         _check_depth(depth)
         narrowing = _narrowing(within, confidence)
         navigator, page = self._navigator(prefer), Pager(limit, offset)
-        if (subject := navigator.subject(target)) is None:
+        if (subject := find_subject(navigator, target)) is None:
             return Calls([])
         finder = CallFinder(navigator, page.budget)
         found = page.cut(edges := finder.edges_to(subject, depth, narrowing), finder.call)
@@ -185,7 +182,7 @@ class NavigationQuestions(IndexBase):
         navigator, page = self._navigator(prefer), Pager(limit, offset)
         if to_kernel and limit is not None:
             page.budget = Budget(_SEARCH_SECONDS)  # No chain is known until the search has ended.
-        if (subject := navigator.subject(target)) is None:
+        if (subject := find_subject(navigator, target)) is None:
             return Calls([])
         if to_kernel:
             from xref.navigate.chain.search import calls_to_kernels
@@ -226,7 +223,7 @@ class NavigationQuestions(IndexBase):
         if limit is not None:
             page.budget = Budget(_SEARCH_SECONDS)
         calls = CallFinder(navigator, page.budget)
-        start, goal = (navigator.subject(target_of(end)) for end in (from_, to))
+        start, goal = (find_subject(navigator, target_of(end)) for end in (from_, to))
         if start is None or not calls.bodies_of(start):
             raise NotFound(f"{from_} is no function or macro that this tree defines")
         if goal is None:
@@ -255,7 +252,7 @@ class NavigationQuestions(IndexBase):
         from xref.navigate.hierarchy import Hierarchy
 
         navigator, page, narrowing = self._navigator(prefer), Pager(limit, offset), _narrowing(within)
-        subject = navigator.subject(target)
+        subject = find_subject(navigator, target)
         every = Hierarchy(navigator, page.budget).implementations(subject) if subject else ()
         found = page.symbols(navigator, rest := (one for one in every if narrowing.keeps([one], True)))
         page.find_total(navigator, rest)
@@ -276,7 +273,7 @@ class NavigationQuestions(IndexBase):
 
         _check_depth(depth)
         navigator, page = self._navigator(prefer), Pager(limit, offset)
-        subject = navigator.subject(target)
+        subject = find_subject(navigator, target)
         steps = Hierarchy(navigator, page.budget).derivations(subject, depth) if subject else iter(())
         found = page.cut(steps)
         page.find_total(navigator, steps)
@@ -290,7 +287,7 @@ class NavigationQuestions(IndexBase):
         from xref.navigate.hierarchy import Hierarchy
 
         navigator, page = self._navigator(prefer), Pager(limit, offset)
-        subject = navigator.subject(target)
+        subject = find_subject(navigator, target)
         found = Hierarchy(navigator, page.budget).bases(subject) if subject else ()
         return Bases(page.symbols(navigator, found), **page.flags)
 
@@ -310,7 +307,7 @@ class NavigationQuestions(IndexBase):
 
         narrowing = _narrowing(within, confidence)
         navigator, page = self._navigator(prefer), Pager(limit, offset)
-        subject = navigator.subject(target)
+        subject = find_subject(navigator, target)
         launches = launches_of(navigator, page.budget, subject, narrowing) if subject else iter(())
         found = page.cut(launches)
         page.find_total(navigator, launches)
@@ -319,8 +316,6 @@ class NavigationQuestions(IndexBase):
     @question
     def includers(self, path: str, *, depth: int = 1, limit: int | None = 100, offset: int = 0) -> Includers:
         """The `#include` lines that mean a file, then those that mean its includers, up to `depth`."""
-        from xref.navigate.listing import includers_of
-
         _check_depth(depth)
         navigator, page = self._navigator(), Pager(limit, offset)
         navigator.workspace.snapshot.file(path)
@@ -331,16 +326,11 @@ class NavigationQuestions(IndexBase):
     @question
     def twin(self, path: str, *, limit: int | None = 100, offset: int = 0) -> Twins:
         """The HIP file that hipify makes of a CUDA file, or the CUDA file that a HIP file was made of."""
-        from xref.navigate.twins import find_twins
-
         snapshot, page = self._snapshot(), Pager(limit, offset)
         snapshot.file(path)
         return Twins(page.cut(find_twins(snapshot, path)), **page.flags)
 
     def _navigator(self, prefer: str | None = None) -> Navigator:
-        from xref.navigate.navigator import Navigator
-        from xref.navigate.workspace import Workspace
-
         return Navigator(Workspace(self._snapshot(), prefer))
 
 

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from xref.budget import Budget, listener
 from xref.facade.base import check_paging
 from xref.model.answer import Answer
+from xref.model.facts import Located
 from xref.model.symbols import Symbol
-
-if TYPE_CHECKING:
-    from xref.model.facts import Located
-    from xref.navigate.navigator import Navigator
+from xref.navigate.navigator import Navigator
+from xref.navigate.present import Presenter
 
 T = TypeVar("T")
 
@@ -62,8 +61,6 @@ class Pager:
         return page
 
     def symbols(self, navigator: Navigator, found: Iterable[Located]) -> list[Symbol]:
-        from xref.navigate.present import Presenter
-
         return self.cut(found, Presenter(navigator.workspace).symbol)
 
     def find_total(self, navigator: Navigator, rest: Iterator[object], known: int | None = None) -> None:

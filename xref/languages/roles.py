@@ -10,7 +10,7 @@ from typing import Literal
 from xref.languages import brackets
 from xref.languages.brackets import skip_space, skip_space_back, word_before, word_start
 from xref.languages.launches import is_launched
-from xref.languages.rules.shipped import call_rules
+from xref.languages.rules.shipped import storing_calls
 
 Role = Literal["call", "write", "address", "launch", "use"]
 
@@ -195,7 +195,7 @@ def _is_stored_by_call(masked: bytes, before: int, after: int) -> bool:
     """Whether the expression is the whole first argument of something like `WRITE_ONCE`."""
     if not masked.endswith(b"(", 0, before) or not masked.startswith((b",", b")"), after):
         return False
-    return word_before(masked, before - 1).decode(errors="replace") in call_rules().stores
+    return word_before(masked, before - 1).decode(errors="replace") in storing_calls()
 
 
 def _python_assigns(masked: bytes, first: int, end: int) -> bool:

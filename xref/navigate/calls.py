@@ -11,6 +11,7 @@ from xref.budget import Budget
 from xref.cache import BoundedCache
 from xref.languages.binding import Binding, distinct, site_of
 from xref.languages.joined.generated import is_stand_in
+from xref.languages.table import family_of, has_grammar
 from xref.model.facts import FUNCTION_KINDS, Decl, Located
 from xref.model.links import CALL_ROLES, Link, Meaning, Way
 from xref.model.symbols import Call
@@ -23,7 +24,6 @@ from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import is_under
 from xref.navigate.present import confidence, name_of, position_of
 from xref.navigate.references import EVERY_USE, Narrowing, UseFinder
-from xref.navigate.workspace import family_of, has_grammar
 
 MOST_GUESSES_FOLLOWED = 3
 _CACHED_DECLS = 60_000

@@ -9,13 +9,13 @@ from itertools import chain
 from xref.languages.binding import Binding, qualified_name
 from xref.languages.cfamily.macros import Macro, read_macro
 from xref.languages.source import Source
-from xref.languages.table import C_FAMILY, SHADERS
+from xref.languages.table import C_FAMILY, SHADERS, family_of
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.kept import Kept
 from xref.navigate.linkage import Linker
 from xref.navigate.nearness import distance, shared_folders
-from xref.navigate.workspace import Workspace, family_of
+from xref.navigate.workspace import Workspace
 from xref.store.filters import AllOf, Field
 from xref.store.records import TOP_LEVEL
 from xref.store.snapshot import key_in

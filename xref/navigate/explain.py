@@ -11,13 +11,14 @@ from xref.languages.cfamily.meaning.explaining import Step, TypeStory
 from xref.languages.cfamily.meaning.symbols import is_constructor, is_tag
 from xref.languages.layout import laid_out
 from xref.languages.source import Source
+from xref.languages.table import family_of
 from xref.model.explanations import Expansion, Explanation, Token, TypeChain, TypeStep
 from xref.model.facts import FUNCTION_KINDS, Located
 from xref.model.symbols import Place, Target
 from xref.navigate.jump import destinations
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.present import Presenter, confidence
-from xref.navigate.workspace import family_of
+from xref.navigate.targets import find_subject
 from xref.spelling import token_around
 
 LONGEST_EXPANSION = 200_000
@@ -35,12 +36,12 @@ class Explainer:
         self._target = target
         self._presenter = Presenter(navigator.workspace)
         # A macro's name may be given with arguments.
-        self._subject = navigator.subject(target) if isinstance(target, Place) else self._named(target)
+        self._subject = find_subject(navigator, target) if isinstance(target, Place) else self._named(target)
 
     def _named(self, written: str) -> Subject | None:
         name = written.partition("(")[0].strip()
         is_call = name.isidentifier() and name != "operator"
-        return self._navigator.subject(name if is_call else written)
+        return find_subject(self._navigator, name if is_call else written)
 
     def explanation(self) -> Explanation:
         subject, token = self._subject, self._token()

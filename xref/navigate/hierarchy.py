@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from xref.budget import Budget
 from xref.languages.binding import Binding, Site, distinct, qualified_name, shown_name, site_of
+from xref.languages.table import family_of, separator_of
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.links import FILLED, STORED, Meaning, Store
 from xref.model.symbols import Derivation
@@ -16,7 +17,6 @@ from xref.navigate.links.wanted import Clause, Wanted
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.present import confidence, name_of, position_of
-from xref.navigate.workspace import family_of, separator_of
 from xref.store.filters import Field
 from xref.store.terms import has, last_name
 
@@ -102,7 +102,7 @@ class Hierarchy:
             if (store.slot_name, store.slot) not in seen:
                 seen.add((store.slot_name, store.slot))
                 if store.slot is None:
-                    yield from filter(None, [self._navigator.subject(store.slot_name)])
+                    yield self._navigator.subject_called(store.slot_name)
                 else:
                     found = self._links.found(store.slot_name, store.slot)
                     yield Subject(

@@ -6,13 +6,14 @@ from xref.languages.binding import Site, distinct, site_of
 from xref.languages.conditions import agreement, condition_at, failing_terms
 from xref.languages.joined.generated import is_stand_in
 from xref.languages.source import Source
+from xref.languages.table import family_of
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.symbols import Place, Target
 from xref.navigate.counterparts import counterparts
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.present import Presenter
-from xref.navigate.workspace import family_of
+from xref.navigate.targets import find_subject
 
 _MOST_ALTERNATIVES = 24
 _STUB_BYTES = 28
@@ -26,7 +27,7 @@ _REGISTERED_KINDS = ("function", "variable")
 
 def destinations(navigator: Navigator, target: Target) -> list[tuple[Located, bool]]:
     """Each declaration to offer, and whether it is sure to be the symbol meant."""
-    subject = navigator.subject(target)
+    subject = find_subject(navigator, target)
     if subject is None:
         return []
     binding, source = subject.binding, subject.source

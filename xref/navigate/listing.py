@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from xref.budget import Budget
+from xref.languages.qualifiers import is_named, split_name
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.symbols import Includer
 from xref.navigate.includes import IncludeGraph
-from xref.navigate.navigator import is_named, split_name
 from xref.navigate.usage import Usage, most_spelled
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field

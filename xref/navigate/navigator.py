@@ -1,4 +1,4 @@
-"""From what a user points at to the symbol meant, whatever the language."""
+"""From a place or a declaration to the symbol meant, whatever the language."""
 
 from __future__ import annotations
 
@@ -7,31 +7,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from xref.budget import PAGE_SECONDS, Budget
-from xref.errors import BadInput
-from xref.languages.binding import UNKNOWN, Binding, distinct, qualified_name
-from xref.languages.joined.generated import is_stand_in
+from xref.languages.binding import UNKNOWN, Binding, qualified_name
 from xref.languages.source import Source
-from xref.languages.table import LANGUAGES
+from xref.languages.table import family_of, has_grammar
 from xref.model.facts import LOCAL_KINDS, Decl, Located
-from xref.model.symbols import Place, Target
+from xref.model.symbols import Place
 from xref.navigate.binder import Binder
 from xref.navigate.counterparts import known_to_c_as
 from xref.navigate.links.lookup import Links
 from xref.navigate.nearness import likeliest_first
-from xref.navigate.usage import Usage
-from xref.navigate.workspace import family_of, has_grammar, separator_of
 
-MAX_NAME_LENGTH = 2000
 _FUNCTION_WIDE_KINDS = LOCAL_KINDS | {"label"}
-_OPERATOR = re.compile(r"\boperator\b")
-_TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _SPELLED_SPECIAL = re.compile(rb"operator\s*(?:\(\)|\[\]|[-+*/%^&|~!=<>]+)|(?:(?<=\.)|(?<=->)|(?<=::))~\w+")
-_SELECTOR = re.compile(
-    r"(?:(?P<side>[-+])?\[(?P<class>\w+)(?:\(\w*\))? |(?P<owner>\w+)::)?(?P<selector>\w[\w:]*)\]?"
-)
 _CROSSINGS = {("python", "c"), ("rust", "c"), ("swift", "c"), ("python", "protobuf")}
-_SEPARATOR = re.compile(r"::|[.\\]|(?<=\w)#")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +51,12 @@ class Navigator(Binder):
     def links(self) -> Links:
         return Links(self)
 
-    def subject(self, target: Target) -> Subject | None:
-        """None where a place holds no name."""
-        return self._named(target) if isinstance(target, str) else self._pointed_at(target)
+    def subject_called(self, name: str) -> Subject:
+        """All that is declared or registered under exactly this name."""
+        found = likeliest_first(
+            self.workspace, "", [one for one in self.workspace.symbols(name) if is_offered(one.decl)]
+        )
+        return Subject(name, Binding(found, is_one_symbol(found)))
 
     def subject_of(self, located: Located) -> Subject:
         """The symbol that a declaration declares."""
@@ -74,7 +65,8 @@ class Navigator(Binder):
             located.decl.name, binding if binding.found else Binding([located], True), located.language
         )
 
-    def _pointed_at(self, place: Place) -> Subject | None:
+    def pointed_at(self, place: Place) -> Subject | None:
+        """None where the place holds no name."""
         if place.text is None:
             source = self.workspace.source(place.path, place.line)
         else:
@@ -114,7 +106,7 @@ class Navigator(Binder):
         found = [
             located
             for located in self.workspace.symbols(name)
-            if _is_offered(located.decl) and (not in_code or may_cross(own, family_of(located.language)))
+            if is_offered(located.decl) and (not in_code or may_cross(own, family_of(located.language)))
         ]
         if own == "c" and not found:
             found = known_to_c_as(self.workspace, name)
@@ -128,104 +120,6 @@ class Navigator(Binder):
         decl = Decl(path.rpartition("/")[2], "file", 1, 1, max(record.lines, 1), 0, 0, 0, 0)
         return Located(path, record.key, record.language, decl)
 
-    def _named(self, written: str) -> Subject:
-        written = written.strip()
-        if not written:
-            raise BadInput("the name is empty; give one such as `resize` or `Tensor::resize`")
-        if len(written) > MAX_NAME_LENGTH:
-            raise BadInput(f"the name is longer than {MAX_NAME_LENGTH} characters; give one symbol's name")
-        if written.endswith((":", "]")) and (selected := self._selected(written)):
-            return selected
-        if "." in written:
-            from xref.navigate.chain.entries import python_name
-
-            if meant := python_name(self.workspace, written):
-                return meant
-        qualifier, name = split_name(written)
-        # Some names hold a separator, as the overloads in a YAML table do.
-        if name != written and self.workspace.symbols(written):
-            qualifier, name = "", written
-        offered = [located for located in self.workspace.symbols(name) if _is_offered(located.decl)]
-        if not offered and name != name.lower():
-            offered = [
-                one for one in self.workspace.symbols(name.lower()) if LANGUAGES[one.language].ignores_case
-            ]
-            offered = [one for one in offered if one.decl.is_symbol]
-            qualifier, name = (qualifier.lower(), name.lower()) if offered else (qualifier, name)
-        if not any(one.decl.role == "definition" for one in offered):
-            offered += [one for one in self.workspace.joined(name) if one.decl.name != name]
-        found = [located for located in offered if is_named(located, qualifier)]
-        if "<" in _OPERATOR.split(written)[0] and (special := self._specialised(written, found)):
-            return Subject(name, special, qualifier=qualifier or found[0].decl.container)
-        found = found or self._inherited(qualifier, name, offered)
-        if not found and qualifier != "std":
-            # A table's entry has no container: the code that is generated from it has.
-            entries = [located for located in offered if not has_grammar(family_of(located.language))]
-            return Subject(name, Binding(likeliest_first(self.workspace, "", entries)), qualifier=qualifier)
-        # `a.b` rather means Python's, and `a::b` rather C++'s.
-        found = [located for located in found if separator_of(located.language) in written] or found
-        found = [located for located in found if located.decl.kind != "impl"] or found
-        spots = {(one.path, one.decl.offset) for one in found if not is_stand_in(one)}
-        found = [one for one in found if not is_stand_in(one) or (one.path, one.decl.offset) not in spots]
-        found = likeliest_first(self.workspace, "", found)
-        found = self._most_used_first(found)
-        return Subject(name, Binding(found, _is_one_symbol(found)), qualifier=qualifier)
-
-    def _selected(self, written: str) -> Subject | None:
-        """Objective-C's `scale:by:`, `Box::scale:by:` or `-[Box scale:by:]`."""
-        if (parts := _SELECTOR.fullmatch(written)) is None:
-            return None
-        owner, name = parts["class"] or parts["owner"] or "", parts["selector"].partition(":")[0]
-        found = [
-            one
-            for one in self.workspace.symbols(name)
-            if one.decl.selector == parts["selector"] and is_named(one, owner)
-            if not parts["side"] or (parts["side"] == "+") == ("static" in one.decl.specifiers)
-        ]
-        if not found:
-            return None
-        found = likeliest_first(self.workspace, "", found)
-        # With a language, it is not taken for every method whose selector starts with that word.
-        is_one = len({one.decl.container for one in found}) == 1
-        return Subject(name, Binding(found, is_one), "objc" if is_one else "")
-
-    def _most_used_first(self, found: list[Located]) -> list[Located]:
-        """Declarations still follow definitions, and constructors their class."""
-        usage = Usage(self.workspace.snapshot, found if len(found) > 1 else ())
-
-        def order(located: Located) -> tuple[float, ...]:
-            decl = located.decl
-            return (
-                not decl.is_symbol,
-                is_constructor(located),
-                decl.role != "definition",
-                -usage.weight(located),
-            )
-
-        return sorted(found, key=order)
-
-    def _specialised(self, written: str, namesakes: list[Located]) -> Binding | None:
-        """What a name with template arguments means, where those choose among specialisations."""
-        from xref.languages.cfamily.meaning.explaining import specialisations_named
-
-        family = [one for one in namesakes if family_of(one.language) == "c" and one.decl.is_symbol]
-        if not any(one.decl.pattern or one.decl.shown_container for one in family):
-            return None
-        return specialisations_named(self.cfamily, written, likeliest_first(self.workspace, "", family))
-
-    def _inherited(self, qualifier: str, name: str, namesakes: list[Located]) -> list[Located]:
-        """The member that each class called `qualifier` gets from the nearest base that has one."""
-        from xref.navigate.hierarchy import Hierarchy
-
-        if not qualifier.strip(":") or not any(located.decl.container for located in namesakes):
-            return []
-        outer, owner = split_name(qualifier)
-        classes = [one for one in self.workspace.symbols(owner, major=True) if one.decl.bases]
-        hierarchy = Hierarchy(self, Budget(PAGE_SECONDS))
-        return distinct(
-            member for one in classes if is_named(one, outer) for member in hierarchy.inherited(one, name)
-        )
-
 
 def may_cross(user: str, owner: str) -> bool:
     """Whether code of one family may use, by name, what another family defines."""
@@ -234,38 +128,7 @@ def may_cross(user: str, owner: str) -> bool:
     return not has_grammar(user) or not has_grammar(owner) or (user, owner) in _CROSSINGS
 
 
-def split_name(written: str) -> tuple[str, str]:
-    """Qualifier, with `::` between its parts, and last name. Template arguments are dropped."""
-    operator = _OPERATOR.search(written)
-    head, tail = (written[: operator.start()], written[operator.start() :]) if operator else (written, "")
-    head = head.removesuffix("()")
-    while (shorter := _TEMPLATE_ARGUMENTS.sub("", head)) != head:
-        head = shorter
-    *qualifier, name = _SEPARATOR.split(head)
-    if qualifier == [""]:
-        return "::", name + tail
-    return "::".join(qualifier), (name + tail) or written
-
-
-def is_named(located: Located, qualifier: str) -> bool:
-    """Whether a qualifier, as `split_name` gives it, is the end of a declaration's container."""
-    if not qualifier:
-        return True
-    container = "::" + located.decl.container.replace(".", "::")
-    if qualifier.startswith("::"):
-        return container == qualifier
-    if located.decl.kind == "enumerator" and f"{container}::{located.decl.type}".endswith("::" + qualifier):
-        return True
-    if family_of(located.language) != "c":
-        module = located.path.rpartition(".")[0].removesuffix("/__init__").replace("/", "::")
-        asked, inside = f"::{qualifier}", container.removesuffix("::")
-        if asked.endswith(inside) and f"{asked.removesuffix(inside)}::" in f"::{module}":
-            return True  # A package may export what a module inside it defines.
-        container = f"::{module}{container}".removesuffix("::")
-    return container.endswith("::" + qualifier)
-
-
-def _is_offered(decl: Decl) -> bool:
+def is_offered(decl: Decl) -> bool:
     return decl.is_symbol or decl.role == "register"
 
 
@@ -273,7 +136,7 @@ def is_constructor(located: Located) -> bool:
     return located.decl.container.rpartition("::")[2] == located.decl.name and located.decl.params is not None
 
 
-def _is_one_symbol(found: list[Located]) -> bool:
+def is_one_symbol(found: list[Located]) -> bool:
     symbols = [located for located in found if located.decl.is_symbol and not is_constructor(located)]
     definitions = [
         one for one in symbols if one.decl.role == "definition" and "open" not in one.decl.specifiers

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from xref.budget import Budget
 from xref.languages.binding import Site, site_of
+from xref.languages.table import family_of
 from xref.model.facts import Located
 from xref.model.links import CALL_ROLES
 from xref.navigate.calls import MOST_GUESSES_FOLLOWED, CallFinder, Edge, has_body
 from xref.navigate.links.search import Use
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.references import Narrowing
-from xref.navigate.workspace import family_of
 
 MOST_EXTRA_CALLS = 3
 """A path is at most so much longer than the shortest."""

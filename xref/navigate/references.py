@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from xref.budget import Budget
 from xref.languages.binding import UNKNOWN, Binding
 from xref.languages.joined.generated import is_stand_in
-from xref.languages.table import LANGUAGES
+from xref.languages.table import LANGUAGES, family_of, has_grammar
 from xref.model.facts import FUNCTION_KINDS, JOINED, SYMBOL_ROLES, TYPE_KINDS, Located
 from xref.model.links import CALL_ROLES, ROLES, Link, Meaning, Way
 from xref.model.symbols import Reference
@@ -22,7 +22,6 @@ from xref.navigate.navigator import Navigator, Subject, is_constructor, may_cros
 from xref.navigate.nearness import is_under
 from xref.navigate.present import confidence
 from xref.navigate.spellings import other_spellings
-from xref.navigate.workspace import family_of, has_grammar
 from xref.store.terms import last_name
 
 _SPECIAL_NAME = re.compile(r"operator\b|~")

@@ -8,13 +8,13 @@ from posixpath import basename, dirname
 from xref.cache import BoundedCache
 from xref.languages.binding import Binding, Resolver
 from xref.languages.source import Source
-from xref.languages.table import LANGUAGES
+from xref.languages.table import LANGUAGES, family_of
 from xref.languages.tagged.resolvers.resolver import ScriptingResolver, imported
 from xref.languages.tagged.resolvers.views import FileView, is_for_c
 from xref.model.facts import Located
 from xref.navigate.nearness import nearest_first
 from xref.navigate.rules import rules_of
-from xref.navigate.workspace import Workspace, family_of
+from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
 from xref.store.records import FileRecord
 from xref.store.terms import has

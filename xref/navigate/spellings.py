@@ -6,9 +6,10 @@ from typing import NamedTuple
 from xref.languages.binding import distinct
 from xref.languages.cfamily.selectors import other_names
 from xref.languages.joined.spellings import SPELLINGS
+from xref.languages.table import family_of
 from xref.model.facts import JOINED, Located
 from xref.navigate.navigator import Subject
-from xref.navigate.workspace import Workspace, family_of
+from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
 from xref.store.terms import has
 

@@ -8,6 +8,7 @@ import itertools
 import posixpath
 import re
 
+from xref.languages.rules.shipped import HipifyTree, shipped_rules
 from xref.model.symbols import Twin
 from xref.store.filters import Field
 from xref.store.records import FileRecord
@@ -19,10 +20,6 @@ _RENAMED = re.compile("|".join(_RENAMES))
 _SOURCE_SPELLINGS = {new: (new, old) for old, new in _RENAMES.items()}
 _RENAMED_PART = re.compile(f"({'|'.join(_SOURCE_SPELLINGS)})")
 _MOST_SPELLINGS = 256
-# hipify rewrites the files in these folders in place, so no twin is to be expected of them.
-_IN_PLACE = ("torch/", "tools/autograd/templates/", "third_party/nvfuser/")
-_PYTORCH_FOLDERS = ("aten/", "c10/", "caffe2/", *_IN_PLACE)
-_PYTORCH_MARK = "tools/amd_build/build_amd.py"
 
 
 def find_twins(snapshot: Snapshot, path: str) -> list[Twin]:
@@ -31,24 +28,27 @@ def find_twins(snapshot: Snapshot, path: str) -> list[Twin]:
     found = _sources(snapshot, path) + _hipified(snapshot, path)
     if found:
         return [Twin(twin, True) for twin in dict.fromkeys(found)]
-    top, is_pytorch = _where_hipify_runs(snapshot, path)
+    top, tree = _where_hipify_runs(snapshot, path)
     inside = path.removeprefix(top)
-    if (is_pytorch and inside.startswith(_IN_PLACE)) or not _awaits_twin(record, inside):
+    if (tree and inside.startswith(tree.in_place)) or not _awaits_twin(record, inside):
         return []
-    return [Twin(top + hip_path(inside, extension=not is_pytorch), False)]
+    return [Twin(top + hip_path(inside, extension=tree is None), False)]
 
 
-def _where_hipify_runs(snapshot: Snapshot, path: str) -> tuple[str, bool]:
-    """That folder, with a final slash, and whether it is PyTorch. Anything else is built as its extension."""
+def _where_hipify_runs(snapshot: Snapshot, path: str) -> tuple[str, HipifyTree | None]:
+    """That folder, with a final slash, and the project that it is. None stands for an extension."""
     tops = [path[: at + 1] for at in range(-1, len(path)) if at < 0 or path[at] == "/"]
-    if marks := snapshot.files(has(Field.OWNER, *(top + _PYTORCH_MARK for top in tops))):
-        return max((mark.path.removesuffix(_PYTORCH_MARK) for mark in marks), key=len), True
+    trees = shipped_rules().hipify_trees
+    for tree in trees:
+        if marks := snapshot.files(has(Field.OWNER, *(top + tree.mark for top in tops))):
+            return max((mark.path.removesuffix(tree.mark) for mark in marks), key=len), tree
     top = tops[1] if snapshot.project_of(path) else ""
-    return top, path.removeprefix(top).startswith(_PYTORCH_FOLDERS)
+    inside = path.removeprefix(top)
+    return top, next((tree for tree in trees if inside.startswith(tree.folders + tree.in_place)), None)
 
 
 def hip_path(path: str, *, extension: bool = False) -> str:
-    """The path that hipify gives a file, in PyTorch itself or else in an extension."""
+    """The path that hipify gives a file, in a `HipifyTree` or else in an extension."""
     folder, name = posixpath.split(path)
     stem, suffix = posixpath.splitext(name)
     new_folder, new_stem = _renamed(folder), _renamed(stem)

@@ -12,11 +12,12 @@ from xref import surroundings
 from xref.cache import BoundedCache
 from xref.errors import TooLarge
 from xref.languages import reading
+from xref.languages.detection import detect
 from xref.languages.joined.generated import is_stand_in, with_stand_ins
 from xref.languages.joined.spellings import other_declared_names, spellings_in_c
 from xref.languages.lexical import mask
 from xref.languages.source import Source
-from xref.languages.table import C_FAMILY, LANGUAGES, PROSE_AND_DATA, detect
+from xref.languages.table import C_FAMILY, LANGUAGES
 from xref.model.facts import FUNCTION_KINDS, JOINED, TYPE_KINDS, Located
 from xref.store.filters import AllOf, AnyOf, Field, Filter
 from xref.store.grams import has_text
@@ -26,6 +27,7 @@ from xref.store.terms import has
 
 if TYPE_CHECKING:
     from xref.languages.parsing import ParsedFile
+from xref.languages.table import family_of
 
 MAX_BUFFER_BYTES = 4 * 2**20
 _CACHED_TEXT_BYTES = 6 * 2**20  # A parsed file takes about ten times its text.
@@ -38,28 +40,6 @@ _HAS_JOINS = has(Field.SYMBOL_KIND, JOINED_KIND)
 
 # Keyed by content, so that a commit which changes one file does not cost the others their parse.
 _sources: BoundedCache[Source] = BoundedCache(_CACHED_TEXT_BYTES, lambda source: len(source.text) + 1000)
-
-
-def family_of(language: str) -> str:
-    """Names resolve only within one of these."""
-    known = LANGUAGES.get(language)
-    if known is not None and known.family == "c":
-        return "c"
-    return known.kin if known is not None and known.kin else language
-
-
-def has_grammar(family: str) -> bool:
-    return family in LANGUAGES and bool(LANGUAGES[family].family)
-
-
-def is_all_code(family: str) -> bool:
-    """Elsewhere, only what a rule has marked is known to be code."""
-    return family in LANGUAGES and family not in PROSE_AND_DATA
-
-
-def separator_of(language: str) -> str:
-    known = LANGUAGES.get(language)
-    return known.separator if known else "."
 
 
 class Workspace:

@@ -7,7 +7,7 @@ from xref.budget import Budget
 from xref.history.admitted import AdmittedPaths
 from xref.history.search import find_commits, history_caveat, present_names
 from xref.history.stored import StoredCommit
-from xref.languages.table import may_be_cpp
+from xref.languages.detection import may_be_cpp
 from xref.model.search import CommitHit
 from xref.query import tree, values
 from xref.query.file_filters import path_test, projects_meant

@@ -6,7 +6,7 @@ from os.path import commonprefix
 
 from xref.budget import Budget
 from xref.cache import BoundedCache
-from xref.languages.table import may_be_cpp
+from xref.languages.detection import may_be_cpp
 from xref.model.hints import Facets
 from xref.query.counts import content_of, matching_keys
 from xref.query.keys import records_of

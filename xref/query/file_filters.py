@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from xref.errors import BadInput, NotFound
-from xref.languages.table import may_be_cpp
+from xref.languages.detection import may_be_cpp
 from xref.query import tree, values
 from xref.query.clauses import BY_RECORD, Clause
 from xref.query.keys import Candidates, Domain, records_of, select

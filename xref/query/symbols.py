@@ -95,7 +95,7 @@ class Definitions(Term):
             return False
         if name.fits_container(found.decl.container):
             return True
-        from xref.navigate.navigator import is_named
+        from xref.languages.qualifiers import is_named
 
         # A module or an enum may qualify a name without being its container.
         return not name.is_from_top and is_named(found, "::".join(name.qualifiers))

@@ -7,11 +7,11 @@ from xref.budget import Budget
 from xref.history.diff import diff_lines
 from xref.history.symbols.items import Item
 from xref.history.symbols.pairing import Pair
+from xref.languages.qualifiers import is_named
 from xref.model.facts import Located
 from xref.model.history import Hunk
 from xref.model.symbols import Symbol
 from xref.model.timeline import Event, Timeline
-from xref.navigate.navigator import is_named
 from xref.query import tree
 from xref.query.names import NamePattern, name_parts
 from xref.store.filters import Field

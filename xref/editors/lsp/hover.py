@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from xref.languages.table import LANGUAGES, detect
+from xref.languages.detection import detect
+from xref.languages.table import LANGUAGES
 from xref.model.explanations import Expansion, Explanation, TypeChain
 from xref.model.symbols import Definition
 

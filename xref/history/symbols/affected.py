@@ -13,6 +13,8 @@ from typing import NamedTuple, Protocol
 from xref.budget import Budget
 from xref.history import tree
 from xref.history.symbols.items import language_of
+from xref.languages.qualifiers import split_name
+from xref.languages.table import family_of, has_grammar
 from xref.model.changes import RELATION_TITLES, Affected, AffectedGroup, ChangedSymbol, Changes
 from xref.model.facts import FUNCTION_KINDS
 from xref.model.symbols import (
@@ -27,9 +29,8 @@ from xref.model.symbols import (
     Symbol,
     Target,
 )
-from xref.navigate.navigator import may_cross, split_name
+from xref.navigate.navigator import may_cross
 from xref.navigate.space import execution_space
-from xref.navigate.workspace import family_of, has_grammar
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has

@@ -7,13 +7,13 @@ from xref import surroundings
 from xref.languages.binding import shown_name
 from xref.languages.conditions import condition_at
 from xref.languages.describe import describe
+from xref.languages.detection import detect
 from xref.languages.significant import LAYOUT, Tokens, significant_tokens, with_decorators
-from xref.languages.table import LANGUAGES, detect
+from xref.languages.table import LANGUAGES, family_of
 from xref.model.changes import COMPARED_KINDS
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, FileFacts, Located
 from xref.model.symbols import Symbol
 from xref.navigate.space import execution_space
-from xref.navigate.workspace import family_of
 from xref.store.snapshot import Snapshot
 
 _BYTES_AROUND = 3000  # For a doc comment.

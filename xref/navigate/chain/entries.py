@@ -3,6 +3,7 @@
 import re
 
 from xref.languages.binding import Binding, distinct
+from xref.languages.table import family_of, has_grammar
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.chain.callees import has_body, has_initialiser
 from xref.navigate.chain.graph import Graph
@@ -10,7 +11,7 @@ from xref.navigate.chain.registry import Registry
 from xref.navigate.chain.steps import Node, Slot, identity
 from xref.navigate.navigator import Subject
 from xref.navigate.scripting import python_import
-from xref.navigate.workspace import Workspace, family_of, has_grammar
+from xref.navigate.workspace import Workspace
 
 _DOTTED = re.compile(r"\w+(?:\.\w+)+")
 

@@ -2,6 +2,7 @@
 
 from xref.budget import Budget
 from xref.cache import BoundedCache
+from xref.languages.table import family_of
 from xref.model.facts import TYPE_KINDS, Located
 from xref.navigate.chain import uses
 from xref.navigate.chain.bodies import Body
@@ -14,7 +15,6 @@ from xref.navigate.chain.registry import Registry
 from xref.navigate.chain.steps import Node, Slot, Step, identity, step_to
 from xref.navigate.navigator import Navigator
 from xref.navigate.present import position_of
-from xref.navigate.workspace import family_of
 
 _CACHED_STEPS = 200_000
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from xref.languages.binding import is_visible, qualified_name
 from xref.languages.rules.chain import Table
+from xref.languages.table import family_of
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.symbols import Position
 from xref.navigate.chain.bodies import Body
@@ -27,7 +28,7 @@ from xref.navigate.chain.steps import (
     step_to,
 )
 from xref.navigate.chain.uses import Use
-from xref.navigate.workspace import Workspace, family_of
+from xref.navigate.workspace import Workspace
 
 _SHORTEST_WORD = 3
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from xref.languages.binding import is_visible
 from xref.languages.python_launches import launch_config
+from xref.languages.table import family_of
 from xref.model.facts import FUNCTION_KINDS
 from xref.navigate.chain.bodies import Body
 from xref.navigate.chain.callees import MOST_GUESSES, has_body
@@ -16,7 +17,6 @@ from xref.navigate.chain.steps import (
     step_to,
 )
 from xref.navigate.chain.uses import Use
-from xref.navigate.workspace import family_of
 
 
 class PythonBody(Body):

@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from xref.languages.binding import is_visible
+from xref.languages.qualifiers import is_named, split_name
 from xref.languages.rules.chain import Table, first_group
+from xref.languages.table import family_of, has_grammar
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.navigate.chain.steps import (
     OTHER_DATA_DEPTH,
@@ -18,11 +20,10 @@ from xref.navigate.chain.steps import (
     lost,
     step_to,
 )
-from xref.navigate.navigator import is_named, split_name
 from xref.navigate.nearness import shared_folders
 from xref.navigate.present import position_of
 from xref.navigate.rules import rules_of
-from xref.navigate.workspace import Workspace, family_of, has_grammar
+from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
 from xref.store.rank import TEST, penalty
 from xref.store.snapshot import key_in

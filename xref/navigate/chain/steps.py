@@ -4,9 +4,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from xref.languages.binding import Site, shown_name, site_of
+from xref.languages.table import separator_of
 from xref.model.facts import Located
 from xref.model.symbols import Position
-from xref.navigate.workspace import separator_of
 
 # What a step adds to the length of a path. The kernel at the end of the shortest is the likeliest.
 CALL_COST = 1.0

@@ -7,6 +7,7 @@ from xref.languages.binding import Binding, Resolver, is_header, qualified_name
 from xref.languages.cfamily.macros import Macro
 from xref.languages.cfamily.meaning.resolver import Resolver as CFamilyResolver
 from xref.languages.source import Source
+from xref.languages.table import family_of, is_all_code
 from xref.languages.tagged.resolvers.resolver import ScriptingResolver
 from xref.languages.tagged.resolvers.views import FileView
 from xref.model.facts import Located
@@ -19,7 +20,7 @@ from xref.navigate.links.marks import marks_of
 from xref.navigate.links.reading import LinkReader
 from xref.navigate.rules import rules_of
 from xref.navigate.scripting import ScriptingCatalog
-from xref.navigate.workspace import Workspace, family_of, is_all_code
+from xref.navigate.workspace import Workspace
 from xref.store import links as stored_links
 from xref.store.engine import Document
 from xref.store.links import Marks

@@ -16,14 +16,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from xref.budget import Budget
 from xref.languages.roles import BRANCH_INSTRUCTIONS
 from xref.languages.source import NAME
-from xref.languages.table import LANGUAGES
+from xref.languages.table import LANGUAGES, family_of, has_grammar, is_all_code
 from xref.model.links import CALL_ROLES, FILLED, STORED, Link, Store, Way
 from xref.navigate.links.keywords import keywords_of
 from xref.navigate.links.lookup import Links
 from xref.navigate.links.marks import needs_no_link, own_link, prefixes_covering
 from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Count, Wanted
 from xref.navigate.nearness import is_under
-from xref.navigate.workspace import Workspace, family_of, has_grammar, is_all_code
+from xref.navigate.workspace import Workspace
 from xref.store import links as stored_links
 from xref.store.filters import AllOf, AnyOf, Field, Filter
 from xref.store.links import StoredLinks, in_order

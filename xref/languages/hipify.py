@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from xref.languages.rules.shipped import shipped_rules
+
 # Each is brought to one spelling for both sides.
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"MasqueradingAsCUDA|\bTORCH_(?=HIP_VERSION)|_hip(?=\.\w+[\">])", ""),
+        ("|".join([*shipped_rules().hipify_additions, r"_hip(?=\.\w+[\">])"]), ""),
         (r"(#[ \t]*include[ \t]*[<\"])(?:hip)?cub/.*", r"\1cub"),
         (r"(?<=[<\"/])(?:hip|cuda|hiprand)/", ""),
         (r"\.hip\b", ".cu"),
