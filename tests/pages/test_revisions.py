@@ -117,5 +117,5 @@ def test_the_timeline(reader):
     page = reader.open("/symbol/lib/geo.cpp?at=4:5&tab=timeline")
     assert reader.texts(page, "summary b") == ["v1.0", "v1.2", "v1.10", "Today"]
     assert "return size * 3;" in reader.texts(page, ".text.added")
-    assert len(reader.follow(page, "With its overloads").select(".timeline h2")) == 2
+    assert len(reader.follow(page, "With").select(".timeline h2")) == 2
     assert "geo::legacy is not in v1.2." in reader.open("/timeline?name=geo::legacy&missing=true&r=v1.2").text

@@ -13,10 +13,10 @@ import xref
 from tests.editors.client import start_editor
 from tests.editors.test_mcp import converse
 from tests.repositories import Repo
-from tests.revisions.support import Indexed
+from tests.revisions.support import Indexed, commit
 from tests.support import make_client
 from xref.cli import main
-from xref.editors.backend import Connection
+from xref.editors.backend import Backend, Connection
 from xref.editors.serving import make_server
 from xref.routes import METHOD_OF_ROUTE
 
@@ -64,6 +64,7 @@ def test_submodules_remote_branches_and_commits_beside_the_head(tmp_path, monkey
     indexed = Indexed(outer.root, tmp_path, revisions=["stable"])
     index = indexed.index
     assert [one.summary for one in index.at("stable").history("sub/a.c").commits] == ["First"]
+    assert index.blame("sub/a.c", revision="stable").lines == ["int a;"]
     assert index.history("b.c", revision="stable").commits[0].summary == "Beside"
     query = "hist:first OR hist:second OR hist:beside OR hist:move"
     found = index.at("stable").search(query)
@@ -154,7 +155,8 @@ def test_an_agent_names_a_revision_or_gets_that_of_the_server(index):
     assert here.startswith("(at v1.0:") and "lib/geo.cpp:7:6 function geo::legacy" in here
     assert gone.endswith("nothing found") and "size * 4" in today and "(at" not in today
     assert "  v1.2: removed at lib/geo.cpp:9 of v1.1\n    -void legacy() {}" in timeline
-    assert "lib/gone.cpp in v1.0 to v1.2" in across and "--revisions old" in refused
+    assert "lib/gone.cpp in v1.0 to v1.2" in across and "(at" not in across
+    assert "--revisions old" in refused
 
 
 def test_an_editor_is_led_to_the_text_of_the_revision(releases, tmp_path):
@@ -169,3 +171,11 @@ def test_an_editor_is_led_to_the_text_of_the_revision(releases, tmp_path):
         assert copy.read_text().split("\n")[found["range"]["start"]["line"]] == "int scale( int size ) {"
         (header,) = editor.ask("declaration", copy, "scale")
         assert header["uri"] == copy.with_suffix(".h").as_uri()
+
+
+def test_the_first_question_waits_for_its_revision(tmp_path):
+    root = commit(tmp_path / "tree", {"a.c": "int old;", "xref.toml": 'revisions = ["v*"]'}, "v1")
+    commit(root, {"a.c": "int new;", "xref.toml": 'revisions = ["v*"]'})
+    with Backend(root, None, None, None, False, "v1").open(root) as connection:
+        connection.wait()
+        assert connection.index.read("a.c").lines == ["int old;"]

@@ -49,6 +49,7 @@ def test_an_event_has_its_diff_with_the_lines_of_the_files(index):
 def test_a_glob_pages_and_a_place_in_a_revision(index):
     assert story(index, "legacy", revisions="v1.1*") == [["v1.1 added", "v1.10 removed"]]
     assert story(index.at("v1.0"), xref.Place("lib/geo.cpp", 6, 5)) == [["v1.0 added", "v1.10 moved"]]
+    assert story(index, xref.Place("lib/more.cpp", 3, 5), revisions="v1.?") == [["v1.0 added"]]
     whole, page = index.timeline("scale"), index.timeline("scale", limit=2, offset=1)
     assert (page.events, page.more, page.total, page.unreleased) == (whole.events[1:3], True, 5, [])
 

@@ -17,7 +17,7 @@ from xref.query.revisions import query_without_revisions
 
 _LISTED = 100
 _HASH = re.compile(r"[0-9a-f]{7,64}")
-_OF_ONE_VERSION = ("r", "offset", "seen", "line", "until", "open", "all", "in", "from", "part")
+_OF_ONE_VERSION = ("r", "offset", "seen", "line", "until", "open", "all", "in", "from", "part", "missing")
 _PLACES = {"pages.diagram": ("of", "to"), "pages.kernels": ("target",)}
 
 Arguments = list[tuple[str, str]]

@@ -135,11 +135,6 @@ class Connection:
             time.sleep(0.05)
         if not state.ready and not self._today.status().files:
             raise Unavailable(f"{state.caveat}; ask again shortly")
-        while self._awaits_revision() and time.monotonic() < self._impatient_at:
-            time.sleep(0.05)
-
-    def _awaits_revision(self) -> bool:
-        """Revisions are indexed after the working tree."""
-        if not self.revision or self._today.has_revision(self.revision):
-            return False
-        return any(one.path == self.revision for one in self._today.status().missing_revisions)
+        awaits = getattr(self._today, "awaits_revision", lambda name: False)
+        while self.revision and awaits(self.revision) and time.monotonic() < self._impatient_at:
+            time.sleep(0.05)  # Revisions are indexed after the working tree.

@@ -16,6 +16,8 @@ from xref.editors.backend import Connection
 from xref.editors.history_tools import HistoryTools
 from xref.editors.tools import Tools
 from xref.errors import XrefError
+from xref.query.parser import parse
+from xref.query.tree import is_about_revisions
 
 _INSTRUCTIONS = (
     "Searches and navigates one source tree (C, C++, CUDA, HIP, Python, Rust and more) from an index, "
@@ -71,19 +73,26 @@ def _served(name: str, connection: Connection) -> Callable[..., str]:
 
     @wraps(tool)
     def call(**arguments: Any) -> str:
-        rev = None if has_own_rev else arguments.pop(_REV.name, None)
-        asked = connection if rev is None else connection.at(rev)
+        rev = arguments.get(_REV.name) if has_own_rev else arguments.pop(_REV.name, None)
+        asked = connection if rev is None else connection.at("" if has_own_rev else rev)
         try:
             asked.wait()
             with asked.one_commit():
                 answer = _tools_of(asked)[name](**arguments)
         except XrefError as error:
             raise ToolError(plain.cut(str(error), 1000)) from None
-        revision = arguments.get(_REV.name) or asked.revision
-        if not revision or name in ("revisions", "timeline"):
+        revision = rev or asked.revision
+        names_its_own = name in ("revisions", "timeline") or (
+            name == "search" and _has_rev(arguments["query"])
+        )
+        if names_its_own or not revision:
             return answer
         return f"(at {revision}: these places are not those of the files on disk)\n{answer}"
 
     if not has_own_rev:
         call.__signature__ = signature.replace(parameters=[*signature.parameters.values(), _REV])  # type: ignore[attr-defined]
     return call
+
+
+def _has_rev(query: str) -> bool:
+    return is_about_revisions(parse(query))

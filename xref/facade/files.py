@@ -3,6 +3,7 @@
 import dataclasses
 import time
 from collections import Counter
+from fnmatch import fnmatchcase
 from typing import Any
 
 from xref.errors import BadInput, Unavailable
@@ -116,6 +117,13 @@ class FileQuestions(ProjectQuestions):
         """The one that this index is asked `at`."""
         stored = self._snapshot().revision
         return _revision(stored) if stored else None
+
+    def awaits_revision(self, name: str) -> bool:
+        """Whether the settings ask for a revision of this name, that is neither indexed nor has failed."""
+        snapshot = self._snapshot()
+        globs = (glob for each in snapshot.meta.revisions.values() for glob in each)
+        has_failed = snapshot.views.missing_revisions(snapshot.view.hidden).get(name)
+        return any(fnmatchcase(name, glob) for glob in globs) and not (has_failed or self.has_revision(name))
 
     def revisions_with(self, path: str) -> tuple[list[str], str]:
         """The revisions that have a file or a folder of this path; and the same as ranges, in words."""

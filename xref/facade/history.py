@@ -98,6 +98,9 @@ class HistoryQuestions(NavigationQuestions, SearchQuestions):
         from xref.history.symbols.log import symbol_history
 
         check_paging(limit, offset)
+        if revision and not (name or line or column) and self._is_in_indexed(path, revision):
+            then = self.at(revision)
+            return then.history(path, limit=limit, offset=offset, after=after, with_changes=with_changes)
         tree = self._versioned_tree()
         if name or line or column:
             if after or with_changes:
@@ -129,6 +132,8 @@ class HistoryQuestions(NavigationQuestions, SearchQuestions):
         `ignore_revs` passes over the commits in the repository's `.git-blame-ignore-revs`."""
         from xref.history.blame import blame
 
+        if revision and self._is_in_indexed(path, revision):
+            return self.at(revision).blame(path, ignore_revs=ignore_revs)
         return blame(self._versioned_tree().place(path), revision, ignore_revs)
 
     def line_before(self, path: str, revision: str, line: int, old_path: str, old: str) -> OldPlace:
@@ -246,6 +251,14 @@ class HistoryQuestions(NavigationQuestions, SearchQuestions):
         """The encoding in which the index would read these bytes. None if they are no text."""
         decoded = self._versioned_tree().decoded(content)
         return decoded.encoding if decoded else None
+
+    def _is_in_indexed(self, path: str, revision: str) -> bool:
+        """Its history must then be that of the indexed text. Git may read the name otherwise: the branch may
+        have moved, or a submodule have a tag of its own."""
+        snapshot = self._snapshot()
+        return revision in snapshot.views.revisions(snapshot.view.hidden) and self.at(revision).has_history(
+            path
+        )
 
     def _one_symbol(self, path: str, name: str | None, line: int, column: int) -> Symbol:
         """Its definition, or else its declaration. A guess would pass another symbol's history off as its."""

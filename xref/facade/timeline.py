@@ -30,13 +30,17 @@ class TimelineQuestions(NavigationQuestions):
             mend = "add them to `revisions` in the settings, or run `xref index --revisions 'v*'`"
             raise NotFound(f"a timeline compares indexed branches and tags, and there are none yet; {mend}")
         names, caveat = fitting(snapshot, globs)
+        views = names if revisions else [*names, ""]
         if isinstance(target, Place):
             declared = self._declared_at(target)
             wanted = Wanted(declared.qualified_name, declared)
+            if snapshot.view.revision not in views:  # The symbol is told from its namesakes in one of them.
+                last = self.counterpart(Place(declared.path, declared.line, declared.column), views[-1])
+                snapshot, wanted = snapshot.at(views[-1]), Wanted((last or declared).qualified_name, last)
         elif not (wanted := Wanted(target.strip())).name:
             raise BadInput("the name is empty; give one such as Tensor::sizes")
         budget = Budget(EVERYTHING_SECONDS if limit is None else _PAGE_SECONDS)
-        found = timeline(snapshot, wanted, names if revisions else [*names, ""], limit, offset, budget)
+        found = timeline(snapshot, wanted, views, limit, offset, budget)
         return found.with_caveat(caveat)
 
     def counterpart(self, place: Place, revision: str) -> Symbol | None:
@@ -48,8 +52,10 @@ class TimelineQuestions(NavigationQuestions):
 
     def _declared_at(self, place: Place) -> Symbol:
         """A guess would pass another symbol's timeline off as its."""
+        if place.text is not None:
+            raise BadInput("a timeline takes no unsaved text; give a name, or a place in the saved file")
         with listening(Listener(listener().is_gone)):
-            found = self.definition(Place(place.path, place.line, place.column)).definitions
+            found = self.definition(place).definitions
         here = [one for one in found if Place(one.path, one.line, one.column) == place]
         sure = [one for one in found if one.confidence == "resolved"]
         best = here[:1] or [one for one in sure if one.role == "definition"] or sure
