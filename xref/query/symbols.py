@@ -217,7 +217,7 @@ class Uses(Term):
 
         if name not in self._searches_by_name:
             navigator, roles = Navigator(Workspace(self.snapshot)), _LINK_ROLES[self._role]
-            subjects = filter(None, map(navigator.subject, self._qualified_names(name)))
+            subjects = filter(None, (find_subject(navigator, one) for one in self._qualified_names(name)))
             self._searches_by_name[name] = [spellings_of(navigator, budget, each, roles) for each in subjects]
         return self._searches_by_name[name]
 
