@@ -213,6 +213,7 @@ class Uses(Term):
     def _searches(self, name: str, budget: Budget) -> list["LinkSearch"]:
         from xref.navigate.navigator import Navigator
         from xref.navigate.references import spellings_of
+        from xref.navigate.targets import find_subject
         from xref.navigate.workspace import Workspace
 
         if name not in self._searches_by_name:
