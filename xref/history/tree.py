@@ -8,7 +8,7 @@ import functools
 import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xref.errors import BadInput, NotFound
@@ -23,7 +23,7 @@ from xref.history.mounts import (
     nested_mount,
     root_mount,
 )
-from xref.history.repository import Repository
+from xref.history.repository import Repository, RepositoryAsOf
 from xref.ignorefiles import CommittedIgnoreFiles
 from xref.ignores import IgnoreRules
 from xref.languages.decoding import Decoded, decode
@@ -44,6 +44,7 @@ class VersionedTree(AdmittedPaths):
         super().__init__(snapshot)
         self._folders = {name: root / at for name, at in snapshot.meta.projects.items()} or {"": root}
         self._mount_of = functools.lru_cache(_CACHED_FOLDERS)(self._find_mount)
+        self._as_of = functools.cache(RepositoryAsOf)
         self._bare_mounts = functools.cache(
             lambda name: bare_mounts(snapshot.meta, name, self._folders[name])
         )
@@ -120,7 +121,7 @@ class VersionedTree(AdmittedPaths):
         if not is_bare_project(self.snapshot.meta, project):
             rules = IgnoreRules(self._folders[project], inside, self._selection(project).git_exclude)
             return rules.tracked, rules.ignored_among([rest for rest in asked if rest not in rules.tracked])
-        repository = self._locate(next(iter(asked.values())))[0].repository
+        repository = self._locate(next(iter(asked.values())))[0].repository.today
         names = {rest.removeprefix(inside): rest for rest in asked}
         tracked = {names[name] for name in repository.tracked_among(names)}
         files = CommittedIgnoreFiles(repository)
@@ -158,6 +159,8 @@ class VersionedTree(AdmittedPaths):
         mount = self._mount_of(path)
         if mount is None:
             mend = "; name one of its projects" if not path and "" not in self._folders else ""
+            if (revision := self.snapshot.revision) and self._split(path)[0] in self._folders:
+                raise NotFound(f"{path or 'the root'} has no history at {revision.name}")
             raise NotFound(f"{path or 'the root'} is not in a git repository, so it has no history{mend}")
         rest = below(mount.folder, path) or ""
         record = self.snapshot.find_file(path) if "\\" in path else None
@@ -169,14 +172,33 @@ class VersionedTree(AdmittedPaths):
         project, rest = self._split(path)
         if project not in self._folders:
             return None
+        own, revision = self._mount_starting_at(path, project, rest), self.snapshot.revision
+        if not rest:
+            return self._pinned(own, revision.commits.get(project)) if revision else own
+        if own is None:
+            return self._mount_of(path.rpartition("/")[0])
+        return self._submodule_then(own) if revision else own
+
+    def _mount_starting_at(self, path: str, project: str, rest: str) -> Mount | None:
         if is_bare_project(self.snapshot.meta, project):
-            own = self._bare_mounts(project).get(path)
-            return own or (self._mount_of(path.rpartition("/")[0]) if rest else None)
+            return self._bare_mounts(project).get(path)
         if not rest:
             return root_mount(project, self._folders[project])
         nested = nested_mount(path, f"{self._folders[project]}/{rest}")
         # A repository of which nothing is indexed, being ignored or behind a link, stays closed.
-        return nested if nested and self._has_folder(path) else self._mount_of(path.rpartition("/")[0])
+        return nested if nested and self._has_folder(path) else None
+
+    def _submodule_then(self, nested: Mount) -> Mount | None:
+        """At the commit that the revision names. It may have been an ordinary folder then."""
+        outer = self._mount_of(nested.folder.rpartition("/")[0])
+        if outer is None:
+            return None
+        inside = join(outer.inside, below(outer.folder, nested.folder) or "")
+        entry = outer.repository.find_entry(outer.repository.resolve(None), inside)
+        return self._pinned(nested, entry[1].id) if entry and entry[0] == "commit" else outer
+
+    def _pinned(self, mount: Mount | None, commit: str | None) -> Mount | None:
+        return replace(mount, repository=self._as_of(mount.repository, commit)) if mount and commit else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,6 +227,17 @@ class Place:
     def whole_repository(self) -> "Place":
         """As far as it lies in the tree."""
         return Place(self.tree, self.mount.folder, self.mount, self.mount.inside, is_folder=True)
+
+    def commit_of(self, revision: str | None) -> str:
+        """Git's reading of a name, or else the index's, which knows a remote's branch by its short name."""
+        try:
+            return self.repository.resolve(revision)
+        except NotFound:
+            snapshot = self.tree.snapshot
+            indexed = snapshot.views.revisions(snapshot.view.hidden).get(revision or "")
+            if indexed is None or (project := snapshot.project_of(self.path)) not in indexed.commits:
+                raise
+            return self.repository.resolve(indexed.commits[project])
 
     def sibling(self, inside: str) -> "Place | None":
         """Another file of the same repository, if it may be shown."""

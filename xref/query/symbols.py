@@ -76,21 +76,27 @@ class Definitions(Term):
         if not name.is_exact:
             return Candidates(possible, NO_FILES)
         if name.is_qualified or possible.at_most(_FEW_FILES):
-            possible = certain = possible & Listed(
-                each.key for each in snapshot.symbols(name.last) if self._fits(each)
-            )
+            namesakes = snapshot.symbols_where(self._blocks(), self._may_fit)
+            possible = certain = possible & Listed(each.key for each in namesakes if self._fits(each))
         else:
             certain = select(snapshot, has(Field.MAJOR, name.last), domain)
         with_locals = select(snapshot, has(Field.LOCAL, name.last), domain) if self._has_locals else NO_FILES
         return Candidates(possible | with_locals, certain | with_locals)
 
+    def _may_fit(self, declared: str) -> bool:
+        """A language that ignores case has its names in lower case."""
+        return bool(self._name.fits(declared)) or (
+            self._name.is_exact and declared == self._name.last.lower()
+        )
+
     def _fits(self, found: Located) -> bool:
         name = self._name
-        if found.decl.role != "definition":
+        is_spelled = name.fits(found.decl.name) or LANGUAGES[found.language].ignores_case
+        if found.decl.role != "definition" or not is_spelled:
             return False
         if name.fits_container(found.decl.container):
             return True
-        from xref.navigate.navigator import is_named
+        from xref.languages.qualifiers import is_named
 
         # A module or an enum may qualify a name without being its container.
         return not name.is_from_top and is_named(found, "::".join(name.qualifiers))
@@ -98,7 +104,7 @@ class Definitions(Term):
     def _chunks(self, keys: Collection[int]) -> Filter:
         self._found.update({key: [] for key in keys})
         stretches = set()
-        for found in self.snapshot.symbols_where(AllOf((self._blocks(), key_in(keys))), self._name.fits):
+        for found in self.snapshot.symbols_where(AllOf((self._blocks(), key_in(keys))), self._may_fit):
             if self._fits(found):
                 self._found[found.key].append(found)
                 stretches.update(records.stretches(found.decl.offset, found.decl.offset))
@@ -208,11 +214,12 @@ class Uses(Term):
     def _searches(self, name: str, budget: Budget) -> list["LinkSearch"]:
         from xref.navigate.navigator import Navigator
         from xref.navigate.references import spellings_of
+        from xref.navigate.targets import find_subject
         from xref.navigate.workspace import Workspace
 
         if name not in self._searches_by_name:
             navigator, roles = Navigator(Workspace(self.snapshot)), _LINK_ROLES[self._role]
-            subjects = filter(None, map(navigator.subject, self._qualified_names(name)))
+            subjects = filter(None, (find_subject(navigator, one) for one in self._qualified_names(name)))
             self._searches_by_name[name] = [spellings_of(navigator, budget, each, roles) for each in subjects]
         return self._searches_by_name[name]
 

@@ -6,7 +6,7 @@ Engines cannot join documents. So what a query may combine with words is on the 
 import codecs
 from collections.abc import Mapping
 
-from xref.languages.table import may_be_cpp
+from xref.languages.detection import may_be_cpp
 from xref.store import paths
 from xref.store.filters import AllOf, Field, Filter, NoneOf
 from xref.store.records import LEADS_TO, FileRecord, SkippedFile

@@ -13,6 +13,8 @@ from typing import NamedTuple, Protocol
 from xref.budget import Budget
 from xref.history import tree
 from xref.history.symbols.items import language_of
+from xref.languages.qualifiers import split_name
+from xref.languages.table import family_of, has_grammar
 from xref.model.changes import RELATION_TITLES, Affected, AffectedGroup, ChangedSymbol, Changes
 from xref.model.facts import FUNCTION_KINDS
 from xref.model.symbols import (
@@ -27,9 +29,8 @@ from xref.model.symbols import (
     Symbol,
     Target,
 )
-from xref.navigate.navigator import may_cross, split_name
+from xref.navigate.navigator import may_cross
 from xref.navigate.space import execution_space
-from xref.navigate.workspace import family_of, has_grammar
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
@@ -67,7 +68,9 @@ def with_affected(
     affected, groups = impact.listed(changes.symbols, most)
     notes = []
     if changes.symbols and (new := changes.new_revision) and new != place.repository.head():
-        notes.append(f"What is affected was sought in today's tree, not in that of {new[:8]}")
+        name = place.tree.snapshot.view.revision
+        sought = f"the tree of {name}" if name else "today's tree"
+        notes.append(f"What is affected was sought in {sought}, not in that of {new[:8]}")
     if impact.is_cut:
         notes.append(f"The search above a symbol stops at {_FOUND_FOR_EACH} places, so there may be more")
     found = replace(changes, affected=affected, groups=groups, note=" ".join(f"{note}." for note in notes))
