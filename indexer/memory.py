@@ -14,6 +14,7 @@ from xref.selection import printable
 from xref.settings import (
     SETTINGS_FILE,
     Settings,
+    check_passed,
     check_untrusted,
     has_own_settings,
     load_excludes,
@@ -42,6 +43,7 @@ class Chosen:
 def named_settings(root: Path, config: str | os.PathLike[str] | None, settings: Settings | None) -> Chosen:
     """Those that the user gives for this run."""
     if settings:
+        check_passed(settings)
         return Chosen(settings, were_passed=True, seal=_seal(root))
     assert config
     file = printable(os.path.abspath(os.path.expanduser(config)))

@@ -104,30 +104,18 @@ def spelling_of(argument: str) -> str:
 @functools.cache
 def route(name: str) -> Route:
     method = getattr(Index, METHOD_OF_ROUTE[name])
-    signature = inspect.signature(method)
-    parameters = list(signature.parameters.values())[1:]
+    parameters = list(inspect.signature(method).parameters.values())[1:]
+    hints = typing.get_type_hints(method)
     return Route(
         name=name,
         method=METHOD_OF_ROUTE[name],
         description=inspect.getdoc(method) or "",
-        arguments=tuple(map(_argument, parameters)),
-        answer=_resolved(signature.return_annotation, method),
+        arguments=tuple(_argument(parameter, hints[parameter.name]) for parameter in parameters),
+        answer=hints["return"],
     )
 
 
-def _argument(parameter: inspect.Parameter) -> Argument:
-    written = parameter.annotation
-    options = typing.get_args(written) or (written,)
-    if isinstance(written, str):
-        options = tuple(
-            {"int": int, "bool": bool, "None": type(None)}.get(o, str) for o in written.split(" | ")
-        )
+def _argument(parameter: inspect.Parameter, annotation: object) -> Argument:
+    options = typing.get_args(annotation) or (annotation,)
     kind = bool if bool in options else int if int in options else str
     return Argument(parameter.name, kind, parameter.default, takes_all=kind is int and type(None) in options)
-
-
-def _resolved(annotation: Any, method: Any) -> type[Any]:
-    answer: type[Any] = (
-        inspect.unwrap(method).__globals__[annotation] if isinstance(annotation, str) else annotation
-    )
-    return answer

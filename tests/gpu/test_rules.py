@@ -4,7 +4,9 @@ from xref.errors import BadInput
 from xref.languages import rules
 from xref.languages.lexical import mask
 from xref.languages.rules.shipped import shipped_rules
+from xref.languages.rules.validation import validate_rules
 from xref.model.facts import MacroRule, PatternRule, SyntaxSettings
+from xref.settings import Settings, check_passed
 
 DEFAULTS = SyntaxSettings()
 
@@ -110,7 +112,7 @@ def test_an_entry_covers_its_indented_lines():
 
 def test_shipped_rules_are_valid():
     shipped = shipped_rules()
-    assert rules.validate_rules(shipped.macros, shipped.patterns) is None
+    assert validate_rules(shipped.macros, shipped.patterns) is None
 
 
 @pytest.mark.parametrize(
@@ -118,8 +120,8 @@ def test_shipped_rules_are_valid():
     [
         (MacroRule("A|B"), "macro's name"),
         (MacroRule("*"), "macro's name"),
-        (MacroRule("A", argument=-1), "count from 0"),
-        (MacroRule("A", role="owner"), "role"),
+        (MacroRule("A", argument=-1), "counted from 0"),
+        (MacroRule("A", role="owner"), "role: .owner. is not definition"),
         (MacroRule("A", kind="<b>"), "kind"),
         (MacroRule("A", target=1), "register"),
         (MacroRule("A", name="{0.__class__}"), "braces"),
@@ -132,9 +134,9 @@ def test_shipped_rules_are_valid():
     ],
 )
 def test_a_faulty_rule_is_refused_in_one_line(rule, complaint):
-    given = ([rule], []) if isinstance(rule, MacroRule) else ([], [rule])
-    with pytest.raises(BadInput, match=f"^[^\n]*rule 1[^\n]*{complaint}[^\n]*$"):
-        rules.validate_rules(*given)
+    settings = Settings(macros=(rule,)) if isinstance(rule, MacroRule) else Settings(patterns=(rule,))
+    with pytest.raises(BadInput, match=rf"^[^\n]*(rule 1|\[0\])[^\n]*{complaint}[^\n]*$"):
+        check_passed(settings)
 
 
 @pytest.mark.parametrize(

@@ -76,11 +76,11 @@ def test_a_macro_without_its_partner_opens_nothing(tmp_path):
     ("rule", "fault"),
     [
         ('macro = "A|B_NAMESPACE", end = "E", name = "n"', "whole name of a macro"),
-        ('macro = "BEGIN_NAMESPACE", end = "E", name = "a b"', "name must be a namespace"),
+        ('macro = "BEGIN_NAMESPACE", end = "E", name = "a b"', "is not a namespace"),
     ],
 )
 def test_a_wrong_rule_is_named(tmp_path, rule, fault):
-    with pytest.raises(xref.BadInput, match=f"xref.toml.*namespace rule 1.*{fault}"):
+    with pytest.raises(xref.BadInput, match=rf"xref.toml: namespaces\[0\].*{fault}"):
         make_index(tmp_path, {"xref.toml": f"namespaces = [{{{rule}}}]"})
 
 

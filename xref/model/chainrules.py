@@ -1,6 +1,11 @@
 """What frameworks do between Python and a kernel that no compiler shows. docs/gpu.md describes each key."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+PathGlob = Annotated[str, Meta(min_length=1, max_length=500, description="a glob, such as *.yaml")]
+Pattern = Annotated[str, Meta(max_length=2000, description="a pattern of up to 2,000 characters")]
 
 
 class Forward(Struct, frozen=True, forbid_unknown_fields=True):
@@ -16,14 +21,14 @@ class PythonName(Struct, frozen=True, forbid_unknown_fields=True):
     """What Python calls an entry whose text matches `when`: `{0}` is its name and `{1}` the first group."""
 
     name: str
-    when: str = ""
+    when: Pattern = ""
 
 
 class Generated(Struct, frozen=True, forbid_unknown_fields=True):
     """For an entry whose text matches `when`, the build writes a function that calls `calls`.
     It registers that function for the entry's name with `stub_suffix` too."""
 
-    when: str
+    when: Pattern
     calls: str
     stub_suffix: str = ""
 
@@ -31,7 +36,7 @@ class Generated(Struct, frozen=True, forbid_unknown_fields=True):
 class OperatorTable(Struct, frozen=True, forbid_unknown_fields=True):
     """How code reaches the entries that pattern rules find in a file, and what stands behind them."""
 
-    path: str
+    path: PathGlob
     namespace: str = ""
     """The one that registrations elsewhere give its operators."""
     modules: tuple[str, ...] = ()
@@ -51,14 +56,14 @@ class OperatorTable(Struct, frozen=True, forbid_unknown_fields=True):
     """The keys that serve ordinary data on a GPU. Of those in one entry, the first here wins."""
     other_data: tuple[str, ...] = ()
     """Words in the names and paths of the functions in `home` that serve other data."""
-    delegate: str = ""
+    delegate: Pattern = ""
     """A pattern whose group names the operator that does an entry's work."""
-    implicit: str = ""
+    implicit: Pattern = ""
     """A pattern for entries that name some back ends, and still have their namesake in `home` for the rest.
     An entry that names none always has."""
     prologue_home: str = ""
     """The namespace of the functions that run before an entry's delegate."""
-    prologue_name: str = ""
+    prologue_name: Pattern = ""
     """A pattern whose group names that function, with `.` for `_`."""
     generated: tuple[Generated, ...] = ()
 

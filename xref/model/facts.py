@@ -4,9 +4,11 @@ Offsets count bytes in the file's clean text: UTF-8, no byte order mark, lines e
 columns count from 1, columns in code points. These structs are stored by position, so a new field goes last.
 """
 
-from msgspec import Struct
+from typing import Annotated, Literal
 
-from xref.model.chainrules import ChainRules
+from msgspec import Meta, Struct
+
+from xref.model.chainrules import ChainRules, PathGlob, Pattern
 
 LOCAL_KINDS = frozenset({"local", "argument", "template_parameter"})
 TYPE_KINDS = frozenset({"class", "struct", "union", "enum", "typedef", "trait", "interface"})
@@ -229,37 +231,69 @@ class FileFacts(Struct, gc=False):
     needs: Needs | None = None
 
 
+_Role = Annotated[
+    Literal["definition", "declaration", "register"], Meta(description="definition, declaration or register")
+]
+_Kind = Annotated[str, Meta(pattern=r"^[a-z_]{1,40}\Z", description="one lower-case word, such as function")]
+_Argument = Annotated[int, Meta(ge=0, description="the number of an argument, counted from 0")]
+_Template = Annotated[
+    str,
+    Meta(
+        pattern=r"^(?:[^{}\0-\x1f\x7f-\x9f]|\{\w*\})*\Z",
+        max_length=200,
+        description="one short line, with braces only around fields",
+    ),
+]
+_MacroName = Annotated[str, Meta(pattern=r"(?a)^\w{1,200}\Z", description="the whole name of a macro")]
+_MacroGlob = Annotated[
+    str,
+    Meta(
+        pattern=r"(?a)^\**\w[\w*]*\Z",
+        max_length=200,
+        description="a macro's name, in which * may stand for a part",
+    ),
+]
+_Namespace = Annotated[
+    str,
+    Meta(
+        pattern=r"^(?:\w|\{0\})++(?:::(?:\w|\{0\})++)*\Z",
+        max_length=200,
+        description="a namespace, such as lib::detail, in which {0} may stand for the argument",
+    ),
+]
+
+
 class MacroRule(Struct, frozen=True, forbid_unknown_fields=True):
     """A macro that defines or registers a name. Templates such as `sys_{0}` count arguments from 0."""
 
-    macro: str
+    macro: _MacroGlob
     """The macro's name; `*` stands for any run of word characters."""
-    kind: str = "function"
-    argument: int = 0
+    kind: _Kind = "function"
+    argument: _Argument = 0
     """The argument at which the symbol stands."""
-    name: str = ""
+    name: _Template = ""
     """A template for the name. Empty means the argument as written."""
-    role: str = "definition"
-    target: int | None = None
+    role: _Role = "definition"
+    target: _Argument | None = None
     """For the role `register`: the argument that names the implementation."""
 
 
 class PatternRule(Struct, frozen=True, forbid_unknown_fields=True):
     """Names found by an RE2 pattern, in groups called `name` and `target`, in files that match a glob."""
 
-    path: str
-    pattern: str
-    kind: str = "function"
-    name: str = ""
-    role: str = "definition"
+    path: PathGlob
+    pattern: Pattern
+    kind: _Kind = "function"
+    name: _Template = ""
+    role: _Role = "definition"
 
 
 class NamespaceRule(Struct, frozen=True, forbid_unknown_fields=True):
     """A macro that opens a namespace, and the one that ends it. `{0}` in the name is the macro's argument."""
 
-    macro: str
-    end: str
-    name: str
+    macro: _MacroName
+    end: _MacroName
+    name: _Namespace
 
 
 class SyntaxSettings(Struct, frozen=True):

@@ -3,7 +3,6 @@
 from xref.languages.rules.generated import is_generated
 from xref.languages.rules.macros import describes, macro_decls, macro_rules, namespace_name
 from xref.languages.rules.patterns import pattern_decls
-from xref.languages.rules.validation import validate_chain, validate_rules
 
 __all__ = [
     "describes",
@@ -12,6 +11,4 @@ __all__ = [
     "macro_rules",
     "namespace_name",
     "pattern_decls",
-    "validate_chain",
-    "validate_rules",
 ]
