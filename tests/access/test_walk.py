@@ -14,10 +14,10 @@ from web.app import create_app
 
 TRACE = "the gate is stuck at 9\n#0 helper (n=1) at rival.cpp:1\n#1 borrowed ()\n#2 main () at main.cpp:7"
 # These answer a reader of everything with no 200, whatever the arguments.
-NEVER_ANSWERING = {"static", "pages.static_file", "opengrok.v1.unsupported", "opengrok.v1.group_projects"}
+NEVER_ANSWERING = {"static", "pages.static_file", "opengrok.v1.unsupported"}
 # What differs between any two indexes or requests.
 _MOMENTS = re.compile(
-    rb'"(?:updated|seconds|time|milliseconds)":[\d.e-]+|[\d.,]+ ?m?s\b'
+    rb'"(?:updated|indexed|seconds|time|milliseconds)":[\d.e-]+|[\d.,]+ ?m?s\b'
     rb"|\d{4}-\d\d-\d\d[T ][\d:.+]+|\d+ \w+ ago|just now"
 )
 
@@ -59,7 +59,7 @@ def request_for(rule, path, name, place, query, revision):
     if rule.endpoint.startswith("opengrok."):
         field = "hist" if query.startswith("hist:") else "full"
         arguments |= {"q": "", field: words, "field": field, "caret": len(words)}
-    parts = {"path": path, "project": project, "name": "type" if "repositories" in rule.rule else "name"}
+    parts = {"path": path, "project": project, "group": "all", "name": "type" if "repositories" in rule.rule else "name"}
     filled = re.sub(r"<(?:\w+:)?(\w+)>", lambda part: quote(parts.get(part[1], "x")), rule.rule)
     given = {key: value for key, value in arguments.items() if value}
     sent = {"json" if rule.rule.startswith("/api/") else "data": given} if is_posted else {}
@@ -69,6 +69,8 @@ def request_for(rule, path, name, place, query, revision):
 def told(client, request):
     reply = client.open(**request, follow_redirects=True)
     headers = [(name, text) for name, text in reply.headers if name not in ("Date", "Content-Length")]
+    if request["path"].startswith("/metrics"):  # The rest counts this server's requests.
+        reply.data = b" ".join(re.findall(rb"(?m)^xref_(?:index.*|project\S*)", reply.data))
     return (
         reply.status_code,
         reply.request.url,
