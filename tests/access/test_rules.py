@@ -63,7 +63,7 @@ def test_rules_hold_without_an_indexer_and_outlast_their_file(tmp_path):
     assert site.seen_by("other") == ALL
     site.write(vault=RULE)
     assert (site.seen_by("other"), site.seen_by("someone")) == (OPEN, ALL)
-    for spoil in (lambda: site.write(vault=MISTYPED[0]), site.config.unlink):
+    for spoil in (site.write, lambda: site.write(vault=MISTYPED[0]), site.config.unlink):
         spoil()
         assert site.seen_by("other") == xref.Index(site.location).for_user("other").status().projects == OPEN
         assert site.seen_by("someone") == ALL

@@ -50,14 +50,13 @@ class CurrentRules:
         return committed | hidden_from(user, reading.rules)
 
     def _read(self, file: str) -> _Reading:
-        content, last = None, self._last
-        if os.path.isfile(file):
-            with suppress(OSError), open(file, "rb") as opened:
-                content = opened.read(_LONGEST_FILE)
+        content, last = _content_of(file), self._last
         if (file, content) == last[:2]:
             return last
         try:
             settings = load_settings(Path(file).parent, file)
+            if not content or _content_of(file) != content:  # It is being saved.
+                return _Reading(file, content, self._noted(file) or last.rules)
         except BadInput as error:
             if content is not None or last.content is not None:
                 _log.warning("warning: keeping the earlier readers: %s", error)
@@ -76,3 +75,10 @@ class CurrentRules:
             noted_file, rules = msgspec.json.decode(noted, type=tuple[str, dict[str, tuple[str, ...]]])
             return rules if noted_file == file else {}
         return {}
+
+
+def _content_of(file: str) -> bytes | None:
+    if os.path.isfile(file):
+        with suppress(OSError), open(file, "rb") as opened:
+            return opened.read(_LONGEST_FILE)
+    return None

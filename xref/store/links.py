@@ -183,9 +183,9 @@ def in_order(link: Link) -> tuple[int, bool, str]:
 
 def _stored(snapshot: Snapshot) -> list[tuple[Reader, Filter]]:
     """Where the documents are that hold for a snapshot's view. No file has more than one of them."""
-    view = snapshot.view
+    view, whole = snapshot.view, snapshot.views.meta
     # The linker knew nothing of a project that has only just been closed.
-    if view.revision or not view.hidden.issubset(snapshot.views.meta.readers):
+    if view.revision or not whole.projects.keys().isdisjoint(view.hidden.difference(whole.readers)):
         return []
     if not view.hidden or snapshot.slots is None:
         return [(snapshot.reader, of_kind(LINKS))]
@@ -195,9 +195,9 @@ def _stored(snapshot: Snapshot) -> list[tuple[Reader, Filter]]:
         assert slots is not None
         answered = Has(Field.ASKED, tuple(map(_answered_term, view.hidden)))
         resting = type(slots)(reader.numbers(of_kind(LINKS, answered), "slot"))
-        whole = snapshot.views.reader.within(slots - resting), of_kind(LINKS)
+        wide = snapshot.views.reader.within(slots - resting), of_kind(LINKS)
         narrow = of_kind(NARROW_LINKS, Has(Field.ASKED, (_hiding_term(view.hidden),)))
-        return [whole, (reader, narrow)] if resting and reader.numbers(narrow, limit=1) else [whole]
+        return [wide, (reader, narrow)] if resting and reader.numbers(narrow, limit=1) else [wide]
 
     return snapshot.memo("stored links", narrowed)
 

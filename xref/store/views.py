@@ -132,7 +132,7 @@ class Views:
         meta, hidden = self.meta, view.hidden
         if view.revision:  # A revision appears whole, however far the default view has got.
             meta = replace(meta, complete=True, done=0, total=0, unsettled=(), outdated=())
-        if not hidden:
+        if not hidden or not meta.root:  # Nothing is stored before the root is.
             return meta
         if not meta.projects or meta.format_version == 1:
             raise Unavailable("the settings name readers, and the index has yet to be made with them")
