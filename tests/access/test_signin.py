@@ -50,6 +50,11 @@ def test_a_trusted_proxy_names_the_user(site, user, groups, seen):
     assert projects(client_of(site.index, user, groups)) == seen
 
 
+def test_the_status_page_names_the_user(site):
+    page = client_of(site.index, "<i>someone", "gpu,cpu").get("/status").text
+    assert "<b>&lt;i&gt;someone</b>, in cpu, gpu." in page
+
+
 def test_the_headers_count_only_with_the_flag_and_the_token(site):
     posing = headers_of("someone", "gpu")
     assert projects(make_client(site.index, token=TOKEN), posing) == OPEN

@@ -59,7 +59,12 @@ def request_for(rule, path, name, place, query, revision):
     if rule.endpoint.startswith("opengrok."):
         field = "hist" if query.startswith("hist:") else "full"
         arguments |= {"q": "", field: words, "field": field, "caret": len(words)}
-    parts = {"path": path, "project": project, "group": "all", "name": "type" if "repositories" in rule.rule else "name"}
+    parts = {
+        "path": path,
+        "project": project,
+        "group": "all",
+        "name": "type" if "repositories" in rule.rule else "name",
+    }
     filled = re.sub(r"<(?:\w+:)?(\w+)>", lambda part: quote(parts.get(part[1], "x")), rule.rule)
     given = {key: value for key, value in arguments.items() if value}
     sent = {"json" if rule.rule.startswith("/api/") else "data": given} if is_posted else {}

@@ -16,6 +16,7 @@ from xref.store.engine import Engine
 from xref.store.records import Meta
 
 _LAST_GOOD = "readers"
+_UNREAD = b"\0"  # No settings file is so, and the next request therefore reads it again.
 _LONGEST_FILE = 2**20 + 1
 
 _log = logging.getLogger(__name__)
@@ -53,17 +54,20 @@ class CurrentRules:
         content, last = _content_of(file), self._last
         if (file, content) == last[:2]:
             return last
-        try:
-            settings = load_settings(Path(file).parent, file)
-            if not content or _content_of(file) != content:  # It is being saved.
-                return _Reading(file, content, self._noted(file) or last.rules)
+        try:  # A file is empty for a moment while it is saved.
+            settings = None if content == b"" else load_settings(Path(file).parent, file)
         except BadInput as error:
+            settings = None
             if content is not None or last.content is not None:
                 _log.warning("warning: keeping the earlier readers: %s", error)
-            reading = _Reading(file, content, self._noted(file) or last.rules)
+        if _content_of(file) != content:  # What was loaded may be of either version.
+            content, settings = _UNREAD, None
+        noted = self._noted(file)
+        if settings is None:
+            reading = _Reading(file, content, noted or last.rules)
         else:
             reading = _Reading(file, content, settings.readers, frozenset(settings.projects))
-            if settings.readers != self._noted(file):
+            if settings.readers != noted:
                 # For the processes that meet this file only after its next edit has spoilt it.
                 self._engine.write_note(_LAST_GOOD, msgspec.json.encode((file, settings.readers)))
         self._last = reading
