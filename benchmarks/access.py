@@ -11,6 +11,7 @@ import random
 import shutil
 import statistics
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from indexer import update_index
@@ -52,7 +53,7 @@ def main() -> None:
     client = create_app(Index(location), token=_TOKEN, trust_proxy=True).test_client()
     chance = random.Random(0)
     half = chance.sample(groups, len(groups) // 2)
-    users = {
+    users: dict[str, Callable[[], list[str]]] = {
         "everything": lambda: groups,
         "all but one": lambda: groups[1:],
         "half": lambda: half,

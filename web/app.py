@@ -15,6 +15,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from web import api, guard, hooks, metrics, opengrok, pages
 from web.context import current_index, is_in_tree
 from web.prefix import without_prefix
+from web.revision import choose_revision
 from web.seen import check_seen
 from xref import Index, XrefError
 from xref.access import NOBODY
@@ -48,6 +49,7 @@ def create_app(
     metrics.install(app)
     app.after_request(_mark_incomplete)
     guard.install(app, index, guard.Admission(token, allowed_hosts, owner_only, trust_proxy, hook_secret))
+    app.before_request(choose_revision)
     app.before_request(check_seen)
     for blueprint in (api.blueprint, hooks.blueprint, pages.blueprint, opengrok.blueprint):
         app.register_blueprint(blueprint)
