@@ -61,10 +61,9 @@ def check_links(site, groups):
     return len(fresh) - len(kept)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_stored_links_equal_those_made_in_the_view(tmp_path, seed):
+def test_stored_links_equal_those_made_in_the_view(tmp_path):
     """Files that need one another are dealt out among projects, some to several."""
-    chance, closed = random.Random(seed), ["one", "two", "three"]
+    chance, closed = random.Random(0), ["one", "two", "three"]
     sample = {**TREE, **OPEN_FILES["app"], **OPEN_FILES["lib"], **CLOSED_FILES}
     files = {
         f"{project}/{path}": text

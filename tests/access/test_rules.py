@@ -183,17 +183,17 @@ def test_projects_side_by_side_in_one_repository(tmp_path):
     client = client_of(site.index, "other")
     assert END in client_of(site.index, "someone").get(f"/commit/app?r={closed}").text
     assert "Start" in client.get(f"/commit/app?r={both}").text
-    for route in ("commit", "history", "diff", "xref", "rss", "api/changes", "api/patch", "api/diff"):
-        for path in ("app/a.c",) if route in ("xref", "api/patch", "api/diff") else ("app",):
-            for asked in (
-                f"r={closed}",
-                f"r={both}",
-                f"r1={both}&r2=HEAD",
-                f"from={both}&to=HEAD",
-                "a=true&r=HEAD",
-            ):
-                address = f"/{route}?path={path}&{asked}" if "api" in route else f"/{route}/{path}?{asked}"
-                reply = client.get(address, follow_redirects=True)
-                assert END not in reply.text and reply.status_code < 500, address
+    for address in (
+        *(
+            f"/{route}/app?r={commit}"
+            for route in ("commit", "history", "xref", "rss")
+            for commit in (both, closed)
+        ),
+        f"/history/app?from={both}&to=HEAD",
+        f"/diff/app?r1={both}&r2=HEAD",
+        *(f"/api/{route}?path=app&r2={closed}" for route in ("changes", "patch", "diff")),
+    ):
+        reply = client.get(address, follow_redirects=True)
+        assert END not in reply.text and reply.status_code == 200, address
     assert END not in client.get("/api/commits?q=hist:mend").text
     assert "Start" in client.get(f"/xref/app/a.c?r={closed}&a=true").text

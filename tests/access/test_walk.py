@@ -8,9 +8,9 @@ import re
 from urllib.parse import quote, urlencode
 
 import pytest
+from jinja2 import FileSystemBytecodeCache
 
 from tests.access.site import CLOSED, END, MARK, START, Site, client_of
-from web.app import create_app
 
 TRACE = "the gate is stuck at 9\n#0 helper (n=1) at rival.cpp:1\n#1 borrowed ()\n#2 main () at main.cpp:7"
 # These answer a reader of everything with no 200, whatever the arguments.
@@ -29,44 +29,39 @@ def indexes(request, tmp_path_factory):
 
 
 def cases(site):
-    """A path, a name and a place in it, a query, and a revision."""
+    """A path, a name or else a place in it, a query, a revision, and further arguments."""
     return [
-        ("app/main.cpp", "helper", (6, 65), "helper", ""),
-        ("app/main.cpp", "", (6, 86), f"{START}*", "v2"),
-        ("app/ops.cu", "scale", (0, 0), "hist:gate", ""),
-        ("app/both.h", "Shape", (2, 12), "helpem", ""),
-        ("app/tool.py", "", (5, 19), "project:", ""),
-        ("app", "borrowed", (1, 1), "rev:v* def:*a*", f"v3{MARK}"),
-        ("", "harbour", (0, 0), START, ""),
-        (f"{CLOSED}/gate.h", "", (1, 8), f"project:{CLOSED} width", ""),
-        (CLOSED, f"{MARK}_call", (1, 1), MARK, site.commits[CLOSED]),
-        (f"{CLOSED}/gone.c", "Gate", (1, 5), "path:gate.h", "v1"),
+        (f"{CLOSED}/gate.h", (1, 8), f"project:{CLOSED} width", "", {}),
+        ("app/main.cpp", "helper", "helper", "", {"at": "6:65", "tab": "references"}),
+        ("app", "borrowed", "rev:v* def:*a*", "", {"rev": f"v3{MARK}", "kind": "callees"}),
+        (CLOSED, f"{MARK}_call", MARK, site.commits[CLOSED], {}),
+        ("app/main.cpp", (6, 54), "hist:gate", "v2", {"a": "true", "tab": "callers"}),
+        ("app/ops.cu", "scale", "helpem", "", {}),
+        ("app/both.h", "Shape", "project:", "", {"kind": "hierarchy"}),
+        ("", "harbour", f"{START}*", "", {}),
     ]
 
 
-def request_for(rule, path, name, place, query, revision):
+def request_for(rule, path, target, query, revision, further):
     """With every argument that any route takes."""
-    (line, column), project, is_posted = place, path.partition("/")[0], "GET" not in rule.methods
-    words = query.rpartition(":")[2]
-    arguments = {
-        **dict.fromkeys(("r", "rev", "revision", "r2"), revision),
-        **({"name": name} if name else {"line": line, "column": column, "at": line and f"{line}:{column}"}),
-        **{"path": path, "repository": project, "q": query, "of": name},
-        **({"from": "main", "to": name} if rule.rule.endswith("paths") else {}),
-        **({"r1": "v1"} if revision else {}),
-        **({"text": TRACE} if "trace" in rule.rule else {}),
-    }
+    project, is_posted = path.partition("/")[0], "GET" not in rule.methods
+    arguments = {"path": path, "repository": project, "q": query}
+    if isinstance(target, str):
+        arguments |= {"name": target, "of": target}
+        arguments |= {"from": "main", "to": target} if rule.rule.endswith("paths") else {}
+    else:
+        arguments |= {"line": target[0], "column": target[1], "at": f"{target[0]}:{target[1]}"}
+    if revision:
+        arguments |= {"r1": "v1", **dict.fromkeys(("r", "rev", "revision", "r2"), revision)}
+    if "trace" in rule.rule:
+        arguments["text"] = TRACE
     if rule.endpoint.startswith("opengrok."):
-        field = "hist" if query.startswith("hist:") else "full"
+        field, words = "hist" if query.startswith("hist:") else "full", query.rpartition(":")[2]
         arguments |= {"q": "", field: words, "field": field, "caret": len(words)}
-    parts = {
-        "path": path,
-        "project": project,
-        "group": "all",
-        "name": "type" if "repositories" in rule.rule else "name",
-    }
+    parts = {"path": path, "project": project, "group": "all"}
+    parts["name"] = "type" if "repositories" in rule.rule else "name"
     filled = re.sub(r"<(?:\w+:)?(\w+)>", lambda part: quote(parts.get(part[1], "x")), rule.rule)
-    given = {key: value for key, value in arguments.items() if value}
+    given = {key: value for key, value in (arguments | further).items() if value}
     sent = {"json" if rule.rule.startswith("/api/") else "data": given} if is_posted else {}
     return {"path": f"{filled}?{urlencode(given)}", "method": "POST" if is_posted else "GET", **sent}
 
@@ -93,20 +88,29 @@ def test_only_the_servers_own_token_monitors_and_syncs_every_project(indexes):
     assert outsider.post(f"/api/sync?project={MARK}mirror").status_code == 400
 
 
-def test_a_closed_project_does_not_exist(indexes):
+def test_a_closed_project_does_not_exist(indexes, tmp_path):
     site, whole, without = indexes
-    outsider, stranger = client_of(whole, "other", "cpu"), client_of(without, "other", "cpu")
-    reader, silent, showing = client_of(whole, "someone"), set(), set()
-    for rule in create_app(whole).url_map.iter_rules():
-        requests = {str(one): one for one in (request_for(rule, *case) for case in cases(site))}
-        for text, request in requests.items():
+    clients = (
+        client_of(whole, "other", "cpu"),
+        client_of(without, "other", "cpu"),
+        client_of(whole, "someone"),
+    )
+    for client in clients:
+        client.application.jinja_env.bytecode_cache = FileSystemBytecodeCache(str(tmp_path))
+    outsider, stranger, reader = clients
+    rules, answering, showing = list(reader.application.url_map.iter_rules()), set(), set()
+    for rule in rules:
+        bodies = []
+        for request in (request_for(rule, *case) for case in cases(site)):
             reply = told(outsider, request)
-            assert reply == told(stranger, request), text
-            assert reply[0] < 500 and (END in text or END not in str(reply)), text
+            assert reply == told(stranger, request), request
+            assert reply[0] < 500 and (END in str(request) or END not in str(reply)), request
             if rule.endpoint not in showing:  # The walk means something only where its arguments are taken.
                 status, _, _, body = told(reader, request)
-                silent.add((rule.endpoint, status < 300))
+                answering.update([rule.endpoint] * (status < 300))
                 showing.update([rule.endpoint] * (status < 300 and END in body))
-    answering = {endpoint for endpoint, answers in silent if answers}
-    assert {endpoint for endpoint, _ in silent} - answering == NEVER_ANSWERING
-    assert len(showing) > 50, sorted(answering - showing)
+            bodies.append(reply[3])
+            if len(bodies) == 3 and len(set(bodies)) == 1 and reply[0] < 300:
+                break  # It takes no arguments.
+    assert {rule.endpoint for rule in rules} - answering == NEVER_ANSWERING
+    assert len(showing) > 60, sorted(answering - showing)

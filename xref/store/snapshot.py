@@ -57,8 +57,8 @@ class Snapshot:
         self.slots = views.slots_of(view) if slots is None else slots
         """None if it sees all that is stored."""
         self.lacks_borrowers = False
-        """Some files are left out, because their facts tell of a hidden project."""
-        if view.hidden and self.slots and (borrowers := views.borrowing(view.hidden) & self.slots):
+        """Some files of this or another revision are left out, as their facts tell of a hidden project."""
+        if view.hidden and self.slots is not None and (borrowers := views.borrowing(view.hidden)):
             self.slots, self.lacks_borrowers = self.slots - borrowers, True
         self.reader = views.reader if self.slots is None else views.reader.within(self.slots)
         self.revision: StoredRevision | None = None

@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.msgpack import encode
 from msgspec.structs import replace
 
+from xref.cache import BoundedCache
 from xref.errors import BadInput, Forbidden, NotFound, Unavailable, XrefError
 from xref.store import records
 from xref.store.engine import Document, Reader
@@ -37,6 +38,7 @@ OF_PROJECT = "/slots/project/"
 """A project's, in any view. The lowest is its **home**, which has no file, but its commit messages."""
 
 _SHORTEST_HASH = 7
+_AUDIENCES_KEPT = 64
 # What every reader may know of `Meta`. A field that is not listed has its default in a narrowed one.
 _OF_NO_PROJECT = (
     *("format_version", "extractor_version", "root", "syntax", "folder_projects", "named_revisions"),
@@ -95,6 +97,7 @@ class Views:
         self.reader = reader
         found = reader.fetch(Has(Field.KIND, (records.META,)), 1)
         self.meta = decoder(Meta)(found[0]) if found else Meta()
+        self._borrowing: BoundedCache[FrozenBitMap] = BoundedCache(_AUDIENCES_KEPT, lambda _: 1)
 
     def slots(self, *names: str) -> "FrozenBitMap":
         """The union of these stored sets."""
@@ -120,12 +123,15 @@ class Views:
         return FrozenBitMap.union(FrozenBitMap(), *(known[name] for name in projects if name in known))
 
     def borrowing(self, projects: frozenset[str]) -> "FrozenBitMap":
-        """The files whose facts were made with these projects' macros. Those of other projects are among
-        them only until the indexer has caught up with new `readers`."""
+        """The files of other projects whose facts were made with these projects' macros. For a user's hidden
+        projects there are some only until the indexer has caught up with new `readers`."""
         from pyroaring import FrozenBitMap
 
         having = has(Field.RELATED, *(records.BORROWED + name for name in projects))
-        return FrozenBitMap(self.reader.numbers(having, "slot"))
+        return self._borrowing.get(
+            projects,
+            lambda: FrozenBitMap(self.reader.numbers(having, "slot")) - self.slots_of_projects(projects),
+        )
 
     def meta_of(self, view: View) -> Meta:
         """It tells nothing of the hidden projects. Warnings are free text, so none is left."""

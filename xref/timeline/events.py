@@ -74,7 +74,10 @@ def counterpart(snapshot: Snapshot, declared: Symbol, revision: str, budget: Bud
 
 def _follower(snapshot: Snapshot, name: str, budget: Budget) -> Follower:
     # Some names hold a separator, as the overloads in a table of operators do.
-    is_one_name = "." in name and bool(snapshot.views.reader.count(has(Field.NAME, name)))
+    views = snapshot.views
+    declaring = views.reader.numbers(has(Field.NAME, name), "slot") if "." in name else ()
+    hidden = views.slots_of_projects(snapshot.view.hidden)
+    is_one_name = any(slot not in hidden for slot in declaring)
     pattern = NamePattern(tree.Symbol("def", name), is_one_name=is_one_name)
     return Follower(snapshot, pattern.last, lambda found: _fits(pattern, found), budget)
 
