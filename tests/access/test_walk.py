@@ -36,6 +36,7 @@ def cases(site):
         ("app", "borrowed", "rev:v* def:*a*", "", {"rev": f"v3{MARK}", "kind": "callees"}),
         (CLOSED, f"{MARK}_call", MARK, site.commits[CLOSED], {}),
         ("app/main.cpp", (6, 54), "hist:gate", "v2", {"a": "true", "tab": "callers"}),
+        (f"{CLOSED}/keeper.py", (1, 5), "path:keeper", "v2", {"r1": "v2"}),
         ("app/ops.cu", "scale", "helpem", "", {}),
         ("app/both.h", "Shape", "project:", "", {"kind": "hierarchy"}),
         ("", "harbour", f"{START}*", "", {}),
