@@ -1,6 +1,6 @@
 """Notices that branches and tags have changed, and runs the pass over revisions in steps."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import TYPE_CHECKING
 
 from indexer.ledger import Ledger
@@ -19,7 +19,8 @@ class Follower:
     def __init__(self, tree: Tree, ledger: Ledger, executor: Callable[[], "Executor"]) -> None:
         self._tree, self._ledger, self._executor = tree, ledger, executor
         self._running: tuple[RevisionPass, Iterator[None]] | None = None
-        self._marks: object = None
+        self._marks: dict[str, object] | None = None
+        self._seen_mirrors: object = None
         self.warnings: list[str] = []
         """Those of the last pass that ended."""
 
@@ -54,18 +55,21 @@ class Follower:
         shelf = self._ledger.shelf
         if not (self._tree.meta.revisions or shelf.has_other_slots or shelf.held or shelf.missing_revisions):
             return None
-        mounts = self._mounts()
-        marks = {project: mark_of_refs(mount.repository) for project, mount in mounts.items()}
+        mirrors = self._tree.meta.mirrors
+        seen, self._seen_mirrors = self._seen_mirrors, self._tree.site.mark() if mirrors else None
+        still = mirrors.keys() if seen == self._seen_mirrors else ()
+        marks = {project: mark for project, mark in (self._marks or {}).items() if project in still}
+        marks |= {project: mark_of_refs(mount.repository) for project, mount in self._mounts(still).items()}
         if marks == self._marks:
             return None
         from indexer.revisions import RevisionPass  # It loads the parsers' pipeline.
 
         self._marks = marks
-        work = RevisionPass(self._tree, mounts, self._ledger, self._executor, old)
+        work = RevisionPass(self._tree, self._mounts(), self._ledger, self._executor, old)
         return work, work.steps()
 
-    def _mounts(self) -> dict[str, Mount]:
+    def _mounts(self, without: Container[str] = ()) -> dict[str, Mount]:
         """By project. One that merely lies in another's repository, such as a home folder's, has none."""
         wanted = (p for p in self._tree.projects if p.identity and p.name in self._tree.meta.revisions)
-        mounts = filter(None, (root_mount(project.name, project.folder) for project in wanted))
+        mounts = filter(None, (root_mount(p.name, p.folder) for p in wanted if p.name not in without))
         return {one.folder: one for one in mounts if not one.inside or one.repository.tracks(one.inside)}

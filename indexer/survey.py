@@ -104,6 +104,7 @@ class Surveyor:
             if project.is_bare
         }
         self._heads: dict[str, _Head | None] = {}
+        self._seen_mirrors: object = None
 
     def all(self, survey: Survey, ledger: Ledger, old: Snapshot | None) -> None:
         """In a rebuild, `old` stands in for the projects that are absent."""
@@ -144,8 +145,12 @@ class Surveyor:
 
     def moved_heads(self) -> dict[str, set[str]]:
         """The bare projects that need another look, as `StalePaths`. It seldom runs a program."""
-        bare = (project for project in self._tree.projects if project.is_bare)
-        return {p.name: {""} for p in bare if _head_of(p) != self._heads.get(p.name)}
+        mirrors = self._tree.meta.mirrors
+        mark = self._tree.site.mark() if mirrors else None
+        bare = (p for p in self._tree.projects if p.is_bare and (p.name not in mirrors or mark != self._seen_mirrors))
+        moved = {p.name: {""} for p in bare if _head_of(p) != self._heads.get(p.name)}
+        self._seen_mirrors = None if moved else mark
+        return moved
 
     def is_closed(self, ledger: Ledger, listing: Listing, record: FileRecord) -> bool:
         """Whether a file that a survey did not list is kept out by a rule, rather than deleted."""

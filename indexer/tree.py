@@ -68,7 +68,7 @@ class Tree:
         own = [str(folder / SETTINGS_FILE) for folder in (self.root, *(p.folder for p in self.projects))]
         return [*own, *filter(None, [self.meta.config])]
 
-    @property
+    @cached_property
     def site(self) -> Site:
         return Site(self.root, self.location, self.settings, self.meta.named_revisions)
 

@@ -1,6 +1,7 @@
 """Keeps an index current for as long as it runs."""
 
 import logging
+import math
 import os
 import threading
 import time
@@ -32,6 +33,7 @@ _RESCAN_SECONDS = 600.0
 _HISTORY_SECONDS = 30.0
 _LINK_SECONDS = 2.0  # So long, new rules and refs that send no event may wait.
 _LONGEST_PAUSE_SECONDS = 60.0
+_SHARE_FOR_CHECKS = 0.01
 
 _log = logging.getLogger(__name__)
 
@@ -94,6 +96,7 @@ class _Watcher:
         self._has_had_source = self._is_linking = self._is_drafting = False
         self._next_rescan = self._next_history = self._next_check = 0.0
         self._outer_rules: dict[Path, tuple[int, int] | None] = {}
+        self._config_mark: tuple[int, int] | None = None
 
     def site(self) -> Site:
         """The settings as they are now, even while an update takes long. Another thread asks."""
@@ -189,9 +192,16 @@ class _Watcher:
         due = time.monotonic() + TICK_SECONDS
         self._follow_revisions(updater, lambda: is_needed_elsewhere() or time.monotonic() > due)
         if time.monotonic() >= self._next_history and not is_needed_elsewhere():
-            if added := updater.update_history(is_needed_elsewhere):
+            # A push to a bare repository sends no event, and must not wait for another's long history.
+            has_bare = any(project.is_bare for project in self._tree.projects)
+            enough = time.monotonic() + (_LINK_SECONDS if has_bare else math.inf)
+
+            def should_stop() -> bool:
+                return is_needed_elsewhere() or time.monotonic() > enough
+
+            if added := updater.update_history(should_stop):
                 _log.info("commit messages added: %d", added)
-            self._next_history = time.monotonic() + (0 if is_needed_elsewhere() else _HISTORY_SECONDS)
+            self._next_history = time.monotonic() + (0 if should_stop() else _HISTORY_SECONDS)
             give_back_memory()  # Here, because the engine's merges go on after the update that caused them.
 
     def _follow_revisions(self, updater: Updater, should_stop: Callable[[], bool]) -> None:
@@ -239,11 +249,17 @@ class _Watcher:
         location = self._tree.location
         if not is_url(location) and not os.path.isdir(location):
             return True
-        if time.monotonic() < self._next_check and not at_once:
+        config = self._tree.meta.config
+        earlier, self._config_mark = self._config_mark, _change_mark(Path(config)) if config else None
+        if time.monotonic() < self._next_check and not at_once and earlier == self._config_mark:
             return False
-        self._next_check = time.monotonic() + TICK_SECONDS
+        started = time.thread_time()
         clear_lag(self._engine)  # A second server, which waits to take over, may have noted one.
-        return (queue is not None and not queue.is_alive) or self._reread_tree() != self._tree
+        is_over = (queue is not None and not queue.is_alive) or self._reread_tree() != self._tree
+        # A mirror's settings change only with its head or with the named file, and both are seen at once.
+        cost = time.thread_time() - started if self._tree.meta.mirrors else 0
+        self._next_check = time.monotonic() + max(TICK_SECONDS, cost / _SHARE_FOR_CHECKS)
+        return is_over
 
     def _reread_tree(self, ask_index: bool = False) -> Tree:
         try:

@@ -1,6 +1,7 @@
 """What is to be mirrored, as the settings have it."""
 
 import os
+import time
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from xref.store.embedded.folder import IndexFolder
 from xref.store.records import stamp_of
 
 ENDING = ".git"
+_TICK_NS = 2 * 10**9  # Of the coarsest file systems.
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,15 @@ class Site:
         if own.url:
             return self.folder / (project + ENDING)
         return Path(os.path.realpath(self.root / (own.root or project)))
+
+    def mark(self) -> object:
+        """Equal for two looks only if no fetch has ended between them, since each rewrites a record in the
+        folder. So a watcher of many mirrors has one place to look at."""
+        try:
+            changed = self.folder.stat().st_ctime_ns
+        except OSError:
+            return 0
+        return object() if abs(time.time_ns() - changed) < _TICK_NS else changed
 
     def prepare(self) -> None:
         """The index's folder comes first, since one that holds anything else is not taken for an index."""
