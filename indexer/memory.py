@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from xref.errors import BadInput
+from xref.history.git import GitFailed
 from xref.ignores import read_git_exclude
 from xref.selection import printable
 from xref.settings import (
@@ -75,14 +76,16 @@ def project_selection(
 ) -> Selection:
     """Add what the project's folder says. Whatever cannot be read there now stays as it was."""
     own = earlier.own_exclude
-    if folder != root and has_own_settings(folder):
-        try:
+    try:
+        if folder != root and has_own_settings(folder):
             own = load_excludes(folder)
-        except BadInput as error:
-            own = own or ("*",)
-            warnings.append(f"{error}; until then, {', '.join(own)} is excluded there")
-    elif own and (folder.exists() or not is_mirror):
-        warnings.append(_gone(folder))
+        elif own and (folder.exists() or not is_mirror):
+            warnings.append(_gone(folder))
+    except BadInput as error:
+        own = own or ("*",)
+        warnings.append(f"{error}; until then, {', '.join(own)} is excluded there")
+    except GitFailed:
+        pass  # The scan of that bare repository fails too, and says why.
     git_exclude = () if is_mirror else read_git_exclude(folder)
     return replace(
         common, own_exclude=own, git_exclude=earlier.git_exclude if git_exclude is None else git_exclude

@@ -147,7 +147,11 @@ class Surveyor:
         """The bare projects that need another look, as `StalePaths`. It seldom runs a program."""
         mirrors = self._tree.meta.mirrors
         mark = self._tree.site.mark() if mirrors else None
-        bare = (p for p in self._tree.projects if p.is_bare and (p.name not in mirrors or mark != self._seen_mirrors))
+        bare = (
+            p
+            for p in self._tree.projects
+            if p.is_bare and (p.name not in mirrors or mark != self._seen_mirrors)
+        )
         moved = {p.name: {""} for p in bare if _head_of(p) != self._heads.get(p.name)}
         self._seen_mirrors = None if moved else mark
         return moved

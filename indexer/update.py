@@ -410,7 +410,10 @@ class Updater:
             states = updated_states(self._tree, earlier, ended.states, self._ledger)
         is_complete = ended is not None or last.complete
         progress = replace(self._tree.meta, done=done, total=total, complete=is_complete, states=states)
-        heads = [{name: state.commit for name, state in each.items() if state.commit} for each in (states, last.states)]
+        heads = [
+            {name: state.commit for name, state in each.items() if state.commit}
+            for each in (states, last.states)
+        ]
         lacks_commits = last.lacks_commits or not last.complete or heads[0] != heads[1]
         self._ledger.commit(
             replace(

@@ -20,7 +20,10 @@ from xref.store.engine import Locked
 
 
 @click.command("sync")
-@click.argument("projects", nargs=-1, metavar="[PROJECT]...")
+@click.argument("root", required=False)
+@click.option(
+    "--project", "projects", multiple=True, metavar="NAME", help="Only this one. Repeat it for more."
+)
 @index_option
 @config_option
 @click.option("--no-index", is_flag=True, help="Only fetch.")
@@ -31,6 +34,7 @@ from xref.store.engine import Locked
 @click.pass_context
 def sync_command(
     context: click.Context,
+    root: str | None,
     projects: tuple[str, ...],
     index: str | None,
     config: str | None,
@@ -38,16 +42,17 @@ def sync_command(
     no_link: bool,
     prune: bool,
 ) -> None:
-    """Fetch the projects that have a `url`, or only these, and index what is new.
+    """Fetch the projects that have a `url`, and index what is new.
 
     A running server is left to do the indexing. The exit status is 2 if a project could not be fetched.
+    ROOT only finds the index, as for `xref index`; nothing is fetched into it.
 
     \b
     Example:
       xref sync --config site.toml
     """
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    started, site = time.monotonic(), Request(None, index, config).site()
+    started, site = time.monotonic(), Request(root, index, config).site()
     if not site.remotes and not prune:
         raise BadInput("no project has a `url`; name the settings file that lists them with --config")
     if unknown := [name for name in projects if name not in site.remotes]:
@@ -66,7 +71,9 @@ def sync_command(
     _deal_with_unnamed(site, prune)
     if not no_index and (is_url(site.location) or not is_current(open_engine(site.location)) or site.is_new):
         try:
-            context.invoke(index_command, index=index, config=config, no_link=no_link, no_clone=True)
+            context.invoke(
+                index_command, root=root, index=index, config=config, no_link=no_link, no_clone=True
+            )
         except Locked:
             click.echo("Another xref is writing to the index. If it is a watcher, it takes this in.")
     if failed:

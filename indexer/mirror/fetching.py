@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from indexer.mirror import clones
-from indexer.mirror.site import Site
+from indexer.mirror.site import DRAFT, LOCK, RECORD, Site
 from indexer.mirror.submodules import Submodules
 from indexer.mirror.transport import Transport
 from xref.errors import XrefError
@@ -51,25 +51,20 @@ class _Offer(NamedTuple):
 
 def read_record(site: Site, project: str) -> Record:
     with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
-        return msgspec.json.decode(_beside(site, project, ".json").read_bytes(), type=Record)
+        return msgspec.json.decode(site.beside(project, RECORD).read_bytes(), type=Record)
     return Record()
 
 
-def _beside(site: Site, project: str, ending: str) -> Path:
-    """Not within, so that a fetch that finds nothing new leaves the repository untouched."""
-    return site.folder / (project + ending)
-
-
 def lock_of(site: Site, project: str) -> FileLock:
-    return FileLock(_beside(site, project, ".lock"), mode=0o600)
+    return FileLock(site.beside(project, LOCK), mode=0o600)
 
 
 def forget(site: Site, project: str, folder: Path) -> None:
     with lock_of(site, project):
-        clones.remove(_beside(site, project, ".draft"))
-        folder.rename(_beside(site, project, ".draft"))
-        _beside(site, project, ".json").unlink(missing_ok=True)
-        clones.remove(_beside(site, project, ".draft"))
+        clones.remove(site.beside(project, DRAFT))
+        folder.rename(site.beside(project, DRAFT))
+        site.beside(project, RECORD).unlink(missing_ok=True)
+        clones.remove(site.beside(project, DRAFT))
 
 
 class Mirror:
@@ -79,6 +74,11 @@ class Mirror:
         self._submodules = Submodules(site, project, transport)
         self._record = Record()
         self.has_changed = False
+
+    @property
+    def is_put_off(self) -> bool:
+        """Some submodules wait for the first fetch of other projects."""
+        return self._submodules.is_put_off
 
     def update(self) -> Fetch:
         """It waits for another xref that is at this mirror."""
@@ -92,7 +92,7 @@ class Mirror:
                     if not self._transport.is_closed:
                         self._note_failure(error)
                 clones.write_whole(
-                    _beside(self._site, self._project, ".json"), msgspec.json.encode(self._record)
+                    self._site.beside(self._project, RECORD), msgspec.json.encode(self._record)
                 )
         except (XrefError, OSError) as error:
             self._note_failure(error)
@@ -159,7 +159,7 @@ class Mirror:
         raise GitFailed(f"the remote names no default branch; set projects.{self._project}.branch")
 
     def _take(self, offer: _Offer, branch: str, rules: int, is_new: bool) -> None:
-        folder = _beside(self._site, self._project, ".draft") if not self._folder.exists() else self._folder
+        folder = self._site.beside(self._project, DRAFT) if not self._folder.exists() else self._folder
         if folder != self._folder:
             clones.create(folder, self._remote.url, len(next(iter(offer.refs.values()), "")))
         clones.clear_leftovers(folder)

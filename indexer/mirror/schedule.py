@@ -35,6 +35,7 @@ class Outcome(NamedTuple):
     project: str
     fetch: Fetch
     has_changed: bool
+    is_put_off: bool = False
 
     def problems(self) -> list[str]:
         """Fit for a terminal."""
@@ -80,10 +81,18 @@ class _Pool:
             self._note()
         return outcome
 
+    def fetch_each(self, projects: Collection[str]) -> Iterator[Outcome]:
+        waiting = list(reversed(dict.fromkeys(projects)))
+        while waiting or self.running:
+            while waiting and self.has_room:
+                self.start(waiting.pop())
+            if outcome := self.wait():
+                yield outcome
+
     def _fetch(self, site: Site, project: str, transport: Transport) -> None:
         try:
             mirror = Mirror(site, project, transport)
-            self._ended.put(Outcome(project, mirror.update(), mirror.has_changed))
+            self._ended.put(Outcome(project, mirror.update(), mirror.has_changed, mirror.is_put_off))
         except Exception:  # Whatever one remote provokes, the others go on.
             _log.exception("fetching %r failed", project)
             failure = Fetch(error="xref failed on it; the log has the details", failures=1)
@@ -100,13 +109,15 @@ class _Pool:
 
 def fetch_once(site: Site, projects: Collection[str] | None = None) -> Iterator[Outcome]:
     """Fetch these projects, or all, giving each outcome as it comes."""
-    waiting = list(reversed(list(site.remotes if projects is None else dict.fromkeys(projects))))
+    put_off = {}
     with closing(_Pool(site)) as pool:
-        while waiting or pool.running:
-            while waiting and pool.has_room:
-                pool.start(waiting.pop())
-            if outcome := pool.wait():
+        for outcome in pool.fetch_each(site.remotes if projects is None else projects):
+            if outcome.is_put_off:
+                put_off[outcome.project] = outcome
+            else:
                 yield outcome
+        for outcome in pool.fetch_each(put_off):
+            yield outcome._replace(has_changed=outcome.has_changed or put_off[outcome.project].has_changed)
 
 
 def pause_after(failures: int, interval: float) -> float:
@@ -174,7 +185,8 @@ class _Schedule:
             return
         self._next_settings = time.monotonic() + _SETTINGS_SECONDS
         site = self._read_site()
-        if site != self._pool.site:
+        is_deleted = self._said and not site.folder.exists()  # As with the index, to start afresh.
+        if site != self._pool.site or is_deleted:
             self._pool.site = site
             # A new project goes first, and any other may have a new branch or new rules.
             self._due = {name: time.monotonic() if name in self._due else 0.0 for name in site.remotes}
@@ -182,10 +194,11 @@ class _Schedule:
     def _end(self, outcome: Outcome) -> None:
         project, fetch = outcome.project, outcome.fetch
         if project in self._due:
-            pause = pause_after(fetch.failures, 60 * self._pool.site.settings.mirrors.interval_minutes)
+            interval = 60 * self._pool.site.settings.mirrors.interval_minutes
+            pause = pause_after(fetch.failures or outcome.is_put_off, interval)
             self._due[project] = min(self._due[project], time.monotonic() + pause)
-        log_outcome(outcome, self._said.get(project, ()))
-        self._said[project] = outcome.problems()
+        log_outcome(outcome, outcome.problems() if outcome.is_put_off else self._said.get(project, ()))
+        self._said[project] = [] if outcome.is_put_off else outcome.problems()
 
 
 def log_outcome(outcome: Outcome, said: Collection[str] = ()) -> None:

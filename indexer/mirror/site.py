@@ -13,7 +13,7 @@ from xref.store import is_url
 from xref.store.embedded.folder import IndexFolder
 from xref.store.records import stamp_of
 
-ENDING = ".git"
+ENDING, RECORD, DRAFT, LOCK = ".git", ".json", ".draft", ".lock"
 _TICK_NS = 2 * 10**9  # Of the coarsest file systems.
 
 
@@ -46,8 +46,12 @@ class Site:
     def folder_of(self, project: str) -> Path:
         own = self.settings.projects[project]
         if own.url:
-            return self.folder / (project + ENDING)
+            return self.beside(project, ENDING)
         return Path(os.path.realpath(self.root / (own.root or project)))
+
+    def beside(self, project: str, ending: str) -> Path:
+        """What belongs to a mirror lies beside it, so that a fetch of nothing new leaves it untouched."""
+        return self.folder / (project + ending)
 
     def mark(self) -> object:
         """Equal for two looks only if no fetch has ended between them, since each rewrites a record in the

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from msgspec.msgpack import encode
 
 from indexer.mirror import clones
-from indexer.mirror.site import Site
+from indexer.mirror.site import RECORD, Site
 from indexer.mirror.transport import Transport
 from xref.history.git import GitFailed, find_top, run_git
 from xref.history.refs import REVISIT_FILE
@@ -47,6 +47,10 @@ class Submodules:
         self._unfetched: set[str] = set()
         self.missing: dict[str, str] = {}
         """Why, by path in the project."""
+        self.is_put_off = False
+        # Until a closed project is cloned, nothing tells its commits from others.
+        mirrored = (name for name in self._closed if name in site.remotes)
+        self._must_wait = not all(site.beside(name, RECORD).exists() for name in mirrored)
 
     @property
     def rules(self) -> int:
@@ -125,6 +129,10 @@ class Submodules:
 
     def _fetch(self, folder: Path, remote: Remote, links: list[_Link]) -> None:
         transport, commits = self._transport, sorted({link.commit for link in links})
+        if self._must_wait:
+            self.is_put_off = True
+            self._lack(links, "its turn has not come yet", self._unfetched)
+            return
         try:
             transport.list_refs(folder, remote, "--heads", is_foreign=True)  # It has the shorter time limit.
             try:
@@ -156,15 +164,16 @@ class Submodules:
             return remote
         by_project = self._site.remotes.items()
         is_open = any(remote.url == its.url and name not in self._closed for name, its in by_project)
+        # A server has many names, so only the paths are compared.
         is_closed = link.commit in held or any(
-            remote.is_same_as(its) and name in self._closed for name, its in by_project
+            remote.repository == its.repository and name in self._closed for name, its in by_project
         )
         if (is_closed and not is_open) or not any(fnmatchcase(remote.url, glob) for glob in listed):
             raise ValueError(f"it is fetched only if the setting `submodules` lists {remote.url}")
         return remote
 
     def _held_by_closed(self, commits: set[str]) -> set[str]:
-        """A repository has many URLs, and a closed project may be a checkout, so its commits count too."""
+        """A forge redirects old names, and a closed project may be a checkout, so its commits count too."""
         tops = filter(None, (find_top(self._site.folder_of(name)) for name in self._closed_on_disk))
         return {commit for top in tops for commit in _commits_in(top, commits)}
 

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 
@@ -164,6 +165,24 @@ def test_only_a_mirror_of_our_own_is_fetched_into_or_pruned(forge, site):
         "other.git",
     }
     assert own.git("for-each-ref", "--format=%(objectname)") == head
+
+
+def test_a_damaged_mirror_holds_up_no_other_and_is_cloned_again(forge, site):
+    remote = forge.repo("app", {"a.c": "int kept;\n"})
+    site.configure(app=forge.url("app"), other=forge.url("app"))
+    site.sync()
+    mirror = site.plan.folder_of("app")
+    (mirror / "refs/heads/main").write_text("1" * 40)
+    head = remote.commit("Go on", {"b.c": "int later;\n"})
+    list(fetch_once(site.plan, ["other"]))
+    site.update()
+    assert (site.paths("kept"), site.paths("later")) == (["app/a.c", "other/a.c"], ["other/b.c"])
+    assert site.index.search("kept").caveat == "the project app is behind, because a mirror cannot be read"
+    shutil.rmtree(mirror)
+    site.update()
+    assert "app/a.c" in site.paths("kept")
+    site.sync()
+    assert site.status("app").commit == head and not site.index.search("kept").truncated
 
 
 def test_failures_are_tried_again_soon_and_then_seldom():

@@ -31,7 +31,7 @@ def test_a_submodule_gets_credentials_only_on_the_same_server():
     assert outer.follow("../../../../other.test/x").url == "https://forge.test/other.test/x"
     others = "https://forge.test/x", "https://forge.test.other.test/x", "http://forge.test/x"
     assert [outer.follow(url).password for url in others] == ["secret", None, None]
-    assert parse_remote("git@Forge.test:Team/App").is_same_as(outer)
+    assert parse_remote("git@Forge.test:Team/App").repository == outer.repository
 
 
 @pytest.mark.parametrize(

@@ -78,3 +78,23 @@ def test_a_repository_cannot_choose_what_the_server_reads_or_writes(forge, site)
     site.sync()
     assert site.paths("local") == ["app/a/lib.c"]
     assert sorted(site.status("app").missing_submodules) == sorted([*urls, "up", "b"])
+
+
+def test_a_closed_project_does_not_come_into_an_open_one(forge, site):
+    secret = forge.repo("secret", {"s.c": "int classified;\n"})
+    commit, app = secret.git("rev-parse", "HEAD"), forge.repo("app", {"app.c": "int app;\n"})
+    (forge.folder / "alias").symlink_to("secret")
+    link_submodule(app, "near", "../secret", commit)
+    link_submodule(app, "alias", forge.url("alias"), commit)
+    closed = {"url": forge.url("secret"), "readers": ["group:gpu"]}
+
+    def seen_in_app(**table):
+        site.configure("mirrors.at_once = 1", app={"url": forge.url("app"), **table}, secret=closed)
+        site.sync()
+        return site.paths("classified project:app")
+
+    assert seen_in_app() == [] and sorted(site.status("app").missing_submodules) == ["alias", "near"]
+    assert seen_in_app(readers=["group:gpu"]) == ["app/alias/s.c", "app/near/s.c"]
+    assert seen_in_app(readers=["group:gpu", "someone"]) == []
+    assert not site.index.for_user("someone").commits("hist:secret").commits
+    assert seen_in_app(submodules=[forge.url("secret")]) == ["app/near/s.c"]

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
@@ -58,15 +59,15 @@ class Fetches:
 
 def mirror_caveat(meta: Meta, fetches: Mapping[str, Fetch]) -> str:
     """Why answers lack some of the mirrored projects, or have them as they were long ago."""
-    absent, stale, now = [], [], time.time()
+    by_cause: dict[str, list[str]] = defaultdict(list)
     for name in meta.mirrors:
         if name not in meta.states:
-            absent.append(name)
-        elif meta.states[name].failure or (name in fetches and 0 < fetches[name].stale_at <= now):
-            stale.append(name)
-    causes = [f"{_some(absent)} not cloned and indexed yet"] if absent else []
-    causes += [f"{_some(stale)} behind, because fetching fails"] if stale else []
-    return ", and ".join(causes)
+            by_cause["not cloned and indexed yet"].append(name)
+        elif meta.states[name].failure:
+            by_cause["behind, because a mirror cannot be read"].append(name)
+        elif name in fetches and 0 < fetches[name].stale_at <= time.time():
+            by_cause["behind, because fetching fails"].append(name)
+    return ", and ".join(f"{_some(names)} {cause}" for cause, names in by_cause.items())
 
 
 def _some(names: list[str]) -> str:

@@ -35,10 +35,6 @@ class Remote:
         path = posixpath.normpath("/" + unquote(self.path).lstrip("/")).lower()
         return path.removesuffix(".git").strip("/")
 
-    def is_same_as(self, other: "Remote") -> bool:
-        """Whether they name one repository, by whichever transport."""
-        return (self.host, self.repository) == (other.host, other.repository)
-
     def follow(self, written: str) -> "Remote":
         """The remote of a submodule. On the same server, it has the same credentials."""
         if not written.startswith(("./", "../")):
