@@ -48,7 +48,9 @@ def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate
     @functools.wraps(method)
     def ask(index: Asked, /, *arguments: P.args, **options: P.kwargs) -> A:
         with index.one_commit():
-            caveat = index._caveat_of(index._snapshot().meta, index._state()[0]) or _moved(index._snapshot())
+            caveat = index._caveat_of(index._snapshot().meta, index._state()[0]) or how_moved(
+                index._snapshot()
+            )
             try:
                 answer = method(index, *arguments, **options)
             except NotFound as error:
@@ -60,7 +62,8 @@ def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate
     return ask
 
 
-def _moved(snapshot: Snapshot) -> str:
+def how_moved(snapshot: Snapshot) -> str:
+    """Why a revision's answers are out of date, if so."""
     name = snapshot.view.revision
     failure = snapshot.views.missing_revisions(snapshot.view.hidden).get(name) if name else None
     if failure is None:
@@ -159,6 +162,14 @@ class IndexBase:
         other._revision = revision or ""
         return other
 
+    def has_revision(self, name: str) -> bool:
+        """Whether `at` can answer for this branch, tag or commit."""
+        try:
+            self.at(name)._snapshot()
+        except (BadInput, NotFound):
+            return False
+        return True
+
     def for_user(self, name: str = "", groups: Iterable[str] = ()) -> Self:
         """The same index without the projects that `readers` close to this user, or with no name to anyone.
         Each question follows the rules of its moment."""
@@ -187,9 +198,18 @@ class IndexBase:
         return self._commits.hold()
 
     @property
+    def location(self) -> str:
+        """The index's folder or URL."""
+        return self._engine.location
+
+    @property
     def root(self) -> Path:
         """The folder that was indexed. It may be gone, or on another machine."""
         return self._root_of(self._snapshot().meta)
+
+    def holds(self, path: str) -> bool:
+        """Whether a file is indexed under this path."""
+        return self._snapshot().find_file(path) is not None
 
     def disk_path(self, path: str) -> Path:
         """Where a path of the index lies on disk."""

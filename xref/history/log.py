@@ -59,7 +59,7 @@ def count_commits(place: Place) -> int:
 
 
 def read_commit(place: Place, revision: str) -> Commit:
-    (described,) = _described(place.repository, [place.repository.resolve(revision)])
+    (described,) = _described(place.repository, [place.commit_of(revision)])
     commit = public_commit(place, *described, place.inside)
     # The rest of the repository may be a hidden project, and this commit its own. Links still lead to it.
     if place.mount.inside and place.tree.snapshot.view.hidden and not _touches_project(place, described[0]):

@@ -51,6 +51,11 @@ class Repository:
         self._tracked: tuple[str, list[bytes]] = ("", [])
         self.pinned_at = functools.lru_cache(_PINS_KEPT)(functools.partial(PinnedRepository, top))
 
+    @property
+    def today(self) -> "Repository":
+        """With the head that it really has."""
+        return self
+
     def head(self) -> str | None:
         """The commit that is checked out, or None before the first. It seldom has to run git."""
         own, shared = git_folders(self.top)
@@ -156,7 +161,7 @@ class Repository:
         return found if hashlib.sha256(found).hexdigest() == name else content
 
     def _is_reached(self, commit: str) -> bool:
-        head = filter(None, [self.head()])
+        head = filter(None, [self.today.head()])
         tips = run_git(self.top, "rev-list", "--no-walk", "--branches", "--remotes", "--tags", *head, "--")
         return _is_ancestor(self.top, commit, tips.decode())
 
@@ -189,6 +194,18 @@ class PinnedRepository(Repository):
 
     def find_commit(self, revision: str) -> str | None:
         return super().find_commit(re.sub(r"^(?:HEAD|@)(?=[~^]|$)", self._commit, revision))
+
+
+class RepositoryAsOf(PinnedRepository):
+    """As if an indexed revision were checked out, with nothing edited."""
+
+    def __init__(self, today: Repository, commit: str) -> None:
+        super().__init__(today.top, commit)
+        self._today = today
+
+    @property
+    def today(self) -> Repository:
+        return self._today
 
 
 @functools.lru_cache(maxsize=2048)
