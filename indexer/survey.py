@@ -160,7 +160,8 @@ class Surveyor:
         """Whether a file that a survey did not list is kept out by a rule, rather than deleted."""
         path, project = record.path, self._tree.project_of(record.path)
         if project not in self._scanners:
-            return os.path.isdir(self._tree.root / ledger.meta.projects.get(project, project))
+            folder = self._tree.root / ledger.meta.projects.get(project, project)
+            return project not in ledger.meta.mirrors and os.path.isdir(folder)
         folders = (path[: at + 1] for at, char in enumerate(path) if char == "/")
         was_passed_over = not listing.closed.isdisjoint((path, *folders))
         on_disk = self._tree.disk_path(path, record.disk)

@@ -7,10 +7,8 @@ import time
 import click
 
 from indexer.command import index_command
-from indexer.mirror import clones
-from indexer.mirror.fetching import forget
+from indexer.mirror.fetching import forget, unnamed_clones
 from indexer.mirror.schedule import fetch_once
-from indexer.mirror.site import ENDING, Site
 from indexer.tree import Request
 from xref.cli.options import config_option, index_option
 from xref.errors import BadInput, Unavailable
@@ -68,7 +66,10 @@ def sync_command(
             click.echo(f"warning: {problem}", err=True)
     counts = f"{changed:,} changed, {asked - changed - failed:,} unchanged, {failed:,} failed"
     click.echo(f"Fetched in {time.monotonic() - started:.1f} s: {counts}.")
-    _deal_with_unnamed(site, prune)
+    for project, folder in unnamed_clones(site).items():
+        if prune:
+            forget(site, project, folder)
+        click.echo(f"{folder} is {'deleted' if prune else 'no longer used; --prune deletes it'}.")
     if not no_index and (is_url(site.location) or not is_current(open_engine(site.location)) or site.is_new):
         try:
             context.invoke(
@@ -78,12 +79,3 @@ def sync_command(
             click.echo("Another xref is writing to the index. If it is a watcher, it takes this in.")
     if failed:
         raise Unavailable(f"{failed:,} of {asked:,} projects could not be fetched, and stay as they were")
-
-
-def _deal_with_unnamed(site: Site, prune: bool) -> None:
-    for folder in sorted(site.folder.glob(f"*{ENDING}")):
-        project = folder.name.removesuffix(ENDING)
-        if project not in site.remotes and clones.is_ours(folder):
-            if prune:
-                forget(site, project, folder)
-            click.echo(f"{folder} is {'deleted' if prune else 'no longer used; --prune deletes it'}.")

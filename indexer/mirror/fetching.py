@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from indexer.mirror import clones
-from indexer.mirror.site import DRAFT, LOCK, RECORD, Site
+from indexer.mirror.site import DRAFT, ENDING, LOCK, RECORD, Site
 from indexer.mirror.submodules import Submodules
 from indexer.mirror.transport import Transport
 from xref.errors import XrefError
@@ -59,12 +59,20 @@ def lock_of(site: Site, project: str) -> FileLock:
     return FileLock(site.beside(project, LOCK), mode=0o600)
 
 
+def unnamed_clones(site: Site) -> dict[str, Path]:
+    """By project: those of xref's own, whole or not, that the settings no longer name."""
+    found = {folder.stem: folder for ending in (DRAFT, ENDING) for folder in site.folder.glob(f"*{ending}")}
+    return {name: at for name, at in sorted(found.items()) if name not in site.remotes and clones.is_ours(at)}
+
+
 def forget(site: Site, project: str, folder: Path) -> None:
+    draft = site.beside(project, DRAFT)
     with lock_of(site, project):
-        clones.remove(site.beside(project, DRAFT))
-        folder.rename(site.beside(project, DRAFT))
+        if folder != draft:  # What a kill leaves must not pass for a mirror.
+            clones.remove(draft)
+            folder.rename(draft)
         site.beside(project, RECORD).unlink(missing_ok=True)
-        clones.remove(site.beside(project, DRAFT))
+        clones.remove(draft)
 
 
 class Mirror:

@@ -165,9 +165,9 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
 
 
 def _complaint(remote: Remote, said: str) -> str:
-    lines = [line.strip() for line in remote.without_secrets(said).splitlines()]
+    lines = [line.strip() for line in remote.without_secrets(said.replace("\0", "")).splitlines()]
     news = [line.removeprefix("fatal: ") for line in lines if line and not line.startswith(_NO_NEWS)]
-    return for_terminal(" ".join(news[-3:]))[:_LONGEST_COMPLAINT]
+    return for_terminal("; ".join(line.rstrip(".:") for line in news[-3:]))[:_LONGEST_COMPLAINT]
 
 
 def _environment(remote: Remote, is_foreign: bool) -> dict[str, str]:

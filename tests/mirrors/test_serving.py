@@ -92,6 +92,12 @@ def test_groups_choose_projects(three):
     assert 'data-members="gpu_a/gpu_b"' in client.get("/").text
 
 
+def test_a_dropped_project_goes_without_a_rebuild(forge, three):
+    three.configure(web=forge.url("web"))
+    assert three.update().work == "2 removed" and three.paths("common") == ["web/a.c"]
+    assert [commit.message for commit in three.index.commits("hist:start").commits] == ["Start web"]
+
+
 def test_metrics_tell_of_cut_answers_and_failing_projects(forge, site, monkeypatch):
     forge.repo("app", {"a.c": "int one;\n"})
     site.configure(app=forge.url("app"), down=forge.url("app", free_port()))

@@ -14,7 +14,8 @@ class Answer:
     """False if a total is an estimate, and always if the answer is `truncated`."""
 
     def with_caveat(self, caveat: str) -> Self:
-        if caveat in self.caveat:
+        caveat = "; and ".join(part for part in caveat.split("; and ") if part not in self.caveat)
+        if not caveat:
             return self
         both = f"{self.caveat}; and {caveat}" if self.caveat else caveat
         return replace(self, truncated=True, caveat=both, total_is_exact=False)
