@@ -95,7 +95,7 @@ class Definitions(Term):
             return False
         if name.fits_container(found.decl.container):
             return True
-        from xref.navigate.navigator import is_named
+        from xref.languages.qualifiers import is_named
 
         # A module or an enum may qualify a name without being its container.
         return not name.is_from_top and is_named(found, "::".join(name.qualifiers))
@@ -213,11 +213,12 @@ class Uses(Term):
     def _searches(self, name: str, budget: Budget) -> list["LinkSearch"]:
         from xref.navigate.navigator import Navigator
         from xref.navigate.references import spellings_of
+        from xref.navigate.targets import find_subject
         from xref.navigate.workspace import Workspace
 
         if name not in self._searches_by_name:
             navigator, roles = Navigator(Workspace(self.snapshot)), _LINK_ROLES[self._role]
-            subjects = filter(None, map(navigator.subject, self._qualified_names(name)))
+            subjects = filter(None, (find_subject(navigator, one) for one in self._qualified_names(name)))
             self._searches_by_name[name] = [spellings_of(navigator, budget, each, roles) for each in subjects]
         return self._searches_by_name[name]
 
