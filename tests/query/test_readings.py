@@ -6,7 +6,6 @@ import pytest
 
 from tests.support import make_index, run_xref
 from xref import budget
-from xref.query import counts, keys
 from xref.query.places import WrittenPlace, read_place
 
 MESH = """\
@@ -178,8 +177,8 @@ def copied(tmp_path_factory):
 @pytest.mark.parametrize("few_records", [0, 1000])
 @pytest.mark.parametrize("query", ["red", "/red.fox/", "red in:comment"])
 def test_totals_and_facets_are_what_paging_gives(copied, monkeypatch, query, few_records):
-    monkeypatch.setattr(counts, "FEW_RECORDS", few_records)
-    monkeypatch.setattr(keys, "FEW_RECORDS", few_records)
+    monkeypatch.setattr("xref.query.facets._FEW_RECORDS", few_records)
+    monkeypatch.setattr("xref.store.filesets.FEW", few_records)
 
     def everything(query, **options):
         return copied.search(query, limit=None, lines=0, fold_copies=True, **options).files

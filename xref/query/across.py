@@ -19,11 +19,10 @@ from xref.model.hints import Facets
 from xref.model.search import CommitHit, FileHits, SearchResult
 from xref.query import ranking, tree, values
 from xref.query.closeness import Closeness
-from xref.query.counts import matching_keys
+from xref.query.counts import matching_files
 from xref.query.facets import facets, spread
 from xref.query.haystack import OutOfTime
 from xref.query.hit_filters import SPACES
-from xref.query.keys import records_of
 from xref.query.names import NamePattern
 from xref.query.plan import Plan
 from xref.query.readings import planned
@@ -31,6 +30,7 @@ from xref.query.revisions import Chosen, as_ranges
 from xref.query.search import COMMITS_ON_A_PAGE, MOST_LINES, Paging, search
 from xref.query.snippets import Display, file_hits
 from xref.query.tree import Asked
+from xref.store.filesets import Listed, records_of
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot
 from xref.store.views import View
@@ -158,8 +158,9 @@ class _Matches:
             View(self._chosen.names[-1], self._chosen.base.view.hidden),
             FrozenBitMap([version.record.slot for version in versions]),
         )
+        files = Listed(by_key)
         return (
-            one for key in ranking.by_relevance(matching, self.node, set(by_key), []) for one in by_key[key]
+            one for key in ranking.Ranking(matching, self.node, files, []).of(files) for one in by_key[key]
         )
 
     def hits(self, versions: Iterator[_Version], display: Display) -> Iterator[FileHits]:
@@ -220,7 +221,7 @@ class _Matches:
     def _collect(self) -> None:
         is_whole, by_slot = _depends_on_others(self.node), dict[int, _Version]()
         for plan in self.plans:
-            for record in records_of(plan.snapshot, matching_keys(plan, at_any_cost=True)[0]):
+            for record in records_of(plan.snapshot, matching_files(plan, at_any_cost=True)[0]):
                 version = self.versions.setdefault((record.path, record.sha256), _Version(plan, record))
                 version.revisions.add(plan.snapshot.view.revision)
                 by_slot[record.slot] = version

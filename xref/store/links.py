@@ -24,13 +24,15 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from xref.model.links import FILLED, ROLES, STORED, Link, Meaning, Store, Way
-from xref.store import records
+from xref.store import filesets, records
 from xref.store.compression import compress, decompress
 from xref.store.engine import Document, Reader
+from xref.store.filesets import NO_FILES, FileSet, Listed, Owning, everything
 from xref.store.filters import AllOf, Field, Filter, Has
 from xref.store.records import FileRecord
-from xref.store.snapshot import Snapshot, key_in, of_kind
+from xref.store.snapshot import Snapshot, key_in, of_kind, slot_in
 from xref.store.terms import term as spelled_term
+from xref.store.views import UNLINKED
 
 LINKS, NARROW_LINKS = "links", "narrow-links"
 MARK_LENGTH = 10
@@ -237,15 +239,30 @@ def is_mostly_linked(snapshot: Snapshot) -> bool:
     return linked > _MOST * files
 
 
-def unlinked(snapshot: Snapshot) -> frozenset[int]:
-    def read() -> frozenset[int]:
-        linked, files = progress(snapshot)
-        if linked == files:
-            return frozenset()
-        stored = (reader.numbers(own) for reader, own in _stored(snapshot))
-        return frozenset(snapshot.all_keys()).difference(*stored) | outdated(snapshot)
+def unlinked(snapshot: Snapshot) -> FileSet:
+    linked, files = progress(snapshot)
+    if linked == files:
+        return NO_FILES
+    if not count(snapshot):
+        return everything(snapshot.reader)
+    lacking = snapshot.memo("unlinked files", lambda: _few_unlinked(snapshot))
+    if lacking is None:
+        lacking = everything(snapshot.reader)
+        for reader, own in _stored(snapshot):
+            lacking -= Owning(reader, own)
+    return lacking | Listed(outdated(snapshot))
 
-    return snapshot.memo("unlinked files", read)
+
+def _few_unlinked(snapshot: Snapshot) -> FileSet | None:
+    """As after an edit. The indexer keeps their slots, since no filter finds what lacks a document."""
+    lacking = progress(snapshot)[1] - count(snapshot)
+    if lacking > filesets.FEW:
+        return None
+    slots = snapshot.views.slots(UNLINKED)
+    keys = snapshot.keys(
+        of_kind(records.FILE, slot_in(slots if snapshot.slots is None else slots & snapshot.slots))
+    )
+    return Listed(keys) if len(keys) == lacking else None  # More are lacking where projects are hidden.
 
 
 def asking(snapshot: Snapshot, terms: Collection[str], number: str = "key") -> set[int]:

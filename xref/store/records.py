@@ -154,6 +154,8 @@ class Meta(Struct):
     outdated: tuple[str, ...] = ()
     """The `ASKED` terms whose answers have changed, while the links that rest on them are still there: the
     second pass often takes such a change back."""
+    repositories: tuple[str, ...] | None = None
+    """The folders below a project's own in which a scan saw a `.git`. Format 1 does not tell."""
     next_slot: int = 1
     has_other_slots: bool = False
     """Some lie outside the default view. Otherwise that view takes no filter."""
