@@ -47,6 +47,17 @@ def test_pages_add_up_and_totals_are_exact(index, sort):
     assert index.facets("/s.ze/ rev:*").total_files == 8
 
 
+def test_the_newest_file_is_that_which_came_last(index):
+    found = index.search("needle rev:*", sort="modified").files
+    assert [file.ranges for file in found] == ["v1.10", "v1.1", "v1.0 to v1.2"]
+
+
+def test_time_that_runs_out_is_told(index, monkeypatch):
+    monkeypatch.setattr("xref.budget.PAGE_SECONDS", -1)
+    found = index.search("scale rev:*")
+    assert found.out_of_time and found.truncated and not found.total_is_exact
+
+
 def test_all_revisions_get_one_reading(index):
     assert index.search("geo::legacy rev:*").read_as == "def:geo::legacy AND rev:*"
     assert {path for path, _ in listed(index, "geo::scale rev:*")} == {"app/main.cpp", "app/old.cpp"}

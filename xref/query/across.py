@@ -7,7 +7,7 @@ bitmaps tell who has it. Only where a file's hits depend on other files is each 
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 
@@ -44,7 +44,8 @@ class _Version:
 
     plan: Plan
     record: FileRecord
-    revisions: set[str] = field(default_factory=set)
+    sightings: list[tuple[str, int]]
+    """Where it was found, the last first: the revision of a layer or a whole search, and its slot there."""
 
 
 def search_revisions(chosen: Chosen, paging: Paging, display: Display, budget: Budget) -> SearchResult:
@@ -61,7 +62,7 @@ def search_revisions(chosen: Chosen, paging: Paging, display: Display, budget: B
             shown, lines = shown + 1, lines + len(found.hits) + len(found.context)
             if lines >= MOST_LINES and not take:
                 break
-    commits = _newest_first(plan.commits.matching() for plan in matches.plans)
+    commits = _merged(plan.commits.matching() for plan in matches.plans)
     result = SearchResult(
         total_files=total,
         read_as=tree.to_text(tree.And((*tree.conjuncts(matches.node), *chosen.terms))),
@@ -96,8 +97,8 @@ def commits_in(snapshots: Iterable[Snapshot], asked: Asked, budget: Budget) -> t
         found.append(plan.commits.matching())
         caveat = caveat or plan.caveat
         if budget.spent():
-            return _newest_first(found), caveat or budget.caveat
-    return _newest_first(found), caveat
+            return _merged(found), caveat or budget.caveat
+    return _merged(found), caveat
 
 
 def _search_one(chosen: Chosen, paging: Paging, display: Display, budget: Budget) -> SearchResult:
@@ -124,31 +125,35 @@ class _Matches:
 
     def __init__(self, chosen: Chosen, budget: Budget, *, wants_all: bool) -> None:
         self._chosen, self._budget, self._wants_all = chosen, budget, wants_all
-        self._showing = Budget(budget.seconds * 2)
-        """What was found is shown, also when counting has used up the time."""
+        # What was found is listed and shown, also when reading has used up the time.
+        self._listing, self._showing = Budget(budget.seconds * 1.5), Budget(budget.seconds * 2)
         self._places = {name: place for place, name in enumerate(chosen.names)}
         self._slots = {name: self._slots_of(name) for name in chosen.names}
         self.node, self.plans = self._plans()
+        self._is_whole = _depends_on_others(self.node)
         self.versions: dict[tuple[str, str], _Version] = {}
+        """Those of later revisions come first."""
         self._collect()
 
     @property
     def is_out_of_time(self) -> bool:
-        return self._budget.ran_out or self._showing.ran_out or any(p.look_ahead.ran_out for p in self.plans)
+        return any(budget.ran_out for budget in (*self._budgets, *(plan.look_ahead for plan in self.plans)))
 
     @property
     def caveat(self) -> str:
-        found = (self._budget.caveat, *(plan.caveat for plan in self.plans))
+        found = (*(budget.caveat for budget in self._budgets), *(plan.caveat for plan in self.plans))
         return "; and ".join(filter(None, (next(filter(None, found), ""), self._chosen.caveat)))
+
+    @property
+    def _budgets(self) -> tuple[Budget, ...]:
+        return self._budget, self._listing, self._showing
 
     def in_order(self, sort: str) -> Iterator[_Version]:
         """The versions of one path stay together, the last first."""
-        versions = sorted(
-            self.versions.values(), key=lambda one: -max(map(self._places.__getitem__, one.revisions))
-        )
+        versions = list(self.versions.values())
         if sort != "relevance":
             versions.sort(key=lambda one: one.record.path)
-            return iter(sorted(versions, key=self._age) if sort == "modified" else versions)
+            return iter(self._newest_first(versions) if sort == "modified" else versions)
         by_key: dict[int, list[_Version]] = {}
         for version in versions:
             by_key.setdefault(version.record.key, []).append(version)
@@ -174,7 +179,7 @@ class _Matches:
             for version in batch:
                 if (file := found.get((version.plan, version.record.key))) is None:
                     raise OutOfTime
-                names = sorted(version.revisions, key=self._places.__getitem__)
+                names = self._revisions_of(version)
                 yield replace(file, revisions=names, ranges=as_ranges(names, self._places))
 
     def _slots_of(self, name: str) -> FrozenBitMap:
@@ -182,10 +187,20 @@ class _Matches:
         assert slots is not None
         return slots
 
-    def _age(self, version: _Version) -> int:
+    def _revisions_of(self, version: _Version) -> list[str]:
+        if self._is_whole:
+            return [name for name, _ in reversed(version.sightings)]
+        own = FrozenBitMap([slot for _, slot in version.sightings])
+        return [name for name, slots in self._slots.items() if slots.intersect(own)]
+
+    def _newest_first(self, versions: list[_Version]) -> list[_Version]:
         """A file is as new as the first revision that has it."""
         stored = self._chosen.base.views.revisions(self._chosen.base.view.hidden)
-        return -stored[min(version.revisions, key=self._places.__getitem__)].date
+        left, dates = BitMap([slot for one in versions for _, slot in one.sightings]), dict[int, int]()
+        for name, slots in self._slots.items():
+            dates |= dict.fromkeys(left & slots, stored[name].date)
+            left -= slots
+        return sorted(versions, key=lambda one: -min(dates[slot] for _, slot in one.sightings))
 
     def _plans(self) -> tuple[tree.Node, list[Plan]]:
         """Where the text can be read in two ways, all revisions get the same reading."""
@@ -219,16 +234,12 @@ class _Matches:
                 yield Snapshot(base.views, View(name, base.view.hidden), FrozenBitMap(own))
 
     def _collect(self) -> None:
-        is_whole, by_slot = _depends_on_others(self.node), dict[int, _Version]()
         for plan in self.plans:
             for record in records_of(plan.snapshot, matching_files(plan, at_any_cost=True)[0]):
-                version = self.versions.setdefault((record.path, record.sha256), _Version(plan, record))
-                version.revisions.add(plan.snapshot.view.revision)
-                by_slot[record.slot] = version
-        matching = FrozenBitMap(() if is_whole else by_slot)
-        for name, slots in self._slots.items():
-            for slot in slots & matching:
-                by_slot[slot].revisions.add(name)
+                if self._listing.spent():
+                    return
+                version = self.versions.setdefault((record.path, record.sha256), _Version(plan, record, []))
+                version.sightings.append((plan.snapshot.view.revision, record.slot))
 
 
 def _depends_on_others(node: tree.Node) -> bool:
@@ -251,7 +262,8 @@ def _distance_from_text(node: tree.Node) -> tuple[int, int]:
     return sum(1 + (leaf.role != "def") for leaf in leaves if isinstance(leaf, tree.Symbol)), len(leaves)
 
 
-def _newest_first(lists: Iterable[list[CommitHit]]) -> list[CommitHit]:
+def _merged(lists: Iterable[list[CommitHit]]) -> list[CommitHit]:
+    """Each commit once, the newest first."""
     first, *others = [each for each in lists if each] or [[]]
     if not others:
         return first
