@@ -1,7 +1,8 @@
 """Answers filters from one tantivy commit."""
 
 import copy
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, partial
 from itertools import compress
 from pathlib import Path
 from types import TracebackType
@@ -40,6 +41,10 @@ _OVERSHOOT, _MOST_SPARE_HITS = 16, 2048
 _HITS_AT_ONCE = 50_000
 # Naming a key to the engine costs as much as listing so many documents.
 _DOCUMENTS_A_KEY = 20
+
+RACK, SLOTS_A_RACK = "rack", 32
+"""A rack is a run of slots. A view that lies in few of them can be named to the engine, roughly."""
+_MOST_RACKS = 2000
 
 Hit = tuple[int, DocAddress]
 
@@ -121,20 +126,37 @@ def _combine(occur: Occur, queries: list[Query]) -> Query:
     return queries[0] if len(queries) == 1 else Query.boolean_query([(occur, query) for query in queries])
 
 
+def _racks_of(schema: tantivy.Schema, slots: "FrozenBitMap") -> Query | None:
+    """None if they would narrow too little to pay."""
+    if not slots or len(slots) > _MOST_RACKS * SLOTS_A_RACK:
+        return None
+    racks = tuple({slot // SLOTS_A_RACK for slot in slots})
+    return compile_filter(schema, NumberIn(RACK, racks)) if len(racks) <= _MOST_RACKS else None
+
+
 class TantivyReader:
     """tantivy has no query for a bitmap, and one for its members would cost as much as the view has files.
-    So a view is applied to the hits."""
+    So a view is applied to the hits, and only a broad query is first narrowed to the view's racks."""
 
     def __init__(self, index: tantivy.Index, version: str) -> None:
         self._schema = index.schema
         self._searcher = index.searcher()
         self._slots: FrozenBitMap | None = None
+        self._racks: Callable[[], Query | None] = lambda: None
         self.version = version
 
     def within(self, slots: "FrozenBitMap") -> "TantivyReader":
         narrowed = copy.copy(self)
         narrowed._slots = slots if self._slots is None else slots & self._slots
+        narrowed._racks = cache(partial(_racks_of, self._schema, narrowed._slots))
         return narrowed
+
+    def _query(self, where: Filter) -> Query:
+        """It matches all that the filter does in the view, and may match more outside it."""
+        query = compile_filter(self._schema, where)
+        if (racks := self._racks()) is None or self._at_most(where) <= _FIRST_GUESS:
+            return query
+        return _combine(Occur.Must, [query, racks])
 
     def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
         with reading:
@@ -142,9 +164,10 @@ class TantivyReader:
 
     def few_keys(self, where: Filter, most: int) -> list[int] | None:
         with reading:
-            if isinstance(where, Has) and len(where.terms) == 1 and self._at_most(where) > most:
+            is_one_term = isinstance(where, Has) and len(where.terms) == 1
+            if is_one_term and self._slots is None and self._at_most(where) > most:
                 return None
-            query = compile_filter(self._schema, where)
+            query = self._query(where)
             found: Any = self._searcher.search(query, _FIRST_GUESS, True, "key", order=Order.Asc)
             if found.count > most:
                 return None
@@ -204,12 +227,10 @@ class TantivyReader:
         return int(found.count)
 
     def _slots_of(self, where: Filter) -> Iterator[list[int]]:
-        """The slot of each matching document of the whole commit, in parts."""
+        """The slot of each document that `_query` matches, in parts."""
         rest = where
         while True:
-            slots = [
-                hit[0] for hit in self._all_hits(compile_filter(self._schema, rest), "slot", _HITS_AT_ONCE)
-            ]
+            slots = [hit[0] for hit in self._all_hits(self._query(rest), "slot", _HITS_AT_ONCE)]
             if len(slots) < _HITS_AT_ONCE:
                 yield slots
                 return
@@ -263,9 +284,10 @@ class TantivyReader:
 
     def _in_view(self, where: Filter, having: Filter) -> Query:
         """A query for `where` that keeps to the view, as far as the documents that match `having` go."""
-        query = compile_filter(self._schema, where)
         if self._slots is None:
-            return query
+            return compile_filter(self._schema, where)
+        # What `_slots_of` leaves unseen lies in other racks.
+        query = _combine(Occur.Must, [compile_filter(self._schema, where), *filter(None, [self._racks()])])
         found = type(self._slots)().union(*map(type(self._slots), self._slots_of(AllOf((where, having)))))
         shown, hidden = found & self._slots, found - self._slots
         occur, slots = (Occur.Must, shown) if len(shown) < len(hidden) else (Occur.MustNot, hidden)
@@ -273,7 +295,7 @@ class TantivyReader:
         return Query.boolean_query([(Occur.Must, query), (occur, listed)])
 
     def _hits(self, where: Filter, number: str, limit: int | None) -> list[Hit]:
-        query = compile_filter(self._schema, where)
+        query = self._query(where)
         if self._slots is None:
             return self._all_hits(query, number, limit)
         wanted = limit and min(limit * _OVERSHOOT, limit + _MOST_SPARE_HITS)

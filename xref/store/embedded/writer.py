@@ -12,6 +12,8 @@ from xref.cores import usable_cores
 from xref.errors import Unavailable
 from xref.store.embedded.folder import Create, IndexFolder
 from xref.store.embedded.reader import (
+    RACK,
+    SLOTS_A_RACK,
     TantivyReader,
     compile_filter,
     is_engine_failure,
@@ -41,6 +43,7 @@ def _create(path: Path) -> None:
     schema.add_bytes_field("payload", stored=True)
     for number in (*SOUGHT_NUMBERS, *SUMMED_NUMBERS):  # Signed: tantivy mishandles unsigned ones from Python.
         schema.add_integer_field(number, indexed=number in SOUGHT_NUMBERS, fast=True)
+    schema.add_integer_field(RACK, indexed=True)
     for field in Field:
         schema.add_text_field(
             field,
@@ -57,6 +60,7 @@ def _to_tantivy(document: Document) -> tantivy.Document:
     converted.add_integer("key", document.key)
     converted.add_integer("stamp", document.stamp)
     converted.add_integer("slot", document.slot)
+    converted.add_integer(RACK, document.slot // SLOTS_A_RACK)
     for number, value in document.numbers.items():
         converted.add_integer(number, value)
     converted.add_text(Field.KIND, document.kind)
