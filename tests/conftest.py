@@ -1,6 +1,13 @@
+import os
+import sys
+
 import pytest
 
 from tests import support
+
+# Containers often set this. Each of the hundreds of processes that the tests start would compile xref again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 def pytest_addoption(parser):

@@ -1,15 +1,14 @@
 """The command, the route, the page and the agent's tools."""
 
-import inspect
-
 import click
 from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
+from tests.editors.test_mcp import converse
 from tests.support import make_client
 from xref.cli import main
 from xref.editors.backend import Connection
-from xref.editors.history_tools import HistoryTools
+from xref.editors.serving import make_server
 from xref.editors.tools import Tools
 
 TOOL_OF_COMMAND = {"def": "definition", "refs": "references", "impls": "implementations"}
@@ -77,7 +76,7 @@ def test_an_agent_gets_paths_and_losses(index):
     assert tools.launches("wipe_kernel").startswith("ATen/native/cuda/Ops.cu:17:40 launch <<<1, 1>>> in at::")
 
 
-def test_an_agent_can_ask_all_that_the_command_line_can():
+def test_an_agent_can_ask_all_that_the_command_line_can(index):
     """A command that prints JSON asks a question."""
     context = click.Context(main)
     commands = {name: main.get_command(context, name) for name in main.list_commands(context)}
@@ -86,8 +85,10 @@ def test_an_agent_can_ask_all_that_the_command_line_can():
         name: options - NOT_OF_THE_QUESTION for name, options in asked.items() if "as_json" in options
     }
     assert {"kernels", "status"} <= questions.keys()
+    served, _ = converse(make_server(Connection(index, 0)), [])
+    arguments = {tool.name: tool.input_schema["properties"].keys() for tool in served}
     for name, options in questions.items():
-        tool = getattr(Tools, TOOL_OF_COMMAND.get(name, name), None) or getattr(HistoryTools, name, None)
-        assert tool, f"the MCP server has no tool for `xref {name}`"
-        if name != "search" and hasattr(Tools, tool.__name__):  # History has its own ways to bound a list.
-            assert options <= inspect.signature(tool).parameters.keys(), name
+        tool = TOOL_OF_COMMAND.get(name, name)
+        assert "rev" in arguments.get(tool, ()), f"no tool asks `xref {name}` at a revision"
+        if name != "search" and hasattr(Tools, tool):  # History has its own ways to bound a list.
+            assert options <= arguments[tool], name

@@ -73,14 +73,8 @@ def test_a_query_finishes_a_first_index_that_was_killed(half_built):
 def test_while_another_process_builds_every_interface_says_so(half_built, monkeypatch):
     index, path = xref.Index(half_built / ".xref"), min(contents(half_built / ".xref"))
     client, cause = make_client(index), "the first index is not complete"
-    for name in METHOD_OF_ROUTE.keys() - {
-        "status",
-        "history",
-        "blame",
-        "diff",
-        "patch",
-        "changes",
-    }:  # No git here.
+    needing_git = {"history", "blame", "diff", "patch", "changes", "timeline"}
+    for name in sorted(METHOD_OF_ROUTE.keys() - needing_git - {"status"}):
         arguments = {
             "q": "f0",
             "name": "f0",
@@ -99,6 +93,7 @@ def test_while_another_process_builds_every_interface_says_so(half_built, monkey
         f"/card/{path}?at=1:5",
         "/api/status",
         "/api/file?path=x",
+        "/api/timeline?name=f0",
     ):
         assert cause in client.get(address).text, address
     assert client.get("/api/v1/search?full=f0").headers["X-Xref-Truncated"] == "true"
