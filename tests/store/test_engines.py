@@ -183,6 +183,9 @@ def words_of(one):
 def test_a_view_answers_as_if_nothing_else_were_stored(engine, writer, monkeypatch):
     monkeypatch.setattr("xref.store.embedded.reader._HITS_AT_ONCE", 16)
     monkeypatch.setattr("xref.store.embedded.reader._MOST_SPARE_HITS", 1)
+    monkeypatch.setattr("xref.store.embedded.reader._FIRST_GUESS", 8)
+    for module in "reader", "writer":
+        monkeypatch.setattr(f"xref.store.embedded.{module}.SLOTS_A_RACK", 3)
     rng = random.Random(5)
     stored = [random_document(rng, slot) for slot in range(1, 121)]
     put(writer, *stored[:70])
@@ -196,7 +199,7 @@ def test_a_view_answers_as_if_nothing_else_were_stored(engine, writer, monkeypat
         paths.holding(Field.PATH_TEXT, "É/net1"): lambda one: "é/net1" in one.owner,
         paths.spelling("nt", in_name=True): lambda one: "net" in one.owner,
     }
-    for count in 0, 3, 60, 117:
+    for count in 0, 3, 15, 60, 117:
         shown = sorted(rng.sample(stored, count), key=lambda one: one.key)
         slots = FrozenBitMap(one.slot for one in shown)
         reader = engine.reader().within(slots | FrozenBitMap([7, 8])).within(slots | FrozenBitMap([200]))
@@ -221,6 +224,9 @@ def test_a_view_answers_as_if_nothing_else_were_stored(engine, writer, monkeypat
             totals = reader.totals(where, Field.FOLDER, paths.prefix_for(""), 10, with_sums=True)
             assert {paths.read_term(term)[0]: each for term, each in totals.items()} == totals_by_folder(own)
         counts = Counter(word for one in shown for word in words_of(one) if word.startswith("r"))
+        assert reader.known_terms(Field.WORD, {word for one in stored for word in words_of(one)}) == {
+            word for one in shown for word in words_of(one)
+        }
         commonest = [counts[term] for term in reader.terms(Field.WORD, "r", 5)]
         assert commonest == sorted(counts.values(), reverse=True)[:5]
         near = sorted(

@@ -80,6 +80,9 @@ class Reader(Protocol):
 
     def count(self, where: Filter) -> int: ...
 
+    def known_terms(self, field: Field, terms: Collection[str]) -> set[str]:
+        """Those that some document has. It takes one round trip."""
+
     def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
         """The payload of each matching document, by ascending key. `limit` keeps a file's first blocks."""
 

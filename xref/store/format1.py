@@ -175,6 +175,9 @@ class Format1Reader:
     def count(self, where: Filter) -> int:
         return self._reader.count(self._known(where))
 
+    def known_terms(self, field: Field, terms: Collection[str]) -> set[str]:
+        return self._reader.known_terms(field, terms)
+
     def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
         return self._reader.fetch(self._known(where), limit)
 

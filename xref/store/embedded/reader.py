@@ -12,7 +12,7 @@ import tantivy
 from tantivy import DocAddress, FieldType, Occur, Order, Query
 
 from xref.errors import Unavailable
-from xref.store import paths
+from xref.store import paths, records
 from xref.store.aggregations import read_totals, totals_request
 from xref.store.engine import Damaged, Totals
 from xref.store.filters import (
@@ -126,14 +126,6 @@ def _combine(occur: Occur, queries: list[Query]) -> Query:
     return queries[0] if len(queries) == 1 else Query.boolean_query([(occur, query) for query in queries])
 
 
-def _racks_of(schema: tantivy.Schema, slots: "FrozenBitMap") -> Query | None:
-    """None if they would narrow too little to pay."""
-    if not slots or len(slots) > _MOST_RACKS * SLOTS_A_RACK:
-        return None
-    racks = tuple({slot // SLOTS_A_RACK for slot in slots})
-    return compile_filter(schema, NumberIn(RACK, racks)) if len(racks) <= _MOST_RACKS else None
-
-
 class TantivyReader:
     """tantivy has no query for a bitmap, and one for its members would cost as much as the view has files.
     So a view is applied to the hits, and only a broad query is first narrowed to the view's racks."""
@@ -148,8 +140,19 @@ class TantivyReader:
     def within(self, slots: "FrozenBitMap") -> "TantivyReader":
         narrowed = copy.copy(self)
         narrowed._slots = slots if self._slots is None else slots & self._slots
-        narrowed._racks = cache(partial(_racks_of, self._schema, narrowed._slots))
+        narrowed._racks = cache(partial(self._racks_of, narrowed._slots))
         return narrowed
+
+    def _racks_of(self, slots: "FrozenBitMap") -> Query | None:
+        """None if they would narrow too little to pay."""
+        with reading:
+            stored = self._searcher.doc_freq(Field.KIND, records.WORDS)
+        most_slots = min(_MOST_RACKS * SLOTS_A_RACK, stored // 2)
+        if len(slots) > most_slots:
+            return None
+        racks = tuple({slot // SLOTS_A_RACK for slot in slots})
+        is_narrow = len(racks) * SLOTS_A_RACK <= most_slots
+        return compile_filter(self._schema, NumberIn(RACK, racks)) if is_narrow else None
 
     def _query(self, where: Filter) -> Query:
         """It matches all that the filter does in the view, and may match more outside it."""
@@ -221,6 +224,9 @@ class TantivyReader:
             if self._slots is None:
                 return self._count(compile_filter(self._schema, where))
             return sum(sum(map(self._slots.__contains__, slots)) for slots in self._slots_of(where))
+
+    def known_terms(self, field: Field, terms: Collection[str]) -> set[str]:
+        return {term for term in terms if self.numbers(Has(field, (term,)), limit=1)}
 
     def _count(self, query: Query) -> int:
         found: Any = self._searcher.search(query, 1, order_by_field="key")

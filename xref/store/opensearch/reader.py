@@ -29,6 +29,7 @@ _RESULT_WINDOW = 10_000  # The most that the engine gives at once.
 _PAYLOADS_AT_ONCE = 1000
 _KEYS_ON_TRIAL = 1500  # So many are sent in vain if there are too many.
 _MOST_CLAUSES = 800  # The engine allows 1,024 in all, and the commit's own filter takes some.
+_TERMS_AT_ONCE = 500
 _MOST_BUCKETS = 65_000
 _WANTED = "_shards,timed_out,aggregations,suggest,hits.total,hits.hits.sort,hits.hits._source"
 _PREFIXES_AT_ONCE = 40  # The engine takes a regex of up to 1,000 characters.
@@ -132,6 +133,16 @@ class OpenSearchReader:
 
     def count(self, where: Filter) -> int:
         return int(self._search(where, {"size": 0, "track_total_hits": True})["hits"]["total"]["value"])
+
+    def known_terms(self, field: Field, terms: Collection[str]) -> set[str]:
+        known, waiting = set[str](), sorted(terms)
+        for first in range(0, len(waiting), _TERMS_AT_ONCE):
+            some = waiting[first : first + _TERMS_AT_ONCE]
+            each = {"filters": {"filters": [{"term": {field: term}} for term in some]}}
+            reply = self._search(Has(field, tuple(some)), {"size": 0, "aggs": {"each": each}})
+            buckets = reply["aggregations"]["each"]["buckets"]
+            known.update(term for term, bucket in zip(some, buckets, strict=True) if bucket["doc_count"])
+        return known
 
     def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
         hits = self._hits(where, ("key",), limit, _PAYLOADS_AT_ONCE, {})
