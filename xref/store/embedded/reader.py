@@ -93,11 +93,7 @@ def read_without_writing(generation: Path, version: str) -> "TantivyReader":
 def compile_filter(schema: tantivy.Schema, where: Filter) -> Query:
     match where:
         case Has(field, values) | NumberIn(field, values):
-            if len(values) > _LARGEST_UNION:
-                return Query.term_set_query(schema, field, values)
-            return _combine(
-                Occur.Should, [Query.term_query(schema, field, value, "basic") for value in values]
-            )
+            return _any_term(schema, field, values, _LARGEST_UNION)
         case HasPrefix(field, prefix):
             return Query.fuzzy_term_query(schema, field, prefix, distance=0, prefix=True)
         case HasText(field, text):
@@ -118,6 +114,12 @@ def compile_filter(schema: tantivy.Schema, where: Filter) -> Query:
             return query.and_must_not_match(*barred) if barred else query
         case AnyOf(parts):
             return _combine(Occur.Should, [compile_filter(schema, part) for part in parts])
+
+
+def _any_term(schema: tantivy.Schema, field: str, values: Sequence[str | int], largest_union: int) -> Query:
+    if len(values) > largest_union:
+        return Query.term_set_query(schema, field, values)
+    return _combine(Occur.Should, [Query.term_query(schema, field, value, "basic") for value in values])
 
 
 def _combine(occur: Occur, queries: list[Query]) -> Query:
@@ -152,7 +154,8 @@ class TantivyReader:
             return None
         racks = tuple({slot // SLOTS_A_RACK for slot in slots})
         is_narrow = len(racks) * SLOTS_A_RACK <= most_slots
-        return compile_filter(self._schema, NumberIn(RACK, racks)) if is_narrow else None
+        # It is built once and asked often, so a union pays for longer.
+        return _any_term(self._schema, RACK, racks, 4 * _LARGEST_UNION) if is_narrow else None
 
     def _query(self, where: Filter) -> Query:
         """It matches all that the filter does in the view, and may match more outside it."""
