@@ -258,6 +258,15 @@ def test_a_page_fits_a_phone(page, address):
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
+def test_the_status_of_projects_can_be_read_on_a_phone(page, tmp_path):
+    with served(make_index(tmp_path, PROJECT_FILES)) as address:
+        page.set_viewport_size({"width": 320, "height": 700})
+        page.goto(f"{address}status")
+        source_and_errors = page.locator("#projects td:last-child").first
+        assert source_and_errors.bounding_box()["width"] > 250
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
 def test_a_log_pasted_into_the_search_box_keeps_its_lines(page):
     page.goto("help")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
