@@ -1,4 +1,4 @@
-"""What frameworks do between Python and a kernel that no compiler shows. docs/gpu.md describes each key."""
+"""What frameworks do between Python and a kernel that no compiler shows. docs/settings.md has the keys."""
 
 from typing import Annotated
 
