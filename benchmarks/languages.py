@@ -22,8 +22,8 @@ import click
 from xref.languages import reading
 from xref.languages.decoding import decode
 from xref.languages.detection import detect
-from xref.languages.table import LANGUAGES
 from xref.model.facts import Decl, SyntaxSettings
+from xref.model.languages import LANGUAGES
 
 _C_KINDS = "function class struct union enum typedef"
 # For each of xref's languages, the parser of Ctags, and those of its kinds that are functions or types.

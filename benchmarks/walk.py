@@ -20,7 +20,7 @@ from xref.languages.cfamily.keywords import C_KEYWORDS, KEYWORDS
 from xref.languages.cfamily.meaning.resolver import Resolver
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.source import NAME, Source
-from xref.languages.table import family_of
+from xref.model.languages import family_of
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # As in the indexer's workers.
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:include.*|\w*)")

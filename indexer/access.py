@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from indexer.mirror.site import Site
-from xref.access import hidden_from_some
 from xref.errors import BadInput
 from xref.history.git import find_top, git_folders
+from xref.model.access import hidden_from_some
 from xref.selection import PathFilter
 from xref.store.records import Meta
 

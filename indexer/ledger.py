@@ -12,8 +12,8 @@ from pyroaring import AbstractBitMap, BitMap
 from indexer.extraction import Extracted
 from indexer.shelf import Shelf
 from indexer.sources import Skip
-from xref.access import audiences
-from xref.languages.table import C_FAMILY
+from xref.model.access import audiences
+from xref.model.languages import C_FAMILY
 from xref.navigate.links import needs
 from xref.store import links, records
 from xref.store.engine import Document, Writer

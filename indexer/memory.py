@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from xref.errors import BadInput
 from xref.history.git import GitFailed
-from xref.ignores import read_git_exclude
+from xref.history.ignores import read_git_exclude
 from xref.selection import printable
 from xref.settings import (
     SETTINGS_FILE,

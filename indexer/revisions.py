@@ -25,10 +25,10 @@ from indexer.pipeline import extract_all
 from indexer.shelf import Content
 from indexer.sources import NEVER_OPENED, Skip, Source
 from indexer.tree import Project, Tree
-from xref.access import audiences
 from xref.history.git import GitFailed
 from xref.history.mounts import Mount
 from xref.history.refs import commit_dates, matching_refs
+from xref.model.access import audiences
 from xref.selection import PathFilter
 from xref.store.filters import AllOf, Field
 from xref.store.records import DiskState, FileRecord, stamp_of

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from indexer.tree import Project, Tree, entries_of
-from xref.ignores import IgnoreRules, find_marked
+from xref.history.ignores import IgnoreRules, find_marked
 from xref.selection import NEVER_INDEXED, PathFilter, Verdict, printable
 from xref.store.records import LEADS_NOWHERE, LEADS_OUT, LEADS_TO, DiskState
 

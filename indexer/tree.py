@@ -15,7 +15,7 @@ from indexer.memory import Chosen, named_settings, project_selection, remembered
 from indexer.mirror.site import Site
 from xref.errors import BadInput
 from xref.history.git import GitFailed, is_bare, run_git
-from xref.ignores import find_marked, ignored_folders
+from xref.history.ignores import find_marked, ignored_folders
 from xref.languages.reading import EXTRACTOR_VERSION
 from xref.location import INDEX_FOLDER, find_index
 from xref.mirrors.settings import groups_by_project

@@ -20,7 +20,7 @@ from indexer.tree import PathLike, Request, Tree
 from indexer.update import Updater
 from xref.errors import XrefError
 from xref.freshness import clear_lag, following, note_lag
-from xref.ignores import outer_ignore_files
+from xref.history.ignores import outer_ignore_files
 from xref.settings import SETTINGS_FILE
 from xref.store import is_url, open_engine
 from xref.store.engine import Locked

@@ -18,8 +18,8 @@ from web.prefix import without_prefix
 from web.revision import choose_revision
 from web.seen import check_seen
 from xref import Index, XrefError
-from xref.access import NOBODY
 from xref.budget import noting_cuts
+from xref.model.access import NOBODY
 
 MAX_BODY_BYTES = 16 * 2**20
 

@@ -13,9 +13,8 @@ from flask import Flask, Response, g, request
 from web.hooks import is_signed
 from web.peers import PEER_USER
 from xref import Index
-from xref.access import NOBODY, User
 from xref.errors import BadInput, Forbidden, Unauthorized
-from xref.tokens import PREFIX
+from xref.model.access import NOBODY, TOKEN_PREFIX, User
 
 _POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 _HEADERS = {
@@ -107,7 +106,7 @@ def _sign_in(index: Index, token: str | None, trust_proxy: bool) -> tuple[User, 
     offered = _offered_token()
     if token and hmac.compare_digest(offered, token.encode()):
         return _forwarded_user() if trust_proxy else NOBODY, True
-    if offered.startswith(PREFIX.encode()):
+    if offered.startswith(TOKEN_PREFIX.encode()):
         return index.user_of_token(offered.decode(errors="replace")), False
     if token:
         raise Unauthorized(

@@ -1,6 +1,6 @@
 """What may be read, and how a path on disk is named in the index.
 
-`PathFilter.verdict` decides for the indexer and for history alike. `xref.ignores` tells it what git says.
+`PathFilter.verdict` decides for the indexer and for history alike. `history.ignores` tells it what git says.
 """
 
 import os

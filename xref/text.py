@@ -44,3 +44,8 @@ def column_at(text: bytes, offset: int) -> int:
     """The column, from 1 and in code points, of a byte offset."""
     before = text[text.rfind(b"\n", 0, offset) + 1 : offset]
     return (len(before) if before.isascii() else len(before.decode(errors="replace"))) + 1
+
+
+def split_lines(text: bytes) -> list[str]:
+    """The lines of clean text. Unlike `splitlines`, it does not break at a form feed."""
+    return text.decode(errors="replace").removesuffix("\n").split("\n") if text else []

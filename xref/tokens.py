@@ -11,15 +11,13 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from xref.access import GROUP, User, fault_of_reader
 from xref.errors import BadInput, NotFound, Unauthorized, Unavailable
 from xref.location import INDEX_FOLDER, is_url
+from xref.model.access import GROUP, TOKEN_PREFIX, User, fault_of_reader
 from xref.store.engine import Engine
 
-PREFIX = "xref_"
-
 _NOTE = "token-"
-_SHAPE = re.compile(rf"{PREFIX}([0-9a-f]{{12}})_[0-9a-f]{{48}}")
+_SHAPE = re.compile(rf"{TOKEN_PREFIX}([0-9a-f]{{12}})_[0-9a-f]{{48}}")
 _DAY = 86_400
 
 
@@ -49,7 +47,7 @@ class Tokens:
             raise BadInput("a label cannot hold a control character")
         self._check_owner()
         id_, now = secrets.token_hex(6), time.time()
-        secret = f"{PREFIX}{id_}_{secrets.token_hex(24)}"
+        secret = f"{TOKEN_PREFIX}{id_}_{secrets.token_hex(24)}"
         names = tuple(sorted({group.removeprefix(GROUP) for group in groups}))
         token = Token(id_, user, names, label, now, now + days * _DAY if days else None, self._digest(secret))
         self._write(id_, msgspec.json.encode(token))

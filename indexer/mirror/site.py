@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from xref.access import hidden_from_some
 from xref.mirrors.remotes import Remote, parse_remote
+from xref.model.access import hidden_from_some
 from xref.settings import Settings
 from xref.store import is_url
 from xref.store.embedded.folder import IndexFolder

@@ -11,7 +11,7 @@ from indexer.ledger import Ledger
 from tests.indexer.helpers import snapshot
 from tests.support import new_location, write_tree
 from xref import surroundings
-from xref.languages.table import C_FAMILY
+from xref.model.languages import C_FAMILY
 from xref.store import needs
 
 MACROS = """

@@ -5,7 +5,7 @@ import pytest
 from pygments.lexers import find_lexer_class_by_name
 
 from xref.languages.detection import detect
-from xref.languages.table import LANGUAGES, named
+from xref.model.languages import LANGUAGES, named
 
 
 @pytest.mark.parametrize(

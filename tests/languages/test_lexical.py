@@ -3,7 +3,7 @@ import random
 import pytest
 
 from xref.languages.lexical import STYLES, mask, regions
-from xref.languages.table import LANGUAGES
+from xref.model.languages import LANGUAGES
 
 ONE_OF_EACH_STYLE = list({row.style: row.name for row in LANGUAGES.values() if row.style}.values())
 

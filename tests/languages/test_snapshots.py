@@ -7,8 +7,8 @@ import pytest
 
 from xref.languages import tagged
 from xref.languages.detection import detect
-from xref.languages.table import LANGUAGES
 from xref.model.facts import SyntaxSettings
+from xref.model.languages import LANGUAGES
 
 SAMPLES = {
     detect(path.stem, b"", {}): path for path in sorted((Path(__file__).parent / "samples").glob("*.txt"))

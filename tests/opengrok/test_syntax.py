@@ -9,8 +9,8 @@ from tests.support import make_client, make_index
 from web.opengrok.fields import translate
 from web.opengrok.projects import Projects
 from xref import XrefError
+from xref.model.querytree import to_text
 from xref.query.parser import parse
-from xref.query.tree import to_text
 
 FILES = {
     "a/b/Tensor.h": "int is_contiguous; // red\n",

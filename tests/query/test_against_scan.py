@@ -7,7 +7,7 @@ import re
 import pytest
 
 from tests.support import make_index
-from xref.query import tree
+from xref.model import querytree as tree
 from xref.store import records
 
 WORDS = [

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import make_index
 from xref.errors import BadInput, NotFound
-from xref.query import tree
+from xref.model import querytree as tree
 
 FILES = {
     "key.c": 'int key;\nvoid k() { f("key"); }\n',

@@ -3,24 +3,27 @@ import random
 import pytest
 
 from xref.errors import BadInput, TooLarge
-from xref.query.parser import MAX_DEPTH, MAX_LENGTH, MAX_TERMS, parse
-from xref.query.tree import (
+from xref.model.querytree import (
+    MAX_DEPTH,
+    MAX_LENGTH,
+    MAX_TERMS,
     And,
     Case,
     FileFilter,
     Fuzzy,
-    History,
     HitFilter,
+    InHistory,
     Message,
+    NameInRole,
     Near,
     Not,
     Or,
     Regex,
-    Symbol,
     Text,
     Wildcard,
     to_text,
 )
+from xref.query.parser import parse
 
 a, b, c = Text("a"), Text("b"), Text("c")
 
@@ -52,16 +55,16 @@ TREES = {
     "/a[/]b\\/c/": Regex("a[/]b\\/c"),
     "/native/cuda/.*h/": Regex("native/cuda/.*h"),
     "word:/a.c/": Regex("a.c", whole_word=True),
-    "defs:A::go refs:x full:y": And((Symbol("def", "A::go"), Symbol("ref", "x"), Text("y"))),
-    "def:operator*": Symbol("def", "operator*"),
-    "def:operator()": Symbol("def", "operator()"),
-    "call:/a|b/": Symbol("call", "a|b", True),
+    "defs:A::go refs:x full:y": And((NameInRole("def", "A::go"), NameInRole("ref", "x"), Text("y"))),
+    "def:operator*": NameInRole("def", "operator*"),
+    "def:operator()": NameInRole("def", "operator()"),
+    "call:/a|b/": NameInRole("call", "a|b", True),
     'path:"a b/c.cu"': FileFilter("path", "a b/c.cu"),
     "path:/\\.cu$/": FileFilter("path", "\\.cu$", True),
     "lang:C++": FileFilter("lang", "cpp"),
     "define:X=12040": HitFilter("define", "X=12040"),
     'msg:"task 1 died"': Message("task 1 died"),
-    "hist:fix*": History("fix*"),
+    "hist:fix*": InHistory("fix*"),
     "a case:yes": And((a, Case(True))),
     "fuzzy:word~1": Fuzzy("word", 1),
     'near:"a b~3"': Near(("a", "b"), 3),

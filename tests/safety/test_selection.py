@@ -23,7 +23,7 @@ from tests.support import (
     write_tree,
 )
 from xref.freshness import is_followed
-from xref.ignorefiles import IgnoreFiles
+from xref.history.ignorefiles import IgnoreFiles
 from xref.settings import Settings
 
 SECRET = "zq7swordfish"

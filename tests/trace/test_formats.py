@@ -3,10 +3,10 @@
 import pytest
 
 import xref
+from xref.facade.pasted import MAX_BYTES, is_output, may_be_output, pasted_lines
 from xref.trace import formats
 from xref.trace.clues import read_entries
 from xref.trace.mangling import demangle
-from xref.trace.pasted import MAX_BYTES, is_output, may_be_output, pasted_lines
 from xref.trace.signatures import read_signature
 
 RULES = formats.rules()

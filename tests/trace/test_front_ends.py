@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from tests.support import make_client
 from xref.cli import main
-from xref.trace.pasted import MAX_BYTES
+from xref.facade.pasted import MAX_BYTES
 
 FRAME = "#1 0x4011 in tessel::Tensor::contiguous() const /ci/src/core/Tensor.cpp:56:3"
 LOG = f"<b>it broke</b>\n{FRAME}\n#2 0x4011 in _start (/ci/demo+0x44f0)\n"

@@ -9,18 +9,19 @@ from web.opengrok import lucene
 from web.opengrok.lucene import Term, all_of, any_of
 from web.opengrok.projects import Projects
 from xref.errors import BadInput
-from xref.languages.table import named
-from xref.query.tree import (
+from xref.facade.queries import check_regex
+from xref.model.languages import named
+from xref.model.querytree import (
     And,
     FileFilter,
     Fuzzy,
-    History,
     HitFilter,
+    InHistory,
+    NameInRole,
     Near,
     Node,
     Or,
     Regex,
-    Symbol,
     Text,
     Wildcard,
 )
@@ -143,19 +144,18 @@ def _word_pattern(term: Term) -> str:
 
 
 def _regex(term: Term) -> str:
-    from xref.query.regexes import compile_regex
 
     for found in _LUCENE_REGEX_OPERATOR.finditer(term.raw):
         if found[1]:
             _refuse(term, f"Lucene's regex operator {found[1]}", f"write \\{found[1]} for the character")
-    compile_regex(term.raw)
+    check_regex(term.raw)
     return term.raw
 
 
 def _symbol(term: Term) -> Node:
     role = term.field.removesuffix("s")
     if term.form == "regex":
-        return Symbol(role, _regex(term), is_regex=True)
+        return NameInRole(role, _regex(term), is_regex=True)
     text = term.text
     if not term.has_wildcard and "operator" not in text:
         text = text.replace("*", " ").replace("?", " ")
@@ -164,7 +164,7 @@ def _symbol(term: Term) -> Node:
         raise BadInput(f"{term.field} takes a name, and `{term.raw[:60]}` holds none; search for it in full")
     if term.form == "phrase" and role == "ref" and len(names) > 1:
         return _phrase_of_symbols(term.text)
-    return all_of([Symbol(role, name) for name in names])
+    return all_of([NameInRole(role, name) for name in names])
 
 
 def _phrase_of_symbols(text: str) -> Node:
@@ -177,7 +177,7 @@ def _phrase_of_symbols(text: str) -> Node:
 
 
 def _history(term: Term) -> Node:
-    return History(_word_pattern(term) if term.has_wildcard else term.text.strip())
+    return InHistory(_word_pattern(term) if term.has_wildcard else term.text.strip())
 
 
 def _type(term: Term) -> Node:

@@ -19,7 +19,7 @@ from web.opengrok.projects import Projects, current_projects
 from web.pages.routing import changed_query, line_link, link, open_for_argument, revision_argument
 from web.pages.search import MOST_FILES_PER_PAGE
 from xref.errors import BadInput, TooLarge
-from xref.query.tree import History, Node, leaves, to_text
+from xref.model.querytree import InHistory, Node, leaves, to_text
 
 # A tag may hold an `@` too, but it starts with no slash and seldom ends in a hash.
 _PATH_AT_REVISION = re.compile(r"(?s)(?=/|.*@[0-9a-f]{7,}$)(.*)@(.*)")
@@ -114,7 +114,7 @@ def _search() -> ResponseReturnValue:
 
 
 def _only_hit(query: Node, within: list[str]) -> str | None:
-    if any(isinstance(leaf, History) for leaf in leaves(query)):
+    if any(isinstance(leaf, InHistory) for leaf in leaves(query)):
         return None
     found = current_index().search(query, limit=2, lines=2, within=within)
     if len(found.files) != 1 or len(found.files[0].hits) != 1 or found.truncated:

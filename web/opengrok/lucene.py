@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from xref.errors import BadInput, TooLarge
-from xref.query.parser import MAX_DEPTH, MAX_LENGTH
-from xref.query.tree import And, Node, Not, Or, conjuncts
+from xref.model.querytree import MAX_DEPTH, MAX_LENGTH, And, Node, Not, Or, conjuncts
 
 FIELDS = ("full", "defs", "refs", "path", "hist", "type")
 FIELD_ALIASES = {"def": "defs", "symbol": "refs"}

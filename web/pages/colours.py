@@ -8,8 +8,8 @@ import time
 from functools import cache
 from typing import TYPE_CHECKING
 
-from xref.languages.lexical import regions
-from xref.languages.table import LANGUAGES
+from xref.facade.texts import comments_and_strings
+from xref.model.languages import LANGUAGES
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -48,25 +48,10 @@ def stretches(text: str, language: str) -> list[Stretch]:
     row = LANGUAGES.get(language, LANGUAGES["text"])
     if not row.family and row.lexer != "text" and (found := _by_pygments(text, row.lexer)) is not None:
         return found
-    found = comments_and_strings(text, language)
+    found = [(start, end, kind[0]) for start, end, kind in comments_and_strings(text, language)]
     if row.style == "c":
         found = sorted(_directives(text) + found, key=lambda stretch: stretch[0])
     return found
-
-
-def comments_and_strings(text: str, language: str) -> list[Stretch]:
-    encoded = text.encode(errors="replace")
-    found = [(start, end, kind[0]) for start, end, kind in regions(encoded, language)]
-    return found if len(encoded) == len(text) else _in_code_points(found, encoded)
-
-
-def _in_code_points(found: list[Stretch], encoded: bytes) -> list[Stretch]:
-    converted, byte, point = [], 0, 0
-    for start, end, colour in found:
-        first = point + len(encoded[byte:start].decode(errors="ignore"))
-        byte, point = end, first + len(encoded[start:end].decode(errors="ignore"))
-        converted.append((first, point, colour))
-    return converted
 
 
 def _directives(text: str) -> list[Stretch]:

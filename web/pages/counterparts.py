@@ -6,7 +6,7 @@ from itertools import islice
 
 from xref import Index
 from xref.errors import XrefError
-from xref.history.diff import matching_lines
+from xref.facade.texts import unchanged_lines
 from xref.model.facts import FUNCTION_KINDS
 from xref.model.symbols import Place, Symbol
 from xref.text import word_pattern
@@ -90,4 +90,4 @@ class Crossing:
         ):
             return {}
         old, new = (index.read(at).lines for index, at in sides)
-        return {before + 1: after + 1 for before, after in matching_lines(old, new)}
+        return unchanged_lines(old, new)

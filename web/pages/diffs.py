@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 
 from web.pages.highlight import Span, snippet
 from web.pages.oldnames import Versions, name_columns, with_names
-from xref.languages.detection import detect
+from xref.facade.texts import language_to_colour
 from xref.model.history import DiffLine, Hunk
 
 _LINES_PER_PAGE = 4_000
@@ -60,8 +60,7 @@ def diff_view(
 ) -> DiffView:
     """One page of a diff. With `old_lines`, lines that count as the same may still differ in their text.
     With `versions`, names are links."""
-    language = detect(path, b"", {})
-    painter = _RowMaker("cpp" if language == "c" else language, split, old_lines, versions)
+    painter = _RowMaker(language_to_colour(path), split, old_lines, versions)
     rows, position = [], 0
     for hunk in hunks:
         lines = hunk.lines[max(offset - position, 0) : max(offset + _LINES_PER_PAGE - position, 0)]

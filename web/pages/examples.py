@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from xref import Index
 from xref.cache import BoundedCache
 from xref.errors import XrefError
-from xref.languages.table import LANGUAGES
 from xref.model.files import FolderEntry
+from xref.model.languages import LANGUAGES
 from xref.model.symbols import Symbol
 
 _SIDE_FOLDER = re.compile(

@@ -8,8 +8,7 @@ from flask import request
 from web.pages.chrome import index_summary
 from web.pages.routing import blueprint, is_on
 from xref.errors import BadInput
-from xref.query.parser import parse
-from xref.query.tree import And, conjuncts, quoted, to_text
+from xref.facade.queries import query_with_filter
 
 _SEARCH_PAGES = ("pages.search", "pages.more", "pages.facets")
 _NAME = re.compile(r"(?:defs?:)?((?:\w++(?:::|\.))*+(\w++))(?: ++-?(?:lang|path|project|kind):\S++)*+")
@@ -49,14 +48,7 @@ class SearchForm:
         return wanted is not None and wanted.start(1) == 0 and "::" in wanted[1] and not self.literal
 
     def refined(self, term: str) -> str:
-        """The query with one more filter, as text that is read the usual way."""
-        if self.literal:
-            return f"{quoted(self.text)} {term}"
-        typed, refined = parse(self.text), f"{self.text} {term}"
-        # What ends in an operator's word, or within a quote or a bracket, would swallow the filter.
-        if conjuncts(parse(refined)) != (*conjuncts(typed), parse(term)):
-            return to_text(And((*conjuncts(typed), parse(term))), joiner=" ")
-        return refined
+        return query_with_filter(self.text, term, literal=self.literal)
 
 
 @blueprint.app_template_global()

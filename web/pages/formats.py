@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from markupsafe import Markup
 
 from web.pages.routing import blueprint
-from xref.languages.table import LANGUAGES
+from xref.model.languages import LANGUAGES
 
 _DAY = 86_400
 _UNITS_OF_TIME = (("year", 365 * _DAY), ("month", 30 * _DAY), ("day", _DAY), ("hour", 3_600), ("minute", 60))

@@ -6,8 +6,9 @@ from html import escape
 
 from markupsafe import Markup
 
-from web.pages.colours import INCLUDE, comments_and_strings, stretches
+from web.pages.colours import INCLUDE, stretches
 from web.pages.keywords import coloured_keywords
+from xref.facade.texts import comments_and_strings
 
 Span = tuple[int, int]
 """Columns from 1, end exclusive."""
@@ -177,8 +178,8 @@ def _runs(text: str, language: str) -> list[tuple[int, int, str]]:
     if _INSIDE_BLOCK_COMMENT.match(text):
         return [(0, len(text), "c")]
     runs, position = [], 0
-    for start, end, colour in comments_and_strings(text, language):
-        runs += [(position, start, ""), (start, end, colour)]
+    for start, end, kind in comments_and_strings(text, language):
+        runs += [(position, start, ""), (start, end, kind[0])]
         position = end
     return [*runs, (position, len(text), "")]
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from web.pages.highlight import Span, snippet
 from web.pages.routing import at_line, link
-from xref.languages.table import LANGUAGES
+from xref.model.languages import LANGUAGES
 from xref.model.search import ContextLine, FileHits, Hit, Scope
 
 _WIDTH = 130

@@ -16,8 +16,8 @@ from web.pages.folders import indexed_file
 from web.pages.highlight import highlight
 from web.pages.routing import at_line, blueprint, is_on, link, open_for_argument, revision_argument
 from xref.errors import BadInput, NotFound
-from xref.languages.table import LANGUAGES
 from xref.model.history import Diff
+from xref.model.languages import LANGUAGES
 from xref.model.symbols import Definition, Place
 from xref.text import word_pattern
 

@@ -10,7 +10,8 @@ from web.pages.folders import indexed_file
 from web.pages.paging import PAGE_LINES
 from web.pages.routing import blueprint, changed_query, is_on, link, revision_argument
 from xref.errors import BadInput, NotFound
-from xref.history.diff import matching_lines, split_lines
+from xref.facade.texts import unchanged_lines
+from xref.text import split_lines
 
 Range = tuple[int, int]
 
@@ -52,7 +53,7 @@ def _lines_argument() -> Range | None:
 
 
 def _as_committed(chosen: Range, shown: list[str], committed: list[str]) -> Range:
-    kept = [old + 1 for old, new in matching_lines(committed, shown) if chosen[0] <= new + 1 <= chosen[1]]
+    kept = [old for old, new in unchanged_lines(committed, shown).items() if chosen[0] <= new <= chosen[1]]
     if not kept:
         raise NotFound("the chosen lines are not committed as they stand, so they have no permanent link yet")
     return kept[0], kept[-1]

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from web.pages.highlight import highlight
 from web.pages.routing import link
-from xref.languages.table import named
+from xref.model.languages import named
 
 LARGEST_README = 300_000
 

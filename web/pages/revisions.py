@@ -12,8 +12,8 @@ from web.context import current_index, current_revision, todays_index
 from web.pages.counterparts import Crossing
 from web.pages.routing import at_line, blueprint, count, is_on, link
 from xref.errors import BadInput, NotFound, TooLarge, XrefError
+from xref.facade.queries import query_without_revisions
 from xref.model.symbols import Place, target_of, written_as
-from xref.query.revisions import query_without_revisions
 
 _LISTED = 100
 _HASH = re.compile(r"[0-9a-f]{7,64}")

@@ -12,10 +12,9 @@ from web.pages.hits import DefiningHit, definitions_among, hit_lines
 from web.pages.routing import at_line, blueprint, changed_query, choice, count, is_on, link
 from xref.budget import EVERYTHING_SECONDS
 from xref.errors import BadInput, TooLarge
+from xref.facade.queries import lines_named_by, query_without_revisions
 from xref.facade.search import SORT_ORDERS
 from xref.model.search import FileHits, SearchResult
-from xref.query.places import read_place
-from xref.query.revisions import query_without_revisions
 
 MOST_FILES_PER_PAGE = 1_000
 _FILES_PER_PAGE = 25
@@ -115,8 +114,8 @@ def longer_seconds() -> int | None:
 @blueprint.app_template_global()
 def pasted_link(path: str, pasted: str) -> str:
     """A file's address, at the lines of a pasted place."""
-    address, place = link("xref", path), read_place(pasted)
-    return at_line(address, place.line, place.last_line) if place.line else address
+    address, (first, last) = link("xref", path), lines_named_by(pasted)
+    return at_line(address, first, last) if first else address
 
 
 @blueprint.get("/more/<tree:path>")

@@ -12,10 +12,11 @@ from web.pages.readme import LARGEST_README
 from web.pages.routing import blueprint, changed_query, count, is_on, line_link, link, revision_argument
 from web.pages.symbols import jump
 from xref.errors import BadInput, NotFound, Unavailable
-from xref.languages.detection import detect
-from xref.languages.table import LANGUAGES
+from xref.facade.texts import language_of
 from xref.model.files import FileInfo
+from xref.model.languages import LANGUAGES
 from xref.spelling import without_arguments
+from xref.text import split_lines
 
 _LARGEST_LEAD_IN = 2_000_000
 """A larger file's later pages are coloured without reading all that comes before."""
@@ -97,10 +98,10 @@ def _old_source(path: str, revision: str, today: FileInfo | None) -> Source:
     text = index.revision_text(path, revision)
     if text is None:
         return Source("text", len(content), page_of_line(1, 0, 0), [], [], is_binary=True)
-    lines = text.decode(errors="replace").removesuffix("\n").split("\n") if text else []
+    lines = split_lines(text)
     page = _page_asked_for(len(lines), len(text))
     lead_in = lines[: page.first_line - 1] if len(text) <= _LARGEST_LEAD_IN else []
-    language = today.language if today else detect(path, text, {})
+    language = today.language if today else language_of(path, text)
     return Source(language, len(content), page, lines[page.first_line - 1 : page.last_line], lead_in)
 
 

@@ -18,7 +18,7 @@ from web.pages.highlight import highlight, snippet
 from web.pages.routing import blueprint, choice, count, is_on, line_link, link
 from web.pages.timeline import timeline_of
 from xref.errors import BadInput, NotFound
-from xref.languages.detection import detect
+from xref.facade.texts import language_to_colour
 from xref.model.explanations import Expansion, Explanation, Specialisation
 from xref.model.symbols import Call, Definition, Launch, Listing, Place, Reference, Symbol
 from xref.model.timeline import WITHOUT_TIMELINE, Timeline
@@ -196,18 +196,12 @@ def symbol_link(symbol: Symbol) -> str:
 
 @blueprint.app_template_global()
 def signature_of(symbol: Symbol) -> Markup:
-    return snippet(symbol.signature or symbol.qualified_name, _language_of(symbol.path))
+    return snippet(symbol.signature or symbol.qualified_name, language_to_colour(symbol.path))
 
 
 @blueprint.app_template_global()
 def cpp_html(text: str) -> Markup:
     return Markup("\n".join(highlight(text.split("\n"), "cpp")))
-
-
-def _language_of(path: str) -> str:
-    """Good enough to colour one line by, and costs no look-up. C++ has C's keywords too."""
-    language = detect(path, b"", {})
-    return "cpp" if language == "c" else language
 
 
 @blueprint.get("/card/<tree:path>")
@@ -406,7 +400,7 @@ def _reference_row(reference: Reference, name: str) -> Row:
     return Row(
         reference.path,
         reference.line,
-        snippet(text, _language_of(reference.path), marks),
+        snippet(text, language_to_colour(reference.path), marks),
         note=f"<<<{reference.config}>>>" if isinstance(reference, Launch) else "",
         scope=f"in {reference.scope.qualified_name}"
         if reference.scope and reference.role != "definition"

@@ -13,10 +13,9 @@ from web.context import current_index
 from web.pages.highlight import snippet
 from web.pages.routing import blueprint, is_on, line_link, link, this_page
 from web.revision import enter_if_indexed
-from xref.errors import BadInput, TooLarge
-from xref.facade.traces import is_output, may_be_output, pasted_lines
+from xref.facade.pasted import is_output, may_be_output, pasted_lines
+from xref.facade.queries import is_well_formed
 from xref.model.traces import Frame, FramePlace, Trace
-from xref.query.parser import parse
 
 _MOST_FRAMES = 2000
 _CONTEXT = 1
@@ -32,7 +31,7 @@ def trace() -> ResponseReturnValue:
     query = request.form.get(
         "q"
     )  # The search box sends its lines joined too, for the case that they are code.
-    is_open = bool(query) and not is_output(text) and _is_usable(query or "")
+    is_open = bool(query) and not is_output(text) and is_well_formed(query or "")
     if query and is_open and current_index().search(query, limit=1, lines=0).files:
         return redirect(_search_address(), 303)
     found = _trace(text, revision)
@@ -49,11 +48,11 @@ def read_search_as_output() -> str | None:
     if request.endpoint != "pages.search" or not _is_open_to_reading():
         return None
     text = request.args.get("q", "").strip()
-    if not (is_output(text) or (may_be_output(text) and not _is_usable(text))):
+    if not (is_output(text) or (may_be_output(text) and not is_well_formed(text))):
         return None
     found = _trace(text)
     return (
-        _page(text, found, this_page(**{"as": "query"}) if _is_usable(text) else "")
+        _page(text, found, this_page(**{"as": "query"}) if is_well_formed(text) else "")
         if found.has_places
         else None
     )
@@ -115,14 +114,6 @@ def _rows(lines: list[str], frames: list[Frame]) -> Iterator[str | Frame]:
 
 def _is_open_to_reading() -> bool:
     return not (is_on("literal") or request.args.get("as") == "query" or request.args.get("offset"))
-
-
-def _is_usable(query: str) -> bool:
-    try:
-        parse(query)
-    except (BadInput, TooLarge):
-        return False
-    return True
 
 
 def _search_address() -> str:

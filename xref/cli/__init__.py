@@ -13,7 +13,7 @@ from xref.errors import XrefError
 _COMMANDS = {
     "index": "indexer.command:index_command",
     "serve": "web.serve:serve_command",
-    "sync": "indexer.mirror.command:sync_command",
+    "sync": "indexer.sync:sync_command",
     "token": "xref.cli.tokens:token_command",
     "search": "xref.cli.search:search_command",
     "def": "xref.cli.navigation:definition_command",

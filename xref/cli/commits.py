@@ -1,8 +1,8 @@
 """Prints the commits that `hist:` finds."""
 
 from xref.cli.terminal import NOTE, NUMBER, Terminal
+from xref.model import querytree as tree
 from xref.model.search import SearchResult
-from xref.query import tree
 from xref.query.parser import parse
 
 

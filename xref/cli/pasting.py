@@ -10,8 +10,8 @@ import click
 
 from xref.cli.asking import EXIT_NOTHING_FOUND, Asker
 from xref.errors import BadInput, TooLarge
+from xref.facade.pasted import is_output, may_be_output
 from xref.location import find_index
-from xref.trace.pasted import is_output, may_be_output
 
 
 def reads_output_too(search: Callable[..., None]) -> Callable[..., None]:

@@ -8,10 +8,10 @@ import click
 from xref.cli.asking import EXIT_NOTHING_FOUND, Asker, limit_option, offset_option, query_command
 from xref.cli.terminal import MATCH, NOTE
 from xref.errors import BadInput
+from xref.facade.pasted import MAX_BYTES, check_size, pasted_lines
 from xref.facade.traces import TraceQuestions
 from xref.languages.decoding import decode
 from xref.model.traces import Frame, FramePlace, Trace
-from xref.trace.pasted import MAX_BYTES, check_size, pasted_lines
 
 Tracing = Asker[TraceQuestions]
 

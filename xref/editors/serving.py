@@ -16,8 +16,7 @@ from xref.editors.backend import Connection
 from xref.editors.history_tools import HistoryTools
 from xref.editors.tools import Tools
 from xref.errors import XrefError
-from xref.query.parser import parse
-from xref.query.tree import is_about_revisions
+from xref.facade.queries import names_revisions
 
 _INSTRUCTIONS = (
     "Searches and navigates one source tree (C, C++, CUDA, HIP, Python, Rust and more) from an index, "
@@ -83,7 +82,7 @@ def _served(name: str, connection: Connection) -> Callable[..., str]:
             raise ToolError(plain.cut(str(error), 1000)) from None
         revision = rev or asked.revision
         names_its_own = name in ("revisions", "timeline") or (
-            name == "search" and _has_rev(arguments["query"])
+            name == "search" and names_revisions(arguments["query"])
         )
         if names_its_own or not revision:
             return answer
@@ -92,7 +91,3 @@ def _served(name: str, connection: Connection) -> Callable[..., str]:
     if not has_own_rev:
         call.__signature__ = signature.replace(parameters=[*signature.parameters.values(), _REV])  # type: ignore[attr-defined]
     return call
-
-
-def _has_rev(query: str) -> bool:
-    return is_about_revisions(parse(query))

@@ -9,11 +9,11 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
-from xref.access import User
 from xref.budget import note_cut
 from xref.errors import BadInput, NotFound, Unavailable
 from xref.freshness import caveat_of, read_lag
 from xref.mirrors.notes import Fetches, mirror_caveat
+from xref.model.access import User
 from xref.model.answer import Answer
 from xref.selection import printable
 from xref.store import open_engine

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from xref.errors import BadInput
 from xref.facade.base import check_paging, question
-from xref.facade.search import SearchQuestions, as_asked, as_paths, budget_for
+from xref.facade.search import SearchQuestions, as_asked, as_paths, budget_for, find_uses
 from xref.model.hints import Facets, Suggestions
-from xref.query.tree import History, Node, is_about_revisions
+from xref.model.querytree import InHistory, Node, is_about_revisions
 
 
 class HintQuestions(SearchQuestions):
@@ -46,5 +46,5 @@ class HintQuestions(SearchQuestions):
         check_paging(limit, 0)
         if cursor is not None and cursor < 0:
             raise BadInput(f"cursor must be 0 or more, not {cursor}")
-        snapshot = self._searched(History("")) if "hist:" in query else self._snapshot()
-        return suggest(snapshot, query, cursor, as_paths(within), limit)
+        snapshot = self._searched(InHistory("")) if "hist:" in query else self._snapshot()
+        return suggest(snapshot, query, cursor, as_paths(within), find_uses, limit)

@@ -14,8 +14,8 @@ from xref.facade.navigation import MAX_DEPTH, NavigationQuestions
 from xref.facade.search import SearchQuestions, as_asked
 from xref.model.changes import Changes
 from xref.model.history import Blame, Commit, Diff, FoundCommits, History, OldFolder, OldPlace, Patch
+from xref.model.querytree import is_about_revisions
 from xref.model.symbols import Place, Symbol
-from xref.query.tree import is_about_revisions
 
 if TYPE_CHECKING:
     from xref.history.tree import VersionedTree

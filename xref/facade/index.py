@@ -1,19 +1,19 @@
 """`Index`: all of the questions in one class."""
 
 from xref.facade.explaining import ExplainingQuestions
-from xref.facade.files import FileQuestions
 from xref.facade.hints import HintQuestions
 from xref.facade.history import HistoryQuestions
 from xref.facade.kernels import KernelQuestions
 from xref.facade.timeline import TimelineQuestions
 from xref.facade.traces import TraceQuestions
+from xref.facade.twins import TwinQuestions
 
 
 class Index(
     HintQuestions,
     ExplainingQuestions,
     KernelQuestions,
-    FileQuestions,
+    TwinQuestions,
     TraceQuestions,
     TimelineQuestions,
     HistoryQuestions,

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from xref.budget import Budget
+from xref.declarations.usage import Usage
 from xref.errors import BadInput, NotFound
 from xref.facade.base import IndexBase, question
 from xref.facade.pager import Pager
@@ -33,7 +34,6 @@ from xref.navigate.navigator import Navigator
 from xref.navigate.present import Presenter
 from xref.navigate.targets import find_subject
 from xref.navigate.twins import find_twins
-from xref.navigate.usage import Usage
 from xref.navigate.workspace import Workspace
 
 if TYPE_CHECKING:

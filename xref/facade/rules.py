@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from xref.access import Rules, User, hidden_from
 from xref.errors import BadInput
+from xref.model.access import Rules, User, hidden_from
 from xref.settings import load_settings
 from xref.store import is_url
 from xref.store.engine import Engine

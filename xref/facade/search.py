@@ -1,14 +1,15 @@
 """The questions of search. The query language is described in docs/queries.md."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from xref.budget import EVERYTHING_SECONDS, Budget
 from xref.errors import BadInput
 from xref.facade.base import IndexBase, check_paging, question
+from xref.model.querytree import InHistory, Node, is_about_revisions, leaves
 from xref.model.search import SearchResult
 from xref.query import parser
-from xref.query.tree import Asked, History, Node, is_about_revisions, leaves
+from xref.query.asked import Asked, SymbolUses
 from xref.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class SearchQuestions(IndexBase):
     def _searched(self, node: Node) -> Snapshot:
         """This view. A revision has commit messages only for a query that needs them."""
         snapshot = self._snapshot()
-        if snapshot.revision and any(isinstance(leaf, History) for leaf in leaves(node)):
+        if snapshot.revision and any(isinstance(leaf, InHistory) for leaf in leaves(node)):
             from xref.history.reached import with_commits
 
             return with_commits(snapshot, self.root)
@@ -81,9 +82,18 @@ class SearchQuestions(IndexBase):
 def as_asked(query: str | Node, literal: bool, within: str | Sequence[str] | None) -> Asked:
     if not isinstance(query, str):
         parser.check_size(query)
-        return Asked(query, as_paths(within))
+        return Asked(query, find_uses, as_paths(within))
     typed = "" if literal else query.encode(errors="replace").decode().strip()
-    return Asked(parser.parse(query, literal=literal), as_paths(within), typed)
+    return Asked(parser.parse(query, literal=literal), find_uses, as_paths(within), typed)
+
+
+def find_uses(
+    snapshot: Snapshot, qualified_names: Iterable[str], roles: frozenset[str], budget: Budget
+) -> Iterable[SymbolUses]:
+    """What navigation does for a search. Most searches have no need of it."""
+    from xref.navigate.searched import spelled_uses
+
+    return spelled_uses(snapshot, qualified_names, roles, budget)
 
 
 def as_paths(within: str | Sequence[str] | None) -> tuple[str, ...]:

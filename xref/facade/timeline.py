@@ -18,8 +18,8 @@ class TimelineQuestions(NavigationQuestions):
         """In which of the indexed revisions a symbol came, changed its signature or body, moved and went,
         each with its diff. Comments and layout are no change. A name stands for all its overloads and
         namesakes, which are told apart; a place stands for one. `revisions` is a glob of those to compare."""
+        from xref.model.querytree import FileFilter, Or
         from xref.query.revisions import fitting
-        from xref.query.tree import FileFilter, Or
         from xref.query.values import choices_in
         from xref.timeline.events import Wanted, timeline
 

@@ -7,10 +7,8 @@ from xref.budget import Budget
 from xref.errors import BadInput, NotFound
 from xref.facade.base import check_paging, question
 from xref.facade.history import HistoryQuestions
+from xref.facade.pasted import pasted_lines
 from xref.model.traces import Trace
-from xref.trace.pasted import is_output, may_be_output, pasted_lines
-
-__all__ = ["TraceQuestions", "is_output", "may_be_output", "pasted_lines"]
 
 MAX_CONTEXT = 20
 

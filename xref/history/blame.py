@@ -11,13 +11,14 @@ from dataclasses import replace
 from rapidfuzz import fuzz, process
 
 from xref.errors import NotFound, TooLarge
-from xref.history.diff import matching_lines, split_lines
+from xref.history.diff import matching_lines
 from xref.history.git import run_git
 from xref.history.porcelain import git_blame, ignored_revisions
 from xref.history.repository import SHALLOW
 from xref.history.revisions import find_version, require_version
 from xref.history.tree import Place
 from xref.model.history import Blame, BlameRange, OldPlace
+from xref.text import split_lines
 
 MAX_BLAME_LINES = 200_000
 _LEAST_LIKENESS = 50

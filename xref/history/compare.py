@@ -8,7 +8,7 @@ from itertools import groupby
 
 from xref.errors import NotFound, TooLarge
 from xref.history.closed import readable_names
-from xref.history.diff import diff_lines, split_lines
+from xref.history.diff import diff_lines
 from xref.history.lineage import name_in
 from xref.history.log import MAX_LISTED_CHANGES, TOO_MANY_CHANGES, as_it_was, one_commit, public_changes
 from xref.history.porcelain import unquote
@@ -19,6 +19,7 @@ from xref.history.sides import Sides, changed_files, git_diff
 from xref.history.tree import Place
 from xref.languages.decoding import Decoded
 from xref.model.history import Diff, Patch
+from xref.text import split_lines
 
 MAX_DIFF_LINES = 400_000
 _LINE_ENDS = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}

@@ -14,11 +14,6 @@ from xref.model.history import DiffLine, Hunk
 _MAX_STRETCH_LINES = 8000
 
 
-def split_lines(text: bytes) -> list[str]:
-    """The lines of clean text. Unlike `splitlines`, it does not break at a form feed."""
-    return text.decode(errors="replace").removesuffix("\n").split("\n") if text else []
-
-
 def diff_lines(
     old: Sequence[str],
     new: Sequence[str],

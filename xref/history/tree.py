@@ -13,6 +13,8 @@ from pathlib import Path
 
 from xref.errors import BadInput, NotFound
 from xref.history.admitted import AdmittedPaths
+from xref.history.ignorefiles import CommittedIgnoreFiles
+from xref.history.ignores import IgnoreRules
 from xref.history.mounts import (
     Mount,
     all_mounts,
@@ -24,8 +26,6 @@ from xref.history.mounts import (
     root_mount,
 )
 from xref.history.repository import Repository, RepositoryAsOf
-from xref.ignorefiles import CommittedIgnoreFiles
-from xref.ignores import IgnoreRules
 from xref.languages.decoding import Decoded, decode
 from xref.selection import Verdict, printable
 from xref.store.filters import AnyOf, Field

@@ -5,8 +5,8 @@ import re
 
 from xref.languages.doxygen import as_text
 from xref.languages.lexical import regions
-from xref.languages.table import C_FAMILY
 from xref.model.facts import Decl
+from xref.model.languages import C_FAMILY
 
 _LONGEST_SIGNATURE = 600
 _LONGEST_VALUE = 120

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from xref.languages.lexical import mask
-from xref.languages.table import BY_EXTENSION, BY_FILE_NAME, BY_INTERPRETER, named
+from xref.model.languages import BY_EXTENSION, BY_FILE_NAME, BY_INTERPRETER, named
 
 # `config.h.in` is written in the language of `config.h`.
 _TEMPLATE_EXTENSIONS = frozenset({"in", "tmpl", "template"})

@@ -15,7 +15,7 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 from xref.languages.regexes import compile_possessive
-from xref.languages.table import LANGUAGES
+from xref.model.languages import LANGUAGES
 
 Region = tuple[int, int, Literal["comment", "string"]]
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from xref.languages.table import family_of
 from xref.model.facts import Located
+from xref.model.languages import family_of
 
 OPERATOR_WORD = re.compile(r"\boperator\b")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")

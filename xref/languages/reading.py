@@ -65,7 +65,7 @@ def parse(
 
 
 def _family(language: str) -> str:
-    from xref.languages.table import LANGUAGES
+    from xref.model.languages import LANGUAGES
 
     known = LANGUAGES.get(language)
     return known.family if known else ""

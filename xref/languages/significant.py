@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from xref.languages.lexical import regions
-from xref.languages.table import LANGUAGES
+from xref.model.languages import LANGUAGES
 
 # Only operators that would be others if written apart are kept whole, so `> >` equals `>>`. A bracket that
 # touches the name in a `#define` starts parameters, and one that does not starts the value.

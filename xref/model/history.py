@@ -178,3 +178,14 @@ class Diff(Answer):
 class Patch(Answer):
     content: bytes
     """As git writes it, with the repository's own paths. JSON holds it in Base64."""
+
+
+@dataclass(frozen=True, slots=True)
+class TwinDiff(Answer):
+    old_path: str
+    """The file that the other is made from."""
+    new_path: str
+    old_lines: list[str]
+    """Lines that count as the same may differ in their names. A hunk shows those of the new file."""
+    hunks: list[Hunk]
+    lines_changed: int

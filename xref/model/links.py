@@ -1,6 +1,6 @@
 """What the names of one file mean, with no position of any other file in it.
 
-A declaration is named by its id: see `xref.navigate.links.marks`. These structs are stored by position.
+A declaration is named by its id: see `xref.declarations.marks`. These structs are stored by position.
 """
 
 from enum import IntEnum

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from xref.languages.binding import UNKNOWN, Binding, Resolver
 from xref.languages.source import Source
-from xref.languages.table import C_FAMILY, family_of, has_grammar
 from xref.model.facts import JOINED
+from xref.model.languages import C_FAMILY, family_of, has_grammar
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.joins import BOUND, Joins
 from xref.navigate.workspace import Workspace

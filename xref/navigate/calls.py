@@ -11,8 +11,8 @@ from xref.budget import Budget
 from xref.cache import BoundedCache
 from xref.languages.binding import Binding, distinct, site_of
 from xref.languages.joined.generated import is_stand_in
-from xref.languages.table import family_of, has_grammar
 from xref.model.facts import FUNCTION_KINDS, Decl, Located
+from xref.model.languages import family_of, has_grammar
 from xref.model.links import CALL_ROLES, Link, Meaning, Way
 from xref.model.symbols import Call
 from xref.navigate.chain import climbing

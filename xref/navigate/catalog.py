@@ -9,8 +9,8 @@ from itertools import chain
 from xref.languages.binding import Binding, qualified_name
 from xref.languages.cfamily.macros import Macro, read_macro
 from xref.languages.source import Source
-from xref.languages.table import C_FAMILY, SHADERS, family_of
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.model.languages import C_FAMILY, SHADERS, family_of
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.kept import Kept
 from xref.navigate.linkage import Linker

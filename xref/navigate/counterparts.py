@@ -11,8 +11,8 @@ from typing import NamedTuple
 from xref.languages.binding import is_header, site_of
 from xref.languages.joined import jni
 from xref.languages.joined.generated import is_generated_from, is_stand_in, stand_in
-from xref.languages.table import C_FAMILY
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Located
+from xref.model.languages import C_FAMILY
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
 from xref.store.terms import has, has_prefix, last_name

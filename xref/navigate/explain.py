@@ -11,9 +11,9 @@ from xref.languages.cfamily.meaning.explaining import Step, TypeStory
 from xref.languages.cfamily.meaning.symbols import is_constructor, is_tag
 from xref.languages.layout import laid_out
 from xref.languages.source import Source
-from xref.languages.table import family_of
 from xref.model.explanations import Expansion, Explanation, Token, TypeChain, TypeStep
 from xref.model.facts import FUNCTION_KINDS, Located
+from xref.model.languages import family_of
 from xref.model.symbols import Place, Target
 from xref.navigate.jump import destinations
 from xref.navigate.navigator import Navigator, Subject

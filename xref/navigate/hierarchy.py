@@ -6,12 +6,12 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from xref.budget import Budget
+from xref.declarations.marks import ids_standing_for, prefix_of
 from xref.languages.binding import Binding, Site, distinct, qualified_name, shown_name, site_of
-from xref.languages.table import family_of, separator_of
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.model.languages import family_of, separator_of
 from xref.model.links import FILLED, STORED, Meaning, Store
 from xref.model.symbols import Derivation
-from xref.navigate.links.marks import ids_standing_for, prefix_of
 from xref.navigate.links.search import LinkSearch
 from xref.navigate.links.wanted import Clause, Wanted
 from xref.navigate.navigator import Navigator, Subject

@@ -9,10 +9,10 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from xref.cache import BoundedCache
+from xref.declarations.exposure import include_owner
 from xref.languages.joined import generated
 from xref.model.facts import Include
 from xref.model.symbols import Includer
-from xref.navigate.exposure import include_owner
 from xref.navigate.nearness import is_under, shared_folders
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field

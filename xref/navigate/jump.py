@@ -6,8 +6,8 @@ from xref.languages.binding import Site, distinct, site_of
 from xref.languages.conditions import agreement, condition_at, failing_terms
 from xref.languages.joined.generated import is_stand_in
 from xref.languages.source import Source
-from xref.languages.table import family_of
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.model.languages import family_of
 from xref.model.symbols import Place, Target
 from xref.navigate.counterparts import counterparts
 from xref.navigate.navigator import Navigator, Subject

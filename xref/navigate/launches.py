@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from xref.budget import Budget
+from xref.declarations.space import execution_space
 from xref.languages import brackets
 from xref.languages.binding import Binding
 from xref.languages.python_launches import launch_config
@@ -19,7 +20,6 @@ from xref.navigate.links.search import Use
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import is_under
 from xref.navigate.references import EVERY_USE, Narrowing, UseFinder
-from xref.navigate.space import execution_space
 from xref.store.filters import Field
 from xref.store.snapshot import key_in
 from xref.store.terms import has

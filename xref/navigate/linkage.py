@@ -3,10 +3,10 @@
 import posixpath
 from collections.abc import Iterable, Sequence
 
+from xref.declarations.exposure import include_owner
 from xref.languages.binding import LINKED_KINDS, Binding, is_header
 from xref.languages.cfamily.meaning.symbols import TAG_KINDS, is_definition
 from xref.model.facts import Located
-from xref.navigate.exposure import include_owner
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.kept import Kept
 from xref.navigate.nearness import distance, is_under, nearest_first, shared_folders

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from xref.budget import Budget
+from xref.declarations.usage import Usage, most_spelled
 from xref.languages.qualifiers import is_named, split_name
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.symbols import Includer
 from xref.navigate.includes import IncludeGraph
-from xref.navigate.usage import Usage, most_spelled
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
 from xref.store.rank import penalty

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from xref.languages.binding import UNKNOWN, Binding, qualified_name
 from xref.languages.source import Source
-from xref.languages.table import family_of, has_grammar
 from xref.model.facts import LOCAL_KINDS, Decl, Located
+from xref.model.languages import family_of, has_grammar
 from xref.model.symbols import Place
 from xref.navigate.binder import Binder
 from xref.navigate.counterparts import known_to_c_as

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from xref.declarations.exposure import exposure_among
 from xref.model.facts import Located
-from xref.navigate.exposure import exposure_among
 from xref.navigate.workspace import Workspace
 from xref.store.rank import PROSE, penalty
 

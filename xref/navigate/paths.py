@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from xref.budget import Budget
 from xref.languages.binding import Site, site_of
-from xref.languages.table import family_of
 from xref.model.facts import Located
+from xref.model.languages import family_of
 from xref.model.links import CALL_ROLES
 from xref.navigate.calls import MOST_GUESSES_FOLLOWED, CallFinder, Edge, has_body
 from xref.navigate.links.search import Use

@@ -2,13 +2,13 @@
 
 from bisect import bisect_right
 
+from xref.declarations.space import execution_space
 from xref.languages.binding import shown_name
 from xref.languages.conditions import condition_at
 from xref.languages.describe import describe
-from xref.languages.table import separator_of
 from xref.model.facts import ConditionRange, Located
+from xref.model.languages import separator_of
 from xref.model.symbols import Definition, Position, Symbol
-from xref.navigate.space import execution_space
 from xref.navigate.workspace import Workspace
 from xref.store.records import Chunk
 

@@ -6,16 +6,16 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from xref.budget import Budget
+from xref.declarations import marks
 from xref.languages.binding import UNKNOWN, Binding
 from xref.languages.joined.generated import is_stand_in
-from xref.languages.table import LANGUAGES, family_of, has_grammar
 from xref.model.facts import FUNCTION_KINDS, JOINED, SYMBOL_ROLES, TYPE_KINDS, Located
+from xref.model.languages import LANGUAGES, family_of, has_grammar
 from xref.model.links import CALL_ROLES, ROLES, Link, Meaning, Way
 from xref.model.symbols import Reference
 from xref.navigate.counterparts import counterparts, undeclared_names
 from xref.navigate.excerpts import Excerpts
 from xref.navigate.hierarchy import Hierarchy
-from xref.navigate.links import marks
 from xref.navigate.links.search import LinkSearch, Use
 from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Wanted
 from xref.navigate.navigator import Navigator, Subject, is_constructor, may_cross

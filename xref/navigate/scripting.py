@@ -8,10 +8,10 @@ from posixpath import basename, dirname
 from xref.cache import BoundedCache
 from xref.languages.binding import Binding, Resolver
 from xref.languages.source import Source
-from xref.languages.table import LANGUAGES, family_of
 from xref.languages.tagged.resolvers.resolver import ScriptingResolver, imported
 from xref.languages.tagged.resolvers.views import FileView, is_for_c
 from xref.model.facts import Located
+from xref.model.languages import LANGUAGES, family_of
 from xref.navigate.nearness import nearest_first
 from xref.navigate.rules import rules_of
 from xref.navigate.workspace import Workspace

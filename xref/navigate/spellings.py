@@ -6,8 +6,8 @@ from typing import NamedTuple
 from xref.languages.binding import distinct
 from xref.languages.cfamily.selectors import other_names
 from xref.languages.joined.spellings import SPELLINGS
-from xref.languages.table import family_of
 from xref.model.facts import JOINED, Located
+from xref.model.languages import family_of
 from xref.navigate.navigator import Subject
 from xref.navigate.workspace import Workspace
 from xref.store.filters import AllOf, Field

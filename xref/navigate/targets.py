@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 
 from xref.budget import PAGE_SECONDS, Budget
+from xref.declarations.usage import Usage
 from xref.errors import BadInput
 from xref.languages.binding import Binding, distinct
 from xref.languages.joined.generated import is_stand_in
 from xref.languages.qualifiers import OPERATOR_WORD, is_named, split_name
-from xref.languages.table import LANGUAGES, family_of, has_grammar, separator_of
 from xref.model.facts import Located
+from xref.model.languages import LANGUAGES, family_of, has_grammar, separator_of
 from xref.model.symbols import Target
 from xref.navigate.navigator import Navigator, Subject, is_constructor, is_offered, is_one_symbol
 from xref.navigate.nearness import likeliest_first
-from xref.navigate.usage import Usage
 
 MAX_NAME_LENGTH = 2000
 _SELECTOR = re.compile(

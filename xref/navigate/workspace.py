@@ -17,8 +17,8 @@ from xref.languages.joined.generated import is_stand_in, with_stand_ins
 from xref.languages.joined.spellings import other_declared_names, spellings_in_c
 from xref.languages.lexical import mask
 from xref.languages.source import Source
-from xref.languages.table import C_FAMILY, LANGUAGES
 from xref.model.facts import FUNCTION_KINDS, JOINED, TYPE_KINDS, Located
+from xref.model.languages import C_FAMILY, LANGUAGES
 from xref.store.filters import AllOf, AnyOf, Field, Filter
 from xref.store.grams import has_text
 from xref.store.records import JOINED_KIND, WORKER_LOST, Chunk, FileRecord
@@ -27,7 +27,7 @@ from xref.store.terms import has
 
 if TYPE_CHECKING:
     from xref.languages.parsing import ParsedFile
-from xref.languages.table import family_of
+from xref.model.languages import family_of
 
 MAX_BUFFER_BYTES = 4 * 2**20
 _CACHED_TEXT_BYTES = 6 * 2**20  # A parsed file takes about ten times its text.

@@ -15,9 +15,11 @@ from pyroaring import BitMap, FrozenBitMap
 
 from xref.budget import Budget, Listener, listener, listening
 from xref.errors import BadInput, NotFound, XrefError
+from xref.model import querytree as tree
 from xref.model.hints import Facets
 from xref.model.search import CommitHit, FileHits, SearchResult
-from xref.query import ranking, tree, values
+from xref.query import ranking, values
+from xref.query.asked import Asked
 from xref.query.closeness import Closeness
 from xref.query.counts import matching_files
 from xref.query.facets import facets, spread
@@ -29,7 +31,6 @@ from xref.query.readings import planned
 from xref.query.revisions import Chosen, as_ranges
 from xref.query.search import COMMITS_ON_A_PAGE, MOST_LINES, Paging, search
 from xref.query.snippets import Display, file_hits
-from xref.query.tree import Asked
 from xref.store.filesets import Listed, records_of
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot
@@ -93,7 +94,7 @@ def commits_in(snapshots: Iterable[Snapshot], asked: Asked, budget: Budget) -> t
     """Those that a query with `hist:` lists in any of these views, and why some may be missing."""
     found, caveat = [], ""
     for snapshot in snapshots:
-        plan = Plan(snapshot, asked.node, asked.within, budget)
+        plan = Plan(snapshot, asked, budget)
         found.append(plan.commits.matching())
         caveat = caveat or plan.caveat
         if budget.spent():
@@ -210,7 +211,7 @@ class _Matches:
             return asked.node, plans
         finding = [plan.node for plan in plans if plan.finds_something()]
         node = min(finding, key=_distance_from_text, default=asked.node)
-        return node, self._planned(Asked(node, asked.within))
+        return node, self._planned(asked.with_node(node))
 
     def _planned(self, asked: Asked) -> list[Plan]:
         plans, failure = list[Plan](), list[XrefError]()
@@ -247,11 +248,11 @@ def _depends_on_others(node: tree.Node) -> bool:
 
     def depends(leaf: tree.Node) -> bool:
         match leaf:
-            case tree.Symbol(role, name, is_regex):
+            case tree.NameInRole(role, name, is_regex):
                 return not is_regex and ("." in name or (role != "def" and NamePattern(leaf).is_qualified))
             case tree.HitFilter("kind", kind):
                 return kind.lower() in SPACES or kind.lower() not in values.KINDS
-        return isinstance(leaf, tree.Message | tree.History)
+        return isinstance(leaf, tree.Message | tree.InHistory)
 
     return any(map(depends, tree.leaves(node)))
 
@@ -259,7 +260,7 @@ def _depends_on_others(node: tree.Node) -> bool:
 def _distance_from_text(node: tree.Node) -> tuple[int, int]:
     """A phrase goes before its words, and those before a symbol of that name."""
     leaves = list(tree.leaves(node))
-    return sum(1 + (leaf.role != "def") for leaf in leaves if isinstance(leaf, tree.Symbol)), len(leaves)
+    return sum(1 + (leaf.role != "def") for leaf in leaves if isinstance(leaf, tree.NameInRole)), len(leaves)
 
 
 def _merged(lists: Iterable[list[CommitHit]]) -> list[CommitHit]:

@@ -6,15 +6,15 @@ from itertools import islice
 
 from xref.budget import Budget
 from xref.errors import BadInput
+from xref.model import querytree as tree
 from xref.model.search import Alternative
-from xref.query import tree
+from xref.query.asked import Asked
 from xref.query.finders import Literal
 from xref.query.keys import EVERYTHING, needed_text
 from xref.query.names import NamePattern
 from xref.query.plan import Plan
 from xref.query.readings import is_qualified
 from xref.query.terms import TextTerm, is_word
-from xref.query.tree import Asked
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
@@ -44,7 +44,7 @@ def _as_definition(plan: Plan, asked: Asked) -> Iterator[Offer]:
     if plan.node != tree.Text(asked.typed) or plan.within or "::" not in asked.typed:
         return
     if is_qualified(asked.typed):
-        definition = tree.Symbol("def", asked.typed)
+        definition = tree.NameInRole("def", asked.typed)
         name = NamePattern(definition)
         found = plan.snapshot.symbols(
             name.last, has(Field.MAJOR, name.last), limit=_BLOCKS_TRIED_FOR_DEFINITION
@@ -104,7 +104,7 @@ def _as_other_syntax(text: str) -> Iterator[Offer]:
     elif _looks_like_regex(text):
         yield tree.Regex(text), "as a regular expression"
     if re.fullmatch(r"[\w*?]+(?:::[\w*?~]+)+", text) and not is_qualified(text):
-        yield tree.Symbol("def", text), "the definitions of such names"
+        yield tree.NameInRole("def", text), "the definitions of such names"
     if re.search(r"\w[*?]|[*?]\w", text) and not _looks_like_regex(text):
         signs = {"*": r"\w*", "?": r"\w"}
         yield tree.Regex("".join(signs.get(char) or re.escape(char) for char in text)), "with wildcards"
@@ -115,27 +115,29 @@ def _looks_like_regex(text: str) -> bool:
 
 
 def _replacements(snapshot: Snapshot, part: tree.Node) -> Iterator[Offer]:
-    word = part.text if isinstance(part, tree.Text) else part.name if isinstance(part, tree.Symbol) else ""
+    word = (
+        part.text if isinstance(part, tree.Text) else part.name if isinstance(part, tree.NameInRole) else ""
+    )
     if not is_word(word):
         return
     is_known = snapshot.reader.count(has(Field.WORD, word)) > 0
     if isinstance(part, tree.Text) and needed_text(word) != EVERYTHING:
         yield tree.Wildcard(f"*{word}*"), "as a part of longer words"
-    if isinstance(part, tree.Symbol) and is_known:
+    if isinstance(part, tree.NameInRole) and is_known:
         if (spelled := _spelling_of(snapshot, word.casefold())) != word:
-            yield tree.Symbol(part.role, spelled), "in another case"
+            yield tree.NameInRole(part.role, spelled), "in another case"
         yield tree.Text(word), "the word in any role"
     for near in () if is_known else snapshot.reader.near_terms(Field.WORD, word.casefold(), _MOST_SPELLINGS):
         spelled = _spelling_of(snapshot, near)
         yield (
-            tree.Symbol(part.role, spelled) if isinstance(part, tree.Symbol) else tree.Text(spelled),
+            tree.NameInRole(part.role, spelled) if isinstance(part, tree.NameInRole) else tree.Text(spelled),
             "a near spelling",
         )
 
 
 def _finds(plan: Plan, node: tree.Node) -> bool:
     try:
-        trial = Plan(plan.snapshot, node, plan.within, Budget(_SECONDS_A_TRIAL))
+        trial = Plan(plan.snapshot, plan.asked.with_node(node), Budget(_SECONDS_A_TRIAL))
     except BadInput:
         return False
     trial.root.narrow(None)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from xref.query import finders, tree
+from xref.model import querytree as tree
+from xref.query import finders
 from xref.query.clauses import Hits
 from xref.query.keys import EVERYTHING, needed_text
 from xref.query.plan import Match, Plan

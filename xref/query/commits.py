@@ -8,8 +8,9 @@ from xref.history.admitted import AdmittedPaths
 from xref.history.search import find_commits, history_caveat, present_names
 from xref.history.stored import StoredCommit
 from xref.languages.detection import may_be_cpp
+from xref.model import querytree as tree
 from xref.model.search import CommitHit
-from xref.query import tree, values
+from xref.query import values
 from xref.query.file_filters import path_test, projects_meant
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot
@@ -25,7 +26,7 @@ class CommitFinder:
     def __init__(self, snapshot: Snapshot, node: tree.Node, within: tuple[str, ...], budget: Budget) -> None:
         self._snapshot, self._node, self._budget = snapshot, node, budget
         self._within = tuple(f"{path}/" for path in within) or ("",)
-        self._found: dict[tree.History, list[tuple[int, StoredCommit]]] = {}
+        self._found: dict[tree.InHistory, list[tuple[int, StoredCommit]]] = {}
         self._today: dict[str, set[str]] = {}
         self._records: dict[str, FileRecord] = {}
         """Of the files that those names stand for."""
@@ -35,7 +36,7 @@ class CommitFinder:
     def caveat(self) -> str:
         return history_caveat(self._snapshot)
 
-    def touched(self, term: tree.History) -> set[int]:
+    def touched(self, term: tree.InHistory) -> set[int]:
         """The keys of the files that the commits of one term changed."""
         paths = {path for _, commit in self._commits(term) for path in commit.paths}
         self._today |= present_names(self._snapshot, paths - self._today.keys())
@@ -46,7 +47,7 @@ class CommitFinder:
     def matching(self) -> list[CommitHit]:
         """Newest first. `touched` must have been asked for each term."""
         terms = [
-            leaf for leaf in tree.leaves(self._node, negated_too=False) if isinstance(leaf, tree.History)
+            leaf for leaf in tree.leaves(self._node, negated_too=False) if isinstance(leaf, tree.InHistory)
         ]
         found = {
             (age, one.repository, one.revision): one for term in terms for age, one in self._commits(term)
@@ -62,7 +63,7 @@ class CommitFinder:
             )
         ]
 
-    def _commits(self, term: tree.History) -> list[tuple[int, StoredCommit]]:
+    def _commits(self, term: tree.InHistory) -> list[tuple[int, StoredCommit]]:
         if term not in self._found:
             self._found[term] = find_commits(self._snapshot, term.text, self._budget)
         return self._found[term]
@@ -84,7 +85,7 @@ class CommitFinder:
         if isinstance(node, tree.Not):
             inner = self._test(node.part)
             return lambda commit, path: None if (verdict := inner(commit, path)) is None else not verdict
-        if isinstance(node, tree.History):
+        if isinstance(node, tree.InHistory):
             members = {(one.repository, one.revision) for _, one in self._commits(node)}
             return lambda commit, _: (commit.repository, commit.revision) in members
         if isinstance(node, tree.FileFilter):

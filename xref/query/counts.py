@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from xref.query import tree
+from xref.model import querytree as tree
 from xref.query.plan import Plan
 from xref.query.terms import is_word
 from xref.store.filesets import FileSet, Listed

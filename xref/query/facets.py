@@ -8,9 +8,9 @@ from xref.budget import Budget
 from xref.cache import BoundedCache
 from xref.languages.detection import may_be_cpp
 from xref.model.hints import Facets
+from xref.query.asked import Asked
 from xref.query.counts import content_of, matching_files
 from xref.query.readings import planned
-from xref.query.tree import Asked
 from xref.store.attributes import MAY_BE_CPP
 from xref.store.copies import keys_of_copies
 from xref.store.filesets import FileSet, Listed, filter_of, records_of

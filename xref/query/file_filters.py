@@ -5,7 +5,8 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from xref.errors import BadInput, NotFound
-from xref.query import tree, values
+from xref.model import querytree as tree
+from xref.query import values
 from xref.query.clauses import BY_RECORD, BY_TERM, Clause
 from xref.query.keys import EVERYTHING, Candidates, Domain, all_of, any_of
 from xref.store import paths

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Sequence
 
-from xref.languages.table import SHADERS
+from xref.model import querytree as tree
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS
-from xref.query import finders, tree, values
+from xref.model.languages import SHADERS
+from xref.query import finders, values
 from xref.query.haystack import Haystack, Span
 from xref.query.keys import Domain, all_of, needed_text, select_across_chunks, united
 from xref.query.names import name_parts
@@ -79,7 +80,7 @@ class _Space(_Test):
         return select(snapshot, has(Field.WORD, *markers), domain) | in_shaders
 
     def prepare(self, keys: Collection[int]) -> None:
-        from xref.navigate.space import execution_space
+        from xref.declarations.space import execution_space
 
         self._functions.update(
             (found.key, found.decl.offset)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from xref.query import finders, tree
+from xref.model import querytree as tree
+from xref.query import finders
 from xref.query.keys import all_of, needed_text
 from xref.store.filters import Filter
 from xref.text import is_word_char
@@ -37,7 +38,7 @@ def is_operator(name: str) -> bool:
 
 
 class NamePattern:
-    def __init__(self, node: tree.Symbol, *, is_one_name: bool = False) -> None:
+    def __init__(self, node: tree.NameInRole, *, is_one_name: bool = False) -> None:
         *qualifiers, last = [node.name] if node.is_regex or is_one_name else name_parts(node.name)
         self.last = last
         self.qualifiers = qualifiers

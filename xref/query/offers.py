@@ -2,8 +2,8 @@
 
 from itertools import islice
 
+from xref.model import querytree as tree
 from xref.model.search import NamedPlace
-from xref.query import tree
 from xref.query.clauses import AllClauses, Clause
 from xref.query.file_filters import within_clause
 from xref.query.finders import fixed_parts

@@ -5,12 +5,8 @@ from collections.abc import Iterator
 from typing import NoReturn
 
 from xref.errors import BadInput, TooLarge
-from xref.query import tree
-from xref.query.tree import And, Node, Not, Or, Text
-
-MAX_LENGTH = 2000
-MAX_TERMS = 100
-MAX_DEPTH = 20
+from xref.model import querytree as tree
+from xref.model.querytree import MAX_DEPTH, MAX_LENGTH, MAX_TERMS, And, Node, Not, Or, Text
 
 _ALIASES = {"defs": "def", "refs": "ref"}
 _TAKE_A_REGEX = frozenset({*tree.SYMBOL_ROLES, "path", "word", "full"})
@@ -197,7 +193,7 @@ class _Scanner:
         if name in _TAKE_A_REGEX and (regex := self._regex(start, takes_flag=name != "path")):
             if name in ("word", "full"):
                 return tree.Regex(regex.pattern, whole_word=name == "word")
-            return (tree.FileFilter if name == "path" else tree.Symbol)(name, regex.pattern, True)
+            return (tree.FileFilter if name == "path" else tree.NameInRole)(name, regex.pattern, True)
         phrase = self._phrase(start)
         value = phrase.text if phrase else self._code(start)
         if name == "full":

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from xref.budget import Budget
 from xref.errors import BadInput
-from xref.query import file_filters, terms, tree
+from xref.model import querytree as tree
+from xref.query import file_filters, terms
+from xref.query.asked import Asked
 from xref.query.clauses import AllClauses, AnyClause, Clause, Hits, Without
 from xref.query.commits import CommitFinder
 from xref.query.cuts import Cuts
@@ -20,7 +22,7 @@ _SECOND_BATCH = 8
 _LARGEST_BATCH = 128
 _BATCH_BYTES = 8 * 2**20
 
-_EVERY_DEFINITION = tree.Symbol("def", "*")
+_EVERY_DEFINITION = tree.NameInRole("def", "*")
 _EVERY_LINE = tree.Regex(r"\S.*")
 
 
@@ -36,20 +38,13 @@ Verdict = tuple[int, Match | None]
 class Plan:
     """One query on one snapshot. It serves one request."""
 
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        node: tree.Node,
-        within: tuple[str, ...],
-        budget: Budget,
-        *,
-        wants_all: bool = False,
-    ) -> None:
-        self.snapshot, self.node = snapshot, node
+    def __init__(self, snapshot: Snapshot, asked: Asked, budget: Budget, *, wants_all: bool = False) -> None:
+        self.snapshot, self.asked = snapshot, asked
+        self.node = node = asked.node
         self.budget = budget
         self.look_ahead = Budget(budget.seconds / 2)
         """For what comes before the first result, so that time is left to show some."""
-        self.within = within
+        self.within = asked.within
         self.case_sensitive = any(leaf == tree.Case(True) for leaf in tree.leaves(node))
         self.commits = CommitFinder(snapshot, node, self.within, self.look_ahead)
         self._cuts = Cuts(wants_all=wants_all)
@@ -83,7 +78,7 @@ class Plan:
                 return Without(snapshot, self.compile(part, filters))
             case tree.FileFilter():
                 return file_filters.file_clause(snapshot, node, self.case_sensitive)
-            case tree.History():
+            case tree.InHistory():
                 self._cuts.note(self.commits.caveat)
                 return file_filters.KeysClause(snapshot, self.commits.touched(node))
         term = self.terms[node] = self._term(node)
@@ -117,10 +112,10 @@ class Plan:
                 return terms.fuzzy_term(snapshot, node, self._cuts)
             case tree.Near(words) if words and all(words):
                 return terms.near_term(snapshot, node, case_sensitive)
-            case tree.Symbol(_, name) if name.strip():
+            case tree.NameInRole(_, name) if name.strip():
                 from xref.query.symbols import symbol_term
 
-                return symbol_term(snapshot, node)
+                return symbol_term(snapshot, node, self.asked.find_uses)
             case tree.Message(text) if text.strip():
                 from xref.query.messages import MessageTerm
 

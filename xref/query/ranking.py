@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
+from xref.declarations import exposure
+from xref.declarations.usage import Usage
+from xref.model import querytree as tree
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl
-from xref.navigate import exposure
-from xref.navigate.usage import Usage
-from xref.query import tree
 from xref.query.finders import fixed_parts
 from xref.query.keys import Signal, all_of
 from xref.query.scores import by_score
@@ -85,9 +85,9 @@ def _subjects(node: tree.Node) -> tuple[list[str], list[str]]:
     patterns: list[str] = []
     for leaf in tree.leaves(node, negated_too=False):
         match leaf:
-            case tree.Wildcard(text) | tree.Symbol("def", text, False) if "*" in text or "?" in text:
+            case tree.Wildcard(text) | tree.NameInRole("def", text, False) if "*" in text or "?" in text:
                 patterns.append(text)
-            case tree.Text(text) | tree.Fuzzy(text) | tree.Symbol("def", text, False):
+            case tree.Text(text) | tree.Fuzzy(text) | tree.NameInRole("def", text, False):
                 words += words_of(text)[-2:]
     return list(dict.fromkeys(words))[-_MOST_WORDS:], patterns[-_MOST_WORDS:]
 

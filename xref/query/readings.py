@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterator
 
 from xref.budget import Budget
-from xref.query import parser, tree
+from xref.model import querytree as tree
+from xref.query import parser
+from xref.query.asked import Asked
 from xref.query.names import NamePattern
 from xref.query.plan import Plan
 from xref.query.terms import is_word
-from xref.query.tree import Asked
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
@@ -24,11 +25,11 @@ def planned(snapshot: Snapshot, asked: Asked, budget: Budget, *, wants_all: bool
     """The plan of the reading that was meant, with its candidates narrowed."""
 
     def narrowed(node: tree.Node) -> Plan:
-        plan = Plan(snapshot, node, asked.within, budget, wants_all=wants_all)
+        plan = Plan(snapshot, asked.with_node(node), budget, wants_all=wants_all)
         plan.root.narrow(None)
         return plan
 
-    node = _as_sentence(snapshot, asked.typed, budget) or asked.node
+    node = _as_sentence(snapshot, asked, budget) or asked.node
     plan, names = narrowed(node), _symbol_names(node, asked.typed)
     if not names or plan.finds_something():
         return plan
@@ -36,12 +37,12 @@ def planned(snapshot: Snapshot, asked: Asked, budget: Budget, *, wants_all: bool
     return next((other for other in others if other.finds_something()), plan)
 
 
-def _as_sentence(snapshot: Snapshot, typed: str, budget: Budget) -> tree.Node | None:
+def _as_sentence(snapshot: Snapshot, asked: Asked, budget: Budget) -> tree.Node | None:
     """`DO NOT EDIT` is a phrase in a tree that holds it, in those capitals."""
-    if (found := parser.sentence(typed)) is None:
+    if (found := parser.sentence(asked.typed)) is None:
         return None
     phrase, filters = found
-    trial = Plan(snapshot, tree.And((phrase, tree.Case(True))), (), budget)
+    trial = Plan(snapshot, Asked(tree.And((phrase, tree.Case(True))), asked.find_uses), budget)
     trial.root.narrow(None)
     if not trial.finds_something(_FILES_TRIED_FOR_SENTENCE):
         return None
@@ -67,15 +68,15 @@ def _with_symbols(snapshot: Snapshot, node: tree.Node, names: list[tree.Text]) -
     for name in names:
         if not is_word(name.text):
             yield from (
-                tree.replaced(node, name, tree.Symbol(role, name.text)) for role in _roles(snapshot, name)
+                tree.replaced(node, name, tree.NameInRole(role, name.text)) for role in _roles(snapshot, name)
             )
         elif not snapshot.reader.count(has(Field.WORD, name.text)) and snapshot.symbols(name.text, limit=1):
-            yield tree.replaced(node, name, tree.Symbol("def", name.text))
+            yield tree.replaced(node, name, tree.NameInRole("def", name.text))
 
 
 def _roles(snapshot: Snapshot, name: tree.Text) -> Iterator[str]:
     """What is only declared, as a pure virtual method is, has no definition to show."""
     yield "def"
-    pattern = NamePattern(tree.Symbol("def", name.text))
+    pattern = NamePattern(tree.NameInRole("def", name.text))
     if any(pattern.fits_container(found.decl.container) for found in snapshot.symbols(pattern.last)):
         yield "ref"

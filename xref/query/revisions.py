@@ -7,8 +7,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from xref.errors import BadInput, NotFound, XrefError
-from xref.query import parser, tree
-from xref.query.tree import Asked
+from xref.model import querytree as tree
+from xref.query import parser
+from xref.query.asked import Asked
 from xref.store.snapshot import Snapshot
 
 _WRITTEN = re.compile(r"(?<!\S)(?:NOT\s+|-)?rev:\S+\s*")
@@ -62,23 +63,22 @@ def fitting(snapshot: Snapshot, node: tree.Node) -> tuple[list[str], str]:
 
 
 def without_revisions(asked: Asked) -> Asked:
-    terms = _terms(asked.node)
-    if not terms:
+    if not _terms(asked.node):
         return asked
-    rest = tuple(part for part in tree.conjuncts(asked.node) if part not in terms)
-    if not rest:
+    if (rest := apart_from_revisions(asked.node, asked.typed)) is None:
         raise BadInput("rev: only chooses where to look; add a word or a filter such as path:NAME")
-    node, typed = rest[0] if len(rest) == 1 else tree.And(rest), _WRITTEN.sub("", asked.typed).strip()
-    return Asked(node, asked.within, typed if typed and parser.parse(typed) == node else "")
+    return asked.with_node(*rest)
 
 
-def query_without_revisions(query: str) -> str:
-    """As it was typed, where that can be kept. Empty if nothing else is asked."""
-    node = parser.parse(query)
-    if len(_terms(node)) == len(tree.conjuncts(node)):
-        return ""
-    rest = without_revisions(Asked(node, (), query))
-    return rest.typed or tree.to_text(rest.node, " ")
+def apart_from_revisions(node: tree.Node, typed: str) -> tuple[tree.Node, str] | None:
+    """What else a query asks, if anything; with its text as it was typed, where that can be kept."""
+    if not (terms := _terms(node)):
+        return node, typed
+    rest = tuple(part for part in tree.conjuncts(node) if part not in terms)
+    if not rest:
+        return None
+    node, typed = rest[0] if len(rest) == 1 else tree.And(rest), _WRITTEN.sub("", typed).strip()
+    return node, typed if typed and parser.parse(typed) == node else ""
 
 
 def for_suggestions(snapshot: Snapshot, query: str) -> Snapshot:

@@ -9,9 +9,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from xref.budget import Budget, listener
+from xref.model import querytree as tree
 from xref.model.search import FileHits, SearchResult
-from xref.query import offers, tree
+from xref.query import offers
 from xref.query.alternatives import alternatives
+from xref.query.asked import Asked
 from xref.query.closeness import Closeness
 from xref.query.counts import matching_files
 from xref.query.haystack import OutOfTime
@@ -19,7 +21,6 @@ from xref.query.plan import Match, Plan
 from xref.query.ranking import Ranking
 from xref.query.readings import planned
 from xref.query.snippets import Display, file_hits
-from xref.query.tree import Asked
 from xref.store import sorting
 from xref.store.attributes import content_number
 from xref.store.copies import count_copies, repeated_contents

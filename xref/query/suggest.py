@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from xref.budget import Budget
+from xref.declarations.usage import Usage, most_spelled
 from xref.errors import BadInput, NotFound, TooLarge
+from xref.model import querytree as tree
 from xref.model.hints import Suggestion, Suggestions
-from xref.navigate.usage import Usage, most_spelled
-from xref.query import parser, tree, values
+from xref.query import parser, values
+from xref.query.asked import Asked, UseLookup
 from xref.query.names import NamePattern, name_parts
 from xref.query.readings import planned
 from xref.query.revisions import for_suggestions, names_starting, without_revisions
-from xref.query.tree import Asked
 from xref.store.filters import AllOf, AnyOf, Field
 from xref.store.folders import list_folder
 from xref.store.paths import under
@@ -34,10 +35,15 @@ Completion = tuple[str, str]
 
 
 def suggest(
-    snapshot: Snapshot, query: str, cursor: int | None, within: tuple[str, ...], limit: int | None
+    snapshot: Snapshot,
+    query: str,
+    cursor: int | None,
+    within: tuple[str, ...],
+    find_uses: UseLookup,
+    limit: int | None,
 ) -> Suggestions:
-    if len(query) > parser.MAX_LENGTH:
-        raise TooLarge(f"the query is over {parser.MAX_LENGTH} characters long; shorten it")
+    if len(query) > tree.MAX_LENGTH:
+        raise TooLarge(f"the query is over {tree.MAX_LENGTH} characters long; shorten it")
     query = query.encode(errors="replace").decode()
     typed = query[:cursor]
     if not typed or typed[-1].isspace() or typed.count('"') % 2:
@@ -52,7 +58,9 @@ def suggest(
         if len(found) == limit or budget.spent():
             break
         whole = before + text + after
-        finds = None if text.endswith(":") else _finds(for_suggestions(snapshot, whole), whole, within)
+        finds = (
+            None if text.endswith(":") else _finds(for_suggestions(snapshot, whole), whole, within, find_uses)
+        )
         if finds or (finds is None and kind == "filter"):
             found[text] = Suggestion(text, kind, whole, len(before + text), needs_more=not finds)
     is_cut = len(found) > MOST_SUGGESTIONS
@@ -60,12 +68,12 @@ def suggest(
     return Suggestions(list(found.values())[:MOST_SUGGESTIONS]).with_caveat(caveat or budget.caveat)
 
 
-def _finds(snapshot: Snapshot, query: str, within: tuple[str, ...]) -> bool | None:
+def _finds(snapshot: Snapshot, query: str, within: tuple[str, ...], find_uses: UseLookup) -> bool | None:
     """None for a query that cannot be searched yet, such as `in:code` alone."""
     unclosed = query.count("(") - query.count(")") if re.search(r"(?:^|\s)-?\(", query) else 0
     query += ")" * unclosed  # The user is still inside a group.
     try:
-        asked = without_revisions(Asked(parser.parse(query), within, query))
+        asked = without_revisions(Asked(parser.parse(query), find_uses, within, query))
         return planned(snapshot, asked, Budget(_SECONDS_A_TRIAL)).finds_something()
     except (BadInput, TooLarge):
         return None
@@ -131,7 +139,7 @@ def _members(snapshot: Snapshot, typed: str, limit: int) -> list[Completion]:
     qualifier, _, start = typed.rpartition("::")
     if not qualifier:
         return []
-    inside, owner = NamePattern(tree.Symbol("def", f"{qualifier}::*")), name_parts(qualifier)[-1]
+    inside, owner = NamePattern(tree.NameInRole("def", f"{qualifier}::*")), name_parts(qualifier)[-1]
     owners = snapshot.symbols(owner, limit=_BLOCKS_READ_FOR_MEMBERS)
     containers = {f"{each.decl.container}::{owner}".removeprefix("::") for each in owners} | {qualifier}
     where = has(Field.CONTAINER, *containers)

@@ -1,13 +1,14 @@
 """The clauses that look for a name in a role: `def:`, `ref:`, `call:`, `write:` and `launch:`."""
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
 
 from xref.budget import PAGE_SECONDS, Budget
-from xref.languages.table import LANGUAGES
+from xref.model import querytree as tree
 from xref.model.facts import LOCAL_KINDS, Located
+from xref.model.languages import LANGUAGES
 from xref.model.links import CALL_ROLES, ROLES
-from xref.query import finders, tree
+from xref.query import finders
+from xref.query.asked import SymbolUses, UseLookup
 from xref.query.clauses import BY_TERM, BY_TRIGRAM
 from xref.query.haystack import PROSE_LANGUAGES, Haystack, Span, whole_word
 from xref.query.keys import EVERYTHING, Candidates, Domain, Signal, any_of
@@ -21,9 +22,6 @@ from xref.store.grams import has_text
 from xref.store.snapshot import Snapshot, key_in
 from xref.store.terms import has, has_prefix
 
-if TYPE_CHECKING:
-    from xref.navigate.links.search import LinkSearch
-
 _LINK_ROLES = {
     "ref": frozenset(ROLES),
     "call": CALL_ROLES,
@@ -34,11 +32,11 @@ _MOST_STRETCHES = 200
 _FEW_FILES = 100  # Their symbols are read at once, for an exact total.
 
 
-def symbol_term(snapshot: Snapshot, node: tree.Symbol) -> Term:
+def symbol_term(snapshot: Snapshot, node: tree.NameInRole, find_uses: UseLookup) -> Term:
     # Some names hold a separator, as the overloads in a table of operators do.
     is_one_name = "." in node.name and bool(snapshot.reader.count(has(Field.NAME, node.name)))
     name = NamePattern(node, is_one_name=is_one_name)
-    return Definitions(snapshot, name) if node.role == "def" else Uses(snapshot, name, node.role)
+    return Definitions(snapshot, name) if node.role == "def" else Uses(snapshot, name, node.role, find_uses)
 
 
 def _as_written(snapshot: Snapshot, name: NamePattern) -> TextTerm:
@@ -133,12 +131,12 @@ def _name_span(file: Haystack, found: Located) -> Span | None:
 class Uses(Term):
     """A name outside comments and strings. Roles are told from the tokens around it, as for references."""
 
-    def __init__(self, snapshot: Snapshot, name: NamePattern, role: str) -> None:
+    def __init__(self, snapshot: Snapshot, name: NamePattern, role: str, find_uses: UseLookup) -> None:
         super().__init__(snapshot)
-        self._name, self._role = name, role
+        self._name, self._role, self._find_uses = name, role, find_uses
         self._written = _as_written(snapshot, name)
         self.cost = self._written.cost
-        self._searches_by_name: dict[str, list[LinkSearch]] = {}
+        self._searches_by_name: dict[str, list[SymbolUses]] = {}
         self._references: dict[tuple[int, str], set[int]] = {}
 
     def _select(self, domain: Domain) -> Candidates:
@@ -207,20 +205,16 @@ class Uses(Term):
         name = file.text[span[0] : span[1]].decode(errors="replace")
         if (file.record.key, name) not in self._references:
             searches = self._searches(name, file.budget)
-            offsets = {use.offset for search in searches for use in search.uses_in(file.record, file.budget)}
+            offsets = {
+                offset for search in searches for offset in search.offsets_in(file.record, file.budget)
+            }
             self._references[file.record.key, name] = offsets
         return span[0] in self._references[file.record.key, name]
 
-    def _searches(self, name: str, budget: Budget) -> list["LinkSearch"]:
-        from xref.navigate.navigator import Navigator
-        from xref.navigate.references import spellings_of
-        from xref.navigate.targets import find_subject
-        from xref.navigate.workspace import Workspace
-
+    def _searches(self, name: str, budget: Budget) -> list[SymbolUses]:
         if name not in self._searches_by_name:
-            navigator, roles = Navigator(Workspace(self.snapshot)), _LINK_ROLES[self._role]
-            subjects = filter(None, (find_subject(navigator, one) for one in self._qualified_names(name)))
-            self._searches_by_name[name] = [spellings_of(navigator, budget, each, roles) for each in subjects]
+            names, roles = self._qualified_names(name), _LINK_ROLES[self._role]
+            self._searches_by_name[name] = list(self._find_uses(self.snapshot, names, roles, budget))
         return self._searches_by_name[name]
 
     def _qualified_names(self, name: str) -> set[str]:

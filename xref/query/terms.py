@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Protocol
 
-from xref.query import finders, tree
+from xref.model import querytree as tree
+from xref.query import finders
 from xref.query.clauses import BY_TERM, BY_TRIGRAM, Clause, Hits, by_line
 from xref.query.cuts import Cuts
 from xref.query.finders import Finder

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NoReturn
 
 from xref.errors import BadInput
-from xref.query import tree
+from xref.model import querytree as tree
 
 PLACES = ("code", "comment", "string")
 KINDS = (
@@ -19,7 +19,7 @@ _DEFAULT_NEAR_DISTANCE = 10
 
 def filter_node(name: str, value: str) -> tree.Node:
     if name in tree.SYMBOL_ROLES:
-        return tree.Symbol(name, value)
+        return tree.NameInRole(name, value)
     match name:
         case "case":
             return tree.Case(_one_of(name, value, CASE_VALUES) == "yes")
@@ -34,7 +34,7 @@ def filter_node(name: str, value: str) -> tree.Node:
         case "msg":
             return tree.Message(value)
         case "hist":
-            return tree.History(value)
+            return tree.InHistory(value)
         case "word":
             return tree.Wildcard(value) if "*" in value or "?" in value else tree.Text(value)
         case "fuzzy":
@@ -63,7 +63,7 @@ def is_path_regex(value: str) -> bool:
 
 
 def language_named(value: str) -> str:
-    from xref.languages.table import LANGUAGES, named
+    from xref.model.languages import LANGUAGES, named
 
     language = named(value)
     return language.name if language else refuse("lang", value, LANGUAGES)

@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from xref.access import fault_of_reader
 from xref.errors import BadInput
-from xref.languages.table import LANGUAGES, named
 from xref.mirrors.forges import check_forge
 from xref.mirrors.remotes import parse_remote
 from xref.mirrors.settings import MirrorSettings
+from xref.model.access import fault_of_reader
 from xref.model.chainrules import ChainRules
+from xref.model.languages import LANGUAGES, named
 from xref.selection import Globs
 from xref.settings.keys import ProjectSettings, Settings
 

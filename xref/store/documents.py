@@ -10,7 +10,6 @@ import msgspec
 from msgspec import Raw
 
 from xref.languages.decoding import Decoded
-from xref.languages.table import C_FAMILY, LANGUAGES
 from xref.model.facts import (
     FUNCTION_KINDS,
     JOINED,
@@ -20,6 +19,7 @@ from xref.model.facts import (
     FileFacts,
     Surroundings,
 )
+from xref.model.languages import C_FAMILY, LANGUAGES
 from xref.store import attributes, needs, records
 from xref.store.compression import compress
 from xref.store.engine import Document

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import Raw, Struct
 
-from xref.languages.table import C_FAMILY
 from xref.model.facts import SYMBOL_ROLES, Decl, TemplateParameter
+from xref.model.languages import C_FAMILY
 from xref.store import attributes, paths, records
 from xref.store.engine import Reader, Totals
 from xref.store.filters import (

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from xref.languages.cfamily.items.homes import SCOPE_KINDS
-from xref.languages.table import C_FAMILY
 from xref.model.facts import NO_SURROUNDINGS, Inclusion, Located, Qualifier, Surroundings
+from xref.model.languages import C_FAMILY
 from xref.store import needs
 from xref.store.filters import Field
 from xref.store.needs import Entry, file_name

@@ -19,8 +19,8 @@ from xref.languages.cfamily.items.probe import try_macro
 from xref.languages.cfamily.items.shapes import is_macro_word
 from xref.languages.cfamily.items.tokens import KEYWORDS, STATEMENT_WORDS
 from xref.languages.cfamily.macros import Macro
-from xref.languages.table import C_FAMILY, SHADERS
 from xref.model.facts import Located, MacroUse
+from xref.model.languages import C_FAMILY, SHADERS
 from xref.store.filters import AllOf, Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has

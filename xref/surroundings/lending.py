@@ -1,6 +1,6 @@
 """A file's facts are shown to all of its readers, so it borrows only what all of them may read."""
 
-from xref.access import hidden_from_some
+from xref.model.access import hidden_from_some
 from xref.store.snapshot import Snapshot
 
 

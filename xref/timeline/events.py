@@ -8,11 +8,11 @@ from xref.history.diff import diff_lines
 from xref.history.symbols.items import Item
 from xref.history.symbols.pairing import Pair
 from xref.languages.qualifiers import is_named
+from xref.model import querytree as tree
 from xref.model.facts import Located
 from xref.model.history import Hunk
 from xref.model.symbols import Symbol
 from xref.model.timeline import Event, Timeline
-from xref.query import tree
 from xref.query.names import NamePattern, name_parts
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
@@ -78,7 +78,7 @@ def _follower(snapshot: Snapshot, name: str, budget: Budget) -> Follower:
     declaring = views.reader.numbers(has(Field.NAME, name), "slot") if "." in name else ()
     hidden = views.slots_of_projects(snapshot.view.hidden)
     is_one_name = any(slot not in hidden for slot in declaring)
-    pattern = NamePattern(tree.Symbol("def", name), is_one_name=is_one_name)
+    pattern = NamePattern(tree.NameInRole("def", name), is_one_name=is_one_name)
     return Follower(snapshot, pattern.last, lambda found: _fits(pattern, found), budget)
 
 

@@ -4,8 +4,8 @@ from functools import cached_property
 
 from xref.history.symbols.items import FileVersion, Item
 from xref.languages.significant import Tokens, significant_tokens, with_decorators
-from xref.languages.table import LANGUAGES
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, FileFacts
+from xref.model.languages import LANGUAGES
 from xref.model.timeline import WITHOUT_TIMELINE
 from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot

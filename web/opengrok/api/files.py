@@ -8,8 +8,8 @@ from web.api import json_response
 from web.context import current_index
 from web.opengrok.api.routing import failure, path_argument, plain_text, route
 from web.opengrok.projects import current_projects
-from xref.languages.table import LANGUAGES
 from xref.model.files import FolderEntry
+from xref.model.languages import LANGUAGES
 from xref.model.symbols import Symbol
 
 _BYTES = "application/octet-stream"

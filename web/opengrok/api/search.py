@@ -13,8 +13,8 @@ from web.opengrok.api.routing import route
 from web.opengrok.fields import SORT_ORDERS
 from web.opengrok.projects import Projects, current_projects
 from xref.errors import BadInput
+from xref.model.querytree import Node
 from xref.model.search import FileHits, Hit
-from xref.query.tree import Node
 
 _DEFAULT_FILES = 1000
 _NO_LINE = {"line": "...", "lineNumber": "", "tag": None}

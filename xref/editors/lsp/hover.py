@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from xref.languages.detection import detect
-from xref.languages.table import LANGUAGES
+from xref.facade.texts import language_of
 from xref.model.explanations import Expansion, Explanation, TypeChain
+from xref.model.languages import LANGUAGES
 from xref.model.symbols import Definition
 
 Block = tuple[str, str]
@@ -38,7 +38,7 @@ def _of_symbol(found: Sequence[Definition]) -> tuple[list[Block], list[Block]]:
     facts += [f"runs on: {symbol.space}"] if symbol.space else []
     facts += [f"#if {symbol.condition}"] if symbol.condition else []
     facts += [f"possible: 1 of {len(found)} candidates"] if symbol.confidence == "possible" else []
-    language = LANGUAGES[detect(symbol.path, b"", {})].lexer.replace("cuda", "cpp")
+    language = LANGUAGES[language_of(symbol.path, b"")].lexer.replace("cuda", "cpp")
     return [(symbol.signature, language)], [(doc, "text"), ("\n".join(facts), "text")]
 
 

@@ -11,12 +11,13 @@ from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from xref.budget import Budget
+from xref.declarations.space import execution_space
 from xref.history import tree
 from xref.history.symbols.items import language_of
 from xref.languages.qualifiers import split_name
-from xref.languages.table import family_of, has_grammar
 from xref.model.changes import RELATION_TITLES, Affected, AffectedGroup, ChangedSymbol, Changes
 from xref.model.facts import FUNCTION_KINDS
+from xref.model.languages import family_of, has_grammar
 from xref.model.symbols import (
     Call,
     Calls,
@@ -30,7 +31,6 @@ from xref.model.symbols import (
     Target,
 )
 from xref.navigate.navigator import may_cross
-from xref.navigate.space import execution_space
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has

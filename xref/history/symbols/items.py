@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from xref import surroundings
+from xref.declarations.space import execution_space
 from xref.languages.binding import shown_name
 from xref.languages.conditions import condition_at
 from xref.languages.describe import describe
 from xref.languages.detection import detect
 from xref.languages.significant import LAYOUT, Tokens, significant_tokens, with_decorators
-from xref.languages.table import LANGUAGES, family_of
 from xref.model.changes import COMPARED_KINDS
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, FileFacts, Located
+from xref.model.languages import LANGUAGES, family_of
 from xref.model.symbols import Symbol
-from xref.navigate.space import execution_space
 from xref.store.snapshot import Snapshot
 
 _BYTES_AROUND = 3000  # For a doc comment.

@@ -11,12 +11,12 @@ from xref.languages.joined import natives
 from xref.languages.lexical import mask
 from xref.languages.parsing import TOO_INTRICATE_NOTE, Allowance, ParsedFile, parse_within, too_large_note
 from xref.languages.rules.chain import rulebook
-from xref.languages.table import LANGUAGES
 from xref.languages.tagged import cmake, cython, protobuf, python
 from xref.languages.tagged.collector import Collector
 from xref.languages.tagged.grammar import is_installed, load_grammar
 from xref.languages.tagged.simplified import SIMPLIFIERS
 from xref.model.facts import FileFacts, SyntaxSettings
+from xref.model.languages import LANGUAGES
 from xref.text import words
 
 _END_OF_BLOCK = re.compile(rb"\n\}\n")

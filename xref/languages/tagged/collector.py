@@ -8,12 +8,12 @@ from operator import attrgetter
 from tree_sitter import Node
 
 from xref.languages.parsing import Allowance, ParsedFile
-from xref.languages.table import LANGUAGES
 from xref.languages.tagged import nodes
 from xref.languages.tagged.grammar import Captures, Mark, Rule
 from xref.languages.tagged.plain import plain_code
 from xref.languages.tagged.positions import Positions
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Local, ScopeRange
+from xref.model.languages import LANGUAGES
 from xref.text import words
 
 _SELF_NAMES = (b"self", b"this", b"cls")

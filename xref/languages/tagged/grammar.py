@@ -11,7 +11,7 @@ from operator import itemgetter
 from tree_sitter import Language, Node, Query, QueryCursor, Tree
 
 from xref.languages.parsing import Allowance
-from xref.languages.table import LANGUAGES
+from xref.model.languages import LANGUAGES
 
 # Queries stall on trees tens of thousands of levels deep, and no person's code comes near this.
 _DEEPEST_MATCH = 1000

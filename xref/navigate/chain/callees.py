@@ -4,14 +4,14 @@ specialisations, overrides, stored functions and functors. And which of them are
 from collections.abc import Sequence
 
 from xref.budget import Budget
+from xref.declarations.space import execution_space
 from xref.languages.binding import Binding, distinct, is_visible, qualified_name
-from xref.languages.table import family_of, separator_of
 from xref.model.facts import FUNCTION_KINDS, Located
+from xref.model.languages import family_of, separator_of
 from xref.navigate.chain.registry import Registry
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import shared_folders
-from xref.navigate.space import execution_space
 from xref.store.rank import penalty
 
 MOST_GUESSES = 4

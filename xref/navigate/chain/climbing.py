@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from xref.declarations.space import execution_space
 from xref.languages.binding import Binding, site_of
 from xref.languages.qualifiers import split_name
-from xref.languages.table import family_of, has_grammar
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.model.languages import family_of, has_grammar
 from xref.navigate.chain.callees import CALL_OPERATORS
 from xref.navigate.chain.passage import with_arguments
 from xref.navigate.chain.registry import Registry
 from xref.navigate.chain.steps import identity
 from xref.navigate.navigator import Subject
-from xref.navigate.space import execution_space
 from xref.navigate.workspace import Workspace
 from xref.store.filters import Field
 from xref.store.terms import has, last_name

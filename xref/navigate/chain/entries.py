@@ -3,8 +3,8 @@
 import re
 
 from xref.languages.binding import Binding, distinct
-from xref.languages.table import family_of, has_grammar
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.model.languages import family_of, has_grammar
 from xref.navigate.chain.callees import has_body, has_initialiser
 from xref.navigate.chain.graph import Graph
 from xref.navigate.chain.registry import Registry

@@ -2,8 +2,8 @@
 
 from xref.budget import Budget
 from xref.cache import BoundedCache
-from xref.languages.table import family_of
 from xref.model.facts import TYPE_KINDS, Located
+from xref.model.languages import family_of
 from xref.navigate.chain import uses
 from xref.navigate.chain.bodies import Body
 from xref.navigate.chain.callees import Callees

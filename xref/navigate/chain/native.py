@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from xref.languages.binding import is_visible, qualified_name
 from xref.languages.rules.chain import Table
-from xref.languages.table import family_of
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.model.languages import family_of
 from xref.model.symbols import Position
 from xref.navigate.chain.bodies import Body
 from xref.navigate.chain.callees import Callees, has_body

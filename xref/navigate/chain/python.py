@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from xref.languages.binding import is_visible
 from xref.languages.python_launches import launch_config
-from xref.languages.table import family_of
 from xref.model.facts import FUNCTION_KINDS
+from xref.model.languages import family_of
 from xref.navigate.chain.bodies import Body
 from xref.navigate.chain.callees import MOST_GUESSES, has_body
 from xref.navigate.chain.steps import (

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from xref.languages.binding import is_visible
 from xref.languages.qualifiers import is_named, split_name
 from xref.languages.rules.chain import Table, first_group
-from xref.languages.table import family_of, has_grammar
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
+from xref.model.languages import family_of, has_grammar
 from xref.navigate.chain.steps import (
     OTHER_DATA_DEPTH,
     PROLOGUE_COST,

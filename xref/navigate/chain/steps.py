@@ -4,8 +4,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from xref.languages.binding import Site, shown_name, site_of
-from xref.languages.table import separator_of
 from xref.model.facts import Located
+from xref.model.languages import separator_of
 from xref.model.symbols import Position
 
 # What a step adds to the length of a path. The kernel at the end of the shortest is the likeliest.

@@ -3,20 +3,20 @@
 from collections import Counter
 from collections.abc import Callable, Collection, ItemsView, Iterator, Mapping, Sequence, ValuesView
 
+from xref.declarations.marks import marks_of
 from xref.languages.binding import Binding, Resolver, is_header, qualified_name
 from xref.languages.cfamily.macros import Macro
 from xref.languages.cfamily.meaning.resolver import Resolver as CFamilyResolver
 from xref.languages.source import Source
-from xref.languages.table import family_of, is_all_code
 from xref.languages.tagged.resolvers.resolver import ScriptingResolver
 from xref.languages.tagged.resolvers.views import FileView
 from xref.model.facts import Located
+from xref.model.languages import family_of, is_all_code
 from xref.model.links import FILLED, STORED, Link, Meaning, Store, Way
 from xref.navigate.binder import Binder
 from xref.navigate.catalog import IndexCatalog
 from xref.navigate.links import needs
 from xref.navigate.links.answering import Answering, AnsweringCatalog
-from xref.navigate.links.marks import marks_of
 from xref.navigate.links.reading import LinkReader
 from xref.navigate.rules import rules_of
 from xref.navigate.scripting import ScriptingCatalog

@@ -1,6 +1,6 @@
 """Links a file for the whole index, and again for those from whom a project that answered is hidden."""
 
-from xref.access import audiences, linked_for
+from xref.model.access import audiences, linked_for
 from xref.navigate.links.asking import FileLinker
 from xref.navigate.workspace import Workspace
 from xref.store import links

@@ -1,7 +1,7 @@
 """The words whose links are too many to store. For one who asks about them, no file is linked."""
 
 from xref.languages.cfamily.keywords import C_KEYWORDS, KEYWORDS, word_set
-from xref.languages.table import family_of, has_grammar
+from xref.model.languages import family_of, has_grammar
 
 _SCRIPT_KEYWORDS = word_set(
     """if elif else for while in is not and or return yield try except finally catch switch case with as

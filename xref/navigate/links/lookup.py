@@ -10,12 +10,12 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from xref.cache import BoundedCache
+from xref.declarations.marks import id_of, ids_standing_for, is_broad
 from xref.languages.binding import UNKNOWN, Binding
 from xref.languages.source import Source
 from xref.model.facts import Located
 from xref.model.links import Link, Meaning, Store
 from xref.navigate.binder import Binder
-from xref.navigate.links.marks import id_of, ids_standing_for, is_broad
 from xref.navigate.links.offers import offer_of_saved, offer_of_unsaved, touched_by
 from xref.navigate.nearness import is_under
 from xref.navigate.workspace import Workspace

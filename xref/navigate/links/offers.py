@@ -15,8 +15,8 @@ from xref.languages.binding import is_header
 from xref.languages.conditions import condition_at
 from xref.languages.joined.spellings import spellings_in_c
 from xref.languages.source import Source
-from xref.languages.table import LANGUAGES, family_of
 from xref.model.facts import FUNCTION_KINDS, JOINED, Decl, FileFacts, Include
+from xref.model.languages import LANGUAGES, family_of
 from xref.navigate.links import needs
 from xref.store import records
 from xref.store.filters import Field

@@ -5,18 +5,18 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator
 from heapq import merge
 
+from xref.declarations.marks import meaning_of, needs_no_link
 from xref.languages import brackets
 from xref.languages.binding import UNKNOWN, Binding, site_of
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.python_launches import is_python_launch
 from xref.languages.roles import role_at
 from xref.languages.source import NAME, Source, names_of
-from xref.languages.table import LANGUAGES, family_of, is_all_code
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS, TYPE_KINDS, Decl, Located
+from xref.model.languages import LANGUAGES, family_of, is_all_code
 from xref.model.links import Link, Meaning, Store, Way
 from xref.navigate.binder import Binder, bind_unread
 from xref.navigate.links.keywords import keywords_of
-from xref.navigate.links.marks import meaning_of, needs_no_link
 from xref.navigate.nearness import nearest_first
 from xref.store.links import in_order
 from xref.store.terms import last_name

@@ -14,13 +14,13 @@ from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from xref.budget import Budget
+from xref.declarations.marks import needs_no_link, own_link, prefixes_covering
 from xref.languages.roles import BRANCH_INSTRUCTIONS
 from xref.languages.source import NAME
-from xref.languages.table import LANGUAGES, family_of, has_grammar, is_all_code
+from xref.model.languages import LANGUAGES, family_of, has_grammar, is_all_code
 from xref.model.links import CALL_ROLES, FILLED, STORED, Link, Store, Way
 from xref.navigate.links.keywords import keywords_of
 from xref.navigate.links.lookup import Links
-from xref.navigate.links.marks import needs_no_link, own_link, prefixes_covering
 from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Count, Wanted
 from xref.navigate.nearness import is_under
 from xref.navigate.workspace import Workspace
@@ -84,7 +84,10 @@ class LinkSearch:
             else:
                 yield from ([use] for use in self._uses_read_by(files))
 
-    def uses_in(self, record: FileRecord, budget: Budget) -> Iterator[Use]:
+    def offsets_in(self, record: FileRecord, budget: Budget) -> Iterator[int]:
+        return (use.offset for use in self._uses_of(record, budget))
+
+    def _uses_of(self, record: FileRecord, budget: Budget) -> Iterator[Use]:
         if record.key in self._unlinked:
             for reader in self._links.readers(record, *self._narrowing, budget.spent):
                 yield from self._uses_read_by(reader)

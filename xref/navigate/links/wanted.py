@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from xref.declarations.marks import marks_of
 from xref.model.facts import Located
 from xref.model.links import Meaning, Way
-from xref.navigate.links.marks import marks_of
 from xref.store.links import Tally
 
 SPELLED_WAYS = frozenset({Way.SPELLED, Way.QUALIFIED})

@@ -18,10 +18,10 @@ from bisect import bisect_right
 from operator import attrgetter
 
 from xref.languages import conditions, rules
-from xref.languages.cfamily.dialects import respelled
 from xref.languages.cfamily.items import arms
 from xref.languages.cfamily.items.bodies import BodyScanner
 from xref.languages.cfamily.items.collector import Collector, OutOfTime, Scope
+from xref.languages.cfamily.items.dialects import respelled
 from xref.languages.cfamily.items.directives import Directives, scan_directives, without_directives
 from xref.languages.cfamily.items.homes import Homes
 from xref.languages.cfamily.items.known import KnownMacros

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from xref.languages.binding import OUTSIDE, Binding, distinct
-from xref.languages.cfamily.dialects import respelled
+from xref.languages.cfamily.items.dialects import respelled
 from xref.languages.cfamily.keywords import word_set
 from xref.languages.cfamily.meaning.part import Part, once
 from xref.languages.cfamily.meaning.symbols import is_definition
@@ -28,8 +28,8 @@ from xref.languages.source import Source
 from xref.model.facts import Decl, Located
 
 if TYPE_CHECKING:
-    from xref.languages.cfamily.dialects.objc_code import Message
-    from xref.languages.cfamily.dialects.objc_items import ObjectiveC
+    from xref.languages.cfamily.items.dialects.objc_code import Message
+    from xref.languages.cfamily.items.dialects.objc_items import ObjectiveC
     from xref.languages.cfamily.meaning.session import Session
 
 _MOST_CONTAINERS = 64

@@ -31,8 +31,8 @@ from xref.languages.cfamily.meaning.types import Lazy
 from xref.languages.cfamily.meaning.unspelled import Unspelled
 from xref.languages.cfamily.trees.words import unusual_places
 from xref.languages.source import Source
-from xref.languages.table import SHADERS
 from xref.model.facts import Located
+from xref.model.languages import SHADERS
 
 _CALLS_PER_DEPTH = 8
 

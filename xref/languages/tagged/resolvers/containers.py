@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from xref.languages.table import LANGUAGES
 from xref.languages.tagged.plain import ROOT
 from xref.languages.tagged.resolvers.files import Files
 from xref.languages.tagged.resolvers.views import FileView
 from xref.model.facts import Decl, Located
+from xref.model.languages import LANGUAGES
 
 
 class Containers:

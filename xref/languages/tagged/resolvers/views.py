@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from xref.languages.table import LANGUAGES
 from xref.model.facts import FUNCTION_KINDS, JOINED, TYPE_KINDS, Decl, Located
+from xref.model.languages import LANGUAGES
 
 OWNER_KINDS = TYPE_KINDS | {"impl"}
 MODULE_KINDS = frozenset({"module", "namespace"})

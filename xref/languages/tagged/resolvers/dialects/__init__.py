@@ -1,6 +1,5 @@
 """What sets the languages apart when names are bound: above all, which file an import means."""
 
-from xref.languages.table import LANGUAGES
 from xref.languages.tagged.resolvers.dialects import spread
 from xref.languages.tagged.resolvers.dialects.base import Dialect
 from xref.languages.tagged.resolvers.dialects.jvm import Java, Kotlin, Scala
@@ -9,6 +8,7 @@ from xref.languages.tagged.resolvers.dialects.packages import Go, JavaScript
 from xref.languages.tagged.resolvers.dialects.python import Python
 from xref.languages.tagged.resolvers.dialects.rust import Rust
 from xref.languages.tagged.resolvers.dialects.scripts import CMake, Shell
+from xref.model.languages import LANGUAGES
 
 DIALECTS: dict[str, type[Dialect]] = {
     "python": Python,

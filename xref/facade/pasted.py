@@ -3,7 +3,8 @@
 import re
 
 from xref.errors import BadInput, TooLarge
-from xref.query.parser import FILTER_NAMES, MAX_LENGTH
+from xref.model.querytree import MAX_LENGTH
+from xref.query.parser import FILTER_NAMES
 
 MAX_BYTES = 2 * 2**20
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from xref.history.git import GitFailed, GitTimedOut, find_top, git_folders, run_git
+from xref.history.ignorefiles import IgnoreFiles
 from xref.history.repository import repository_at
-from xref.ignorefiles import IgnoreFiles
 
 _SECONDS = 600.0  # A cold network file system is slow.
 

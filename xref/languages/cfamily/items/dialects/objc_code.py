@@ -11,7 +11,7 @@ import re
 from typing import NamedTuple
 
 from xref.languages.brackets import WORD, WORD_BYTES, skip_space, skip_space_back, word_before, word_start
-from xref.languages.cfamily.dialects.respelling import Respelling
+from xref.languages.cfamily.items.dialects.respelling import Respelling
 from xref.languages.cfamily.items.shapes import PARENS, Code, find_words
 
 QUALIFIER = re.compile(

@@ -11,8 +11,8 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from xref.languages.binding import Binding, is_visible
-from xref.languages.table import family_of, has_grammar
 from xref.model.facts import TYPE_KINDS, Located
+from xref.model.languages import family_of, has_grammar
 from xref.model.links import Link, Meaning, Way
 from xref.store.links import MARK_LENGTH, Marks, short_hash
 

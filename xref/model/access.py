@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 GROUP = "group:"
+TOKEN_PREFIX = "xref_"
+"""How every personal token starts."""
 
 Rules = Mapping[str, tuple[str, ...]]
 """The readers of each closed project."""

@@ -9,6 +9,10 @@ FILE_FILTERS = ("path", "lang", "project", "rev", "sha256")
 HIT_FILTERS = ("kind", "in", "scope", "only", "define", "undefine")
 OPERATORS = ("NOT", "AND", "OR")
 
+MAX_LENGTH = 2000
+MAX_TERMS = 100
+MAX_DEPTH = 20
+
 
 class Text(Struct, frozen=True):
     """A word, pasted code or a phrase. Ends that are word characters stand at word boundaries,
@@ -44,7 +48,7 @@ class Near(Struct, frozen=True):
     distance: int
 
 
-class Symbol(Struct, frozen=True):
+class NameInRole(Struct, frozen=True):
     """A name in one of SYMBOL_ROLES. It may be qualified and hold `*` and `?`, or be a regex of it."""
 
     role: str
@@ -58,7 +62,7 @@ class Message(Struct, frozen=True):
     text: str
 
 
-class History(Struct, frozen=True):
+class InHistory(Struct, frozen=True):
     """The files touched by commits whose message holds this word, prefix (`fix*`) or phrase."""
 
     text: str
@@ -97,18 +101,8 @@ class Not(Struct, frozen=True):
     part: "Node"
 
 
-Term = Text | Wildcard | Regex | Fuzzy | Near | Symbol | Message
-Node = Term | History | FileFilter | HitFilter | Case | And | Or | Not
-
-
-class Asked(Struct, frozen=True):
-    """A query as it was put."""
-
-    node: Node
-    within: tuple[str, ...] = ()
-    """The files and folders to search. None at all stands for the whole tree."""
-    typed: str = ""
-    """The text that the node was parsed from, unless that was to be taken literally."""
+Term = Text | Wildcard | Regex | Fuzzy | Near | NameInRole | Message
+Node = Term | InHistory | FileFilter | HitFilter | Case | And | Or | Not
 
 
 def leaves(node: Node, *, negated_too: bool = True) -> Iterator[Node]:
@@ -167,13 +161,13 @@ def to_text(node: Node, joiner: str = " AND ") -> str:
             return f"fuzzy:{filter_value(f'{word}~{distance}')}"
         case Near(words, distance):
             return f"near:{quoted(' '.join(words) + f'~{distance}')}"
-        case Symbol(name, value, is_regex) | FileFilter(name, value, is_regex):
+        case NameInRole(name, value, is_regex) | FileFilter(name, value, is_regex):
             return f"{name}:{_slashed(value) if is_regex else filter_value(value)}"
         case HitFilter(name, value):
             return f"{name}:{filter_value(value)}"
         case Message(text):
             return f"msg:{quoted(text)}"
-        case History(text):
+        case InHistory(text):
             return f"hist:{filter_value(text)}"
         case Case(sensitive):
             return "case:yes" if sensitive else "case:no"

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from xref.languages.brackets import WORD, skip_space
-from xref.languages.cfamily.dialects.objc_code import QUALIFIER, Message, ObjectiveCode
 from xref.languages.cfamily.items.collector import Collector, qualify
+from xref.languages.cfamily.items.dialects.objc_code import QUALIFIER, Message, ObjectiveCode
 from xref.languages.cfamily.items.parameters import Parameter
 from xref.languages.cfamily.items.shapes import ANGLES, PARENS, Code, find_words, tidy
 from xref.model.facts import Decl, ScopeRange

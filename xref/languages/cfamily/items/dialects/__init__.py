@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from xref.languages.cfamily.dialects.respelling import Respelling
+    from xref.languages.cfamily.items.dialects.respelling import Respelling
 
 # Each is loaded on first use, since most trees have none and its patterns take time to compile.
 _DIALECTS = {

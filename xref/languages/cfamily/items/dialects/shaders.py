@@ -6,8 +6,8 @@ from collections import Counter
 from functools import cached_property
 
 from xref.languages.brackets import WORD, skip_space, skip_space_back
-from xref.languages.cfamily.dialects.respelling import Respelling
 from xref.languages.cfamily.items.collector import Collector
+from xref.languages.cfamily.items.dialects.respelling import Respelling
 from xref.languages.cfamily.items.shapes import PARENS, SQUARES, Code, find_words, words_in
 from xref.model.facts import FUNCTION_KINDS, Decl
 

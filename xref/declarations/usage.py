@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Collection
 
+from xref.declarations.marks import id_of, prefix_of, prefixes_covering
 from xref.model.facts import LOCAL_KINDS, SYMBOL_ROLES, Located
 from xref.model.links import ROLES
-from xref.navigate.links.marks import id_of, prefix_of, prefixes_covering
 from xref.store import links
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
