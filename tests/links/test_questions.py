@@ -8,6 +8,7 @@ from xref import BadInput, NotFound, Place
 from xref.cli import main
 from xref.editors.backend import Connection
 from xref.editors.tools import Tools
+from xref.navigate.links.reading import LinkReader
 
 FILES = {
     "include/shape.h": """\
@@ -243,3 +244,18 @@ def test_a_diagram_opens_the_nodes_that_its_address_names(index):
     assert "Open Tile" in client.get("/diagram?of=Square&kind=hierarchy").text
     assert "<b>" not in client.get("/diagram?of=run&kind=paths&to=<b>").text
     assert client.get("/diagram?of=nothing").status_code == 404
+
+
+def test_unlinked_stores_in_a_variable_are_sought_only_where_it_is_named(tmp_path, monkeypatch):
+    files = {
+        "hook.h": "DECLARE_DISPATCH(hook_fn, hook);\nstruct Ops { int (*read)(int); };\n",
+        "set.cpp": '#include "hook.h"\nint load(int n) { return n; }\nREGISTER_DISPATCH(hook, &load);\n',
+        "table.c": '#include "hook.h"\nint take(int n) { return n; }\nstruct Ops ops = { take };\n',
+    }
+    index, read, stores = make_index(tmp_path, files, link=False), set(), LinkReader.stores
+    monkeypatch.setattr(
+        LinkReader, "stores", lambda self, **names: read.add(self.source.path) or stores(self, **names)
+    )
+    assert [one.name for one in index.implementations("hook").implementations] == ["load"]
+    assert "table.c" not in read
+    assert [one.name for one in index.implementations("Ops::read").implementations] == ["take"]

@@ -115,8 +115,10 @@ class Hierarchy:
         first = found[0].decl
         own = frozenset(prefix_of(first.name) + each for one in found for each in ids_standing_for(one))
         owner = last_name(first.container) if role == FILLED else ""
+        by_position = role == FILLED and any(one.decl.kind == "field" for one in found)
+        roles, families = frozenset({role}), frozenset({"c"})
         clause = Clause(
-            first.name, own, frozenset({role}), families=frozenset({"c"}), family="c", owner=owner
+            first.name, own, roles, families=families, family="c", owner=owner, by_position=by_position
         )
         return LinkSearch(self._workspace, self._links, self._budget, Wanted([clause])).stores()
 

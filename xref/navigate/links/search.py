@@ -183,8 +183,8 @@ class LinkSearch:
         )
         # A file's own macros are not among its words of code, nor are names that a rule has made up.
         files |= select(snapshot, AnyOf((has(Field.NAME, clause.name), has(Field.RELATED, clause.name))))
-        if FILLED in clause.roles or Way.IMPLIED in clause.ways:  # These need not spell the name.
-            skipped = () if FILLED in clause.roles else ("c",)
+        if clause.by_position or Way.IMPLIED in clause.ways:  # These need not spell the name.
+            skipped = () if clause.by_position else ("c",)
             names = [name for name in LANGUAGES if family_of(name) == "c" and name not in skipped]
             files |= having(snapshot.reader, has(Field.LANGUAGE, *names))
         return files

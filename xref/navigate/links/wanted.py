@@ -29,6 +29,8 @@ class Clause(NamedTuple):
     """Most of these links are in files that spell this word too."""
     declarations: Sequence[Located] = ()
     """The symbol's own, most of which have no link."""
+    by_position: bool = False
+    """It is a field, which a braced list may fill without spelling its name."""
 
 
 class Count(NamedTuple):
