@@ -5,6 +5,7 @@ from typing import Protocol
 
 import msgspec
 
+from indexer.cluster import DaskExecutor
 from indexer.linking import LinkWorker
 from indexer.workers import Job, WorkerPool, run
 from xref.cores import usable_cores
@@ -25,8 +26,6 @@ class Executor(Protocol):
 
 def open_executor(jobs: int | None, scheduler: str | None, gives_way: bool = False) -> Executor:
     if scheduler:
-        from indexer.cluster import DaskExecutor
-
         return DaskExecutor(scheduler)
     return InProcessExecutor() if jobs == 0 else LocalExecutor(jobs or usable_cores(), gives_way)
 

@@ -4,17 +4,17 @@ from operator import itemgetter
 
 from msgspec import Struct
 
+from indexer.extracted import Extracted
 from indexer.sources import BINARY, Skip, Source
+from xref.languages import EXTRACTOR_VERSION
 from xref.languages.decoding import decode
-from xref.languages.reading import EXTRACTOR_VERSION, extract, words_only
+from xref.languages.detection import detect
+from xref.languages.reading import extract, words_only
 from xref.model.facts import FileFacts, SyntaxSettings
-from xref.store.engine import Document
-from xref.store.records import FORMAT_VERSION, FileRecord, decoder
+from xref.store.documents import file_documents
+from xref.store.records import FORMAT_VERSION
 
 VERSIONS = (FORMAT_VERSION, EXTRACTOR_VERSION)
-
-
-_decode_record = decoder(FileRecord)
 
 
 class Batch(Struct, tag=True):
@@ -33,16 +33,6 @@ class Batch(Struct, tag=True):
         return 20 + (3 + 4 * self.settings.parse_seconds) * max(self.size / 2**20, 1)
 
 
-class Extracted(Struct, array_like=True, gc=False, tag=True):
-    path: str
-    documents: list[Document]
-    """The file's own record is the last."""
-
-    @property
-    def record(self) -> FileRecord:
-        return _decode_record(self.documents[-1].payload)
-
-
 class Refused(Struct, array_like=True, gc=False, tag=True):
     skip: Skip
 
@@ -53,9 +43,6 @@ Outcome = Extracted | Refused
 def extract_batch(batch: Batch) -> list[Outcome]:
     """Each step goes over all files before the next. Its code then stays in the processor's caches, which
     saves nearly a tenth of the time."""
-    from xref.languages.detection import detect
-    from xref.store.documents import file_documents
-
     outcomes: list[Outcome] = []
     texts = []
     for source in batch.sources:

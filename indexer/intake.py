@@ -6,7 +6,7 @@ from hashlib import sha256
 from itertools import groupby, islice
 
 from indexer.executors import Executor
-from indexer.extraction import Extracted
+from indexer.extracted import Extracted
 from indexer.ledger import Ledger, Stored
 from indexer.objects import Objects
 from indexer.pipeline import extract_all

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from pyroaring import AbstractBitMap, BitMap
 
-from indexer.extraction import Extracted
+from indexer.extracted import Extracted
 from indexer.shelf import Shelf
 from indexer.sources import Skip
 from xref.model.access import audiences
 from xref.model.languages import C_FAMILY
 from xref.navigate.links import needs
 from xref.store import links, records
+from xref.store.documents import record_document
 from xref.store.engine import Document, Writer
 from xref.store.filters import Field, Filter
 from xref.store.records import LEADS_TO, WORKER_LOST, DiskState, FileRecord, Meta, SkippedFile
@@ -145,8 +146,6 @@ class Ledger(ViewLedger):
     def touch(self, record: FileRecord, disk: DiskState) -> None:
         """Note the new times of a file whose bytes are the same. Only its record is written."""
         if record.disk != disk:
-            from xref.store.documents import record_document
-
             project = self.shelf.project_of(record.path)
             self._touched.append(record_document(replace(record, disk=disk), project))
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from indexer.executors import Executor
-from indexer.extraction import Extracted
+from indexer.extracted import Extracted
 from indexer.ledger import EVERY_FILE, ViewLedger
 from indexer.pipeline import extract_all
 from indexer.shelf import Content

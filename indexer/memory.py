@@ -2,10 +2,10 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from xref.errors import BadInput
@@ -24,8 +24,7 @@ from xref.settings import (
 from xref.store.records import Meta, Selection, decoder
 
 
-@dataclass(frozen=True)
-class Chosen:
+class Chosen(Struct, frozen=True):
     settings: Settings
     config: str = ""
     were_passed: bool = False

@@ -1,5 +1,6 @@
 """Processes: children that never outlive their parent, and memory that goes back to the system."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -53,8 +54,6 @@ def cause_of_death(child: subprocess.Popen[bytes]) -> str:
 def give_back_memory() -> None:
     """glibc keeps what a long run has freed, hundreds of megabytes, unless it is asked."""
     if sys.platform == "linux":
-        import ctypes
-
         if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
             trim(0)
 

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from pyroaring import AbstractBitMap, FrozenBitMap
 
 from indexer.executors import Executor
-from indexer.extraction import Extracted
+from indexer.extracted import Extracted
 from indexer.ledger import EVERY_FILE, Draft, Ledger
 from indexer.macros import settle
 from indexer.objects import Contents, Objects

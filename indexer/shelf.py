@@ -8,8 +8,9 @@ from msgspec.msgpack import encode
 from msgspec.structs import replace
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
-from indexer.extraction import Extracted
+from indexer.extracted import Extracted
 from xref.store import attributes, links, records, views
+from xref.store.documents import skipped_document
 from xref.store.engine import Document, Owner, Writer
 from xref.store.filters import AllOf, Field, NoneOf, NumberIn
 from xref.store.records import WORKER_LOST, FileRecord, Meta, SkippedFile
@@ -92,8 +93,6 @@ class Shelf:
         return record
 
     def put_skipped(self, skipped: SkippedFile) -> int:
-        from xref.store.documents import skipped_document  # A run that changes nothing does not load it.
-
         slot = self._new_slot(self.project_of(skipped.path))
         self._documents.append(skipped_document(replace(skipped, slot=slot)))
         return slot

@@ -85,9 +85,13 @@ class Survey:
                 disk_stamp(path, disk): path for path, disk in files.items() if path not in self._to_retry
             }
             is_current = NumberIn("stamp", tuple(stamps))
+            unchanged = self.slots_where(is_current)
+            self._seen |= unchanged
+            if len(unchanged) == len(files):  # A path has one entry, so there is no need to ask which.
+                return
             current = {stamps[stamp] for stamp in self._ledger.snapshot().reader.numbers(is_current, "stamp")}
             files = {path: disk for path, disk in files.items() if path not in current}
-            self._seen |= self.slots_where(AnyOf((is_current, has(Field.OWNER, *files))))
+            self._seen |= self.slots_where(has(Field.OWNER, *files))
         if files:
             self.stale_files += len(files)
             self._stale.append(compress(encode(files)))

@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from indexer.access import check_apart, check_none_is_dropped
 from indexer.memory import Chosen, named_settings, project_selection, remembered_settings
@@ -16,12 +17,13 @@ from indexer.mirror.site import Site
 from xref.errors import BadInput
 from xref.history.git import GitFailed, is_bare, run_git
 from xref.history.ignores import find_marked, ignored_folders
-from xref.languages.reading import EXTRACTOR_VERSION
+from xref.languages import EXTRACTOR_VERSION
 from xref.location import INDEX_FOLDER, find_index
 from xref.mirrors.settings import groups_by_project
 from xref.selection import CREDENTIAL_FOLDERS, NEVER_INDEXED, PathFilter, printable
 from xref.settings import SETTINGS_FILE, Settings
 from xref.store import is_url, open_engine
+from xref.store.embedded.folder import IndexFolder
 from xref.store.engine import Damaged, Engine, Locked
 from xref.store.records import DiskState, Meta, Selection, Upstream, decoder
 from xref.store.snapshot import Snapshot
@@ -34,8 +36,7 @@ _OF_A_MIRROR = (0, 0)
 """The identity of any mirror, cloned or not, so that a watcher takes one in as it does a head that moved."""
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(Struct, frozen=True):
     name: str
     """Empty for a single root."""
     folder: Path
@@ -74,8 +75,6 @@ class Tree:
 
     def open_engine(self) -> Engine:
         if not (is_url(self.location) or os.path.lexists(self.location)) and _stashed(Path(self.location)):
-            from xref.store.embedded.folder import IndexFolder
-
             IndexFolder(self.location).step_aside()
         cluster = self.settings.opensearch
         return open_engine(self.location, shards=cluster.shards, replicas=cluster.replicas)

@@ -10,6 +10,7 @@ from msgspec.msgpack import encode
 from msgspec.structs import replace
 from pyroaring import BitMap
 
+from indexer.commits import has_failed, index_commits
 from indexer.following import Follower
 from indexer.ledger import Ledger, Stored, stored_in
 from indexer.marks import Marks
@@ -205,8 +206,6 @@ class Updater:
 
     def update_history(self, should_stop: Callable[[], bool]) -> int:
         """Index new commit messages. It follows `update`, so that text search never waits for history."""
-        from indexer.commits import has_failed, index_commits
-
         places = {project.name: project.folder for project in self._tree.projects}
         with self._noting_failure():
             added = index_commits(self._writer, self._ledger.snapshot(), places, should_stop)

@@ -139,8 +139,6 @@ class WorkerPool:
 
 def main() -> None:
     """A worker's life: answer batches until the input ends."""
-    import xref.store.documents  # noqa: F401  (A broken installation must fail here, and not on each file.)
-
     gc.set_threshold(100_000)  # Extraction makes many objects and few cycles.
     requests, answers = sys.stdin.buffer, open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)  # Nothing that a library prints may get among the answers.

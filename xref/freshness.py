@@ -10,19 +10,19 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 
-from xref.languages.reading import EXTRACTOR_VERSION
+from xref.languages import EXTRACTOR_VERSION
+from xref.model.answer import Lag
 from xref.store.compression import compress, decompress
 from xref.store.embedded.folder import IndexFolder
 from xref.store.engine import Damaged, Engine
 from xref.store.records import FORMAT_VERSION, Meta
 
-if TYPE_CHECKING:
-    from xref.model.files import Lag
+if sys.platform != "win32":
+    import fcntl
 
 _LAG, _SURVEY = "lag", "survey"
 _NO_LAG = b" " * 4096  # The note is always as long, so that there is room for it when the disk is full.
@@ -47,8 +47,6 @@ def caveat_of(meta: Meta, lag: Lag | None) -> str:
 
 def read_lag(engine: Engine) -> Lag | None:
     if noted := engine.note(_LAG).strip():
-        from xref.model.files import Lag
-
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
             return msgspec.json.decode(noted, type=Lag)
     return None
@@ -134,8 +132,6 @@ def following(location: str) -> Iterator[None]:
     """A watcher holds this from the end of its first scan. The system lets go when the process ends."""
     with ExitStack() as stack:
         if sys.platform != "win32":
-            import fcntl
-
             with suppress(OSError):
                 lock = os.open(
                     IndexFolder(location).path / _WATCHER_LOCK, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600
@@ -147,8 +143,6 @@ def following(location: str) -> Iterator[None]:
 
 def is_followed(location: str) -> bool:
     if sys.platform != "win32":
-        import fcntl
-
         try:
             with open(IndexFolder(location).path / _WATCHER_LOCK, "rb") as lock:
                 fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)

@@ -201,3 +201,6 @@ def test_a_search_loads_nothing_heavy(xref):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "tantivy" in loaded
     assert not loaded & {"tree_sitter", "numpy", "flask", "rich", "pygments", "indexer", "web"}
+    assert not loaded & {"re2", "pyroaring", "rapidfuzz", "subprocess", "tomllib", "xref.settings"}
+    assert not loaded & {"xref.navigate", "xref.trace", "xref.languages.cfamily", "xref.languages.tagged"}
+    assert not loaded & {"xref.model.files", "xref.model.symbols", "xref.model.history"}

@@ -69,6 +69,7 @@ def test_a_run_with_nothing_to_do_writes_nothing_and_loads_little(root, tmp_path
     script = "import sys, indexer.command; indexer.update_index(*sys.argv[1:]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, root, tmp_path / "local"], text=True)
     assert not {"numpy", "tree_sitter", "rich", "watchdog", "indexer.workers"} & set(loaded.split())
+    assert not {"xref.model.files", "xref.model.search", "xref.languages.reading"} & set(loaded.split())
     assert snapshot(tmp_path / "local").reader.version == before
 
 

@@ -6,14 +6,14 @@ A colour is a CSS class: `c` comment, `s` string, `k` keyword, `n` number or con
 import re
 import time
 from functools import cache
-from typing import TYPE_CHECKING
+
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.token import _TokenType
+from pygments.util import ClassNotFound
 
 from xref.facade.texts import comments_and_strings
 from xref.model.languages import LANGUAGES
-
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
-    from pygments.token import _TokenType
 
 Stretch = tuple[int, int, str]
 """Start and end in code points, and the colour."""
@@ -94,9 +94,6 @@ def _by_pygments(text: str, lexer_name: str) -> list[Stretch] | None:
 
 @cache
 def _lexer(name: str) -> "Lexer | None":
-    from pygments.lexers import get_lexer_by_name
-    from pygments.util import ClassNotFound
-
     try:
         return get_lexer_by_name(name)
     except ClassNotFound:

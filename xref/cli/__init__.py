@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from xref.cli.terminal import harmless
 from xref.errors import XrefError
 
 # Each is loaded when it is used. That keeps start-up short, and `xref` free of `indexer` and `web`.
@@ -79,8 +80,6 @@ class _Commands(click.Group):
 
 
 def _fail(ctx: click.Context, message: str) -> None:
-    from xref.cli.terminal import harmless
-
     click.echo(f"xref: {harmless(message)}", err=True)
     ctx.exit(EXIT_ERROR)
 

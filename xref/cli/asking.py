@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import click
+import msgspec
 
 import xref
 from xref.budget import Listener, listening
@@ -160,8 +161,6 @@ class Asker(Generic[Questions]):
 
     def write_json(self, answer: object) -> None:
         import json
-
-        import msgspec
 
         # ASCII only: JSON leaves some characters as they are that a terminal would obey.
         self.out.write(json.dumps(msgspec.to_builtins(answer)))

@@ -11,8 +11,9 @@ import click
 from xref.cli.asking import Asker, limit_option, offset_option, query_command
 from xref.cli.completion import complete_query
 from xref.cli.drawing import FORMATS
+from xref.cli.labels import scope_label
 from xref.cli.lists import Navigating, Picture, print_list, show
-from xref.cli.terminal import KIND, NOTE, PATH, scope_label
+from xref.cli.terminal import KIND, NOTE, PATH
 from xref.errors import BadInput
 from xref.facade.navigation import MAX_DEPTH, NavigationQuestions
 from xref.model import graphs

@@ -8,8 +8,9 @@ from xref.budget import listener
 from xref.cli.asking import Asker, limit_option, offset_option, query_command
 from xref.cli.commits import show_commits
 from xref.cli.completion import complete_query
+from xref.cli.labels import scope_label
 from xref.cli.pasting import reads_output_too
-from xref.cli.terminal import KIND, MATCH, NOTE, NUMBER, PATH, Terminal, scope_label
+from xref.cli.terminal import KIND, MATCH, NOTE, NUMBER, PATH, Terminal
 from xref.facade.search import SearchQuestions
 from xref.model.search import ContextLine, FileHits, Hit, NamedPlace, SearchResult
 

@@ -4,8 +4,6 @@ import io
 import os
 import sys
 
-from xref.model.search import Scope
-
 # Source text could move the cursor, retitle the window or reorder a line. Such characters are shown instead.
 _VISIBLE = {code: chr(0x2400 + code) for code in range(0x20) if code != ord("\t")} | {0x7F: "\u2421"}
 _VISIBLE |= dict.fromkeys([*range(0x80, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)], "\ufffd")
@@ -16,13 +14,6 @@ PATH, NUMBER, MATCH, NOTE, KIND = "35", "32", "1;31", "2", "36"
 def harmless(text: str) -> str:
     """The text with each control character replaced by one visible character, so that columns still hold."""
     return text if text.isprintable() else text.translate(_VISIBLE)
-
-
-def scope_label(scope: Scope | None) -> str:
-    if scope is None:
-        return ""
-    has_brackets = scope.is_function and not scope.qualified_name.endswith(")")
-    return f"in {scope.qualified_name}{'()' * has_brackets}"
 
 
 class Terminal:

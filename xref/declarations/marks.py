@@ -8,7 +8,6 @@ the name as spelled, so that one prefix finds all that concerns a name.
 from base64 import b64encode
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from hashlib import blake2b
 
 from xref.languages.binding import Binding, is_visible
 from xref.model.facts import TYPE_KINDS, Located
@@ -30,6 +29,8 @@ UNREAD = "unread"
 
 @lru_cache(100_000)
 def _hash(*parts: object) -> str:
+    from hashlib import blake2b  # It loads OpenSSL, which most searches have no use for.
+
     return b64encode(blake2b(repr(parts).encode(), digest_size=6).digest()).decode()[:_ID_LENGTH]
 
 

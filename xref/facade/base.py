@@ -14,7 +14,7 @@ from xref.errors import BadInput, NotFound, Unavailable
 from xref.freshness import caveat_of, read_lag
 from xref.mirrors.notes import Fetches, mirror_caveat
 from xref.model.access import User
-from xref.model.answer import Answer
+from xref.model.answer import Answer, Lag
 from xref.selection import printable
 from xref.store import open_engine
 from xref.store.engine import Engine
@@ -24,13 +24,12 @@ from xref.store.views import View
 
 if TYPE_CHECKING:
     from xref.facade.rules import CurrentRules
-    from xref.model.files import Lag
 
 P = ParamSpec("P")
 A = TypeVar("A", bound=Answer)
 Asked = TypeVar("Asked", bound="IndexBase")
 
-State = tuple["Lag | None", Snapshot | None]
+State = tuple[Lag | None, Snapshot | None]
 
 
 class _Held(NamedTuple):
@@ -71,10 +70,8 @@ def how_moved(snapshot: Snapshot) -> str:
     return f"{name} is as it was before it last changed: {failure or 'it is being indexed again'}"
 
 
-def _told_to_anyone(lag: "Lag | None", seen: Snapshot | None) -> "Lag | None":
+def _told_to_anyone(lag: Lag | None, seen: Snapshot | None) -> Lag | None:
     """Causes and counts may be those of a hidden project."""
-    from xref.model.files import Lag
-
     if lag:
         return Lag(lag.since, lag.failure and "the server's log has the cause")
     if seen is None:
@@ -233,7 +230,7 @@ class IndexBase:
                 return printable("/".join(filter(None, (project, *place.relative_to(top).parts))))
         return None
 
-    def _caveat_of(self, meta: Meta, lag: "Lag | None") -> str:
+    def _caveat_of(self, meta: Meta, lag: Lag | None) -> str:
         """Why every answer may be incomplete or out of date."""
         if (caveat := caveat_of(meta, lag)) or not meta.mirrors:
             return caveat

@@ -5,16 +5,18 @@ import time
 from fnmatch import fnmatchcase
 from typing import Any
 
+from pyroaring import FrozenBitMap
+
 from xref.errors import BadInput, Unavailable
 from xref.facade.base import check_paging, how_moved, question
 from xref.facade.projects import ProjectQuestions
 from xref.freshness import caveat_of
+from xref.model.answer import Lag
 from xref.model.files import (
     ConditionalLines,
     Excerpt,
     FileInfo,
     Folder,
-    Lag,
     Paths,
     Problem,
     Progress,
@@ -22,9 +24,13 @@ from xref.model.files import (
     Revisions,
     Status,
 )
-from xref.store import links
+from xref.query.places import read_place
+from xref.query.revisions import as_ranges
+from xref.store import folders, links
 from xref.store.engine import Damaged
 from xref.store.filters import AnyOf, Field
+from xref.store.finder import MAX_QUERY_LENGTH, find_paths
+from xref.store.listings import list_folder
 from xref.store.records import FILE, READABLE_FORMATS, Chunk, Meta
 from xref.store.snapshot import Snapshot, of_kind
 from xref.store.terms import has, has_prefix
@@ -77,17 +83,12 @@ class FileQuestions(ProjectQuestions):
     @question
     def folder(self, path: str = "") -> Folder:
         """What a folder holds: subfolders first, then files, each by name."""
-        from xref.store.folders import list_folder
-
         return list_folder(self._snapshot(), path.strip("/"))
 
     @question
     def find_files(self, query: str, *, limit: int | None = 50) -> Paths:
         """The paths that hold the query's letters in order, the closest match first. The query may also be
         a pasted place, such as `/home/me/ops/norm.cu:45:3:`."""
-        from xref.query.places import read_place
-        from xref.store.finder import MAX_QUERY_LENGTH, find_paths
-
         check_paging(limit, 0)
         snapshot, place = self._snapshot(), read_place(query[:_LONGEST_PLACE])
         is_a_name = ":" in query and snapshot.files(has(Field.FILENAME, query.rpartition("/")[2]), 1)
@@ -126,10 +127,6 @@ class FileQuestions(ProjectQuestions):
 
     def revisions_with(self, path: str) -> tuple[list[str], str]:
         """The revisions that have a file or a folder of this path; and the same as ranges, in words."""
-        from pyroaring import FrozenBitMap
-
-        from xref.query.revisions import as_ranges
-
         views, hidden = self._snapshot().views, self._view.hidden
         owners = AnyOf((has(Field.OWNER, path), has_prefix(Field.OWNER, f"{path}/")))
         stored = FrozenBitMap(views.reader.numbers(of_kind(FILE, owners), "slot"))
@@ -208,8 +205,6 @@ def _revision(stored: StoredRevision) -> Revision:
 
 
 def _counts(snapshot: Snapshot) -> dict[str, Any]:
-    from xref.store import folders
-
     whole = folders.whole_tree(snapshot)
     return dict(
         guessed=[Problem(*each) for each in folders.guessed_encodings(snapshot).items()],

@@ -9,6 +9,7 @@ from xref.errors import BadInput
 from xref.facade.base import question
 from xref.facade.navigation import MAX_DEPTH, NavigationQuestions
 from xref.facade.pager import Pager
+from xref.languages.rules.chain import rulebook
 from xref.model.facts import Located
 from xref.model.kernels import DEFAULT_DEPTH, Kernel, Kernels, LostTrail
 from xref.model.symbols import Call, Symbol, Target
@@ -63,8 +64,6 @@ class KernelQuestions(NavigationQuestions):
 
     def has_kernels(self) -> bool:
         """Whether the tree has CUDA or HIP files, or others that speak of a kernel decorator."""
-        from xref.languages.rules.chain import rulebook
-
         snapshot = self._snapshot()
         decorators = rulebook(snapshot.meta.syntax.chain).rules.kernel_decorators
         signs = (

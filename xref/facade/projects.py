@@ -6,7 +6,10 @@ from urllib.parse import urlsplit
 
 from xref.errors import BadInput, NotFound
 from xref.facade.base import IndexBase
+from xref.history.mounts import root_mount
+from xref.mirrors.forges import forge_address, forge_of_submodule
 from xref.mirrors.notes import Fetch, request_fetch
+from xref.mirrors.remotes import parse_remote
 from xref.model.projects import ForgeLink, ProjectStatus, SyncRequest
 from xref.store.records import Meta, ProjectState
 
@@ -31,8 +34,6 @@ class ProjectQuestions(IndexBase):
 
     def projects_mirroring(self, urls: Iterable[str]) -> list[str]:
         """Those with the path of one of these repositories. A forge often has more than one host name."""
-        from xref.mirrors.remotes import parse_remote
-
         paths = set()
         for url in urls:
             with suppress(ValueError):
@@ -47,8 +48,6 @@ class ProjectQuestions(IndexBase):
         upstream, state = snapshot.meta.mirrors.get(project), snapshot.meta.states.get(project)
         if upstream is None or state is None:
             return None
-        from xref.mirrors.forges import forge_address, forge_of_submodule
-
         url, forge, head = upstream.url, upstream.forge, state.commit
         folder = max(
             (one for one in state.submodules if path.startswith(f"{one}/")), key=len, default=project
@@ -69,8 +68,6 @@ class ProjectQuestions(IndexBase):
         state, upstream = meta.states.get(name, ProjectState()), meta.mirrors.get(name)
         indexed = state.indexed or None
         if upstream is None:
-            from xref.history.mounts import root_mount
-
             mount = None if state.is_bare else root_mount(name, self.disk_path(name))
             head = mount.repository.head() if mount else None
             return ProjectStatus(name, state.commit or head or "", indexed, error=state.failure)

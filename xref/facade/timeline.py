@@ -4,8 +4,10 @@ from xref.budget import EVERYTHING_SECONDS, Budget, Listener, listener, listenin
 from xref.errors import BadInput, NotFound
 from xref.facade.base import check_paging, question
 from xref.facade.navigation import NavigationQuestions
+from xref.model.querytree import FileFilter, Or
 from xref.model.symbols import Place, Symbol, Target, written_as
 from xref.model.timeline import WITHOUT_TIMELINE, Timeline
+from xref.query.values import choices_in
 
 _PAGE_SECONDS = 15.0
 
@@ -18,9 +20,7 @@ class TimelineQuestions(NavigationQuestions):
         """In which of the indexed revisions a symbol came, changed its signature or body, moved and went,
         each with its diff. Comments and layout are no change. A name stands for all its overloads and
         namesakes, which are told apart; a place stands for one. `revisions` is a glob of those to compare."""
-        from xref.model.querytree import FileFilter, Or
         from xref.query.revisions import fitting
-        from xref.query.values import choices_in
         from xref.timeline.events import Wanted, timeline
 
         check_paging(limit, offset)

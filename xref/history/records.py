@@ -6,6 +6,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from msgspec import Struct
+
 from xref.history.git import DEFAULT_SECONDS, ObjectMissing, stream_git
 from xref.history.repository import Blob, Repository
 
@@ -38,8 +40,7 @@ _SUBMODULE_MODE = "160000"
 _STATUSES = {"A": "added", "C": "copied", "D": "deleted", "R": "renamed"}
 
 
-@dataclass(frozen=True, slots=True)
-class LoggedChange:
+class LoggedChange(Struct, frozen=True):
     status: str
     path: str
     old_path: str | None

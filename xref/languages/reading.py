@@ -9,13 +9,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from xref.languages import rules
+from xref.languages.joined.reading import add_joined
+from xref.languages.lexical import mask
 from xref.model.facts import NO_SURROUNDINGS, Decl, FileFacts, Surroundings, SyntaxSettings
+from xref.model.languages import LANGUAGES
+from xref.text import words
 
 if TYPE_CHECKING:
     from xref.languages.parsing import ParsedFile
-
-# Raise it whenever the same text would give other facts: indexes are then extracted again.
-EXTRACTOR_VERSION = 4
 
 
 def extract(
@@ -65,17 +67,13 @@ def parse(
 
 
 def _family(language: str) -> str:
-    from xref.model.languages import LANGUAGES
-
     known = LANGUAGES.get(language)
     return known.family if known else ""
 
 
 def words_only(text: bytes, language: str) -> ParsedFile:
     """For a file that has no reader, or whose reader has crashed on it."""
-    from xref.languages.lexical import mask
     from xref.languages.parsing import ParsedFile
-    from xref.text import words
 
     masked = mask(text, language)
     return ParsedFile(text, masked, FileFacts(code_names=words(masked)))
@@ -85,9 +83,6 @@ def _apply_rules(
     facts: FileFacts, text: bytes, masked: bytes, language: str, path: str, settings: SyntaxSettings
 ) -> None:
     """Only a language without a reader needs `masked`."""
-    from xref.languages import rules
-    from xref.languages.joined.reading import add_joined
-
     if found := rules.pattern_decls(text, path, settings):
         facts.decls = sorted(facts.decls + found, key=lambda decl: decl.offset)
     add_joined(facts, text, masked, language)

@@ -19,3 +19,13 @@ class Answer:
             return self
         both = f"{self.caveat}; and {caveat}" if self.caveat else caveat
         return replace(self, truncated=True, caveat=both, total_is_exact=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Lag:
+    """The index is known to be behind its tree."""
+
+    since: float
+    """Seconds since the epoch."""
+    failure: str = ""
+    """Why updates fail. Empty if one is merely under way."""

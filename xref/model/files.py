@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from xref.model.answer import Answer
+from xref.model.answer import Answer, Lag
 from xref.model.projects import ProjectStatus
 
 
@@ -97,16 +97,6 @@ class Problem:
 class Progress:
     done: int
     total: int
-
-
-@dataclass(frozen=True, slots=True)
-class Lag:
-    """The index is known to be behind its tree."""
-
-    since: float
-    """Seconds since the epoch."""
-    failure: str = ""
-    """Why updates fail. Empty if one is merely under way."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from xref.languages.qualifiers import OPERATOR_WORD, is_named, split_name
 from xref.model.facts import Located
 from xref.model.languages import LANGUAGES, family_of, has_grammar, separator_of
 from xref.model.symbols import Target
+from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.navigator import Navigator, Subject, is_constructor, is_offered, is_one_symbol
 from xref.navigate.nearness import likeliest_first
 
@@ -118,8 +119,6 @@ def _specialised(navigator: Navigator, written: str, namesakes: list[Located]) -
 
 def _inherited(navigator: Navigator, qualifier: str, name: str, namesakes: list[Located]) -> list[Located]:
     """The member that each class called `qualifier` gets from the nearest base that has one."""
-    from xref.navigate.hierarchy import Hierarchy
-
     if not qualifier.strip(":") or not any(located.decl.container for located in namesakes):
         return []
     outer, owner = split_name(qualifier)

@@ -9,6 +9,8 @@ from xref.model import querytree as tree
 from xref.query import values
 from xref.query.clauses import BY_RECORD, BY_TERM, Clause
 from xref.query.keys import EVERYTHING, Candidates, Domain, all_of, any_of
+from xref.query.regexes import compile_regex
+from xref.query.trigrams import needed_by_regex
 from xref.store import paths
 from xref.store.attributes import MAY_BE_CPP
 from xref.store.filesets import Fitting, Listed, select
@@ -100,8 +102,6 @@ def within_clause(snapshot: Snapshot, within: tuple[str, ...]) -> Clause:
 def _path_clause(snapshot: Snapshot, node: tree.FileFilter, case_sensitive: bool) -> Clause:
     fits, value = path_test(node, case_sensitive), node.value
     if node.is_regex:
-        from xref.query.trigrams import needed_by_regex
-
         return PathClause(snapshot, _of_path(needed_by_regex(value)), fits)
     if re.fullmatch(r"\*[-.\w]+", value, re.ASCII):
         text = value[1:] + paths.END
@@ -128,8 +128,6 @@ def _of_path(grams: Filter) -> Filter:
 def path_test(node: tree.FileFilter, case_sensitive: bool) -> PathTest:
     """A substring is sought with a slash put before the path, so that `/cuda/` is a whole folder name."""
     if node.is_regex or "*" in node.value or "?" in node.value:
-        from xref.query.regexes import compile_regex
-
         regex = compile_regex(node.value if node.is_regex else _glob_as_regex(node.value), case_sensitive)
         # Each call of RE2 costs as much as many plain tests, so a glob's longest fixed part goes first.
         fixed = "" if node.is_regex else max(re.split(r"[*?/]|\[.*?\]|^\.", node.value), key=len).casefold()

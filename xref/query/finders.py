@@ -1,5 +1,6 @@
 """Finding literal text and wildcards in a file. Regexes are in `regexes`."""
 
+import fnmatch
 import re
 from collections.abc import Iterator, Sequence
 from heapq import merge
@@ -125,8 +126,6 @@ def fixed_parts(pattern: str) -> list[str]:
 
 def glob_matcher(pattern: str) -> re.Pattern[str]:
     """`match` it against a whole name. Only `*` and `?` are special, and it does not backtrack."""
-    import fnmatch
-
     return re.compile(fnmatch.translate(pattern.replace("[", "[[]")))
 
 

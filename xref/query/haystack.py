@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from xref.budget import Budget
+from xref.languages import lexical
 from xref.store.records import Chunk, FileRecord
 from xref.text import fold, is_word_char
 
@@ -160,14 +161,10 @@ class Haystack:
     @cached_property
     def regions(self) -> list[tuple[int, int, str]]:
         """The comments and strings. Like `masked` and `place_at`, it needs the whole file."""
-        from xref.languages import lexical
-
         return list(lexical.regions(self.text, self.record.language))
 
     @cached_property
     def masked(self) -> bytes:
-        from xref.languages import lexical
-
         return lexical.mask(self.text, self.record.language)
 
     def place_at(self, position: int) -> str:

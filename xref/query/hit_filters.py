@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
+from xref.declarations.space import execution_space
+from xref.languages.conditions import evaluate, only_when_defined
 from xref.model import querytree as tree
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS
 from xref.model.languages import SHADERS
@@ -80,8 +82,6 @@ class _Space(_Test):
         return select(snapshot, has(Field.WORD, *markers), domain) | in_shaders
 
     def prepare(self, keys: Collection[int]) -> None:
-        from xref.declarations.space import execution_space
-
         self._functions.update(
             (found.key, found.decl.offset)
             for found in self._snapshot.symbols_where(key_in(keys))
@@ -179,8 +179,6 @@ class _Only(_Condition):
         return any(self._accepts(arm.condition) for chunk in file.chunks for arm in chunk.conditions)
 
     def _accepts(self, condition: str | None) -> bool:
-        from xref.languages.conditions import only_when_defined
-
         return only_when_defined(condition, self._macro)
 
 
@@ -195,8 +193,6 @@ class _Alive(_Condition):
             self._macros[macro] = None if setting.name == "undefine" else value if equals else "1"
 
     def _accepts(self, condition: str | None) -> bool:
-        from xref.languages.conditions import evaluate
-
         return evaluate(condition, self._macros) is not False
 
 

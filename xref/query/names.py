@@ -5,6 +5,8 @@ from collections.abc import Callable
 from xref.model import querytree as tree
 from xref.query import finders
 from xref.query.keys import all_of, needed_text
+from xref.query.regexes import compile_regex
+from xref.query.trigrams import needed_by_regex
 from xref.store.filters import Filter
 from xref.text import is_word_char
 
@@ -51,8 +53,6 @@ class NamePattern:
 
     def _matcher(self) -> Callable[[str], object]:
         if self.is_regex:
-            from xref.query.regexes import compile_regex
-
             regex = compile_regex(self.last, True)
             return lambda name: regex.fullmatch(name.encode())
         return self.last.__eq__ if self.is_exact else finders.glob_matcher(self.last).match
@@ -69,8 +69,6 @@ class NamePattern:
     def needed_text(self) -> Filter:
         """The chunks in which a name that fits can be written."""
         if self.is_regex:
-            from xref.query.trigrams import needed_by_regex
-
             return needed_by_regex(self.last)
         return all_of(map(needed_text, [self.last] if self.is_exact else finders.fixed_parts(self.last)))
 

@@ -7,6 +7,8 @@ from typing import NoReturn
 from xref.errors import BadInput, TooLarge
 from xref.model import querytree as tree
 from xref.model.querytree import MAX_DEPTH, MAX_LENGTH, MAX_TERMS, And, Node, Not, Or, Text
+from xref.query.regexes import compile_regex
+from xref.query.values import choices_in, filter_node, is_path_regex
 
 _ALIASES = {"defs": "def", "refs": "ref"}
 _TAKE_A_REGEX = frozenset({*tree.SYMBOL_ROLES, "path", "word", "full"})
@@ -167,8 +169,6 @@ class _Scanner:
         has_flag = takes_flag and self.query.startswith("i", end)
         if not self._ends_term(end + has_flag):
             return None
-        from xref.query.regexes import compile_regex
-
         pattern = self.query[at + 1 : end - 1]
         compile_regex(pattern, column=at + 2)
         self.at = end + has_flag
@@ -198,8 +198,6 @@ class _Scanner:
         value = phrase.text if phrase else self._code(start)
         if name == "full":
             return phrase or _word_or_wildcard(value)
-        from xref.query.values import choices_in, filter_node, is_path_regex
-
         try:
             if phrase:
                 return filter_node(name, value)

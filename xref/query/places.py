@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
+from urllib.parse import unquote
 
 _NUMBER = r"[1-9]\d{0,8}"
 # Compiled on first use, since most searches hold no place.
@@ -55,8 +56,6 @@ def read_place(text: str) -> WrittenPlace:
 
 
 def _path_of_url(url: str) -> str:
-    from urllib.parse import unquote  # A search in the terminal has no time to load it.
-
     return unquote(url.partition(":")[2])
 
 

@@ -4,25 +4,25 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import re2
-
 from xref.errors import BadInput
 from xref.query.haystack import Haystack, Span, whole_word
 
-_SPANS_LINES = re.compile(r"(?<!\\)(?:\\\\)*(?:\\n|\(\?[imU]*s)|\n")
-_ANCHORS_TO_FILE = re.compile(r"\\[Az]|\(\?[isU]*-[isU]*m")
+_SPANS_LINES = r"(?<!\\)(?:\\\\)*(?:\\n|\(\?[imU]*s)|\n"
+_ANCHORS_TO_FILE = r"\\[Az]|\(\?[isU]*-[isU]*m"
 
 
 def spans_lines(pattern: str) -> bool:
-    return _SPANS_LINES.search(pattern) is not None
+    return re.search(_SPANS_LINES, pattern) is not None
 
 
 def needs_whole_file(pattern: str) -> bool:
-    return spans_lines(pattern) or _ANCHORS_TO_FILE.search(pattern) is not None
+    return spans_lines(pattern) or re.search(_ANCHORS_TO_FILE, pattern) is not None
 
 
 def compile_regex(pattern: str, case_sensitive: bool = False, *, column: int | None = None) -> Any:
     """A pattern for UTF-8 bytes. `column` is where it starts in the query, for the message if it is bad."""
+    import re2
+
     options = re2.Options()
     options.log_errors = False
     options.never_capture = True

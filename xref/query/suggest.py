@@ -15,7 +15,7 @@ from xref.query.names import NamePattern, name_parts
 from xref.query.readings import planned
 from xref.query.revisions import for_suggestions, names_starting, without_revisions
 from xref.store.filters import AllOf, AnyOf, Field
-from xref.store.folders import list_folder
+from xref.store.listings import list_folder
 from xref.store.paths import under
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has, has_prefix

@@ -3,6 +3,9 @@
 from collections.abc import Collection, Iterator
 
 from xref.budget import PAGE_SECONDS, Budget
+from xref.languages.launches import find_launches
+from xref.languages.qualifiers import is_named
+from xref.languages.roles import role_at
 from xref.model import querytree as tree
 from xref.model.facts import LOCAL_KINDS, Located
 from xref.model.languages import LANGUAGES
@@ -94,8 +97,6 @@ class Definitions(Term):
             return False
         if name.fits_container(found.decl.container):
             return True
-        from xref.languages.qualifiers import is_named
-
         # A module or an enum may qualify a name without being its container.
         return not name.is_from_top and is_named(found, "::".join(name.qualifiers))
 
@@ -180,8 +181,6 @@ class Uses(Term):
                 yield span
 
     def _launches(self, file: Haystack) -> Iterator[Span]:
-        from xref.languages.launches import find_launches
-
         if file.record.language in LANGUAGES and LANGUAGES[file.record.language].family == "c":
             for site in find_launches(file.text, file.masked):
                 span = whole_word(file.text, site.offset, site.offset)
@@ -191,8 +190,6 @@ class Uses(Term):
     def _has_role(self, file: Haystack, span: Span) -> bool:
         if self._role == "ref" or self._name.is_qualified:  # The links tell the role of a qualified name.
             return True
-        from xref.languages.roles import role_at
-
         if file.marks(span):
             return False
         role = role_at(file.masked, *span, file.record.language)

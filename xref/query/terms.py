@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Protocol
 
 from xref.model import querytree as tree
-from xref.query import finders
+from xref.query import finders, regexes
 from xref.query.clauses import BY_TERM, BY_TRIGRAM, Clause, Hits, by_line
 from xref.query.cuts import Cuts
 from xref.query.finders import Finder
@@ -22,6 +22,8 @@ from xref.query.keys import (
     select_across_chunks,
     thinned,
 )
+from xref.query.regexes import RegexFinder, WordRegexFinder
+from xref.query.trigrams import needed_by_regex
 from xref.store.filesets import NO_FILES, select
 from xref.store.filters import Field, Filter
 from xref.store.snapshot import Snapshot
@@ -190,8 +192,6 @@ def wildcard_term(snapshot: Snapshot, pattern: str, case_sensitive: bool) -> Tex
 
 def _wildcard_as_regex(pattern: str, case_sensitive: bool) -> Finder:
     """For a pattern with no letter at all, or with letters of a script that has no word boundaries."""
-    from xref.query.regexes import RegexFinder, WordRegexFinder
-
     letter = r"[\pL\pN_]"
     wildcards = {"*": f"{letter}*", "?": letter}
     regex = "".join(wildcards.get(char) or f"\\x{{{ord(char):x}}}" for char in pattern)
@@ -199,9 +199,6 @@ def _wildcard_as_regex(pattern: str, case_sensitive: bool) -> Finder:
 
 
 def regex_term(snapshot: Snapshot, node: tree.Regex, case_sensitive: bool) -> TextTerm:
-    from xref.query import regexes
-    from xref.query.trigrams import needed_by_regex
-
     finder = (regexes.WordRegexFinder if node.whole_word else regexes.RegexFinder)(
         node.pattern, case_sensitive
     )

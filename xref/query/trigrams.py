@@ -13,12 +13,13 @@ _MOST_SPELLINGS = 16
 _MOST_CLASS_MEMBERS = 4
 _DEEPEST_GROUP = 50
 
-_GROUP_OPENING = re.compile(r"\((?:\?P?<\w+>|\?[-imsU]*:)?")
-_FLAGS = re.compile(r"\(\?[-imsU]*\)")
-_REPEAT = re.compile(r"(?:([*+?])|\{(0|[1-9]\d*)(?:,(?:0|[1-9]\d*)?)?\})\??")
-_CLASS = re.compile(r"(?s)\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]")
-_ESCAPE = re.compile(r"(?s)\\(?:[pPx]\{[^}]*\}|[pP].|x..|[0-7]{1,3}|.)")
-_QUOTED = re.compile(r"(?s)\\Q(.*?)(?:\\E|\Z)")
+# Compiled on first use, since most searches hold no regex.
+_GROUP_OPENING = r"\((?:\?P?<\w+>|\?[-imsU]*:)?"
+_FLAGS = r"\(\?[-imsU]*\)"
+_REPEAT = r"(?:([*+?])|\{(0|[1-9]\d*)(?:,(?:0|[1-9]\d*)?)?\})\??"
+_CLASS = r"(?s)\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]"
+_ESCAPE = r"(?s)\\(?:[pPx]\{[^}]*\}|[pP].|x..|[0-7]{1,3}|.)"
+_QUOTED = r"(?s)\\Q(.*?)(?:\\E|\Z)"
 _EMPTY_ESCAPES = frozenset({r"\b", r"\B", r"\A", r"\z"})
 
 
@@ -44,7 +45,9 @@ class _NotUnderstood(Exception):
 def needed_by_regex(pattern: str) -> Filter:
     """The pattern must be valid RE2."""
     try:
-        return _Reader(_QUOTED.sub(_unquoted, pattern) if "\\Q" in pattern else pattern).whole().as_filter()
+        return (
+            _Reader(re.sub(_QUOTED, _unquoted, pattern) if "\\Q" in pattern else pattern).whole().as_filter()
+        )
     except _NotUnderstood:
         return EVERYTHING
 
@@ -66,8 +69,8 @@ class _Reader:
             raise _NotUnderstood
         return piece
 
-    def _take(self, token: re.Pattern[str]) -> re.Match[str] | None:
-        found = token.match(self._pattern, self._at)
+    def _take(self, token: str) -> re.Match[str] | None:
+        found = re.compile(token).match(self._pattern, self._at)
         if found:
             self._at = found.end()
         return found

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from xref.errors import BadInput
 from xref.model import querytree as tree
+from xref.model.languages import LANGUAGES, named
 
 PLACES = ("code", "comment", "string")
 KINDS = (
@@ -63,8 +64,6 @@ def is_path_regex(value: str) -> bool:
 
 
 def language_named(value: str) -> str:
-    from xref.model.languages import LANGUAGES, named
-
     language = named(value)
     return language.name if language else refuse("lang", value, LANGUAGES)
 

@@ -3,7 +3,6 @@
 import functools
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -127,6 +126,8 @@ def _table_of(raw: bytes) -> dict[str, Any]:
 
 def _parse(raw: bytes, fallback_encoding: str) -> tuple[dict[str, Any], str]:
     """The table, and the codec that it was read in."""
+    import tomllib
+
     decoded = decode(raw, fallback_encoding)
     if decoded is None:
         raise ValueError("it is not text; save it as UTF-8")

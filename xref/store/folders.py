@@ -1,21 +1,17 @@
-"""Folder listings and other sums over files, which the engine adds up."""
+"""Sums over the files of folders, which the engine adds up."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from xref.cache import BoundedCache
-from xref.errors import NotFound
-from xref.model.files import Folder, FolderEntry
+from xref.languages.decoding import guess_note
 from xref.store import attributes, paths, records
 from xref.store.engine import Reader, Totals
 from xref.store.filters import AnyOf, Field, Filter, Has
-from xref.store.records import FileRecord
 from xref.store.snapshot import Snapshot, key_in, of_kind
 from xref.store.terms import has
 
 _TERMS_AT_ONCE = 20_000
-_ENTRIES_KEPT = 30_000
 _TIES_AT_ONCE = 100
 _FEW_TIED = 200
 
@@ -43,7 +39,7 @@ def contents_of(
     return found
 
 
-def _summed(snapshot: Snapshot, folder: str) -> list[Contents]:
+def summed(snapshot: Snapshot, folder: str) -> list[Contents]:
     def read() -> list[Contents]:
         where = of_kind(records.FILE, *([paths.under(folder)] if folder else []))
         return contents_of(snapshot.reader, where, Field.FOLDER, folder, with_sums=True)
@@ -52,15 +48,15 @@ def _summed(snapshot: Snapshot, folder: str) -> list[Contents]:
 
 
 def whole_tree(snapshot: Snapshot) -> Totals:
-    return _total(one.totals for one in _summed(snapshot, ""))
+    return total_of(one.totals for one in summed(snapshot, ""))
 
 
 def languages_of_tree(snapshot: Snapshot) -> dict[str, int]:
     """Their numbers of files, the commonest first."""
     counts = Counter[str]()
-    for one in _summed(snapshot, ""):
+    for one in summed(snapshot, ""):
         counts[one.language] += one.totals.files
-    return {language: counts[language] for language in _commonest_first(snapshot, {"": counts})[""]}
+    return {language: counts[language] for language in commonest_first(snapshot, {"": counts})[""]}
 
 
 def partial_files(snapshot: Snapshot) -> dict[str, str]:
@@ -72,43 +68,18 @@ def partial_files(snapshot: Snapshot) -> dict[str, str]:
 
 def guessed_encodings(snapshot: Snapshot) -> dict[str, str]:
     """The same for the files whose encoding is a guess."""
-    from xref.languages.decoding import guess_note
-
     fallback = snapshot.meta.syntax.fallback_encoding
     guessed = snapshot.each_file(attributes.has_guessed_encoding(fallback))
     return dict(sorted((one.path, guess_note(one.encoding, fallback)) for one in guessed))
 
 
-def list_folder(snapshot: Snapshot, path: str) -> Folder:
-    kept: BoundedCache[Folder] = snapshot.memo(
-        "folders", lambda: BoundedCache(_ENTRIES_KEPT, lambda folder: len(folder.entries) + 1)
-    )
-    return kept.get(path, lambda: _list(snapshot, path))
-
-
-def _list(snapshot: Snapshot, path: str) -> Folder:
-    contents = _summed(snapshot, path)
-    if path and not contents:
-        raise NotFound(f"the index has no folder {path}; give its path from the root of the tree")
-    below: dict[str, dict[str, Totals]] = defaultdict(dict)
-    for name, language, totals in contents:
-        if name:
-            below[f"{path}/{name}" if path else name][language] = totals
-    counts = {folder: {name: one.files for name, one in own.items()} for folder, own in below.items()}
-    languages = _commonest_first(snapshot, counts)
-    entries = [_folder_entry(snapshot, at, _total(own.values()), languages[at]) for at, own in below.items()]
-    entries += map(_file_entry, snapshot.files(paths.directly_in(path)))
-    entries.sort(key=lambda one: (not one.is_folder, one.name.casefold(), one.name + "/" * one.is_folder))
-    return Folder(path, entries)
-
-
-def _total(parts: Iterable[Totals]) -> Totals:
-    *summed, times = zip(*(list(parts) or [Totals(0)]), strict=True)
-    files, size, text_size, lines = map(sum, summed)
+def total_of(parts: Iterable[Totals]) -> Totals:
+    *sums, times = zip(*(list(parts) or [Totals(0)]), strict=True)
+    files, size, text_size, lines = map(sum, sums)
     return Totals(files, size, text_size, lines, max(times))
 
 
-def _commonest_first(snapshot: Snapshot, counts: Mapping[str, Mapping[str, int]]) -> dict[str, list[str]]:
+def commonest_first(snapshot: Snapshot, counts: Mapping[str, Mapping[str, int]]) -> dict[str, list[str]]:
     """The languages of folders, none of which lies in another. Of two with as many files, the one of the
     first path comes first."""
     tied = [
@@ -140,19 +111,3 @@ def _hopeful_for_first(snapshot: Snapshot, folder: str, language: str, count: in
     if count <= _FEW_TIED:
         return own
     return key_in(snapshot.reader.first_by_path(of_kind(records.WORDS, own), 1))
-
-
-def _folder_entry(snapshot: Snapshot, path: str, totals: Totals, languages: list[str]) -> FolderEntry:
-    revision = snapshot.revision
-    modified = (
-        float(revision.dates.get(snapshot.project_of(path), 0) * 10**9) if revision else totals.modified
-    )
-    name = path.rpartition("/")[2]
-    return FolderEntry(name, path, True, totals.files, totals.size, totals.lines, modified / 1e9, languages)
-
-
-def _file_entry(record: FileRecord) -> FolderEntry:
-    name, disk = record.path.rpartition("/")[2], record.disk
-    return FolderEntry(
-        name, record.path, False, 1, disk.size, record.lines, disk.mtime_ns / 1e9, [record.language]
-    )

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from xref.cache import BoundedCache
 from xref.errors import NotFound
+from xref.languages.decoding import restore
 from xref.model.facts import Decl, Include, Located
 from xref.store import format1, paths, records
 from xref.store.compression import decompress
@@ -213,8 +214,6 @@ class Snapshot:
         """A file's bytes as they were on disk."""
         if record.has_original:
             return decompress(self.reader.fetch(of_kind(records.ORIGINAL, key_in([record.key])), 1)[0])
-        from xref.languages.decoding import restore
-
         return restore(self.text(record.key), record.encoding, record.newline)
 
     # Symbols

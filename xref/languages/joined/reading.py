@@ -1,14 +1,12 @@
 """Adds to a file's facts what it defines for C and C++."""
 
-from xref.languages.joined import build
+from xref.languages.joined import assembly, build
 from xref.model.facts import JOINED, FileFacts
 
 
 def add_joined(facts: FileFacts, text: bytes, masked: bytes, language: str) -> None:
     """`facts` already has what the rules found."""
     if language == "asm":
-        from xref.languages.joined import assembly  # Its patterns take time to compile.
-
         assembly.add_labels(facts, text, masked)
     elif language == "kconfig":
         for decl in facts.decls:
