@@ -24,7 +24,8 @@ def start_child(module: str) -> subprocess.Popen[bytes]:
     """Run a module's `main()` in a fresh interpreter, with pipes for its standard input and output.
 
     Unlike multiprocessing, this neither forks (tantivy's threads and lock do not survive it) nor runs the
-    caller's main script again. The child is in a session of its own, so Ctrl-C reaches only the parent.
+    caller's main script again. The child is in a process group of its own, so Ctrl-C reaches only the parent.
+    It stays in the session, because Linux shares the cores evenly between sessions, whatever their niceness.
     """
     packages = Path(__file__).parent.parent
     return subprocess.Popen(
@@ -32,7 +33,7 @@ def start_child(module: str) -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # numpy would start a thread for each core.
-        start_new_session=True,
+        process_group=0,
     )
 
 

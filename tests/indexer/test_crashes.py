@@ -1,3 +1,4 @@
+import os
 import random
 import resource
 import signal
@@ -169,6 +170,14 @@ def test_no_process_is_left_behind(tmp_path, ending):
                 if parent.poll() is None:
                     parent.kill()
         eventually(lambda: have_ended(family))  # noqa: B023
+
+
+def test_a_worker_is_spared_ctrl_c_and_is_scheduled_with_its_parent():
+    child = processes.start_child("indexer.workers")
+    try:
+        assert (os.getpgid(child.pid), os.getsid(child.pid)) == (child.pid, os.getsid(0))
+    finally:
+        processes.stop_child(child)
 
 
 def command_of(process):
