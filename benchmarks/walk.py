@@ -17,7 +17,7 @@ from pathlib import Path
 import xref
 from xref.languages.binding import Binding
 from xref.languages.cfamily.keywords import C_KEYWORDS, KEYWORDS
-from xref.languages.cfamily.meaning.resolver import Resolver
+from xref.languages.cfamily.meaning.resolver import CFamilyResolver
 from xref.languages.cfamily.trees.units import units_of
 from xref.languages.source import NAME, Source
 from xref.model.languages import family_of
@@ -38,7 +38,9 @@ def names_in(source: Source) -> list[tuple[int, int]]:
     ]
 
 
-def walk(resolver: Resolver, source: Source, names: list[tuple[int, int]]) -> Iterator[tuple[int, Binding]]:
+def walk(
+    resolver: CFamilyResolver, source: Source, names: list[tuple[int, int]]
+) -> Iterator[tuple[int, Binding]]:
     for start, end in names:
         resolver.is_called(source, start)
         yield start, resolver.bind(source, start, end)

@@ -13,7 +13,7 @@ _SELECTING_GIT_FILES = frozenset({"HEAD", "index", "config", "exclude"})
 
 
 @dataclass
-class Changes:
+class PendingChanges:
     paths: dict[str, set[str]] = field(default_factory=dict)
     """By project, files and folders relative to it, none inside another. "" is the whole project."""
     tracking_changed: bool = False
@@ -21,8 +21,8 @@ class Changes:
     history_changed: bool = False
 
 
-def sort_out(event_paths: Iterable[str], tree: Tree) -> Changes:
-    changes = Changes()
+def sort_out(event_paths: Iterable[str], tree: Tree) -> PendingChanges:
+    changes = PendingChanges()
     event_paths = [os.path.join(path, "") for path in event_paths]
     for project in (project for project in tree.projects if not project.is_bare):
         top = os.path.join(project.folder, "")
@@ -41,7 +41,7 @@ def sort_out(event_paths: Iterable[str], tree: Tree) -> Changes:
     return changes
 
 
-def _note_git_event(parts: list[str], changes: Changes) -> None:
+def _note_git_event(parts: list[str], changes: PendingChanges) -> None:
     changes.tracking_changed |= parts[-1] == ".git" or parts[-1] in _SELECTING_GIT_FILES
     changes.history_changed |= not {"refs", "packed-refs", "reftable", "HEAD"}.isdisjoint(parts)
 

@@ -5,7 +5,7 @@ from operator import itemgetter
 from msgspec import Struct
 
 from indexer.extracted import Extracted
-from indexer.sources import BINARY, Skip, Source
+from indexer.sources import BINARY, RawFile, Skip
 from xref.languages import EXTRACTOR_VERSION
 from xref.languages.decoding import decode
 from xref.languages.detection import detect
@@ -18,7 +18,7 @@ VERSIONS = (FORMAT_VERSION, EXTRACTOR_VERSION)
 
 
 class Batch(Struct, tag=True):
-    sources: list[Source]
+    sources: list[RawFile]
     settings: SyntaxSettings
     text_only: str = ""
     """If set, nothing is parsed, and this says why."""
@@ -69,7 +69,7 @@ def extract_batch(batch: Batch) -> list[Outcome]:
     return outcomes
 
 
-def _facts(source: Source, text: bytes, language: str, batch: Batch) -> FileFacts:
+def _facts(source: RawFile, text: bytes, language: str, batch: Batch) -> FileFacts:
     if batch.text_only:
         return FileFacts(code_names=words_only(text, language).facts.code_names, note=batch.text_only)
     return extract(text, language, source.path, batch.settings, source.surroundings)

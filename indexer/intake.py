@@ -11,7 +11,7 @@ from indexer.ledger import Ledger, Stored
 from indexer.objects import Objects
 from indexer.pipeline import extract_all
 from indexer.shelf import Content
-from indexer.sources import Skip, Source, read_source
+from indexer.sources import RawFile, Skip, read_source
 from indexer.summary import Progress, Summary
 from indexer.survey import Survey
 from indexer.tree import Tree, entries_of
@@ -63,7 +63,7 @@ class Intake:
             if progress:
                 progress(self._survey.stale_files - self._left, self._survey.stale_files)
 
-    def _changed_sources(self) -> Iterator[Source]:
+    def _changed_sources(self) -> Iterator[RawFile]:
         """Settles at once the files that need no worker."""
         shelf = self._ledger.shelf
         for part in self._survey.stale():
@@ -73,7 +73,7 @@ class Intake:
                 contents = {
                     path: Content(path, sha256(found.raw).hexdigest())
                     for path, found in batch
-                    if isinstance(found, Source)
+                    if isinstance(found, RawFile)
                     and (may_be_stored or path in known)
                     and path not in self._to_retry
                 }
@@ -95,19 +95,19 @@ class Intake:
                         continue
                     self._left -= 1
 
-    def _read_all(self, part: dict[str, DiskState]) -> Iterator[tuple[str, Source | Skip | None]]:
+    def _read_all(self, part: dict[str, DiskState]) -> Iterator[tuple[str, RawFile | Skip | None]]:
         for project, own in groupby(sorted(part.items()), lambda file: self._tree.project_of(file[0])):
             if self._old and (project and project + "/") in self._survey.kept:
                 old = self._old
                 yield from (
-                    (path, Source(path, project, old.original(old.file(path)), disk)) for path, disk in own
+                    (path, RawFile(path, project, old.original(old.file(path)), disk)) for path, disk in own
                 )
             elif project in self._objects:
                 yield from ((found.path, found) for found in self._objects[project].read(own))
             else:
                 yield from ((path, self._read(project, path, disk)) for path, disk in own)
 
-    def _read(self, project: str, path: str, disk: DiskState) -> Source | Skip | None:
+    def _read(self, project: str, path: str, disk: DiskState) -> RawFile | Skip | None:
         folder = self._tree.folders[project]
         found = read_source(self._tree.disk_path(path, disk), path, project, disk)
         if found is None and not entries_of(folder):

@@ -14,7 +14,7 @@ from indexer.extracted import Extracted
 from indexer.ledger import EVERY_FILE, ViewLedger
 from indexer.pipeline import extract_all
 from indexer.shelf import Content
-from indexer.sources import Source
+from indexer.sources import RawFile
 from xref.store import needs
 from xref.store.filters import Field
 from xref.store.needs import Entry
@@ -131,12 +131,12 @@ class _Round:
                 ledger.commit(ledger.meta)
                 next_commit = time.monotonic() + _COMMIT_SECONDS
 
-    def _sources(self) -> Iterator[Source]:
+    def _sources(self) -> Iterator[RawFile]:
         """From the index, since the disk may have moved on."""
         for path in sorted(self._waiting):
             snapshot, (record, entry) = self._ledger.snapshot(), self._waiting[path]
             raw = snapshot.original(record)
-            yield Source(path, snapshot.project_of(path), raw, record.disk, entry.surroundings)
+            yield RawFile(path, snapshot.project_of(path), raw, record.disk, entry.surroundings)
 
 
 def _with_entry(extracted: Extracted, entry: Entry) -> Extracted:

@@ -24,7 +24,7 @@ from xref.settings import (
 from xref.store.records import Meta, Selection, decoder
 
 
-class Chosen(Struct, frozen=True):
+class ChosenSettings(Struct, frozen=True):
     settings: Settings
     config: str = ""
     were_passed: bool = False
@@ -40,17 +40,19 @@ class Chosen(Struct, frozen=True):
         )
 
 
-def named_settings(root: Path, config: str | os.PathLike[str] | None, settings: Settings | None) -> Chosen:
+def named_settings(
+    root: Path, config: str | os.PathLike[str] | None, settings: Settings | None
+) -> ChosenSettings:
     """Those that the user gives for this run."""
     if settings:
         check_passed(settings)
-        return Chosen(settings, were_passed=True, seal=_seal(root))
+        return ChosenSettings(settings, were_passed=True, seal=_seal(root))
     assert config
     file = printable(os.path.abspath(os.path.expanduser(config)))
-    return Chosen(load_settings(root, config), file, seal=_seal(root))
+    return ChosenSettings(load_settings(root, config), file, seal=_seal(root))
 
 
-def remembered_settings(root: Path, recorded: Meta, *, lies_inside: bool) -> Chosen:
+def remembered_settings(root: Path, recorded: Meta, *, lies_inside: bool) -> ChosenSettings:
     """Those of a run that is given none. An index that `lies_inside` its tree may have come with it."""
     trust = not lies_inside or recorded.seal == _seal(root)
     if recorded.config:
@@ -59,17 +61,19 @@ def remembered_settings(root: Path, recorded: Meta, *, lies_inside: bool) -> Cho
             raise BadInput(
                 f"the index was made with the settings in {recorded.config}, which is gone; {mend}"
             )
-        return Chosen(load_settings(root, recorded.config, trust=trust), recorded.config, seal=recorded.seal)
+        return ChosenSettings(
+            load_settings(root, recorded.config, trust=trust), recorded.config, seal=recorded.seal
+        )
     if has_own_settings(root) and not recorded.settings_were_passed:
-        return Chosen(load_settings(root))
+        return ChosenSettings(load_settings(root))
     earlier = _settings_in(recorded)
     if earlier is None:
-        return Chosen(Settings(), is_stated=False)
+        return ChosenSettings(Settings(), is_stated=False)
     if not (recorded.settings_were_passed and trust):
         check_untrusted(earlier, root)
     if recorded.settings_were_passed:
-        return Chosen(earlier, were_passed=True, seal=recorded.seal)
-    return Chosen(earlier, warning=_gone(root) if earlier != Settings() else "")
+        return ChosenSettings(earlier, were_passed=True, seal=recorded.seal)
+    return ChosenSettings(earlier, warning=_gone(root) if earlier != Settings() else "")
 
 
 def project_selection(

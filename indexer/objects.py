@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from indexer.mirror.clones import url_of
-from indexer.sources import BINARY, Skip, Source
+from indexer.sources import BINARY, RawFile, Skip
 from indexer.tree import Project, Tree
 from xref.errors import TooLarge
 from xref.history.git import git_folders, is_bare, is_work_tree_top, run_git
@@ -71,7 +71,7 @@ class Objects:
                 found[name] = self._limits.too_large if disk.size > self._limits.text_bytes else disk
         return found
 
-    def read(self, wanted: Iterable[tuple[str, DiskState]]) -> Iterator[Source | Skip]:
+    def read(self, wanted: Iterable[tuple[str, DiskState]]) -> Iterator[RawFile | Skip]:
         """In the same order."""
         batch: list[tuple[str, DiskState]] = []
         size = 0
@@ -82,7 +82,7 @@ class Objects:
                 batch, size = [], 0
         yield from self._read_batch(batch)
 
-    def _read_batch(self, batch: list[tuple[str, DiskState]]) -> Iterator[Source | Skip]:
+    def _read_batch(self, batch: list[tuple[str, DiskState]]) -> Iterator[RawFile | Skip]:
         blobs = self._blobs(disk for _, disk in batch)
         for path, disk in batch:
             raw = None
@@ -93,7 +93,7 @@ class Objects:
             elif is_binary(raw[:SNIFF_BYTES]):
                 yield Skip(path, BINARY, disk)
             else:
-                yield Source(path, self._project.name, raw, disk)
+                yield RawFile(path, self._project.name, raw, disk)
 
     def _blobs(self, files: Iterable[DiskState]) -> dict[str, bytes]:
         by_repository: dict[Repository, set[str]] = defaultdict(set)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from indexer.executors import Executor
 from indexer.extraction import Batch, Outcome, Refused
-from indexer.sources import Skip, Source, unsettled
+from indexer.sources import RawFile, Skip, unsettled
 from indexer.workers import WorkerFailed, decode_outcomes
 from xref.model.facts import SyntaxSettings
 from xref.store.records import WORKER_LOST
@@ -26,7 +26,7 @@ class _Attempt(NamedTuple):
 
 
 def extract_all(
-    sources: Iterable[Source], settings: SyntaxSettings, executor: Executor
+    sources: Iterable[RawFile], settings: SyntaxSettings, executor: Executor
 ) -> Iterator[list[Outcome]]:
     """One outcome for each source, in no order. While it waits it yields empty lists, so that the caller
     can commit and show progress. Sources are taken no faster than they are extracted."""
@@ -56,8 +56,8 @@ def _has_room(sizes: dict[Future[bytes], int], workers: int) -> bool:
     return len(sizes) < workers * _BATCHES_PER_WORKER and sum(sizes.values()) < workers * _BYTES_PER_WORKER
 
 
-def _grouped(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    group: list[Source] = []
+def _grouped(sources: Iterable[RawFile]) -> Iterator[list[RawFile]]:
+    group: list[RawFile] = []
     size = 0
     for source in sources:
         if group and (size + len(source.raw) > BATCH_BYTES or len(group) == BATCH_FILES):

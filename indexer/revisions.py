@@ -23,7 +23,7 @@ from indexer.macros import settle
 from indexer.objects import Contents, Objects
 from indexer.pipeline import extract_all
 from indexer.shelf import Content
-from indexer.sources import NEVER_OPENED, Skip, Source
+from indexer.sources import NEVER_OPENED, RawFile, Skip
 from indexer.tree import Project, Tree
 from xref.history.git import GitFailed
 from xref.history.mounts import Mount
@@ -62,7 +62,7 @@ class _Origin(Protocol):
 
     def contents(self, revision: StoredRevision) -> Contents: ...
 
-    def read(self, wanted: Iterable[_File]) -> Iterator[Source | Skip]: ...
+    def read(self, wanted: Iterable[_File]) -> Iterator[RawFile | Skip]: ...
 
 
 class _Repository:
@@ -72,7 +72,7 @@ class _Repository:
     def contents(self, revision: StoredRevision) -> Contents:
         return self._objects.contents(revision.commits[self._project])
 
-    def read(self, wanted: Iterable[_File]) -> Iterator[Source | Skip]:
+    def read(self, wanted: Iterable[_File]) -> Iterator[RawFile | Skip]:
         return self._objects.read(wanted)
 
 
@@ -91,12 +91,12 @@ class _Kept:
             found[record.path] = DiskState(record.disk.size, 0, blob=record.sha256)
         return {path: each for path, each in found.items() if not self._filter.excludes(path[len(prefix) :])}
 
-    def read(self, wanted: Iterable[_File]) -> Iterator[Source | Skip]:
+    def read(self, wanted: Iterable[_File]) -> Iterator[RawFile | Skip]:
         for path, disk in wanted:
             views = self._views()
             where = AllOf((has(Field.OWNER, path), has(Field.SHA256, disk.blob)))
             snapshot = Snapshot(views, slots=FrozenBitMap(views.reader.numbers(where, "slot", 1)))
-            yield Source(path, self._project.name, snapshot.original(snapshot.file(path)), disk)
+            yield RawFile(path, self._project.name, snapshot.original(snapshot.file(path)), disk)
 
 
 class RevisionPass:
@@ -267,13 +267,13 @@ class RevisionPass:
             self.files_done = done + len(files)
             yield
 
-    def _unstored(self, wanted: list[_File], files: dict[_File, FileRecord | Skip]) -> Iterator[Source]:
+    def _unstored(self, wanted: list[_File], files: dict[_File, FileRecord | Skip]) -> Iterator[RawFile]:
         """Reads each file, and settles at once those that need no worker."""
         for project, own in groupby(wanted, lambda file: self._tree.project_of(file[0])):
             read = self._origins[project].read(own)
             while batch := list(islice(read, _LOOKED_UP_AT_ONCE)):
                 files |= {(one.path, one.disk): one for one in batch if isinstance(one, Skip)}
-                sources = [one for one in batch if isinstance(one, Source)]
+                sources = [one for one in batch if isinstance(one, RawFile)]
                 contents = [Content(source.path, sha256(source.raw).hexdigest()) for source in sources]
                 copies = self._shelf.copies_of(contents)
                 for source, content in zip(sources, contents, strict=True):

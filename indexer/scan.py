@@ -22,7 +22,7 @@ _FILES_AT_ONCE = 10_000
 
 
 @dataclass
-class Listing:
+class ScanResult:
     """By path in the index. Files are handed on in parts, so that no list of them all is held."""
 
     take: Callable[[dict[str, DiskState]], None]
@@ -48,7 +48,7 @@ class Listing:
             self._files = {}
 
 
-_NO_LISTING = Listing(lambda files: None)
+_NO_LISTING = ScanResult(lambda files: None)
 
 
 class _Folder(NamedTuple):
@@ -74,11 +74,11 @@ class Scanner:
         self._listing = _NO_LISTING
         self._undecodable: dict[str, DiskState] = {}
 
-    def scan_all(self, listing: Listing) -> None:
+    def scan_all(self, listing: ScanResult) -> None:
         self._rules.clear()
         self._walk(listing, {})
 
-    def scan_only(self, listing: Listing, paths: Collection[str]) -> None:
+    def scan_only(self, listing: ScanResult, paths: Collection[str]) -> None:
         """Walk down to these files and folders alone. None may lie inside another."""
         routes: dict[str, set[str]] = defaultdict(set)
         for path in paths:
@@ -88,7 +88,7 @@ class Scanner:
                 folder += name + "/"
         self._walk(listing, routes)
 
-    def _walk(self, listing: Listing, routes: Mapping[str, set[str]]) -> None:
+    def _walk(self, listing: ScanResult, routes: Mapping[str, set[str]]) -> None:
         """Goes a level at a time, so that git is asked once about all that is untracked at that depth."""
         self._listing = listing
         level = [_Folder("")]
@@ -206,7 +206,7 @@ class Scanner:
         return _Folder(folder.path, self._rules[folder.path])
 
 
-def list_strays(tree: Tree, listing: Listing) -> None:
+def list_strays(tree: Tree, listing: ScanResult) -> None:
     """Where each top-level folder is a project, list what else lies in the root."""
     common = PathFilter(tree.settings.selection(""))
     for entry in entries_of(tree.root):

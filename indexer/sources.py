@@ -22,7 +22,7 @@ _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", 
 _SECOND = 10**9
 
 
-class Source(Struct, array_like=True, gc=False):
+class RawFile(Struct, array_like=True, gc=False):
     path: str
     project: str
     raw: bytes
@@ -40,7 +40,7 @@ def unsettled(disk: DiskState) -> DiskState:
     return replace(disk, change_mark=UNSETTLED)
 
 
-def read_source(file: Path | str, path: str, project: str, listed: DiskState) -> Source | Skip | None:
+def read_source(file: Path | str, path: str, project: str, listed: DiskState) -> RawFile | Skip | None:
     """The file as it is now, or the reason to skip it, or None if it is gone."""
     disk = unsettled(listed) if _is_too_recent(listed) else listed
     try:
@@ -61,7 +61,7 @@ def read_source(file: Path | str, path: str, project: str, listed: DiskState) ->
         return Skip(path, f"unreadable: {error.strerror}", unsettled(disk))
     if len(raw) != listed.size:
         disk = replace(disk, size=len(raw), change_mark=UNSETTLED)
-    return Source(path, project, raw, disk)
+    return RawFile(path, project, raw, disk)
 
 
 def tick_ns(file_time: int) -> int:

@@ -11,7 +11,7 @@ from pyroaring import BitMap
 from indexer.ledger import Ledger, Stored, stored_in
 from indexer.marks import Marks
 from indexer.objects import Objects
-from indexer.scan import Listing, Scanner, list_strays
+from indexer.scan import Scanner, ScanResult, list_strays
 from indexer.tree import Project, Tree, entries_of
 from xref.errors import BadInput
 from xref.history.git import GitFailed, is_bare, read_git_file
@@ -51,7 +51,7 @@ class Survey:
 
     def __init__(self, ledger: Ledger, to_retry: Collection[str] = (), marks: Marks | None = None) -> None:
         self._ledger, self._to_retry, self.marks = ledger, to_retry, marks
-        self.listing = Listing(self._compare)
+        self.listing = ScanResult(self._compare)
         self.files = self.stale_files = 0
         self._stale: list[bytes] = []
         self._seen = BitMap()
@@ -160,7 +160,7 @@ class Surveyor:
         self._seen_mirrors = None if moved else mark
         return moved
 
-    def is_closed(self, ledger: Ledger, listing: Listing, record: FileRecord) -> bool:
+    def is_closed(self, ledger: Ledger, listing: ScanResult, record: FileRecord) -> bool:
         """Whether a file that a survey did not list is kept out by a rule, rather than deleted."""
         path, project = record.path, self._tree.project_of(record.path)
         if project not in self._scanners:
@@ -208,7 +208,9 @@ class Surveyor:
                 listing.add(path, replace(found, mtime_ns=date))
         return True
 
-    def _keep_absent(self, project: Project, listing: Listing, ledger: Ledger, old: Snapshot | None) -> bool:
+    def _keep_absent(
+        self, project: Project, listing: ScanResult, ledger: Ledger, old: Snapshot | None
+    ) -> bool:
         """Whether the index has files of a project that is not there. A rebuild takes the stored text."""
         own = has_prefix(Field.OWNER, project.prefix) if project.prefix else AllOf(())
         if old is None:

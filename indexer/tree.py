@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from indexer.access import check_apart, check_none_is_dropped
-from indexer.memory import Chosen, named_settings, project_selection, remembered_settings
+from indexer.memory import ChosenSettings, named_settings, project_selection, remembered_settings
 from indexer.mirror.site import Site
 from xref.errors import BadInput
 from xref.history.git import GitFailed, is_bare, run_git
@@ -163,7 +163,7 @@ class Request:
             return decoder(Meta)(noted)
         return None
 
-    def _choose_settings(self, root: Path, remembered: Meta, lies_inside: bool) -> Chosen:
+    def _choose_settings(self, root: Path, remembered: Meta, lies_inside: bool) -> ChosenSettings:
         if self.config or self.settings:
             return named_settings(root, self.config, self.settings)
         return remembered_settings(root, remembered, lies_inside=lies_inside)

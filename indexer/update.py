@@ -14,7 +14,7 @@ from indexer.commits import has_failed, index_commits
 from indexer.following import Follower
 from indexer.ledger import Ledger, Stored, stored_in
 from indexer.marks import Marks
-from indexer.sources import NEVER_OPENED, Skip, Source
+from indexer.sources import NEVER_OPENED, RawFile, Skip
 from indexer.states import updated_states
 from indexer.summary import Progress, Summary
 from indexer.survey import StalePaths, Survey, Surveyor
@@ -258,7 +258,7 @@ class Updater:
 
         executor = self._started_executor()
         if executor.rest():
-            samples = [Source(f"a.{ending}", "", b"int f();\n", NEVER_OPENED) for ending in _COMMON_ENDINGS]
+            samples = [RawFile(f"a.{ending}", "", b"int f();\n", NEVER_OPENED) for ending in _COMMON_ENDINGS]
             for _ in extract_all(samples, self._tree.meta.syntax, executor):
                 pass
 

@@ -21,7 +21,7 @@ _SHAPE = re.compile(rf"{TOKEN_PREFIX}([0-9a-f]{{12}})_[0-9a-f]{{48}}")
 _DAY = 86_400
 
 
-class Token(Struct, frozen=True):
+class PersonalToken(Struct, frozen=True):
     id: str
     user: str
     groups: tuple[str, ...]
@@ -32,11 +32,11 @@ class Token(Struct, frozen=True):
     """The token is random and long, so a plain SHA-256 hides it."""
 
 
-class Tokens:
+class PersonalTokens:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    def issue(self, user: str, groups: tuple[str, ...], label: str, days: int) -> tuple[Token, str]:
+    def issue(self, user: str, groups: tuple[str, ...], label: str, days: int) -> tuple[PersonalToken, str]:
         """The record, and the token itself, which is stored nowhere. With 0 `days` it never expires."""
         if user.startswith(GROUP):
             raise BadInput("a token belongs to a user; name the groups with --group")
@@ -49,17 +49,19 @@ class Tokens:
         id_, now = secrets.token_hex(6), time.time()
         secret = f"{TOKEN_PREFIX}{id_}_{secrets.token_hex(24)}"
         names = tuple(sorted({group.removeprefix(GROUP) for group in groups}))
-        token = Token(id_, user, names, label, now, now + days * _DAY if days else None, self._digest(secret))
+        token = PersonalToken(
+            id_, user, names, label, now, now + days * _DAY if days else None, self._digest(secret)
+        )
         self._write(id_, msgspec.json.encode(token))
         return token, secret
 
-    def all(self) -> list[Token]:
+    def all(self) -> list[PersonalToken]:
         """The oldest first."""
         self._check_owner()
         found = (self._read(name.removeprefix(_NOTE)) for name in self._engine.note_names(_NOTE))
         return sorted(filter(None, found), key=lambda token: token.issued)
 
-    def revoke(self, id_: str | None, user: str | None) -> list[Token]:
+    def revoke(self, id_: str | None, user: str | None) -> list[PersonalToken]:
         """One token, given by its id or whole, or all of a user's."""
         whole = _SHAPE.fullmatch(id_ or "")
         wanted = whole[1] if whole else id_
@@ -79,9 +81,9 @@ class Tokens:
             raise Unauthorized("this token has expired; ask for a new one")
         return User(token.user, frozenset(token.groups))
 
-    def _read(self, id_: str) -> Token | None:
+    def _read(self, id_: str) -> PersonalToken | None:
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            return msgspec.json.decode(self._engine.note(_NOTE + id_), type=Token)
+            return msgspec.json.decode(self._engine.note(_NOTE + id_), type=PersonalToken)
         return None
 
     def _write(self, id_: str, value: bytes) -> None:

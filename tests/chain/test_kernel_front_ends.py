@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from tests.editors.test_mcp import converse
 from tests.support import make_client
 from xref.cli import main
-from xref.editors.backend import Connection
+from xref.editors.backend import OpenIndex
 from xref.editors.serving import make_server
 from xref.editors.tools import Tools
 
@@ -66,7 +66,7 @@ def test_the_page_joins_paths_that_start_alike(index):
 
 
 def test_an_agent_gets_paths_and_losses(index):
-    tools = Tools(Connection(index, 0))
+    tools = Tools(OpenIndex(index, 0))
     assert tools.kernels("listed").split("\n") == [
         "lib/ways.cu:3:17 (possible) kernel listed_kernel",
         "  via listed (ways.cu:12) -> table (ways.cu:11)",
@@ -85,7 +85,7 @@ def test_an_agent_can_ask_all_that_the_command_line_can(index):
         name: options - NOT_OF_THE_QUESTION for name, options in asked.items() if "as_json" in options
     }
     assert {"kernels", "status"} <= questions.keys()
-    served, _ = converse(make_server(Connection(index, 0)), [])
+    served, _ = converse(make_server(OpenIndex(index, 0)), [])
     arguments = {tool.name: tool.input_schema["properties"].keys() for tool in served}
     for name, options in questions.items():
         tool = TOOL_OF_COMMAND.get(name, name)

@@ -12,7 +12,7 @@ from tests.indexer.helpers import eventually
 from tests.support import make_index, run_xref, write_tree
 from xref import RemoteIndex, Unavailable
 from xref.editors.lsp.checkout import RemoteCheckout
-from xref.editors.lsp.documents import Document
+from xref.editors.lsp.documents import OpenFile
 from xref.freshness import note_lag
 from xref.store import open_engine
 
@@ -213,7 +213,7 @@ def test_a_bad_map_is_refused_in_one_line(flags, message):
 @pytest.mark.parametrize(("encoding", "character"), [("utf-8", 13), ("utf-16", 10), ("utf-32", 9)])
 def test_every_position_encoding(tmp_path, encoding, character):
     text = "/*😀é*/ T a;"
-    document = Document(make_index(tmp_path, {"a.c": text}), "a.c", "file:///a.c", text, encoding)
+    document = OpenFile(make_index(tmp_path, {"a.c": text}), "a.c", "file:///a.c", text, encoding)
     assert document.place(Position(0, character)).column == 10
     assert document.name_range(1, 10, "a").start.character == character
 

@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 from tests.editors.tree import FILES
 from tests.support import make_index, write_tree
 from xref import budget
-from xref.editors.backend import Connection
+from xref.editors.backend import OpenIndex
 from xref.editors.plain import MOST_CHARACTERS
 from xref.editors.serving import make_server
 from xref.editors.tools import Tools
@@ -88,7 +88,7 @@ def test_mistakes_are_told_to_the_agent(tmp_path):
         "has no argument 'path'; it takes query, limit": ("search", {"query": "a", "path": "lib"}),
         "less than or equal to 200": ("search", {"query": "a", "limit": 10**9}),
     }
-    _, results = converse(make_server(Connection(make_index(tmp_path, FILES), 0)), mistakes.values())
+    _, results = converse(make_server(OpenIndex(make_index(tmp_path, FILES), 0)), mistakes.values())
     for message, result in zip(mistakes, results, strict=True):
         assert result.is_error
         assert message in result.content[0].text
@@ -96,7 +96,7 @@ def test_mistakes_are_told_to_the_agent(tmp_path):
 
 def test_long_answers_are_bounded_and_paging_loses_nothing(tmp_path):
     text = "".join(f"int {'long_' * 100}{number} = shared;\n" for number in range(150))
-    tools = Tools(Connection(make_index(tmp_path, {"a.c": text}), 0))
+    tools = Tools(OpenIndex(make_index(tmp_path, {"a.c": text}), 0))
 
     def lines_over_all_pages(ask, start):
         numbers = []
@@ -117,7 +117,7 @@ def test_long_answers_are_bounded_and_paging_loses_nothing(tmp_path):
 
 def test_paths_may_be_absolute_or_start_with_a_dot(tmp_path):
     index = make_index(tmp_path, FILES)
-    tools = Tools(Connection(index, 0))
+    tools = Tools(OpenIndex(index, 0))
     for top in (index.root, "."):
         assert tools.read(f"{top}/main.cpp", 2, 2) == "2 int main() {"
         assert tools.outline(f"{top}/main.cpp") == "2-5 function main: int main()"
@@ -128,7 +128,7 @@ def test_paths_may_be_absolute_or_start_with_a_dot(tmp_path):
 
 
 def test_an_answer_that_ran_out_of_time_says_where_to_go_on(tmp_path, monkeypatch):
-    tools = Tools(Connection(make_index(tmp_path, FILES), 0))
+    tools = Tools(OpenIndex(make_index(tmp_path, FILES), 0))
     monkeypatch.setattr(budget, "PAGE_SECONDS", -1)
     assert tools.search("/sc.le/").startswith("(out of time: go on with offset=0, seconds=30)")
     assert tools.search("/sc.le/", seconds=30).startswith("3 files match")

@@ -8,7 +8,7 @@ from lsprotocol import types
 
 from tests.editors.client import start_editor
 from tests.support import write_tree
-from xref.editors.lsp.documents import Document
+from xref.editors.lsp.documents import OpenFile
 from xref.languages.decoding import decode
 
 FILES = {
@@ -68,7 +68,7 @@ def test_positions_agree_with_the_index_whatever_ends_the_lines():
     for _ in range(300):
         text = "".join(f"w{n}" + chance.choice([" é ", "\n", "\n", "\r\n", "\r", "\r\r\n"]) for n in range(6))
         indexed = decode(text.encode()).text.decode().split("\n")
-        document = Document(None, "a.c", "", text, "utf-32")
+        document = OpenFile(None, "a.c", "", text, "utf-32")
         document.differs = document.was_sent = True
         for row, line in enumerate(re.split(r"\r\n?|\n", text)):
             for word in re.finditer(r"w\d", line):

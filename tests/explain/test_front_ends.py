@@ -11,7 +11,7 @@ from tests.explain.tree import place
 from tests.support import make_client
 from xref import RemoteIndex
 from xref.cli import main
-from xref.editors.backend import Connection
+from xref.editors.backend import OpenIndex
 from xref.editors.tools import Tools
 
 
@@ -64,7 +64,7 @@ def test_a_remote_index_gives_the_same(index, scratch):
 
 
 def test_tools(index):
-    tools = Tools(Connection(index, patience=0))
+    tools = Tools(OpenIndex(index, patience=0))
     assert tools.type("main.cpp:6:head").split("\n")[-2:] == ["vec.h:4:9 typedef Element: T", "float"]
     assert "possible: the build decides" in tools.expand("main.cpp:13:WARPS")
     assert tools.expand("main.cpp:4:work") == "work is not a macro here"

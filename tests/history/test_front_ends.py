@@ -11,7 +11,7 @@ from tests.support import make_client, new_location
 from xref.cli import main
 from xref.cli.history import _without_controls
 from xref.cli.review import _code
-from xref.editors.backend import Connection
+from xref.editors.backend import OpenIndex
 from xref.editors.history_tools import HistoryTools
 
 
@@ -92,7 +92,7 @@ def test_a_patch_and_commits_travel_unchanged(story, monkeypatch):
 
 
 def test_the_tools(story):
-    tools = HistoryTools(Connection(story.index, patience=0), str, str)
+    tools = HistoryTools(OpenIndex(story.index, patience=0), str, str)
     assert "  src/fill.cu:2:45 fill uses twice" in tools.changes(story.at.edit).split("\n")
     assert tools.log(target="bound", limit=1).endswith("Overflow again\n(more: go on with offset=1)")
     assert tools.blame("src/main.cc", 4, 4) == "4-4 not committed"

@@ -13,7 +13,7 @@ import pytest
 import xref
 from indexer import pipeline, processes, update_index
 from indexer.extraction import Batch
-from indexer.sources import Source
+from indexer.sources import RawFile
 from indexer.tree import Request
 from indexer.update import Updater
 from tests.indexer.helpers import contents, eventually, function, functions, have_ended
@@ -122,7 +122,7 @@ def test_files_are_read_no_faster_than_they_are_extracted(monkeypatch):
             return 2
 
     monkeypatch.setattr(pipeline, "_TICK_SECONDS", 0)
-    sources = (Source("a.c", "", bytes(2**20), DiskState(0, 0)) for _ in range(100))
+    sources = (RawFile("a.c", "", bytes(2**20), DiskState(0, 0)) for _ in range(100))
     outcomes = pipeline.extract_all(sources, SyntaxSettings(), Stalled())
     assert [next(outcomes) for _ in range(5)] == [[]] * 5
     assert sum(1 for _ in sources) > 80

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from tests.support import make_client, make_index
 from xref import BadInput, NotFound, Place
 from xref.cli import main
-from xref.editors.backend import Connection
+from xref.editors.backend import OpenIndex
 from xref.editors.tools import Tools
 
 FILES = {
@@ -132,7 +132,7 @@ def test_paths_over_http(index):
 
 
 def test_paths_and_hierarchies_for_an_agent(index):
-    tools = Tools(Connection(index, patience=0))
+    tools = Tools(OpenIndex(index, patience=0))
     assert (
         tools.paths("far", "app/main.cpp:2:leaf")
         == "app/main.cpp:4:20 far -> near\n  app/main.cpp:3:21 near -> leaf"

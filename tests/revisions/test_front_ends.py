@@ -16,7 +16,7 @@ from tests.repositories import Repo
 from tests.revisions.support import Indexed, commit
 from tests.support import make_client
 from xref.cli import main
-from xref.editors.backend import Backend, Connection
+from xref.editors.backend import Backend, OpenIndex
 from xref.editors.serving import make_server
 from xref.routes import METHOD_OF_ROUTE
 
@@ -150,7 +150,7 @@ def test_an_agent_names_a_revision_or_gets_that_of_the_server(index):
         ("search", {"query": "needle rev:*"}),
         ("read", {"path": "tool.py", "rev": "old"}),
     ]
-    _, results = converse(make_server(Connection(index, 0, "v1.0")), calls)
+    _, results = converse(make_server(OpenIndex(index, 0, "v1.0")), calls)
     here, gone, today, timeline, across, refused = (result.content[0].text for result in results)
     assert here.startswith("(at v1.0:") and "lib/geo.cpp:7:6 function geo::legacy" in here
     assert gone.endswith("nothing found") and "size * 4" in today and "(at" not in today

@@ -27,7 +27,7 @@ from tests.repositories import Repo
 from tests.support import make_client, make_index, run_xref, run_xref_unprivileged, write_tree
 from xref import budget
 from xref.cli import main
-from xref.editors.backend import Connection
+from xref.editors.backend import OpenIndex
 from xref.editors.tools import Tools
 from xref.freshness import is_current
 from xref.routes import METHOD_OF_ROUTE
@@ -97,7 +97,7 @@ def test_while_another_process_builds_every_interface_says_so(half_built, monkey
     ):
         assert cause in client.get(address).text, address
     assert client.get("/api/v1/search?full=f0").headers["X-Xref-Truncated"] == "true"
-    tools = Tools(Connection(index, patience=0))
+    tools = Tools(OpenIndex(index, patience=0))
     for text in (tools.search("f0"), tools.definition("absent"), tools.read(path), tools.find_files("f")):
         assert cause in text
 
@@ -211,7 +211,7 @@ def test_an_index_that_cannot_be_written_answers_and_says_that_it_is_behind(root
 def test_an_editor_waits_for_what_changed_while_nothing_watched(root):
     write_tree(root, {"c.c": function("third")})
     with keep_current(root, None) as location:
-        connection = Connection(xref.Index(location), patience=60)
+        connection = OpenIndex(xref.Index(location), patience=60)
         connection.wait()
         assert connection.index.definition("third").definitions
 

@@ -22,7 +22,7 @@ _OUTLINE_DETAIL = 48
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class PageOfText:
     """One page of a file's text."""
 
     language: str
@@ -36,7 +36,7 @@ class Source:
     is_binary: bool = False
 
 
-def code_html(source: Source, symbols: list[Symbol], gutter: dict[int, str]) -> Markup:
+def code_html(source: PageOfText, symbols: list[Symbol], gutter: dict[int, str]) -> Markup:
     """`gutter` holds the HTML that goes before each line's number."""
     first_line = source.page.first_line
     html = highlight(
@@ -64,7 +64,7 @@ def _kept_arguments() -> str:
     return query_string({"r": current_revision()}).replace("?", "&amp;", 1)
 
 
-def _condition_attributes(source: Source) -> dict[int, str]:
+def _condition_attributes(source: PageOfText) -> dict[int, str]:
     """Marks the lines under an `#if`. The first of each stretch carries the condition, for the script."""
     attributes: dict[int, str] = {}
     for arm in source.conditions:
@@ -75,7 +75,7 @@ def _condition_attributes(source: Source) -> dict[int, str]:
     return attributes
 
 
-def _condition_notes(source: Source) -> dict[int, str]:
+def _condition_notes(source: PageOfText) -> dict[int, str]:
     """What is in force after each `#else` and `#elif`, which the source does not spell out."""
     notes = {}
     for arm in source.conditions:

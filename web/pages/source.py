@@ -5,7 +5,7 @@ from werkzeug.wrappers import Response
 
 from web.context import current_index, current_revision, todays_index
 from web.pages.annotate import Annotation, annotation_of
-from web.pages.code import Source, code_html, outline_html
+from web.pages.code import PageOfText, code_html, outline_html
 from web.pages.folders import folder_page, indexed_file, markdown_of
 from web.pages.paging import FilePage, page_of_line
 from web.pages.readme import LARGEST_README
@@ -80,16 +80,16 @@ def _page_asked_for(total_lines: int, size: int) -> FilePage:
     return page_of_line(count("line", 1, least=1), total_lines, size, until=count("until", 0))
 
 
-def _indexed_source(info: FileInfo) -> Source:
+def _indexed_source(info: FileInfo) -> PageOfText:
     page = _page_asked_for(info.lines, info.size)
     start = 1 if info.size <= _LARGEST_LEAD_IN else page.first_line
     excerpt = current_index().read(info.path, first_line=start, last_line=max(page.last_line, 1))
     before = page.first_line - start
     lines, lead_in = excerpt.lines[before:], excerpt.lines[:before]
-    return Source(info.language, info.size, page, lines, lead_in, info, excerpt.conditions)
+    return PageOfText(info.language, info.size, page, lines, lead_in, info, excerpt.conditions)
 
 
-def _old_source(path: str, revision: str, today: FileInfo | None) -> Source:
+def _old_source(path: str, revision: str, today: FileInfo | None) -> PageOfText:
     index = current_index()
     content = index.revision_bytes(path, revision)
     # Most pasted links name a revision in which the file is as it is today. Those keep their links.
@@ -97,15 +97,15 @@ def _old_source(path: str, revision: str, today: FileInfo | None) -> Source:
         return _indexed_source(today)
     text = index.revision_text(path, revision)
     if text is None:
-        return Source("text", len(content), page_of_line(1, 0, 0), [], [], is_binary=True)
+        return PageOfText("text", len(content), page_of_line(1, 0, 0), [], [], is_binary=True)
     lines = split_lines(text)
     page = _page_asked_for(len(lines), len(text))
     lead_in = lines[: page.first_line - 1] if len(text) <= _LARGEST_LEAD_IN else []
     language = today.language if today else language_of(path, text)
-    return Source(language, len(content), page, lines[page.first_line - 1 : page.last_line], lead_in)
+    return PageOfText(language, len(content), page, lines[page.first_line - 1 : page.last_line], lead_in)
 
 
-def _file_page(path: str, source: Source, revision: str | None, *, exists_today: bool) -> str:
+def _file_page(path: str, source: PageOfText, revision: str | None, *, exists_today: bool) -> str:
     index, info = current_index(), source.info
     has_history = bool(revision) or index.has_history(path)
     annotated = is_on("a") and not source.is_binary

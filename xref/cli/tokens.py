@@ -8,7 +8,7 @@ from xref.cli.options import index_option
 from xref.cli.terminal import harmless
 from xref.location import find_index
 from xref.store import open_engine
-from xref.tokens import Token, Tokens
+from xref.tokens import PersonalToken, PersonalTokens
 
 
 @click.group("token")
@@ -56,11 +56,11 @@ def revoke(id_: str | None, user: str | None, index: str | None) -> None:
         click.echo(f"revoked {_described(token)}")
 
 
-def _tokens(index: str | None) -> Tokens:
-    return Tokens(open_engine(find_index(None, index)))
+def _tokens(index: str | None) -> PersonalTokens:
+    return PersonalTokens(open_engine(find_index(None, index)))
 
 
-def _described(token: Token) -> str:
+def _described(token: PersonalToken) -> str:
     def day(moment: float) -> str:
         return time.strftime("%Y-%m-%d", time.localtime(moment))
 

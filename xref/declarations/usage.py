@@ -44,7 +44,7 @@ class Usage:
 def most_spelled(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
     """Folded words that start so, those in the most files first. To choose among thousands of names, that is
     as telling as their uses and far cheaper."""
-    return snapshot.reader.terms(Field.WORD, term(Field.WORD, prefix), limit)
+    return snapshot.terms(Field.WORD, term(Field.WORD, prefix), limit)
 
 
 def _mark_of(located: Located) -> str:

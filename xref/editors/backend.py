@@ -53,12 +53,12 @@ class Backend:
     rev: str | None = None
 
     @contextmanager
-    def open(self, folder: Path | None) -> Iterator[Connection]:
+    def open(self, folder: Path | None) -> Iterator[OpenIndex]:
         """`folder` is where the user works. It is indexed if no index lies at or above it."""
         if self.server:
             from xref.remote import RemoteIndex
 
-            yield Connection(RemoteIndex(self.server), 0, self.rev)
+            yield OpenIndex(RemoteIndex(self.server), 0, self.rev)
             return
         from xref.facade.index import Index
 
@@ -70,7 +70,7 @@ class Backend:
             keep_current = import_module("indexer.background").keep_current
             writer = keep_current(root, self.index, Path(self.config) if self.config else None)
         with writer as location:
-            yield Connection(Index(location), 0 if self.no_index else _FIRST_INDEX_SECONDS, self.rev)
+            yield OpenIndex(Index(location), 0 if self.no_index else _FIRST_INDEX_SECONDS, self.rev)
 
     @property
     def names_a_tree(self) -> bool:
@@ -102,7 +102,7 @@ class Backend:
         return folder
 
 
-class Connection:
+class OpenIndex:
     """An index, local or remote, that may still be in the making."""
 
     def __init__(self, index: Index | RemoteIndex, patience: float, revision: str | None = None) -> None:
@@ -111,7 +111,7 @@ class Connection:
         self._impatient_at = time.monotonic() + patience
         self._is_being_built = patience > 0
 
-    def at(self, revision: str) -> Connection:
+    def at(self, revision: str) -> OpenIndex:
         """With "", the working tree."""
         other = copy.copy(self)
         other.revision, other.index = revision, self._today.at(revision)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from xref.editors.backend import Connection
+from xref.editors.backend import OpenIndex
 from xref.errors import BadInput
 from xref.history.ranges import parse_range
 from xref.model.answer import Answer
@@ -31,7 +31,7 @@ class HistoryTools:
     """Each public method is a tool, and its docstring is what the agent reads."""
 
     def __init__(
-        self, connection: Connection, read_path: Callable[[str], str], read_target: Callable[[str], Target]
+        self, connection: OpenIndex, read_path: Callable[[str], str], read_target: Callable[[str], Target]
     ) -> None:
         self._index, self._path, self._target = connection.index, read_path, read_target
 

@@ -12,7 +12,7 @@ from mcp.types import Tool, ToolAnnotations
 from pydantic import Field
 
 from xref.editors import plain
-from xref.editors.backend import Connection
+from xref.editors.backend import OpenIndex
 from xref.editors.history_tools import HistoryTools
 from xref.editors.tools import Tools
 from xref.errors import XrefError
@@ -51,7 +51,7 @@ class _StrictServer(MCPServer[None]):
         return await super().call_tool(name, arguments, *rest, **options)
 
 
-def make_server(connection: Connection) -> MCPServer[None]:
+def make_server(connection: OpenIndex) -> MCPServer[None]:
     server = _StrictServer("xref", instructions=_INSTRUCTIONS, version=version("xref"), log_level="WARNING")
     harmless = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
     for name in _tools_of(connection):
@@ -59,13 +59,13 @@ def make_server(connection: Connection) -> MCPServer[None]:
     return server
 
 
-def _tools_of(connection: Connection) -> dict[str, Callable[..., str]]:
+def _tools_of(connection: OpenIndex) -> dict[str, Callable[..., str]]:
     tools = Tools(connection)
     groups = tools, HistoryTools(connection, tools._path, tools._target)
     return {name: getattr(group, name) for group in groups for name in vars(type(group)) if name[0] != "_"}
 
 
-def _served(name: str, connection: Connection) -> Callable[..., str]:
+def _served(name: str, connection: OpenIndex) -> Callable[..., str]:
     tool = _tools_of(connection)[name]
     signature = inspect.signature(tool)
     has_own_rev = _REV.name in signature.parameters

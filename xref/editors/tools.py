@@ -8,7 +8,7 @@ from pydantic import Field
 
 from xref.budget import EVERYTHING_SECONDS
 from xref.editors import plain
-from xref.editors.backend import Connection
+from xref.editors.backend import OpenIndex
 from xref.editors.traces import frame_text
 from xref.errors import BadInput
 from xref.facade.index import Index
@@ -47,7 +47,7 @@ Role = Literal["definition", "declaration", "call", "write", "address", "launch"
 class Tools:
     """Each public method is a tool, and its docstring is what the agent reads."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: OpenIndex) -> None:
         self._index = connection.index
 
     def search(

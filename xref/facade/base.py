@@ -176,9 +176,9 @@ class IndexBase:
 
     def user_of_token(self, token: str) -> User:
         """Whose personal token this is. Raises `Unauthorized` for one that does not hold now."""
-        from xref.tokens import Tokens  # It loads OpenSSL, which a search has no time for.
+        from xref.tokens import PersonalTokens  # It loads OpenSSL, which a search has no time for.
 
-        return Tokens(self._engine).user_of(token)
+        return PersonalTokens(self._engine).user_of(token)
 
     @property
     def cache_key(self) -> Hashable:

@@ -70,7 +70,7 @@ class KernelQuestions(NavigationQuestions):
             has(Field.LANGUAGE, "cuda", "hip"),
             has(Field.CODE, *(name.partition(".")[0] for name in decorators)),
         )
-        return snapshot.memo("has kernels", lambda: any(map(snapshot.reader.count, signs)))
+        return snapshot.memo("has kernels", lambda: any(map(snapshot.count, signs)))
 
 
 def _lost(trail: Trail) -> LostTrail:

@@ -13,7 +13,7 @@ from xref.query.asked import Asked, SymbolUses
 from xref.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from xref.query.revisions import Chosen
+    from xref.query.revisions import ChosenRevisions
 
 SORT_ORDERS = ("relevance", "path", "modified")
 MAX_CONTEXT = 1000
@@ -73,7 +73,7 @@ class SearchQuestions(IndexBase):
             return with_commits(snapshot, self.root)
         return snapshot
 
-    def _chosen(self, asked: Asked) -> "Chosen":
+    def _chosen(self, asked: Asked) -> "ChosenRevisions":
         from xref.query.revisions import choose
 
         return choose(self._snapshot(), asked, lambda name: self.at(name)._searched(asked.node))

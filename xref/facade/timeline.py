@@ -21,7 +21,7 @@ class TimelineQuestions(NavigationQuestions):
         each with its diff. Comments and layout are no change. A name stands for all its overloads and
         namesakes, which are told apart; a place stands for one. `revisions` is a glob of those to compare."""
         from xref.query.revisions import fitting
-        from xref.timeline.events import Wanted, timeline
+        from xref.timeline.events import Followed, timeline
 
         check_paging(limit, offset)
         snapshot = self._snapshot()
@@ -33,11 +33,11 @@ class TimelineQuestions(NavigationQuestions):
         views = names if revisions else [*names, ""]
         if isinstance(target, Place):
             declared = self._declared_at(target)
-            wanted = Wanted(declared.qualified_name, declared)
+            wanted = Followed(declared.qualified_name, declared)
             if snapshot.view.revision not in views:  # The symbol is told from its namesakes in one of them.
                 last = self.counterpart(Place(declared.path, declared.line, declared.column), views[-1])
-                snapshot, wanted = snapshot.at(views[-1]), Wanted((last or declared).qualified_name, last)
-        elif not (wanted := Wanted(target.strip())).name:
+                snapshot, wanted = snapshot.at(views[-1]), Followed((last or declared).qualified_name, last)
+        elif not (wanted := Followed(target.strip())).name:
             raise BadInput("the name is empty; give one such as Tensor::sizes")
         budget = Budget(EVERYTHING_SECONDS if limit is None else _PAGE_SECONDS)
         found = timeline(snapshot, wanted, views, limit, offset, budget)

@@ -16,7 +16,7 @@ from xref.history.git import run_git
 from xref.history.porcelain import git_blame, ignored_revisions
 from xref.history.repository import SHALLOW
 from xref.history.revisions import find_version, require_version
-from xref.history.tree import Place
+from xref.history.tree import VersionedPath
 from xref.model.history import Blame, BlameRange, OldPlace
 from xref.text import split_lines
 
@@ -28,7 +28,7 @@ _HUNK = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _Origin = tuple[BlameRange, int] | None
 
 
-def blame(place: Place, revision: str | None, ignore_revs: bool) -> Blame:
+def blame(place: VersionedPath, revision: str | None, ignore_revs: bool) -> Blame:
     repository = place.repository
     commit = place.commit_of(revision)
     indexed = place.tree.indexed_text(place.path) if revision is None else None
@@ -60,7 +60,9 @@ def blame(place: Place, revision: str | None, ignore_revs: bool) -> Blame:
     return answer.with_caveat(SHALLOW.format(boundary[:8]) if boundary else "")
 
 
-def line_before(place: Place, revision: str, line: int, old_place: Place, old_revision: str) -> OldPlace:
+def line_before(
+    place: VersionedPath, revision: str, line: int, old_place: VersionedPath, old_revision: str
+) -> OldPlace:
     """Where a line of one revision stood in an earlier one: the line that it replaced, or else the gap."""
     repository = place.repository
     old = repository.resolve(old_revision)
@@ -110,7 +112,7 @@ def _origins(ranges: list[BlameRange], content: bytes, line_count: int) -> list[
     return (origins + [origins[-1] if origins else None] * (line_count - len(origins)))[:line_count]
 
 
-def _ranges(place: Place, origins: list[_Origin]) -> list[BlameRange]:
+def _ranges(place: VersionedPath, origins: list[_Origin]) -> list[BlameRange]:
     def continues(before: _Origin, origin: _Origin) -> bool:
         if before is None or origin is None:
             return before is origin

@@ -7,7 +7,7 @@ from xref.cache import BoundedCache
 from xref.errors import NotFound
 from xref.history.records import describe_commits, git_log
 from xref.history.repository import Repository
-from xref.history.tree import Place, hidden
+from xref.history.tree import VersionedPath, hidden
 
 _PATHS_AT_ONCE = 400
 
@@ -15,17 +15,17 @@ _PATHS_AT_ONCE = 400
 _known_moves: BoundedCache[dict[str, set[str]]] = BoundedCache(16, lambda _: 1)
 
 
-def check_readable(place: Place) -> None:
+def check_readable(place: VersionedPath) -> None:
     if not ((place.is_known_open or place.tree.is_open(place.path)) and place.tree.is_vetted(place.path)):
         raise hidden(place.path)
 
 
-def check_later_names(place: Place) -> None:
+def check_later_names(place: VersionedPath) -> None:
     if _moved_out_of_sight(place, {place.inside: place.path}):
         raise NotFound(f"{place.path} has since moved to an excluded path, so its text is not shown")
 
 
-def readable_names(place: Place, names: Iterable[str]) -> dict[str, str]:
+def readable_names(place: VersionedPath, names: Iterable[str]) -> dict[str, str]:
     """Those of a repository's paths whose old text may be read, each with the index's name for it."""
     shown = {name: path for name in names if (path := place.shown_path(name))}
     readable = place.tree.readable_among(set(shown.values()))
@@ -51,7 +51,7 @@ def last_names(repository: Repository, names: Collection[str]) -> dict[str, set[
     return {name: _ends(name, moves) for name in names}
 
 
-def _moved_out_of_sight(place: Place, paths: dict[str, str]) -> set[str]:
+def _moved_out_of_sight(place: VersionedPath, paths: dict[str, str]) -> set[str]:
     """A file that was moved to where the settings exclude it stays closed under its old names too."""
     tree = place.tree
     absent = [name for name, path in paths.items() if not tree.is_indexed(path)]

@@ -16,7 +16,7 @@ from xref.history.records import LoggedChange, describe_commits, raw_changes, wi
 from xref.history.repository import MAX_BLOB_BYTES, lfs_hash
 from xref.history.revisions import Version, find_version, version_at
 from xref.history.sides import Sides, changed_files, git_diff
-from xref.history.tree import Place
+from xref.history.tree import VersionedPath
 from xref.languages.decoding import Decoded
 from xref.model.history import Diff, Patch
 from xref.text import split_lines
@@ -28,7 +28,9 @@ _MODES = {"100644": "a plain file", "100755": "an executable", "120000": "a symb
 Pair = tuple[Version | None, Version | None]
 
 
-def compare(place: Place, sides: Sides, old_place: Place | None, is_range: bool, context: int | None) -> Diff:
+def compare(
+    place: VersionedPath, sides: Sides, old_place: VersionedPath | None, is_range: bool, context: int | None
+) -> Diff:
     if _is_folder(place, sides):
         changes = public_changes(place, changed_files(place, sides))
         listed = changes[:MAX_LISTED_CHANGES]
@@ -52,7 +54,9 @@ def compare(place: Place, sides: Sides, old_place: Place | None, is_range: bool,
     return Diff(path, old_path, sides.old, sides.new, hunks, added, removed, notes=notes)
 
 
-def patch(place: Place, sides: Sides, old_place: Place | None, is_range: bool, context: int) -> Patch:
+def patch(
+    place: VersionedPath, sides: Sides, old_place: VersionedPath | None, is_range: bool, context: int
+) -> Patch:
     """Git's own, less the files that may not be read."""
     is_folder = _is_folder(place, sides)
     versions = () if is_folder else _versions(place, sides, old_place, is_range)
@@ -82,7 +86,7 @@ def _names(change: LoggedChange) -> set[str]:
 
 
 def _patch_parts(
-    place: Place, sides: Sides, paths: list[str], context: int, *, renames: bool
+    place: VersionedPath, sides: Sides, paths: list[str], context: int, *, renames: bool
 ) -> list[tuple[LoggedChange, bytes]]:
     def ask(*flags: str) -> bytes:
         wanted = ("--raw", "--patch", "--binary", f"-U{context}", "--no-color", *flags)
@@ -106,7 +110,7 @@ def _unquoted(header: bytes) -> bytes:
     return re.sub(rb'"(?:[^"\\]|\\.)*"', lambda name: os.fsencode(unquote(name[0])), header)
 
 
-def _is_folder(place: Place, sides: Sides) -> bool:
+def _is_folder(place: VersionedPath, sides: Sides) -> bool:
     start = sides.new or sides.old
     if place.is_folder or start is None or place.tree.is_indexed(place.path):
         return place.is_folder
@@ -114,7 +118,7 @@ def _is_folder(place: Place, sides: Sides) -> bool:
     return in_old[0] == "tree" if in_old else as_it_was(place, start).is_folder
 
 
-def _versions(place: Place, sides: Sides, old_place: Place | None, is_range: bool) -> Pair:
+def _versions(place: VersionedPath, sides: Sides, old_place: VersionedPath | None, is_range: bool) -> Pair:
     if old_place and old_place.repository.top != place.repository.top:
         raise NotFound(f"{old_place.path} and {place.path} are in different repositories")
     if sides.new is None:
@@ -137,7 +141,7 @@ def _versions(place: Place, sides: Sides, old_place: Place | None, is_range: boo
     return before, after
 
 
-def _one_file_in(place: Place, older: str, newer: str) -> Pair:
+def _one_file_in(place: VersionedPath, older: str, newer: str) -> Pair:
     """One file, followed through renames. Its path may have been another file's at the time."""
     repository, head = place.repository, place.repository.resolve(None)
     then = name_in(repository, head, place.inside, one_commit(repository, newer))
@@ -150,7 +154,7 @@ def _one_file_in(place: Place, older: str, newer: str) -> Pair:
     return version_at(early, older) or find_version(late, older), after
 
 
-def _before_commit(place: Place, parent: str, commit: str) -> Version | None:
+def _before_commit(place: VersionedPath, parent: str, commit: str) -> Version | None:
     if found := version_at(place, parent):
         return found
     (whole,) = describe_commits(place.repository, [commit])
@@ -161,7 +165,7 @@ def _before_commit(place: Place, parent: str, commit: str) -> Version | None:
     return None
 
 
-def _indexed_version(place: Place, sides: Sides, committed: Version | None) -> Version | None:
+def _indexed_version(place: VersionedPath, sides: Sides, committed: Version | None) -> Version | None:
     edits = [change for change in changed_files(place, sides) if change.path == place.inside]
     if edits and not edits[0].blob.exists:
         return None

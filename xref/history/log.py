@@ -12,7 +12,7 @@ from xref.history.git import DEFAULT_SECONDS, GitTimedOut, ObjectMissing, run_gi
 from xref.history.lineage import NO_OLD_FOLDERS, OUT_OF_TIME, Step, Walk, file_walk
 from xref.history.records import LoggedChange, LoggedCommit, describe_commits, git_log
 from xref.history.repository import SHALLOW, Repository
-from xref.history.tree import Place
+from xref.history.tree import VersionedPath
 from xref.model.history import Change, Commit, History
 
 MAX_LISTED_CHANGES = 3000
@@ -20,7 +20,7 @@ TOO_MANY_CHANGES = f"only the first {MAX_LISTED_CHANGES:,} changed files are lis
 
 
 def read_history(
-    place: Place, revisions: list[str], limit: int | None, offset: int, with_changes: bool
+    place: VersionedPath, revisions: list[str], limit: int | None, offset: int, with_changes: bool
 ) -> History:
     """`revisions` is the commit to start from, and perhaps one with `^` before it, at which to stop."""
     seconds = EVERYTHING_SECONDS if limit is None else DEFAULT_SECONDS
@@ -48,7 +48,7 @@ def with_boundary(history: History) -> History:
     return history.with_caveat(SHALLOW.format(boundary.revision[:8])) if boundary else history
 
 
-def count_commits(place: Place) -> int:
+def count_commits(place: VersionedPath) -> int:
     head = place.repository.resolve(None)
     place = as_it_was(place, head)
     if place.is_folder:
@@ -58,7 +58,7 @@ def count_commits(place: Place) -> int:
     return len(_walk(place, [head], None, DEFAULT_SECONDS).steps)
 
 
-def read_commit(place: Place, revision: str) -> Commit:
+def read_commit(place: VersionedPath, revision: str) -> Commit:
     (described,) = _described(place.repository, [place.commit_of(revision)])
     commit = public_commit(place, *described, place.inside)
     # The rest of the repository may be a hidden project, and this commit its own. Links still lead to it.
@@ -67,7 +67,7 @@ def read_commit(place: Place, revision: str) -> Commit:
     return commit
 
 
-def _touches_project(place: Place, commit: LoggedCommit) -> bool:
+def _touches_project(place: VersionedPath, commit: LoggedCommit) -> bool:
     paths = (path for change in commit.changes for path in (change.path, change.old_path) if path)
     return any(map(place.mount.index_path, paths))
 
@@ -77,13 +77,13 @@ def one_commit(repository: Repository, revision: str) -> LoggedCommit:
     return commit
 
 
-def last_change(place: Place, start: str) -> LoggedCommit | None:
+def last_change(place: VersionedPath, start: str) -> LoggedCommit | None:
     """The newest commit that changed anything at or below a path."""
     flags = ("-1", "--raw", "--no-renames", "--diff-merges=first-parent")
     return next(iter(list(git_log(place.repository, [start], *flags, paths=[place.inside]))), None)
 
 
-def as_it_was(place: Place, start: str) -> Place:
+def as_it_was(place: VersionedPath, start: str) -> VersionedPath:
     """The index cannot tell whether a path that it lacks was a folder."""
     if place.is_folder or place.tree.is_indexed(place.path):
         return place
@@ -96,13 +96,13 @@ def as_it_was(place: Place, start: str) -> Place:
     return replace(place, is_folder=last is not None and all(c.path != place.inside for c in last.changes))
 
 
-def public_changes(place: Place, changes: Iterable[LoggedChange]) -> list[Change]:
+def public_changes(place: VersionedPath, changes: Iterable[LoggedChange]) -> list[Change]:
     """One more than may be listed, if there are so many."""
     shown = filter(None, (public_change(place, change) for change in changes))
     return list(islice(shown, MAX_LISTED_CHANGES + 1))
 
 
-def public_change(place: Place, change: LoggedChange) -> Change | None:
+def public_change(place: VersionedPath, change: LoggedChange) -> Change | None:
     """A rename across the edge of what may be shown looks like an addition or a deletion."""
     path = place.shown_path(change.path)
     if change.old_path is None:
@@ -113,7 +113,7 @@ def public_change(place: Place, change: LoggedChange) -> Change | None:
     return Change(old_path, "deleted") if old_path else None
 
 
-def public_commit(place: Place, commit: LoggedCommit, caveat: str, name: str) -> Commit:
+def public_commit(place: VersionedPath, commit: LoggedCommit, caveat: str, name: str) -> Commit:
     is_boundary = place.repository.is_cut_at(commit.revision)
     changes = [] if is_boundary else public_changes(place, commit.changes)
     if is_boundary:
@@ -145,7 +145,7 @@ def _described(repository: Repository, revisions: list[str]) -> list[tuple[Logge
         return [(commit, reason) for commit in git_log(repository, revisions, "--no-walk=unsorted")]
 
 
-def _walk(place: Place, revisions: list[str], wanted: int | None, seconds: float) -> Walk:
+def _walk(place: VersionedPath, revisions: list[str], wanted: int | None, seconds: float) -> Walk:
     repository = place.repository
     if not place.is_folder:
         return file_walk(repository, revisions, place.inside, place.shown_path, wanted, seconds)

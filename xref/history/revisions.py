@@ -11,7 +11,7 @@ from xref.history.lineage import name_in
 from xref.history.log import last_change, one_commit
 from xref.history.mounts import below, join
 from xref.history.repository import Blob, lfs_hash
-from xref.history.tree import Place
+from xref.history.tree import VersionedPath
 from xref.model.history import OldEntry, OldFolder
 
 
@@ -19,13 +19,13 @@ from xref.model.history import OldEntry, OldFolder
 class Version:
     """A file in one commit, under the name it had there."""
 
-    place: Place
+    place: VersionedPath
     blob: Blob
     content: bytes
     is_in_lfs: bool = False
 
 
-def version_at(place: Place, commit: str) -> Version | None:
+def version_at(place: VersionedPath, commit: str) -> Version | None:
     """The file at exactly this path."""
     check_readable(place)
     blob = place.repository.find_blob(commit, place.inside)
@@ -36,7 +36,7 @@ def version_at(place: Place, commit: str) -> Version | None:
     return Version(place, blob, place.repository.through_lfs(stored), bool(lfs_hash(stored)))
 
 
-def find_version(place: Place, commit: str) -> Version | None:
+def find_version(place: VersionedPath, commit: str) -> Version | None:
     """The file at this path, or else the one that was renamed to it since."""
     if found := version_at(place, commit):
         return found
@@ -48,13 +48,13 @@ def find_version(place: Place, commit: str) -> Version | None:
     return version_at(earlier, commit) if earlier and earlier.inside != place.inside else None
 
 
-def require_version(place: Place, commit: str) -> Version:
+def require_version(place: VersionedPath, commit: str) -> Version:
     if found := find_version(place, commit):
         return found
     raise NotFound(f"{place.path} is not a file in {commit[:8]}; pick a revision from its history")
 
 
-def old_folder(place: Place, revision: str | None) -> OldFolder:
+def old_folder(place: VersionedPath, revision: str | None) -> OldFolder:
     """Without a revision: the folder as it was last, before it went."""
     repository = place.repository
     commit = place.commit_of(revision)

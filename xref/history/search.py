@@ -74,7 +74,7 @@ def present_names(snapshot: Snapshot, paths: set[str]) -> dict[str, set[str]]:
 def commit_words(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
     if not word_pattern().fullmatch(prefix):
         return []  # The field also holds terms that are no words.
-    return snapshot.reader.terms(Field.MESSAGE, has_prefix(Field.MESSAGE, prefix).prefix, limit)
+    return snapshot.terms(Field.MESSAGE, has_prefix(Field.MESSAGE, prefix).prefix, limit)
 
 
 def _matcher(folded: str) -> tuple[list[Filter], Callable[[str], bool]]:

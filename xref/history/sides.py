@@ -9,7 +9,7 @@ from xref.history.git import run_git, without_filters
 from xref.history.log import one_commit
 from xref.history.records import LoggedChange, raw_changes, with_renames
 from xref.history.repository import LONGEST_LFS_POINTER, SHALLOW, Blob, PinnedRepository, Repository, lfs_hash
-from xref.history.tree import Place
+from xref.history.tree import VersionedPath
 
 ABSENT = Blob("000000", "")
 _UNTRACKED = Blob("100644", "")
@@ -65,7 +65,7 @@ def git_diff(
     return run_git(top, *arguments, max_bytes=max_bytes, config=without_filters(top))
 
 
-def changed_files(place: Place, sides: Sides) -> list[LoggedChange]:
+def changed_files(place: VersionedPath, sides: Sides) -> list[LoggedChange]:
     """At or below a place. On a side that is not committed, a file is what the index holds of it."""
     changes = with_renames(
         lambda *flags: raw_changes(git_diff(place.repository, sides, [place.inside], "--raw", *flags))
@@ -73,7 +73,7 @@ def changed_files(place: Place, sides: Sides) -> list[LoggedChange]:
     return changes if sides.new else _as_indexed(place, sides, changes)
 
 
-def _as_indexed(place: Place, sides: Sides, listed: list[LoggedChange]) -> list[LoggedChange]:
+def _as_indexed(place: VersionedPath, sides: Sides, listed: list[LoggedChange]) -> list[LoggedChange]:
     """Git also lists a file whose time alone has changed, and none that it does not track."""
     repository, indexed = place.repository, place.tree.indexed_files(place)
     changes: dict[str, LoggedChange] = {}
@@ -99,13 +99,13 @@ def _as_indexed(place: Place, sides: Sides, listed: list[LoggedChange]) -> list[
     return [changes[name] for name in sorted(changes)]
 
 
-def _edited_on_disk(place: Place, sides: Sides) -> set[str]:
+def _edited_on_disk(place: VersionedPath, sides: Sides) -> set[str]:
     """Only git can tell of a file that the index skips, such as a picture. To count lines, it reads them."""
     rows = git_diff(place.repository, sides, [place.inside], "--numstat", "--no-renames").split(b"\0")[:-1]
     return {os.fsdecode(row.split(b"\t", 2)[2]) for row in rows}
 
 
-def _is_as_committed(place: Place, path: str, blob: Blob) -> bool:
+def _is_as_committed(place: VersionedPath, path: str, blob: Blob) -> bool:
     """But for the line ends, which git may convert as it checks files out."""
     snapshot, repository = place.tree.snapshot, place.repository
     content = snapshot.original(snapshot.file(path))

@@ -72,20 +72,20 @@ class VersionedTree(AdmittedPaths):
     def repositories(self) -> list[str]:
         return sorted(filter(self.is_tracked, all_mounts(self.snapshot, self._folders)))
 
-    def place(self, path: str) -> "Place":
+    def place(self, path: str) -> "VersionedPath":
         """A file or folder that may be shown, whether or not it still exists."""
         path = _tidy(path)
         is_file = self.is_indexed(path)
         is_folder = not is_file and (not path or path in self._folders or self._has_folder(path))
         if not (is_file or is_folder or (self.admits(f"{path}/") and self.is_open(path))):
             raise hidden(path)
-        return Place(self, path, *self._locate(path), is_folder, is_known_open=not is_folder)
+        return VersionedPath(self, path, *self._locate(path), is_folder, is_known_open=not is_folder)
 
-    def places(self, path: str, old_path: str | None) -> tuple["Place", "Place | None"]:
+    def places(self, path: str, old_path: str | None) -> tuple["VersionedPath", "VersionedPath | None"]:
         place = self.place(path)
         return place, place if old_path == path else self.place(old_path) if old_path else None
 
-    def indexed_files(self, place: "Place") -> dict[str, str]:
+    def indexed_files(self, place: "VersionedPath") -> dict[str, str]:
         """The indexed files at or below a place that lie in its repository: their paths by git's names."""
         inside = AnyOf((has(Field.OWNER, place.path), under(place.path)))
         paths = sorted(record.path for record in self.snapshot.each_file(inside))
@@ -202,7 +202,7 @@ class VersionedTree(AdmittedPaths):
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class VersionedPath:
     """A path of the index, and what its repository calls it."""
 
     tree: VersionedTree
@@ -224,9 +224,9 @@ class Place:
         path = self.mount.index_path(inside)
         return printable(path) if path and self.tree.admits(path) else None
 
-    def whole_repository(self) -> "Place":
+    def whole_repository(self) -> "VersionedPath":
         """As far as it lies in the tree."""
-        return Place(self.tree, self.mount.folder, self.mount, self.mount.inside, is_folder=True)
+        return VersionedPath(self.tree, self.mount.folder, self.mount, self.mount.inside, is_folder=True)
 
     def commit_of(self, revision: str | None) -> str:
         """Git's reading of a name, or else the index's, which knows a remote's branch by its short name."""
@@ -239,10 +239,10 @@ class Place:
                 raise
             return self.repository.resolve(indexed.commits[project])
 
-    def sibling(self, inside: str) -> "Place | None":
+    def sibling(self, inside: str) -> "VersionedPath | None":
         """Another file of the same repository, if it may be shown."""
         path = self.shown_path(inside)
-        return Place(self.tree, path, self.mount, inside) if path else None
+        return VersionedPath(self.tree, path, self.mount, inside) if path else None
 
 
 def _tidy(path: str) -> str:

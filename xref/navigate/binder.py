@@ -14,7 +14,7 @@ from xref.navigate.joins import BOUND, Joins
 from xref.navigate.workspace import Workspace
 
 if TYPE_CHECKING:
-    from xref.languages.cfamily.meaning.resolver import Resolver as CFamilyResolver
+    from xref.languages.cfamily.meaning.resolver import CFamilyResolver
 
 
 class Binder:
@@ -27,7 +27,7 @@ class Binder:
 
     @cached_property
     def cfamily(self) -> CFamilyResolver:
-        from xref.languages.cfamily.meaning.resolver import Resolver as CFamilyResolver
+        from xref.languages.cfamily.meaning.resolver import CFamilyResolver
         from xref.navigate.catalog import IndexCatalog
 
         return CFamilyResolver(IndexCatalog(self.workspace, self.includes))

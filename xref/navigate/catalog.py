@@ -13,7 +13,7 @@ from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.languages import C_FAMILY, SHADERS, family_of
 from xref.navigate.includes import IncludeGraph
 from xref.navigate.kept import Kept
-from xref.navigate.linkage import Linker
+from xref.navigate.linkage import Linkage
 from xref.navigate.nearness import distance, shared_folders
 from xref.navigate.workspace import Workspace
 from xref.store.filters import AllOf, Field
@@ -37,7 +37,7 @@ class IndexCatalog:
         self._snapshot = workspace.snapshot
         new = functools.partial(Kept, _KEPT_DECLS)
         self._kept = new() if workspace.buffer else self._snapshot.memo("catalog", new)
-        self._linker = Linker(workspace, includes, self._kept)
+        self._linker = Linkage(workspace, includes, self._kept)
 
     def declared(
         self, name: str, containers: Collection[str] | None = None, major: bool = False
@@ -87,7 +87,7 @@ class IndexCatalog:
     def _blocks(self, name: str) -> int:
         count: int | None = self._kept.get(name)
         if count is None:
-            count = self._workspace.counted(name, lambda: self._snapshot.reader.count(has(Field.NAME, name)))
+            count = self._workspace.counted(name, lambda: self._snapshot.count(has(Field.NAME, name)))
             self._kept.put(name, count)
         return count
 
@@ -181,7 +181,7 @@ class IndexCatalog:
             if keys
             else []
         )
-        count = self._snapshot.reader.count
+        count = self._snapshot.count
 
         def order(path: str) -> tuple[int, ...]:
             includers = functools.partial(count, has(Field.INCLUDED, path.rpartition("/")[2]))

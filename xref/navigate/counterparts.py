@@ -79,7 +79,7 @@ class _Joiner:
     def _read_methods_listed_for(self, function: str) -> list[Located]:
         """The native methods whose names a table gives to functions of a name."""
         snapshot, is_jni = self._workspace.snapshot, has_prefix(Field.NAME, jni.PREFIX)
-        if not snapshot.memo("has native methods", lambda: snapshot.reader.count(is_jni)):
+        if not snapshot.memo("has native methods", lambda: snapshot.count(is_jni)):
             return []
         listed = (
             jni.split_row(one.decl.name)

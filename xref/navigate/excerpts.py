@@ -17,7 +17,7 @@ from xref.text import column_at
 _LONGEST_TEXT = 400
 
 
-class Excerpt(NamedTuple):
+class ShownLine(NamedTuple):
     line: int
     column: int
     text: str
@@ -44,7 +44,7 @@ class Excerpts:
         text, start, first_line = self._text_around(path, key, offset)
         return first_line + self._line_ends(text, offset - start), column_at(text, offset - start)
 
-    def at(self, path: str, key: int, offset: int) -> Excerpt:
+    def at(self, path: str, key: int, offset: int) -> ShownLine:
         text, base, first_line = self._text_around(path, key, offset)
         at = offset - base
         start, end = text.rfind(b"\n", 0, at) + 1, text.find(b"\n", at)
@@ -53,7 +53,7 @@ class Excerpts:
             start = max(start, at - _LONGEST_TEXT // 2)
             end = min(end, start + _LONGEST_TEXT)
         around = scope_at(self._scopes(path, key, offset), offset)
-        return Excerpt(
+        return ShownLine(
             first_line + self._line_ends(text, at),
             column_at(text, at),
             text[start:end].decode(errors="ignore"),

@@ -13,7 +13,7 @@ from xref.model.languages import family_of, separator_of
 from xref.model.links import FILLED, STORED, Meaning, Store
 from xref.model.symbols import Derivation
 from xref.navigate.links.search import LinkSearch
-from xref.navigate.links.wanted import Clause, Wanted
+from xref.navigate.links.wanted import LinkClause, Wanted
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.present import confidence, name_of, position_of
@@ -115,7 +115,7 @@ class Hierarchy:
         first = found[0].decl
         own = frozenset(prefix_of(first.name) + each for one in found for each in ids_standing_for(one))
         owner = last_name(first.container) if role == FILLED else ""
-        clause = Clause(
+        clause = LinkClause(
             first.name, own, frozenset({role}), families=frozenset({"c"}), family="c", owner=owner
         )
         return LinkSearch(self._workspace, self._links, self._budget, Wanted([clause])).stores()

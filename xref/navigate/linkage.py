@@ -13,7 +13,7 @@ from xref.navigate.nearness import distance, is_under, nearest_first, shared_fol
 from xref.navigate.workspace import Workspace
 
 
-class Linker:
+class Linkage:
     def __init__(self, workspace: Workspace, includes: IncludeGraph, kept: Kept) -> None:
         self._workspace = workspace
         self._includes = includes

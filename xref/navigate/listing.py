@@ -53,7 +53,7 @@ def symbols_named(workspace: Workspace, query: str) -> Iterator[Located]:
     yield from _spelled(workspace, [folded], name, qualifier)
     seen, most = {folded}, _FIRST_COMPLETIONS
     while True:
-        terms = workspace.snapshot.reader.terms(Field.NAME, term(Field.NAME, name), most)
+        terms = workspace.snapshot.terms(Field.NAME, term(Field.NAME, name), most)
         places = {word: place for place, word in enumerate(most_spelled(workspace.snapshot, name, most))}
         longer = sorted({*places, *terms} - seen, key=lambda word: (places.get(word, most), len(word), word))
         for first in range(0, len(longer), _COMPLETIONS_PER_FETCH):

@@ -17,7 +17,7 @@ from xref.navigate.counterparts import counterparts, undeclared_names
 from xref.navigate.excerpts import Excerpts
 from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.links.search import LinkSearch, Use
-from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Wanted
+from xref.navigate.links.wanted import SPELLED_WAYS, LinkClause, Wanted
 from xref.navigate.navigator import Navigator, Subject, is_constructor, may_cross
 from xref.navigate.nearness import is_under
 from xref.navigate.present import confidence
@@ -94,7 +94,7 @@ class UseFinder:
         line, column, text, scope = self._excerpts.at(use.path, use.key, use.link.offset)
         return Reference(use.path, line, column, text, use.link.role, scope, confidence(use.certain))
 
-    def _clauses(self) -> Iterator[Clause]:
+    def _clauses(self) -> Iterator[LinkClause]:
         subject, roles = self._subject, frozenset(self._narrowing.roles)
         yield from _own_clauses(subject, roles)
         for name, found, is_declared_twice in other_spellings(self._navigator.workspace, subject):
@@ -133,7 +133,7 @@ class UseFinder:
 
 
 def _search_for(
-    navigator: Navigator, budget: Budget, subject: Subject, clauses: list[Clause], narrowing: Narrowing
+    navigator: Navigator, budget: Budget, subject: Subject, clauses: list[LinkClause], narrowing: Narrowing
 ) -> LinkSearch:
     first = tuple(one.key for one in subject.binding.found) if subject.language or subject.qualifier else ()
     wanted = Wanted(clauses, narrowing.certain)
@@ -154,7 +154,7 @@ def spellings_of(navigator: Navigator, budget: Budget, subject: Subject, roles: 
     return _search_for(navigator, budget, subject, [clause for clause in spelled if clause.ways], EVERY_USE)
 
 
-def _own_clauses(subject: Subject, roles: frozenset[str], with_outside: bool = True) -> Iterator[Clause]:
+def _own_clauses(subject: Subject, roles: frozenset[str], with_outside: bool = True) -> Iterator[LinkClause]:
     name, found = subject.name, subject.binding.found
     prefix, family = marks.prefix_of(name), _family_of(subject)
     families = _families_using(subject, family)
@@ -167,7 +167,7 @@ def _own_clauses(subject: Subject, roles: frozenset[str], with_outside: bool = T
     owner = last_name(found[0].decl.container) if is_member else ""
     is_sure = subject.binding.certain or not subject.language
     written = [one for one in found if not is_stand_in(one)]
-    clause = Clause(name, frozenset(own), roles, SPELLED_WAYS, is_sure, families, family, owner, written)
+    clause = LinkClause(name, frozenset(own), roles, SPELLED_WAYS, is_sure, families, family, owner, written)
     special = list(filter(_is_run_unspelled, found))
     if special and len(special) == len(found) and all(map(is_constructor, found)):
         # Only its declarations spell a constructor: anywhere else, the name is that of its class.
@@ -181,7 +181,7 @@ def _own_clauses(subject: Subject, roles: frozenset[str], with_outside: bool = T
     yield clause._replace(marks=frozenset(_undecided_marks(subject, families, with_outside)), is_sure=False)
 
 
-def _joined_clauses(navigator: Navigator, subject: Subject, roles: frozenset[str]) -> Iterator[Clause]:
+def _joined_clauses(navigator: Navigator, subject: Subject, roles: frozenset[str]) -> Iterator[LinkClause]:
     """The uses of the symbol in other languages, and under the names that it has there."""
     workspace, found = navigator.workspace, subject.binding.found
     is_one = subject.binding.certain or not subject.language
@@ -194,13 +194,13 @@ def _joined_clauses(navigator: Navigator, subject: Subject, roles: frozenset[str
         yield from _own_clauses(Subject(name, UNKNOWN, "c"), roles)
 
 
-def _virtual_clauses(hierarchy: Hierarchy, subject: Subject) -> Iterator[Clause]:
+def _virtual_clauses(hierarchy: Hierarchy, subject: Subject) -> Iterator[LinkClause]:
     """A call of a method that the subject overrides may be a call of the subject."""
     for base in hierarchy.overridden(subject) if subject.binding.certain else ():
         name, family = base.decl.name, family_of(base.language)
         ways = {Way.SPELLED, Way.IMPLIED} if _is_run_unspelled(base) else {Way.SPELLED}
         own = frozenset(marks.prefix_of(name) + each for each in marks.ids_standing_for(base))
-        yield Clause(name, own, _CALL, frozenset(ways), False, frozenset({family}), family)
+        yield LinkClause(name, own, _CALL, frozenset(ways), False, frozenset({family}), family)
 
 
 def _undecided_marks(subject: Subject, families: Collection[str], with_outside: bool) -> Iterator[str]:

@@ -133,7 +133,7 @@ class Workspace:
             return True
 
         def blocks_with(*kinds: str) -> int:
-            return self.snapshot.reader.count(AllOf((key_in([record.key]), has(Field.SYMBOL_KIND, *kinds))))
+            return self.snapshot.count(AllOf((key_in([record.key]), has(Field.SYMBOL_KIND, *kinds))))
 
         return (
             record.text_size > _LONG_TABLE_BYTES
@@ -225,7 +225,7 @@ class Workspace:
 
     @property
     def _has_joins(self) -> bool:
-        return self.snapshot.memo("has joins", lambda: self.snapshot.reader.count(_HAS_JOINS)) > 0
+        return self.snapshot.memo("has joins", lambda: self.snapshot.count(_HAS_JOINS)) > 0
 
     def _joined(self, name: str) -> list[Located]:
         where, buffer, exists = _HAS_JOINS, self.buffer, self._has_joins

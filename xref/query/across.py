@@ -28,7 +28,7 @@ from xref.query.hit_filters import SPACES
 from xref.query.names import NamePattern
 from xref.query.plan import Plan
 from xref.query.readings import planned
-from xref.query.revisions import Chosen, as_ranges
+from xref.query.revisions import ChosenRevisions, as_ranges
 from xref.query.search import COMMITS_ON_A_PAGE, MOST_LINES, Paging, search
 from xref.query.snippets import Display, file_hits
 from xref.store.filesets import Listed, records_of
@@ -49,7 +49,9 @@ class _Version:
     """Where it was found, the last first: the revision of a layer or a whole search, and its slot there."""
 
 
-def search_revisions(chosen: Chosen, paging: Paging, display: Display, budget: Budget) -> SearchResult:
+def search_revisions(
+    chosen: ChosenRevisions, paging: Paging, display: Display, budget: Budget
+) -> SearchResult:
     if len(chosen.names) == 1:
         return _search_one(chosen, paging, display, budget).with_caveat(chosen.caveat)
     matches = _Matches(chosen, budget, wants_all=paging.limit is None)
@@ -80,7 +82,7 @@ def search_revisions(chosen: Chosen, paging: Paging, display: Display, budget: B
     return result.with_caveat(matches.caveat)
 
 
-def facets_of_revisions(chosen: Chosen, fold_copies: bool, budget: Budget) -> Facets:
+def facets_of_revisions(chosen: ChosenRevisions, fold_copies: bool, budget: Budget) -> Facets:
     if len(chosen.names) == 1:
         return facets(chosen.open(chosen.names[0]), chosen.asked, fold_copies, budget).with_caveat(
             chosen.caveat
@@ -102,7 +104,7 @@ def commits_in(snapshots: Iterable[Snapshot], asked: Asked, budget: Budget) -> t
     return _merged(found), caveat
 
 
-def _search_one(chosen: Chosen, paging: Paging, display: Display, budget: Budget) -> SearchResult:
+def _search_one(chosen: ChosenRevisions, paging: Paging, display: Display, budget: Budget) -> SearchResult:
     names, outer = chosen.names, listener()
 
     def named(file: FileHits) -> FileHits:
@@ -124,7 +126,7 @@ def _search_one(chosen: Chosen, paging: Paging, display: Display, budget: Budget
 class _Matches:
     """All the files that match. A total over revisions is always exact, or else the answer says why not."""
 
-    def __init__(self, chosen: Chosen, budget: Budget, *, wants_all: bool) -> None:
+    def __init__(self, chosen: ChosenRevisions, budget: Budget, *, wants_all: bool) -> None:
         self._chosen, self._budget, self._wants_all = chosen, budget, wants_all
         # What was found is listed and shown, also when reading has used up the time.
         self._listing, self._showing = Budget(budget.seconds * 1.5), Budget(budget.seconds * 2)

@@ -120,7 +120,7 @@ def _replacements(snapshot: Snapshot, part: tree.Node) -> Iterator[Offer]:
     )
     if not is_word(word):
         return
-    is_known = snapshot.reader.count(has(Field.WORD, word)) > 0
+    is_known = snapshot.count(has(Field.WORD, word)) > 0
     if isinstance(part, tree.Text) and needed_text(word) != EVERYTHING:
         yield tree.Wildcard(f"*{word}*"), "as a part of longer words"
     if isinstance(part, tree.NameInRole) and is_known:
@@ -146,7 +146,7 @@ def _finds(plan: Plan, node: tree.Node) -> bool:
 
 def _spelling_of(snapshot: Snapshot, folded: str) -> str:
     """A folded word in the case in which a symbol of that name is written, if there is one."""
-    if snapshot.reader.count(has(Field.MAJOR, folded)):
+    if snapshot.count(has(Field.MAJOR, folded)):
         return folded
     found = snapshot.symbols_where(has(Field.NAME, folded), lambda name: name.casefold() == folded, limit=1)
     return found[0].decl.name if found else folded

@@ -71,7 +71,7 @@ def _counted_by_engine(snapshot: Snapshot, files: FileSet, fold_copies: bool, ca
     shared, languages, folders = _spread_where_paths_part(snapshot, where)
     count, has_cpp = languages.total(), "cpp" in languages
     if has_cpp:
-        languages["cpp"] += snapshot.reader.count(AllOf((where, has(Field.FLAG, MAY_BE_CPP))))
+        languages["cpp"] += snapshot.count(AllOf((where, has(Field.FLAG, MAY_BE_CPP))))
     seen, folded = set[tuple[int, str, str]](), Counter[str]()
     for record in records_of(snapshot, keys_of_copies(snapshot, files)) if fold_copies else ():
         values = [(folded, ""), (languages, record.language)]

@@ -9,9 +9,9 @@ from typing import Protocol
 
 from xref.query.haystack import (
     MAY_BE_IN_WORD,
+    ComparedText,
     Haystack,
     Span,
-    View,
     whole_word,
     word_char_at,
     word_char_before,
@@ -163,13 +163,13 @@ class WordGlob:
         return self._glob.match(spelled) is not None
 
 
-def _letter_around(view: View, position: int) -> int:
+def _letter_around(view: ComparedText, position: int) -> int:
     while (span := view.span_in_source(position, position)) is None:
         position -= 1
     return span[0]
 
 
-class AnyOf:
+class AnyFinder:
     def __init__(self, finders: Sequence[Finder]) -> None:
         self._finders = finders
 

@@ -30,7 +30,7 @@ class OutOfTime(Exception):
     """The budget ran out in the middle of a file."""
 
 
-class View:
+class ComparedText:
     """Text as a pattern is compared with it: as it stands, or with case folded."""
 
     is_resized = False
@@ -45,7 +45,7 @@ class View:
         return start, end
 
 
-class _ResizedView(View):
+class _ResizedView(ComparedText):
     """Folded text in which some letters have changed their length, as `ß` does in becoming `ss`."""
 
     is_resized = True
@@ -75,15 +75,15 @@ class _ResizedView(View):
         return self._source_ends[at] + position - self._view_ends[at]
 
 
-def _folded_view(text: bytes) -> View:
+def _folded_view(text: bytes) -> ComparedText:
     if not text.isascii():
         letters = {char.encode() for char in set(text.translate(None, _ASCII).decode(errors="ignore"))}
         changed = [letter for letter in letters if fold(letter) != letter]
         if resized := [letter for letter in changed if len(fold(letter).decode()) > 1 or _resizes(letter)]:
             return _ResizedView(text, resized)
         if changed:
-            return View(fold(text))
-    return View(text.lower())
+            return ComparedText(fold(text))
+    return ComparedText(text.lower())
 
 
 def _resizes(letter: bytes) -> bool:
@@ -99,15 +99,15 @@ class Haystack:
         self.budget = budget
         self.wants_hits = True
         """If not, only whether the file matches counts, and a term may stop at its first match."""
-        self._folded: View | None = None
+        self._folded: ComparedText | None = None
 
     def check_time(self) -> None:
         if self.budget.spent():
             raise OutOfTime
 
-    def view(self, case_sensitive: bool) -> View:
+    def view(self, case_sensitive: bool) -> ComparedText:
         if case_sensitive:
-            return View(self.text)
+            return ComparedText(self.text)
         if self._folded is None:
             self._folded = _folded_view(self.text)
         return self._folded

@@ -54,7 +54,7 @@ class _Place(_Test):
 
 class _Kind(_Test):
     def __init__(self, snapshot: Snapshot, kind: str) -> None:
-        if kind not in values.KINDS and not snapshot.reader.count(has(Field.SYMBOL_KIND, kind)):
+        if kind not in values.KINDS and not snapshot.count(has(Field.SYMBOL_KIND, kind)):
             values.refuse("kind", kind, values.KINDS)
         self._snapshot, self._kind = snapshot, kind
 

@@ -101,7 +101,7 @@ class MessageTerm(Term):
         return reaching(united(holders.values()), sorted(signals, key=lambda one: -one.weight), enough)
 
     def _likeliest_keys(self, holders: dict[str, FileSet]) -> Iterator[int]:
-        files = self.snapshot.reader.count(of_kind(FILE))
+        files = self.snapshot.count(of_kind(FILE))
         having = [some for some in holders.values() if some]
         signals = [Signal(round(math.log2(1 + files / some.count())) * 100, some) for some in having]
         return islice(by_score(united(having), signals), _MOST_FILES)

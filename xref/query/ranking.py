@@ -114,14 +114,14 @@ def _definition_signals(
         keys = set(naming)
         if not keys:
             return []
-        if snapshot.reader.count(AllOf((named, key_in(keys)))) <= _FEW_BLOCKS:
+        if snapshot.count(AllOf((named, key_in(keys)))) <= _FEW_BLOCKS:
             return (
                 _weighed(snapshot, word, named, keys)
                 if len(keys) > 1
                 else [Signal(DEFINES_OTHER, Listed(keys))]
             )
     most = _FEW_BLOCKS_IF_LINKED if is_mostly_linked(snapshot) else _FEW_BLOCKS
-    are_few = not exact.at_most(1) and exact.at_most(most) and snapshot.reader.count(major) <= 2 * most
+    are_few = not exact.at_most(1) and exact.at_most(most) and snapshot.count(major) <= 2 * most
     defining = _weighed(snapshot, word, major, set(exact)) if are_few else [Signal(DEFINES_FUNCTION, exact)]
     other = in_other_case - exact
     return [*defining, Signal(DEFINES_IN_OTHER_CASE, other), Signal(DECLARES, naming - exact - other)]

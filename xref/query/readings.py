@@ -70,7 +70,7 @@ def _with_symbols(snapshot: Snapshot, node: tree.Node, names: list[tree.Text]) -
             yield from (
                 tree.replaced(node, name, tree.NameInRole(role, name.text)) for role in _roles(snapshot, name)
             )
-        elif not snapshot.reader.count(has(Field.WORD, name.text)) and snapshot.symbols(name.text, limit=1):
+        elif not snapshot.count(has(Field.WORD, name.text)) and snapshot.symbols(name.text, limit=1):
             yield tree.replaced(node, name, tree.NameInRole("def", name.text))
 
 

@@ -16,7 +16,7 @@ _WRITTEN = re.compile(r"(?<!\S)(?:NOT\s+|-)?rev:\S+\s*")
 _NAMES_IN_A_MESSAGE = 3
 
 
-class Chosen(NamedTuple):
+class ChosenRevisions(NamedTuple):
     """The revisions of a query."""
 
     base: Snapshot
@@ -35,12 +35,12 @@ class Chosen(NamedTuple):
         return tree.to_text(tree.And((*tree.conjuncts(parser.parse(rest)), *self.terms)), joiner)
 
 
-def choose(snapshot: Snapshot, asked: Asked, open_revision: Callable[[str], Snapshot]) -> Chosen:
+def choose(snapshot: Snapshot, asked: Asked, open_revision: Callable[[str], Snapshot]) -> ChosenRevisions:
     terms, rest = _terms(asked.node), without_revisions(asked)
     if not terms:
         raise BadInput("rev: holds for the whole query; write it beside the other terms, as in `a rev:v1|v2`")
     names, caveat = fitting(snapshot, tree.And(terms))
-    return Chosen(snapshot, names, terms, rest, open_revision, caveat)
+    return ChosenRevisions(snapshot, names, terms, rest, open_revision, caveat)
 
 
 def fitting(snapshot: Snapshot, node: tree.Node) -> tuple[list[str], str]:

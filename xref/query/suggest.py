@@ -112,7 +112,7 @@ def _values(snapshot: Snapshot, name: str, value: str, limit: int) -> Iterable[C
         "kind": values.KINDS,
         "case": values.CASE_VALUES,
         "project": sorted({*snapshot.meta.projects, *snapshot.meta.members}),
-        "lang": snapshot.reader.terms(Field.LANGUAGE, value.lower(), limit) if name == "lang" else (),
+        "lang": snapshot.terms(Field.LANGUAGE, value.lower(), limit) if name == "lang" else (),
     }
     return ((each, "filter") for each in choices.get(name, ()) if each.lower().startswith(value.lower()))
 
@@ -123,7 +123,7 @@ def _symbols(snapshot: Snapshot, typed: str, limit: int) -> Iterator[Completion]
         yield from _members(snapshot, typed, limit)
     if "::" in typed or len(typed) < _SHORTEST_NAME:
         return
-    declared = snapshot.reader.terms(Field.NAME, typed.casefold(), limit)
+    declared = snapshot.terms(Field.NAME, typed.casefold(), limit)
     for folded in dict.fromkeys([*most_spelled(snapshot, typed, limit), *declared]):
         named = snapshot.symbols_where(has(Field.NAME, folded), _folds_to(folded), _BLOCKS_READ)
         if symbols := [each.decl for each in named if each.decl.is_symbol]:

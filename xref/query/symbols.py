@@ -37,9 +37,13 @@ _FEW_FILES = 100  # Their symbols are read at once, for an exact total.
 
 def symbol_term(snapshot: Snapshot, node: tree.NameInRole, find_uses: UseLookup) -> Term:
     # Some names hold a separator, as the overloads in a table of operators do.
-    is_one_name = "." in node.name and bool(snapshot.reader.count(has(Field.NAME, node.name)))
+    is_one_name = "." in node.name and bool(snapshot.count(has(Field.NAME, node.name)))
     name = NamePattern(node, is_one_name=is_one_name)
-    return Definitions(snapshot, name) if node.role == "def" else Uses(snapshot, name, node.role, find_uses)
+    return (
+        DefinitionsTerm(snapshot, name)
+        if node.role == "def"
+        else UsesTerm(snapshot, name, node.role, find_uses)
+    )
 
 
 def _as_written(snapshot: Snapshot, name: NamePattern) -> TextTerm:
@@ -49,7 +53,7 @@ def _as_written(snapshot: Snapshot, name: NamePattern) -> TextTerm:
     return (text_term if name.is_exact else wildcard_term)(snapshot, name.last, True)
 
 
-class Definitions(Term):
+class DefinitionsTerm(Term):
     """Symbols come from the index, so a name that a macro puts together is found too. Locals are stored
     only as marks on the text; they count where one exact, unqualified name is asked for."""
 
@@ -129,7 +133,7 @@ def _name_span(file: Haystack, found: Located) -> Span | None:
     return start, max(whole_word(file.text, start, start)[1], start + 1)
 
 
-class Uses(Term):
+class UsesTerm(Term):
     """A name outside comments and strings. Roles are told from the tokens around it, as for references."""
 
     def __init__(self, snapshot: Snapshot, name: NamePattern, role: str, find_uses: UseLookup) -> None:

@@ -180,7 +180,7 @@ def wildcard_term(snapshot: Snapshot, pattern: str, case_sensitive: bool) -> Tex
     if "*" in pattern.strip("*"):
         # `a*b` may be a product. Where stars stand only at the ends, the words that fit cover such a reading.
         return TextTerm(
-            snapshot, finders.AnyOf([finder, finders.Literal(pattern, case_sensitive)]), text=text
+            snapshot, finders.AnyFinder([finder, finders.Literal(pattern, case_sensitive)]), text=text
         )
     if pattern[0] in "*?":
         return TextTerm(snapshot, finder, text=text)
@@ -217,7 +217,7 @@ def fuzzy_term(snapshot: Snapshot, node: tree.Fuzzy, cuts: Cuts) -> TextTerm:
         mend = "give a longer word" if cuts.wants_all else "ask for all results to try more"
         cuts.note(f"fuzzy: tried only the {most:,} words nearest to {node.word}; {mend}")
     words = list(dict.fromkeys([wanted, *near[:most]]))
-    finder = finders.AnyOf([finders.Literal(word, False) for word in words])
+    finder = finders.AnyFinder([finders.Literal(word, False) for word in words])
     any_word, text = has(Field.WORD, *words), any_of(map(needed_text, words))
     return TextTerm(snapshot, finder, text=text, words=any_word, decided_by_words=True)
 

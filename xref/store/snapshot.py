@@ -112,6 +112,14 @@ class Snapshot:
 
     # Files
 
+    def count(self, where: Filter) -> int:
+        """How many documents pass. A file has several."""
+        return self.reader.count(where)
+
+    def terms(self, field: Field, prefix: str, limit: int) -> list[str]:
+        """Those that start so, those in the most documents first."""
+        return self.reader.terms(field, prefix, limit)
+
     def keys(self, where: Filter, limit: int | None = None) -> list[int]:
         """The keys of the files that own a matching document, best static rank first. It loads no document.
         A filter matches one document at a time, so it may name the fields of only one kind.

@@ -17,11 +17,11 @@ from xref.query.names import NamePattern, name_parts
 from xref.store.filters import Field
 from xref.store.snapshot import Snapshot
 from xref.store.terms import has
-from xref.timeline.strands import Follower, Step, Strand
+from xref.timeline.strands import Step, Strand, StrandFinder
 from xref.timeline.versions import lines_of
 
 
-class Wanted(NamedTuple):
+class Followed(NamedTuple):
     name: str
     """It may be qualified."""
     declared: Symbol | None = None
@@ -29,7 +29,7 @@ class Wanted(NamedTuple):
 
 
 def timeline(
-    snapshot: Snapshot, wanted: Wanted, views: list[str], limit: int | None, offset: int, budget: Budget
+    snapshot: Snapshot, wanted: Followed, views: list[str], limit: int | None, offset: int, budget: Budget
 ) -> Timeline:
     """`views` are the revisions in their order, and last perhaps "" for the working tree."""
     follower = _follower(snapshot, wanted.name, budget)
@@ -72,14 +72,14 @@ def counterpart(snapshot: Snapshot, declared: Symbol, revision: str, budget: Bud
     return strand.last.symbol() if strand and follower.take(revision) and strand.is_in(1) else None
 
 
-def _follower(snapshot: Snapshot, name: str, budget: Budget) -> Follower:
+def _follower(snapshot: Snapshot, name: str, budget: Budget) -> StrandFinder:
     # Some names hold a separator, as the overloads in a table of operators do.
     views = snapshot.views
     declaring = views.reader.numbers(has(Field.NAME, name), "slot") if "." in name else ()
     hidden = views.slots_of_projects(snapshot.view.hidden)
     is_one_name = any(slot not in hidden for slot in declaring)
     pattern = NamePattern(tree.NameInRole("def", name), is_one_name=is_one_name)
-    return Follower(snapshot, pattern.last, lambda found: _fits(pattern, found), budget)
+    return StrandFinder(snapshot, pattern.last, lambda found: _fits(pattern, found), budget)
 
 
 def _fits(pattern: NamePattern, found: Located) -> bool:

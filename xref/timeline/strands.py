@@ -41,7 +41,7 @@ class Strand:
         return bool(before) and before[-1].pair.new is not None
 
 
-class Follower:
+class StrandFinder:
     def __init__(self, base: Snapshot, name: str, fits: Callable[[Located], bool], budget: Budget) -> None:
         self._base, self._name, self._fits, self._budget = base, name, fits, budget
         named = of_kind(records.SYMBOLS, has(Field.NAME, name))

@@ -10,7 +10,7 @@ from xref.trace.messages import MessageFinder
 from xref.trace.operators import find_operator
 from xref.trace.paths import Likeness, files_meant
 from xref.trace.signatures import Part, Signature, read_signature
-from xref.trace.sources import NOTHING, Finding, Source, Sources, Spot
+from xref.trace.sources import NOTHING, FileText, Finding, Sources, Spot
 
 _MOST_NAMESAKES = 30
 _STATEMENT_LINES = 12  # Compilers differ on which line of a statement is its own.
@@ -82,7 +82,7 @@ class Locator:
         )
 
     def _by_function(
-        self, clue: Clue, function: Function, source: Source, likeness: Likeness
+        self, clue: Clue, function: Function, source: FileText, likeness: Likeness
     ) -> tuple[int, Finding | None]:
         signature, line = function.signature, clue.line
         at_line = _at_line(clue, source)
@@ -114,7 +114,7 @@ class Locator:
         return evidence, Finding(finding.spots + others, "; ".join(filter(None, (note, finding.note))))
 
     def _by_quote(
-        self, clue: Clue, source: Source, function: Function | None, so_far: Finding
+        self, clue: Clue, source: FileText, function: Function | None, so_far: Finding
     ) -> Finding | None:
         """Where the file has the code or the message that the text shows, if it has."""
         if quote := "".join((clue.source or clue.condition).split()).encode():
@@ -162,7 +162,7 @@ def _is_native(path: str) -> bool:
     return not path.endswith((".py", ".pyx", ">"))
 
 
-def _at_line(clue: Clue, source: Source) -> Finding:
+def _at_line(clue: Clue, source: FileText) -> Finding:
     if not clue.line:
         return NOTHING
     if clue.line > len(source.lines):
@@ -171,7 +171,7 @@ def _at_line(clue: Clue, source: Source) -> Finding:
     return Finding([Spot(source.path, clue.line, True, clue.column or 1)])
 
 
-def _holds(source: Source, decl: Decl, line: int) -> bool:
+def _holds(source: FileText, decl: Decl, line: int) -> bool:
     """Decorators, a template's head and the return type may stand above the name."""
     if not 0 < decl.line - line <= _STATEMENT_LINES or line < 1:
         return decl.line <= line <= decl.end_line
@@ -179,7 +179,7 @@ def _holds(source: Source, decl: Decl, line: int) -> bool:
     return source.line_at(decl.start) <= line or all(text.lstrip().startswith(b"@") for text in above)
 
 
-def _is_one_statement(source: Source, line: int, other: int) -> bool:
+def _is_one_statement(source: FileText, line: int, other: int) -> bool:
     if not 0 < line <= len(source.lines) or abs(line - other) > _STATEMENT_LINES:
         return False
     between = source.lines[min(line, other) - 1 : max(line, other) - 1]

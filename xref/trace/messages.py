@@ -21,7 +21,7 @@ from xref.store.rank import ORDINARY, penalty
 from xref.store.snapshot import key_in
 from xref.store.terms import has
 from xref.text import column_at, fold
-from xref.trace.sources import NOTHING, Finding, Source, Sources, Spot
+from xref.trace.sources import NOTHING, FileText, Finding, Sources, Spot
 
 MOST_FILES = 400
 _LONGEST_MESSAGE = 600
@@ -63,7 +63,7 @@ class Message:
         spans += [word.span() for word in self._words if len(word[0]) >= _FEWEST_LETTERS]
         self._pairs = [(self._line.text[a:b], self._offsets.intersection(range(a, b))) for a, b in spans]
 
-    def printers(self, source: Source, fewest_letters: float) -> list[_Printer]:
+    def printers(self, source: FileText, fewest_letters: float) -> list[_Printer]:
         stretches = self._stretches(source.text, fewest_letters * _SHARE_IN_PAIRS)
         if not stretches:
             return []
@@ -93,7 +93,7 @@ class Message:
         full = sorted(number for number, offsets in windows.items() if len(offsets) >= fewest_letters)
         return [(max(number - 1, 0) * _NEARBY, (number + 3) * _NEARBY) for number in full]
 
-    def _printer(self, source: Source, statement: Statement) -> _Printer | None:
+    def _printer(self, source: FileText, statement: Statement) -> _Printer | None:
         letters, text, start = len(statement.covered & self._offsets), source.text, statement.spans[0][0]
         is_python = source.language == "python"
         if letters < min(_FEWEST_LETTERS, self.letters):
@@ -119,7 +119,7 @@ class MessageFinder:
         self._sources, self._budget = sources, budget
         self._holders = functools.cache(self._files_with)
 
-    def in_file(self, text: str, source: Source) -> list[Spot]:
+    def in_file(self, text: str, source: FileText) -> list[Spot]:
         message = Message(text)
         found = message.printers(source, max(message.letters * _LEAST_SHARE, 1))
         return [printer.spot for printer in _as_good_as_the_best(found)]
@@ -193,10 +193,10 @@ class MessageFinder:
         name = next((scope.name for scope in reversed(source.scopes_of(spot.line)) if scope.is_function), "")
         # An exception from Python code comes with a frame that shows the place, and needs no search.
         is_framed = message.is_exception and source.language == "python"
-        uses = self._sources.snapshot.reader.count(has(Field.CODE, name)) if name else 0
+        uses = self._sources.snapshot.count(has(Field.CODE, name)) if name else 0
         return is_framed, name.lower().encode() not in message.weights, spot.path.count("/"), -uses
 
-    def _read(self, ranked: list[tuple[int, int]]) -> Iterator[Source]:
+    def _read(self, ranked: list[tuple[int, int]]) -> Iterator[FileText]:
         snapshot = self._sources.snapshot
         for first in range(0, len(ranked), _BATCH):
             keys = [key for _, key in ranked[first : first + _BATCH]]

@@ -8,7 +8,7 @@ from xref.errors import NotFound
 from xref.languages.reading import extract
 from xref.model.facts import FileFacts, Located
 from xref.store.snapshot import Snapshot
-from xref.trace.sources import Source, Sources
+from xref.trace.sources import FileText, Sources
 
 _MOST_FILES_FOR_A_NAME = 12
 
@@ -39,10 +39,10 @@ class SourcesAtRevision(Sources):
             return super().declared_in(path, name)
         return [Located(path, record.key, record.language, decl) for decl in facts.decls if decl.name == name]
 
-    def _read(self, path: str) -> Source:
+    def _read(self, path: str) -> FileText:
         return self._then(path)[0]
 
-    def _read_then(self, path: str) -> tuple[Source, FileFacts | None]:
+    def _read_then(self, path: str) -> tuple[FileText, FileFacts | None]:
         """No facts where the index's own hold."""
         today = super()._read(path)
         try:
@@ -52,4 +52,4 @@ class SourcesAtRevision(Sources):
         if text == today.text:
             return today, None
         facts = extract(text, today.language, path, self.snapshot.meta.syntax)
-        return Source(path, today.language, text, lambda _: facts.scopes), facts
+        return FileText(path, today.language, text, lambda _: facts.scopes), facts

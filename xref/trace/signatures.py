@@ -41,7 +41,6 @@ class Signature(NamedTuple):
     """The scopes and then the name, without unnamed namespaces."""
     parameters: list[str] | None = None
     is_const: bool = False
-    is_internal: bool = False
     is_inner: bool = False
     """The code is that of a lambda or a local class inside this function."""
     is_class: bool = False
@@ -118,7 +117,7 @@ def read_signature(text: str) -> Signature | None:
     parts = tuple(part for part in signature.parts if part.name != _UNNAMED)
     if not parts:
         return None
-    return signature._replace(parts=parts, is_internal=len(parts) < len(signature.parts))
+    return signature._replace(parts=parts)
 
 
 def _with_parameters(chain: list[Part], parameters: Group, rest: list[str | Group]) -> Signature:

@@ -33,7 +33,7 @@ class Finding(NamedTuple):
 NOTHING = Finding([])
 
 
-class Source:
+class FileText:
     """One file's text."""
 
     def __init__(
@@ -86,7 +86,7 @@ class Sources:
     def declared_in(self, path: str, name: str) -> list[Located]:
         return self.snapshot.symbols(name, key_in([self.record(path).key]))
 
-    def source_of(self, record: FileRecord) -> Source:
+    def source_of(self, record: FileRecord) -> FileText:
         self._records[record.path] = record
         return self.source(record.path)
 
@@ -105,11 +105,11 @@ class Sources:
         self._records.update((record.path, record) for record in found)
         return [record.path for record in found if f"/{record.path.casefold()}".endswith(ending)]
 
-    def _read(self, path: str) -> Source:
+    def _read(self, path: str) -> FileText:
         record = self.record(path)
         chunks = self.snapshot.chunks([record.key])[record.key]
 
         def scopes_near(offset: int) -> list[ScopeRange]:
             return next((chunk.scopes for chunk in chunks if offset < chunk.end), [])
 
-        return Source(path, record.language, b"".join(chunk.text for chunk in chunks), scopes_near)
+        return FileText(path, record.language, b"".join(chunk.text for chunk in chunks), scopes_near)

@@ -8,7 +8,7 @@ from typing import ParamSpec, TypeVar
 from lsprotocol import types
 from lsprotocol.types import SymbolKind
 
-from xref.editors.lsp.documents import Document, Documents
+from xref.editors.lsp.documents import Documents, OpenFile
 from xref.editors.lsp.hover import hover_contents
 from xref.errors import NotFound
 from xref.facade.index import Index
@@ -341,7 +341,7 @@ def _mentions(signature: str, name: str) -> bool:
 
 
 def _nested(
-    document: Document, symbols: list[Symbol], known: Collection[SymbolKind]
+    document: OpenFile, symbols: list[Symbol], known: Collection[SymbolKind]
 ) -> list[types.DocumentSymbol]:
     top: list[types.DocumentSymbol] = []
     around: list[tuple[Symbol, list[types.DocumentSymbol]]] = []

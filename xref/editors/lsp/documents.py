@@ -32,7 +32,7 @@ _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32
 _LARGEST_COMPARED = 50_000
 
 
-class Document:
+class OpenFile:
     """One file as the editor sees it."""
 
     def __init__(self, index: Index | RemoteIndex, path: str, uri: str, text: str, encoding: str) -> None:
@@ -156,23 +156,23 @@ class Documents:
         self._checkout = checkout
         self._buffers = buffers
         self._encoding = encoding
-        self._by_path: dict[str, Document] = {}
+        self._by_path: dict[str, OpenFile] = {}
 
-    def at_uri(self, uri: str) -> Document:
+    def at_uri(self, uri: str) -> OpenFile:
         """A file outside the tree can be asked about too: it goes along as an unsaved buffer."""
         file = on_disk(uri)
         path = (file and self._checkout.index_path(file)) or f"(outside)/{uri.rpartition('/')[2]}"
         text = self._buffers[uri] if uri in self._buffers else self._saved_text(path, file)
-        self._by_path[path] = Document(self._index, path, uri, text, self._encoding)
+        self._by_path[path] = OpenFile(self._index, path, uri, text, self._encoding)
         return self._by_path[path]
 
-    def at_path(self, path: str) -> Document:
+    def at_path(self, path: str) -> OpenFile:
         if path not in self._by_path:
             file = self._checkout.disk_path(path)
             uri = self._open_uris.get(file.resolve())
             text = self._buffers[uri] if uri else self._saved_text(path, file)
             uri = uri or file.as_uri()
-            self._by_path[path] = Document(self._index, path, uri, text, self._encoding)
+            self._by_path[path] = OpenFile(self._index, path, uri, text, self._encoding)
         return self._by_path[path]
 
     @cached_property

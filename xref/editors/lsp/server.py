@@ -16,7 +16,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from xref.editors.backend import Backend, Connection
+from xref.editors.backend import Backend, OpenIndex
 from xref.editors.lsp.answers import Answers
 from xref.editors.lsp.documents import Documents, on_disk
 from xref.editors.lsp.sessions import Session, Sessions
@@ -148,7 +148,7 @@ class Server:
                 Answers(connection.index, documents, self._lsp.client_capabilities, warnings.append), params
             )
 
-    async def _show_progress(self, connection: Connection) -> None:
+    async def _show_progress(self, connection: OpenIndex) -> None:
         window = self._lsp.client_capabilities.window
         if (await asyncio.to_thread(connection.state)).ready or self._backend.no_index:
             return

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from xref.editors.backend import Backend, Connection
+from xref.editors.backend import Backend, OpenIndex
 from xref.editors.lsp.checkout import Checkout, RemoteCheckout, RevisionCheckout
 from xref.errors import XrefError
 from xref.remote import RemoteIndex
@@ -14,7 +14,7 @@ _MARKS_OF_A_ROOT = (".xref", "xref.toml", ".git")
 
 
 class Session(NamedTuple):
-    connection: Connection
+    connection: OpenIndex
     checkout: Checkout
 
 

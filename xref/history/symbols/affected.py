@@ -61,7 +61,12 @@ class _Cause(NamedTuple):
 
 
 def with_affected(
-    changes: Changes, lookups: Lookups, place: tree.Place, depth: int, budget: Budget, most: int | None
+    changes: Changes,
+    lookups: Lookups,
+    place: tree.VersionedPath,
+    depth: int,
+    budget: Budget,
+    most: int | None,
 ) -> Changes:
     impact = _Impact(lookups, place.tree.snapshot, depth, budget)
     impact.add(changes.symbols)

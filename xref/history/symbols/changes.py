@@ -8,13 +8,15 @@ from xref.history.sides import Sides, changed_files
 from xref.history.symbols.items import has_symbols
 from xref.history.symbols.pairing import Pair, Pairing
 from xref.history.symbols.texts import ChangedTexts
-from xref.history.tree import Place
+from xref.history.tree import VersionedPath
 from xref.model.changes import ChangedSymbol, Changes
 
 _PATHS_NAMED = 3
 
 
-def list_changes(place: Place, sides: Sides, limit: int | None, offset: int, budget: Budget) -> Changes:
+def list_changes(
+    place: VersionedPath, sides: Sides, limit: int | None, offset: int, budget: Budget
+) -> Changes:
     texts, pairing = ChangedTexts(place, is_committed=sides.new is not None), Pairing()
     other_files, partly_read = [], []
     for old, new in texts.versions(changed_files(place, sides)):

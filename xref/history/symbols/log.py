@@ -22,7 +22,7 @@ from xref.history.sides import Sides, changed_files
 from xref.history.symbols.items import FileVersion, Item, language_of
 from xref.history.symbols.pairing import Pair, Pairing, renamed_from
 from xref.history.symbols.texts import ChangedTexts
-from xref.history.tree import Place
+from xref.history.tree import VersionedPath
 from xref.model.changes import COMPARED_KINDS
 from xref.model.history import Commit, History
 from xref.model.symbols import Symbol
@@ -45,7 +45,9 @@ class _Sighting(NamedTuple):
     line: int
 
 
-def symbol_history(place: Place, symbol: Symbol, limit: int | None, offset: int, budget: Budget) -> History:
+def symbol_history(
+    place: VersionedPath, symbol: Symbol, limit: int | None, offset: int, budget: Budget
+) -> History:
     if symbol.kind not in COMPARED_KINDS:
         raise BadInput(f"{symbol.qualified_name} is no function, type or macro; ask for its file's history")
     tracer, commits, caveat = _Tracer(place, budget), list[Commit](), ""
@@ -60,7 +62,7 @@ def symbol_history(place: Place, symbol: Symbol, limit: int | None, offset: int,
 
 
 class _Tracer:
-    def __init__(self, place: Place, budget: Budget) -> None:
+    def __init__(self, place: VersionedPath, budget: Budget) -> None:
         self._place, self._repository, self._budget = place, place.repository, budget
         self._snapshot = place.tree.snapshot
 

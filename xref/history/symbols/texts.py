@@ -8,14 +8,14 @@ from xref.history.records import LoggedChange
 from xref.history.repository import Blob, lfs_hash
 from xref.history.sides import ABSENT
 from xref.history.symbols.items import FileVersion, has_symbols, language_of
-from xref.history.tree import Place
+from xref.history.tree import VersionedPath
 
 _BYTES_AT_ONCE = 16 * 2**20
 
 
 @dataclass(slots=True)
 class ChangedTexts:
-    place: Place
+    place: VersionedPath
     is_committed: bool
     """Whether the new side is. If not, it is what the index holds."""
     unread: list[str] = field(default_factory=list)

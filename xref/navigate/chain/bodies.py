@@ -15,7 +15,7 @@ from xref.navigate.chain.steps import (
     lost,
     step_to,
 )
-from xref.navigate.chain.uses import Use
+from xref.navigate.chain.uses import UseInBody
 from xref.navigate.workspace import Workspace
 
 _DATA_KINDS = ("variable", "field")
@@ -41,17 +41,17 @@ class Body:
         # Whoever asks about quiet code wants it read.
         self._heeds_quiet = not callees.is_quiet(self._origin)
 
-    def steps(self, uses: Sequence[Use]) -> Iterator[Step]:
+    def steps(self, uses: Sequence[UseInBody]) -> Iterator[Step]:
         for use in uses:
             yield from self._steps_of(use, use.offset - self._passage.base)
 
-    def _steps_of(self, use: Use, at: int) -> Iterator[Step]:
+    def _steps_of(self, use: UseInBody, at: int) -> Iterator[Step]:
         raise NotImplementedError
 
     def _is_quiet(self, located: Located) -> bool:
         return self._heeds_quiet and self._callees.is_quiet(located)
 
-    def _meant(self, use: Use, at: int, found: Sequence[Located]) -> Iterator[Step]:
+    def _meant(self, use: UseInBody, at: int, found: Sequence[Located]) -> Iterator[Step]:
         """The steps to what a use means, or most likely does."""
         if not use.is_certain:
             is_far = self._passage.is_member(at) and all(one.path != self._origin.path for one in found)
@@ -104,7 +104,7 @@ class Body:
         is_made = is_called and self._origin.decl.kind not in _DATA_KINDS
         yield from self._enter(position, self._callees.run_by(owner, is_made), False)
 
-    def _to_data(self, position: Position, found: list[Located], use: Use) -> Iterator[Step]:
+    def _to_data(self, position: Position, found: list[Located], use: UseInBody) -> Iterator[Step]:
         for one in found:
             if has_initialiser(one) and (one.decl.kind == "variable" or use.role == "call"):
                 yield step_to(position, one, use.is_certain and use.role == "call")

@@ -6,7 +6,7 @@ from xref.languages.binding import Binding, distinct
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.languages import family_of, has_grammar
 from xref.navigate.chain.callees import has_body, has_initialiser
-from xref.navigate.chain.graph import Graph
+from xref.navigate.chain.graph import Chains
 from xref.navigate.chain.registry import Registry
 from xref.navigate.chain.steps import Node, Slot, identity
 from xref.navigate.navigator import Subject
@@ -53,7 +53,7 @@ def _native(workspace: Workspace, qualifier: str, name: str, only_operators: boo
     return [one for one, setting in settings if setting.module in ("", module) and not setting.namespace]
 
 
-def starts_of(graph: Graph, subject: Subject) -> list[tuple[Node, bool]]:
+def starts_of(graph: Chains, subject: Subject) -> list[tuple[Node, bool]]:
     """The nodes that a target stands for, and whether each is sure to be meant."""
     registry, found = graph.registry, list(subject.binding.found)
     is_bare = not subject.language and not subject.binding.certain and not subject.qualifier

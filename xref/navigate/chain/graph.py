@@ -19,11 +19,11 @@ from xref.navigate.present import position_of
 _CACHED_STEPS = 200_000
 
 
-class OutOfTime(Exception):
+class Unfinished(Exception):
     """Keeps steps that may be only some of a node's out of the cache."""
 
 
-class Graph:
+class Chains:
     def __init__(self, navigator: Navigator, budget: Budget) -> None:
         self._navigator = navigator
         self._workspace = workspace = navigator.workspace
@@ -38,12 +38,12 @@ class Graph:
         self._steps = make() if workspace.buffer else workspace.snapshot.memo("steps to kernels", make)
 
     def steps(self, node: Node) -> list[Step]:
-        """The list is shared. Raises `OutOfTime`."""
+        """The list is shared. Raises `Unfinished`."""
         return self._steps.get((identity(node), self._workspace.prefer), lambda: self._read(node))
 
     def _read(self, node: Node) -> list[Step]:
         if self._budget.spent():
-            raise OutOfTime
+            raise Unfinished
         if isinstance(node, Slot):
             steps = [
                 step
@@ -55,7 +55,7 @@ class Graph:
         else:
             steps = self._read_text(node)
         if self._budget.ran_out:
-            raise OutOfTime
+            raise Unfinished
         distinct = {
             (step.position, step.callee, step.target and identity(step.target)): step for step in steps
         }

@@ -27,7 +27,7 @@ from xref.navigate.chain.steps import (
     lost,
     step_to,
 )
-from xref.navigate.chain.uses import Use
+from xref.navigate.chain.uses import UseInBody
 from xref.navigate.workspace import Workspace
 
 _SHORTEST_WORD = 3
@@ -56,7 +56,7 @@ class NativeBody(Body):
         super().__init__(workspace, registry, callees, passage)
         self._pasting = pasting
 
-    def steps(self, uses: Sequence[Use]) -> Iterator[Step]:
+    def steps(self, uses: Sequence[UseInBody]) -> Iterator[Step]:
         passage = self._passage
         launches = dict(passage.launches())
         kernels_at: list[int] = []
@@ -80,7 +80,7 @@ class NativeBody(Body):
         yield from self._calls_of_locals(uses, assignments)
 
     def _calls_of_locals(
-        self, uses: Sequence[Use], assignments: list[tuple[str, int, int]]
+        self, uses: Sequence[UseInBody], assignments: list[tuple[str, int, int]]
     ) -> Iterator[Step]:
         """Where a local is called whose value names no function or class, as one from a registry does not."""
         passage = self._passage
@@ -115,7 +115,7 @@ class NativeBody(Body):
                 return step._replace(depth=OTHER_DATA_DEPTH)
         return step
 
-    def _kernels(self, use: Use, at: int) -> list[Step]:
+    def _kernels(self, use: UseInBody, at: int) -> list[Step]:
         """None if the name is a pointer's, or that of a function which returns one."""
         found = [one for one in use.found if one.decl.kind in FUNCTION_KINDS]
         if not found or self._passage.masked.startswith(b"(", at + len(use.name.encode())):
@@ -126,7 +126,7 @@ class NativeBody(Body):
         position = self._passage.position(at)
         return [step_to(position, one, use.is_certain and len(kernels) == 1, Kind.LAUNCH) for one in kernels]
 
-    def _steps_of(self, use: Use, at: int) -> Iterator[Step]:
+    def _steps_of(self, use: UseInBody, at: int) -> Iterator[Step]:
         found = use.found
         if use.is_implied:
             yield from self._meant(use, at, found)
@@ -162,7 +162,7 @@ class NativeBody(Body):
             if found[0].decl.kind == "macro" and use.role == "call" and not self._is_quiet(found[0]):
                 yield from self._pasted(at, found[0])
 
-    def _is_outside(self, written: str, qualifier: str, use: Use) -> bool:
+    def _is_outside(self, written: str, qualifier: str, use: UseInBody) -> bool:
         """Whether this is work for a library's kernels, or for an operator of a framework."""
         if self._rules.is_library(written):
             return not written.endswith("_t") and (
@@ -172,7 +172,7 @@ class NativeBody(Body):
         is_function = use.role == "call" and use.name.islower() and not use.found
         return is_function and any(map(self._registry.lacks, tables))
 
-    def _to_operator(self, use: Use, at: int) -> Step | None:
+    def _to_operator(self, use: UseInBody, at: int) -> Step | None:
         operator = self._registry.operator(use.name, self._origin.path, with_suffixes=True)
         if operator is None:
             return None
@@ -187,7 +187,7 @@ class NativeBody(Body):
             return step._replace(cost=step.cost + OPERATOR_COST * is_member)
         return step._replace(cost=step.cost + OPERATOR_COST + METHOD_COST * is_member, depth=1)
 
-    def _calls_operator(self, use: Use, at: int, table: Table, is_member: bool) -> bool | None:
+    def _calls_operator(self, use: UseInBody, at: int, table: Table, is_member: bool) -> bool | None:
         """True if a name that an operator has is sure to mean it, False if it may, None if it does not."""
         found = use.found
         if is_member:
@@ -221,7 +221,7 @@ class NativeBody(Body):
         if owner.path == self._origin.path or owner.language in ("cuda", "hip") or owner.decl.bases:
             yield from super()._to_class(position, owner, is_called)
 
-    def _to_data(self, position: Position, found: list[Located], use: Use) -> Iterator[Step]:
+    def _to_data(self, position: Position, found: list[Located], use: UseInBody) -> Iterator[Step]:
         first = found[0]
         # A stub is declared by a macro, and so has no type.
         is_stub = first.decl.kind == "variable" and not any(one.decl.type for one in found)
@@ -249,4 +249,6 @@ class NativeBody(Body):
                 and family_of(one.language) == "c"
                 and is_visible(one, self._origin.path)
             ]
-            yield from self._meant(Use(at + self._passage.base, name, "call", False, False, found), at, found)
+            yield from self._meant(
+                UseInBody(at + self._passage.base, name, "call", False, False, found), at, found
+            )

@@ -16,11 +16,11 @@ from xref.navigate.chain.steps import (
     lost,
     step_to,
 )
-from xref.navigate.chain.uses import Use
+from xref.navigate.chain.uses import UseInBody
 
 
 class PythonBody(Body):
-    def _steps_of(self, use: Use, at: int) -> Iterator[Step]:
+    def _steps_of(self, use: UseInBody, at: int) -> Iterator[Step]:
         passage = self._passage
         found = [one for one in use.found if one.language == "python"]
         functions = [one for one in found if one.decl.kind in FUNCTION_KINDS]
@@ -39,7 +39,7 @@ class PythonBody(Body):
         elif found and (use.is_certain or use.role == "call"):
             yield from self._meant(use, at, found)
 
-    def _native(self, use: Use, at: int, has_namesakes: bool) -> Iterator[Step]:
+    def _native(self, use: UseInBody, at: int, has_namesakes: bool) -> Iterator[Step]:
         """Where a name leads that no Python code is sure to define."""
         passage, registry, name = self._passage, self._registry, use.name
         qualifier, is_called = passage.qualifier(at), use.role == "call"

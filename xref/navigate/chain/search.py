@@ -14,7 +14,7 @@ from xref.model.facts import Located
 from xref.model.kernels import DEFAULT_DEPTH
 from xref.model.symbols import Call
 from xref.navigate.chain.entries import starts_of
-from xref.navigate.chain.graph import Graph, OutOfTime
+from xref.navigate.chain.graph import Chains, Unfinished
 from xref.navigate.chain.steps import (
     HIDE_KERNELS,
     OTHER_VENDOR_COST,
@@ -89,7 +89,7 @@ class Reach:
 
 def search(navigator: Navigator, budget: Budget, subject: Subject, depth: int) -> Reach:
     """`depth` is how many operators deep to go. Within one, calls are followed to their end."""
-    graph = Graph(navigator, budget)
+    graph = Chains(navigator, budget)
     starts = starts_of(graph, subject)
     reach, order = Reach([node for node, _ in starts]), count()
     waiting: list[tuple[float, int, int, Node | None, Trail | None, bool]] = []
@@ -125,7 +125,7 @@ def search(navigator: Navigator, budget: Budget, subject: Subject, depth: int) -
             continue
         try:
             steps = graph.steps(target)
-        except OutOfTime:
+        except Unfinished:
             continue
         entered[key] = level
         for step in steps:

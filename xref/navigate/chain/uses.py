@@ -9,7 +9,7 @@ from xref.model.facts import Located
 from xref.navigate.navigator import Navigator
 
 
-class Use(NamedTuple):
+class UseInBody(NamedTuple):
     offset: int
     name: str
     role: str
@@ -18,11 +18,13 @@ class Use(NamedTuple):
     found: Sequence[Located]
 
 
-def uses_within(navigator: Navigator, located: Located, is_wanted: Callable[[int, str], bool]) -> list[Use]:
+def uses_within(
+    navigator: Navigator, located: Located, is_wanted: Callable[[int, str], bool]
+) -> list[UseInBody]:
     links, decl = navigator.links, located.decl
     whole = replace(located, decl=replace(decl, offset=decl.start - 1))
     return [
-        Use(
+        UseInBody(
             one.offset,
             one.name,
             one.role,

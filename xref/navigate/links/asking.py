@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, ItemsView, Iterator, Mapping, 
 from xref.declarations.marks import marks_of
 from xref.languages.binding import Binding, Resolver, is_header, qualified_name
 from xref.languages.cfamily.macros import Macro
-from xref.languages.cfamily.meaning.resolver import Resolver as CFamilyResolver
+from xref.languages.cfamily.meaning.resolver import CFamilyResolver
 from xref.languages.source import Source
 from xref.languages.tagged.resolvers.resolver import ScriptingResolver
 from xref.languages.tagged.resolvers.views import FileView
@@ -52,9 +52,7 @@ class FileLinker:
         )
         links: list[Link] = []
         stores: list[Store] = []
-        if is_all_code(family) or self._workspace.snapshot.reader.count(
-            of_kind(SYMBOLS, key_in([record.key]))
-        ):
+        if is_all_code(family) or self._workspace.snapshot.count(of_kind(SYMBOLS, key_in([record.key]))):
             for source in self._workspace.sources_with(record, ""):
                 reader = LinkReader(binder, source)
                 links += reader.between(source.base, source.base + len(source.text))

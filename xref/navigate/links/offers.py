@@ -177,7 +177,7 @@ def _places_of(snapshot: Snapshot, offer: Offer, changes: Collection[str]) -> It
     while place and offer.family != "c":
         yield needs.stem(offer.family, place)
         place = posixpath.dirname(place)
-        files = snapshot.reader.count(of_kind(records.FILE, languages, under(place))) if place else 0
+        files = snapshot.count(of_kind(records.FILE, languages, under(place))) if place else 0
         if files > sum(path.startswith(place + "/") for path in changes):
             return
 
@@ -208,7 +208,7 @@ def _walks_through(snapshot: Snapshot, paths: set[str]) -> set[str]:
     while names := {name for path in reached for name in names_of(path)} - asked:
         asked |= names
         where = has(Field.INCLUDED, *names)
-        if len(reached) + snapshot.reader.count(where) > _MOST_INCLUDERS:
+        if len(reached) + snapshot.count(where) > _MOST_INCLUDERS:
             return {needs.EVERY_WALK}
         reached.update(snapshot.includes(where))
     return set(map(needs.walk, reached))

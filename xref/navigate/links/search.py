@@ -21,7 +21,7 @@ from xref.model.languages import LANGUAGES, family_of, has_grammar, is_all_code
 from xref.model.links import CALL_ROLES, FILLED, STORED, Link, Store, Way
 from xref.navigate.links.keywords import keywords_of
 from xref.navigate.links.lookup import Links
-from xref.navigate.links.wanted import SPELLED_WAYS, Clause, Count, Wanted
+from xref.navigate.links.wanted import SPELLED_WAYS, Count, LinkClause, Wanted
 from xref.navigate.nearness import is_under
 from xref.navigate.workspace import Workspace
 from xref.store import links as stored_links
@@ -173,7 +173,7 @@ class LinkSearch:
             files &= having(reader, AnyOf((has(Field.OWNER, self._within), under(self._within))))
         return ((files | (Listed(self._linked_keys) & unlinked)) - Listed(self._not_saved)).settled()
 
-    def _candidates(self, clause: Clause) -> FileSet:
+    def _candidates(self, clause: LinkClause) -> FileSet:
         snapshot, word = self._snapshot, NAME.search(clause.name.encode())
         own = [name for name in LANGUAGES if family_of(name) in clause.families]
         # Source files that are not parsed may use any symbol.

@@ -12,7 +12,7 @@ from xref.store.links import Tally
 SPELLED_WAYS = frozenset({Way.SPELLED, Way.QUALIFIED})
 
 
-class Clause(NamedTuple):
+class LinkClause(NamedTuple):
     """The links of one name that bear one of some marks."""
 
     name: str
@@ -41,11 +41,11 @@ class Count(NamedTuple):
 
 
 class Wanted:
-    def __init__(self, clauses: Iterable[Clause], confidence: bool | None = None) -> None:
+    def __init__(self, clauses: Iterable[LinkClause], confidence: bool | None = None) -> None:
         """With `confidence`, only the links that are sure, or only those that are not."""
         self.clauses = [clause for clause in clauses if clause.roles and clause.marks]
         self.confidence = confidence
-        self._by_mark: dict[str, list[Clause]] = {}
+        self._by_mark: dict[str, list[LinkClause]] = {}
         for clause in self.clauses:
             for mark in clause.marks:
                 self._by_mark.setdefault(mark, []).append(clause)

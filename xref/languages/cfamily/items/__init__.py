@@ -20,7 +20,7 @@ from operator import attrgetter
 from xref.languages import conditions, rules
 from xref.languages.cfamily.items import arms
 from xref.languages.cfamily.items.bodies import BodyScanner
-from xref.languages.cfamily.items.collector import Collector, OutOfTime, Scope
+from xref.languages.cfamily.items.collector import Collector, Enclosure, OutOfSteps
 from xref.languages.cfamily.items.dialects import respelled
 from xref.languages.cfamily.items.directives import Directives, scan_directives, without_directives
 from xref.languages.cfamily.items.homes import Homes
@@ -79,7 +79,7 @@ def _read(
         if found.decls or found.invocations or found.enums:
             macros = MacroPass(found, views, known, language == "c", settings)
             facts.needs, facts.note = macros.run(directives, surroundings)
-    except OutOfTime:
+    except OutOfSteps:
         facts.note = TOO_INTRICATE_NOTE
         return parsed
     parsed.views = views
@@ -117,7 +117,7 @@ def _read_code(
         dialect = respelled(view, language)
         view = dialect.code if dialect else view
         StatementScanner(Code(view), into, attribute_macros, waiting, language == "c", wanted).scan_file(
-            Scope()
+            Enclosure()
         )
         if dialect:
             dialect.complete(into)

@@ -25,11 +25,11 @@ _match_word = re.compile(WORD).match
 _split_at_literals = re.compile(rb"(\"[^\"]*+\"|' ++')").split
 
 
-class OutOfTime(Exception):
+class OutOfSteps(Exception):
     """The file has had its share of work."""
 
 
-class Scope(Struct, frozen=True, gc=False):
+class Enclosure(Struct, frozen=True, gc=False):
     """Where a declaration stands."""
 
     container: str = ""
@@ -43,10 +43,10 @@ class Scope(Struct, frozen=True, gc=False):
     shown: str = ""
     """The container with the patterns of specialisations; empty if it has none."""
 
-    def of_members(self, container: str, shown: str, type_name: str) -> "Scope":
+    def of_members(self, container: str, shown: str, type_name: str) -> "Enclosure":
         """The scope inside a type that is declared here."""
         shown = shown if shown != container else ""
-        return Scope(container, self.namespace, type_name, self.internal, self.depth, False, shown)
+        return Enclosure(container, self.namespace, type_name, self.internal, self.depth, False, shown)
 
 
 class Invocation(Struct, gc=False):
@@ -56,7 +56,7 @@ class Invocation(Struct, gc=False):
     start: int
     opening: int
     """-1 if it has no brackets."""
-    scope: Scope
+    scope: Enclosure
     statement_start: int
     """Before any `static` or template head that goes with it."""
     enum_name: str | None = None
@@ -87,12 +87,12 @@ class Collector:
         self.locals: list[Local] = []
         self.invocations: dict[int, Invocation] = {}
         """By their start."""
-        self.containers: list[tuple[int, int, Scope]] = []
+        self.containers: list[tuple[int, int, Enclosure]] = []
         """Start, end and scope of each namespace and class body."""
         self.macro_namespaces: dict[int, str] = {}
         """The names of the namespaces that macros open, by the offset of the brace that stands in.
         Empty for a brace that adds no name, and `ANONYMOUS` for a namespace without one."""
-        self.enums: list[tuple[int, int, Scope, str]] = []
+        self.enums: list[tuple[int, int, Enclosure, str]] = []
         """Start and end of each enum's body, the scope of its enumerators, and its name."""
         self.homes = Homes()
         self.own_macro: Callable[[str, int], Macro | None] = lambda name, offset: None
@@ -101,7 +101,7 @@ class Collector:
 
     def check_time(self, steps: int = 10) -> None:
         if self.allowance.spend(steps):
-            raise OutOfTime
+            raise OutOfSteps
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -187,9 +187,9 @@ class Collector:
                 decl.target, decl.value = old.target, old.value
                 self.locals.append(Local(decl, local.visible_from + shift, local.visible_to + shift))
 
-    def scope_at(self, offset: int) -> Scope:
+    def scope_at(self, offset: int) -> Enclosure:
         """The innermost namespace or class around an offset. `containers` must be ordered by start."""
         for index in reversed(range(bisect_right(self.containers, offset, key=lambda entry: entry[0]))):
             if offset < self.containers[index][1]:
                 return self.containers[index][2]
-        return Scope()
+        return Enclosure()

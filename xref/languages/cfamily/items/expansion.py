@@ -14,9 +14,9 @@ from msgspec import Struct, structs
 from xref.languages.brackets import WORD, skip_space
 from xref.languages.cfamily.items.collector import (
     Collector,
+    Enclosure,
     Invocation,
-    OutOfTime,
-    Scope,
+    OutOfSteps,
     qualify,
     shown_name,
 )
@@ -67,7 +67,7 @@ class CallReader:
         self._is_c = is_c
         self._attributes = frozenset(name.encode() for name in settings.attribute_macros)
 
-    def read(self, call: bytes, find: FindMacro, scope: Scope, enum_name: str | None) -> Expanded:
+    def read(self, call: bytes, find: FindMacro, scope: Enclosure, enum_name: str | None) -> Expanded:
         """`call` ends in `;` if it is known to be a whole statement."""
         before, after = (b"", b"") if enum_name is None else (b"enum{", b"};")
         expansion = expand(before + call + after, find)
@@ -189,7 +189,7 @@ class Expander:
         call += b";" * (is_whole and invocation.enum_name is None)
         try:
             expanded = self._reader.read(call, find, invocation.scope, invocation.enum_name)
-        except OutOfTime:
+        except OutOfSteps:
             self._bytes_left, self.is_spent = 0, True
             return
         self._bytes_left -= len(expanded.expansion.text) + _COST_OF_CUT_EXPANSION * expanded.expansion.cut

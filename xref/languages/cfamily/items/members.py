@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from xref.languages.brackets import skip_space
 from xref.languages.cfamily.items.bodies import BodyScanner
-from xref.languages.cfamily.items.collector import Collector, Invocation, Scope, qualify, shown_name
+from xref.languages.cfamily.items.collector import Collector, Enclosure, Invocation, qualify, shown_name
 from xref.languages.cfamily.items.declarators import Declarator, has_known_value
 from xref.languages.cfamily.items.objects import Declared, read_declarators
 from xref.languages.cfamily.items.oldstyle import read_old_style
@@ -41,7 +41,7 @@ class Statement(Struct, gc=False):
     is_instantiation: bool = False
     is_exported: bool = False
 
-    def describe(self, decl: Decl, qualifier: str, arguments: tuple[str, ...], scope: Scope) -> None:
+    def describe(self, decl: Decl, qualifier: str, arguments: tuple[str, ...], scope: Enclosure) -> None:
         """Gives a declaration that has its container all that templates add."""
         decl.shown_container = qualify(scope.shown, qualifier) if scope.shown else ""
         if not self.templates and not arguments:
@@ -64,7 +64,7 @@ class MemberReader:
         is_c: bool,
         ruled: list[Decl],
         wanted: list[tuple[int, int]] | None,
-        read_local_type: Callable[[int, int, Scope], int | None],
+        read_local_type: Callable[[int, int, Enclosure], int | None],
     ) -> None:
         self._code = code
         self._text = code.text
@@ -78,7 +78,7 @@ class MemberReader:
         self.namespaces: set[str] = set()
         """The namespaces opened so far, which tell `void ns::f()` from a method."""
 
-    def read(self, first: Declarator, at: int, stop: int, statement: Statement, scope: Scope) -> int:
+    def read(self, first: Declarator, at: int, stop: int, statement: Statement, scope: Enclosure) -> int:
         """Reads a statement, given its first head between `at` and `stop`, and returns an offset past it."""
         if first.is_function and first.name and "typedef" not in first.specifiers:
             brace = self._body_start(stop)
@@ -94,7 +94,7 @@ class MemberReader:
             self.initializer(at, end, "", scope)
         return max(end, at + 1)
 
-    def _is_declaration(self, first: Declarator, at: int, scope: Scope) -> bool:
+    def _is_declaration(self, first: Declarator, at: int, scope: Enclosure) -> bool:
         """False for a macro call, be it bare or after an attribute, as in `__aligned DEFINE_LOCK(name)`."""
         if not first.is_function or not first.name:
             return bool(first.type)
@@ -103,7 +103,7 @@ class MemberReader:
         return bool(first.type) or _is_special(first, scope)
 
     def read_unterminated(
-        self, first: Declarator, at: int, stop: int, statement: Statement, scope: Scope
+        self, first: Declarator, at: int, stop: int, statement: Statement, scope: Enclosure
     ) -> int:
         """Reads a head that ends without `;` or a body, as in `auto size() RETURNS(count)`."""
         is_typed = first.type and (statement.templates or not is_macro_word(first.name.encode()))
@@ -120,13 +120,13 @@ class MemberReader:
         return max(stop, at + 1)
 
     def _note_invocation(
-        self, call: Declarator, at: int, scope: Scope, body: ScopeRange | None = None
+        self, call: Declarator, at: int, scope: Enclosure, body: ScopeRange | None = None
     ) -> None:
         if call.is_function:
             invocation = Invocation(call.name, at + call.offset, at + call.parameters_at, scope, at)
             self._found.invocations.setdefault(invocation.start, invocation).body = body
 
-    def add_all(self, declared: list[Declared], statement: Statement, scope: Scope) -> list[Decl]:
+    def add_all(self, declared: list[Declared], statement: Statement, scope: Enclosure) -> list[Decl]:
         """Records declarators that have no body."""
         if scope.is_function and declared:
             visible_to = self._code.block_end(statement.start) if self._found.describes_locals else 0
@@ -134,7 +134,7 @@ class MemberReader:
             return []
         return [self._add(each, statement, scope) for each in declared]
 
-    def _add(self, declared: Declared, statement: Statement, scope: Scope) -> Decl:
+    def _add(self, declared: Declared, statement: Statement, scope: Enclosure) -> Decl:
         declarator, end = declared.declarator, declared.end
         specifiers = declarator.specifiers
         parameters, opening = _NO_PARAMETERS, declared.base + declarator.parameters_at
@@ -189,7 +189,13 @@ class MemberReader:
         return False
 
     def _new(
-        self, declarator: Declarator, base: int, head_end: int, end: int, statement: Statement, scope: Scope
+        self,
+        declarator: Declarator,
+        base: int,
+        head_end: int,
+        end: int,
+        statement: Statement,
+        scope: Enclosure,
     ) -> Decl:
         offset = base + declarator.offset
         decl = self._found.add(declarator.name, "variable", offset, statement.start, head_end, end)
@@ -205,7 +211,7 @@ class MemberReader:
         if arguments and declarator.is_function and _is_special(declarator, scope):
             arguments = (*arguments[:-1], "")  # `Box<T>()` is the constructor
         statement.describe(
-            decl, declarator.qualifier, arguments, Scope() if "friend" in specifiers else scope
+            decl, declarator.qualifier, arguments, Enclosure() if "friend" in specifiers else scope
         )
         if statement.templates:
             is_special = decl.pattern or not statement.templates[-1][1]
@@ -215,7 +221,7 @@ class MemberReader:
         decl.type, decl.specifiers = declarator.type, specifiers
         return decl
 
-    def _mark_function(self, decl: Decl, declarator: Declarator, scope: Scope) -> None:
+    def _mark_function(self, decl: Decl, declarator: Declarator, scope: Enclosure) -> None:
         if declarator.qualifier:
             is_method = not self._names_namespace(declarator.qualifier)
         else:
@@ -253,7 +259,7 @@ class MemberReader:
         return end
 
     def _definition(
-        self, function: Declarator, at: int, stop: int, end: int, statement: Statement, scope: Scope
+        self, function: Declarator, at: int, stop: int, end: int, statement: Statement, scope: Enclosure
     ) -> int:
         """Records a function whose head lies between `at` and `stop`, and whose body reaches to `end`."""
         opening = at + function.parameters_at
@@ -306,7 +312,7 @@ class MemberReader:
         return self._ruled[index] if index < len(self._ruled) and self._ruled[index].start <= end else None
 
     def _macro_scope(
-        self, call: Declarator, at: int, end: int, statement: Statement, scope: Scope
+        self, call: Declarator, at: int, end: int, statement: Statement, scope: Enclosure
     ) -> ScopeRange:
         """A macro with a body defines a function whose name is unknown, so the invocation names it."""
         offset, opening = at + call.offset, at + call.parameters_at
@@ -334,7 +340,7 @@ class MemberReader:
                 pairs.append(Parameter(pair.name, at, start - opening, at + len(name), pair.type))
         return tuple(pairs)
 
-    def old_style_definition(self, at: int, stop: int, statement: Statement, scope: Scope) -> int | None:
+    def old_style_definition(self, at: int, stop: int, statement: Statement, scope: Enclosure) -> int | None:
         """Reads a function whose parameters are declared after their list, if one starts at `at`."""
         head = read_old_style(self._code, at, stop, self._macros)
         if head is None:
@@ -353,13 +359,13 @@ class MemberReader:
     def requirements(self, start: int, end: int) -> None:
         self._bodies.scan_requirements(start, end)
 
-    def unnamed_body(self, brace: int, scope: Scope) -> int:
+    def unnamed_body(self, brace: int, scope: Enclosure) -> int:
         """Reads braces whose head could not be read, and returns the offset past them."""
         end = self._code.after_block(brace)
         self._scan_body(brace, end, _inside(scope.container, scope.shown, scope), [])
         return end
 
-    def initializer(self, start: int, end: int, type_name: str, scope: Scope) -> None:
+    def initializer(self, start: int, end: int, type_name: str, scope: Enclosure) -> None:
         """Reads what an initialiser or the arguments of a macro may hold: lambdas, and stores into fields."""
         brace = self._text.find(b"{", start, end)
         if brace < 0:
@@ -370,7 +376,7 @@ class MemberReader:
             owner = _search_owner(type_name[-200:])
             self._bodies.scan_stores(brace, end, owner[1] if owner else "", set())
 
-    def _scan_body(self, start: int, end: int, inner: Scope, arguments: list[str]) -> None:
+    def _scan_body(self, start: int, end: int, inner: Enclosure, arguments: list[str]) -> None:
         if self._wanted is not None:
             index = bisect_right(self._wanted, start, key=lambda span: span[1])
             if index == len(self._wanted) or self._wanted[index][0] >= end:
@@ -378,12 +384,14 @@ class MemberReader:
         self._bodies.scan(start, end, lambda at, stop: self._read_local_type(at, stop, inner), arguments)
 
 
-def _inside(function: str, shown: str, outer: Scope) -> Scope:
+def _inside(function: str, shown: str, outer: Enclosure) -> Enclosure:
     """The scope of a function's body."""
-    return Scope(function, function, None, True, outer.depth + 1, True, shown if shown != function else "")
+    return Enclosure(
+        function, function, None, True, outer.depth + 1, True, shown if shown != function else ""
+    )
 
 
-def _is_special(function: Declarator, scope: Scope) -> bool:
+def _is_special(function: Declarator, scope: Enclosure) -> bool:
     """Whether this is a constructor, a destructor or a conversion, which are written without a type."""
     name = function.name
     owner = function.qualifier.rpartition("::")[2] or scope.type_name

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from xref.languages import rules
-from xref.languages.cfamily.items.collector import Collector, Invocation, Scope
+from xref.languages.cfamily.items.collector import Collector, Enclosure, Invocation
 from xref.languages.cfamily.items.directives import Directives
 from xref.languages.cfamily.items.expansion import CallReader, Expander
 from xref.languages.cfamily.items.known import KnownMacros, by_name, definition_of
@@ -47,7 +47,7 @@ class MacroPass:
         for call in calls:
             if self._known.own(call.name, call.start) is None:
                 self._note_call(call, self._view_of(call))
-            elif call.scope == Scope() and call.opening >= 0:
+            elif call.scope == Enclosure() and call.opening >= 0:
                 own_calls.add(call.name)
             self._expander.expand(call, self._view_of(call), self._known.finder(call.start))
         for inclusion in surroundings.inclusions:
@@ -102,10 +102,12 @@ class MacroPass:
         lent = by_name(inclusion.macros)
         is_enum = inclusion.place == "enum"
         type_name = inclusion.type_name if inclusion.place == "class" else None
-        scope = Scope(inclusion.container, inclusion.namespace, type_name, shown=inclusion.shown_container)
+        scope = Enclosure(
+            inclusion.container, inclusion.namespace, type_name, shown=inclusion.shown_container
+        )
         for call in calls:
             own = self._known.own(call.name, call.start)
-            if call.scope == Scope() and (call.name in lent or own is not None):
+            if call.scope == Enclosure() and (call.name in lent or own is not None):
                 enum_name = inclusion.type_name if is_enum else None
                 there = Invocation(call.name, call.start, call.opening, scope, call.start, enum_name)
                 self._expander.expand(there, self._view_of(call), self._known.finder(call.start, lent))
@@ -148,7 +150,7 @@ class MacroPass:
                 names += [word[0].decode(errors="replace") for word in find_words(macro.body)]
         return list(lent.values())
 
-    def _place_at(self, at: int) -> tuple[str, Scope, str] | None:
+    def _place_at(self, at: int) -> tuple[str, Enclosure, str] | None:
         for start, end, scope, name in self._found.enums:
             if start < at < end:
                 return "enum", scope, name

@@ -8,7 +8,7 @@ import re
 
 from msgspec import Struct
 
-from xref.languages.cfamily.items.collector import OutOfTime, Scope
+from xref.languages.cfamily.items.collector import Enclosure, OutOfSteps
 from xref.languages.cfamily.items.expansion import CallReader
 from xref.languages.cfamily.items.openers import effect_of
 from xref.languages.cfamily.macros import FindMacro
@@ -34,11 +34,11 @@ def try_macro(use: MacroUse, find: FindMacro, is_c: bool, settings: SyntaxSettin
     reader = CallReader(is_c, settings)
     if use.place == "type":
         return Verdict(reader.type_of(call, find) not in ("", call))
-    scope = Scope("Owner", "", "Owner") if use.place == "class" else Scope()
+    scope = Enclosure("Owner", "", "Owner") if use.place == "class" else Enclosure()
     enum_name = "Owner" if use.place == "enum" else None
     try:
         expanded = reader.read(call.encode() + b";" * (enum_name is None), find, scope, enum_name)
-    except OutOfTime:
+    except OutOfSteps:
         return Verdict(False)
     if expanded.expansion.cut:
         return Verdict(False)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from xref.languages.brackets import WORD
-from xref.languages.cfamily.items.collector import DEEPEST_SCOPE, Collector, Invocation, Scope, qualify
+from xref.languages.cfamily.items.collector import DEEPEST_SCOPE, Collector, Enclosure, Invocation, qualify
 from xref.languages.cfamily.items.members import MemberReader, Statement
 from xref.languages.cfamily.items.objects import Declared, read_later_declarators
 from xref.languages.cfamily.items.shapes import Code, is_macro_word, tidy
@@ -13,7 +13,7 @@ from xref.model.facts import Decl
 
 _match_enumerator = re.compile(rb"[\s,]*+(" + WORD + rb")\s*+").match
 
-ScanBraces = Callable[[int, int, Scope], int]
+ScanBraces = Callable[[int, int, Enclosure], int]
 """Reads the statements from a brace up to an offset, in a scope."""
 
 
@@ -35,7 +35,7 @@ class TypeReader:
         self._members = members
         self._scan_braces = scan_braces
 
-    def read(self, at: int, stop: int, statement: Statement, scope: Scope) -> int | None:
+    def read(self, at: int, stop: int, statement: Statement, scope: Enclosure) -> int | None:
         """Reads the type whose head lies between two offsets, and returns the end of the statement.
 
         None if the head introduces no type.
@@ -59,7 +59,7 @@ class TypeReader:
 
         outer = scope
         if self._is_c and head.name and scope.type_name is not None:
-            outer = Scope(
+            outer = Enclosure(
                 scope.namespace, scope.namespace, None, scope.internal, scope.depth
             )  # C does not nest types.
         if head.name:
@@ -70,7 +70,7 @@ class TypeReader:
                 decl.bases = bases
             self._found.add_scope(decl, is_function=False)
         name = head.name or (declared[0].declarator.name if declared else "")
-        around = Scope(decl.container, shown=decl.shown_container) if head.name else outer
+        around = Enclosure(decl.container, shown=decl.shown_container) if head.name else outer
         self._body(head, name, around, brace, end, outer)
         added = self._members.add_all(declared, statement, scope)
         if not head.name and added:
@@ -85,7 +85,7 @@ class TypeReader:
         is_called = head.kind == "enum" and self._text[max(stop - 80, 0) : stop].rstrip().endswith(b")")
         return is_type or has_statements != is_called
 
-    def _declarators_after(self, head: TypeHead, end: int, scope: Scope) -> tuple[list[Declared], int]:
+    def _declarators_after(self, head: TypeHead, end: int, scope: Enclosure) -> tuple[list[Declared], int]:
         base_type = f"{head.kind} {head.name}" if self._is_c and head.name else head.name
         declared, last = read_later_declarators(
             self._code, end, base_type, head.outer_specifiers, self._macros
@@ -99,7 +99,9 @@ class TypeReader:
             declared = [each for each in declared if not _is_attribute(each.declarator.name)]
         return declared, last + 1
 
-    def _body(self, head: TypeHead, name: str, holder: Scope, brace: int, end: int, outer: Scope) -> None:
+    def _body(
+        self, head: TypeHead, name: str, holder: Enclosure, brace: int, end: int, outer: Enclosure
+    ) -> None:
         around, shown_around = holder.container, holder.shown or holder.container
         pattern = head.arguments[-1] if head.arguments else ""
         inner = outer.of_members(qualify(around, name), qualify(shown_around, name + pattern), head.name)
@@ -109,7 +111,7 @@ class TypeReader:
         elif "scoped" in head.specifiers:
             self._enumerators(brace, end, inner, name)
         elif self._is_c:
-            self._enumerators(brace, end, Scope(outer.namespace), name)
+            self._enumerators(brace, end, Enclosure(outer.namespace), name)
         else:
             self._enumerators(brace, end, outer.of_members(around, shown_around, ""), name)
 
@@ -124,7 +126,7 @@ class TypeReader:
             self._found.add_scope(first, is_function=False)
 
     def _type_decl(
-        self, head: TypeHead, at: int, head_end: int, end: int, statement: Statement, scope: Scope
+        self, head: TypeHead, at: int, head_end: int, end: int, statement: Statement, scope: Enclosure
     ) -> Decl:
         decl = self._found.add(head.name, head.kind, at + head.offset, statement.start, head_end, end)
         decl.container = scope.container
@@ -139,7 +141,7 @@ class TypeReader:
         return decl
 
     def _forward_declaration(
-        self, head: TypeHead, at: int, stop: int, statement: Statement, scope: Scope
+        self, head: TypeHead, at: int, stop: int, statement: Statement, scope: Enclosure
     ) -> int | None:
         # With a second word, `struct tag NAME;` declares a variable; `class API Name;` does not.
         has_later_word = len(self._text[at + head.offset : stop].partition(b":")[0].split()) > 1
@@ -154,9 +156,9 @@ class TypeReader:
             self._type_decl(head, at, stop, stop + 1, statement, scope).role = "declaration"
         return stop + 1
 
-    def _enumerators(self, brace: int, end: int, scope: Scope, enum_name: str) -> None:
+    def _enumerators(self, brace: int, end: int, scope: Enclosure, enum_name: str) -> None:
         code, text = self._code, self._text
-        scope = Scope(scope.container, shown=scope.shown)
+        scope = Enclosure(scope.container, shown=scope.shown)
         self._found.enums.append((brace, end, scope, enum_name))
         at = brace + 1
         while at < end - 1:

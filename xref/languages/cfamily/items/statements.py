@@ -14,8 +14,8 @@ from xref.languages.cfamily.items.collector import (
     ANONYMOUS,
     DEEPEST_SCOPE,
     Collector,
+    Enclosure,
     Invocation,
-    Scope,
     qualify,
     shown_name,
 )
@@ -98,12 +98,12 @@ class StatementScanner:
         self._members = MemberReader(code, found, attribute_macros, is_c, ruled, wanted, self._local_type)
         self._types = TypeReader(code, found, attribute_macros, is_c, self._members, self._nested)
 
-    def scan_file(self, scope: Scope) -> None:
+    def scan_file(self, scope: Enclosure) -> None:
         at = 0
         while at < len(self._text):
             at = self._scan(at, len(self._text), scope) + 1  # A stray brace closes nothing.
 
-    def _scan(self, at: int, end: int, scope: Scope) -> int:
+    def _scan(self, at: int, end: int, scope: Enclosure) -> int:
         """Reads statements up to a closing brace or `end`, and returns where that is."""
         text = self._text
         statement = Statement(-1)
@@ -129,7 +129,7 @@ class StatementScanner:
                 at = self._namespace(at, at, scope)
             elif case is None and statement.is_exported and text[at] == 123:
                 at = self._nested(at, end, scope)
-            elif case == "module" and scope == Scope():
+            elif case == "module" and scope == Enclosure():
                 at = self._module(at, opening.end())
             elif case == "call" and (
                 old := self._members.old_style_definition(at, opening.end(), statement, scope)
@@ -163,7 +163,7 @@ class StatementScanner:
             statement = Statement(-1)
         return end
 
-    def _note_macros(self, at: int, statement: Statement, scope: Scope, stands_alone: bool) -> None:
+    def _note_macros(self, at: int, statement: Statement, scope: Enclosure, stands_alone: bool) -> None:
         """Notes the macros that a statement starts with, but for words such as `API` in `API void f()`."""
         start = statement.start
         for _ in range(_MOST_LEADING_MACROS):
@@ -175,7 +175,7 @@ class StatementScanner:
                 self._found.invocations.setdefault(at, invocation)
             start = at = macro.end()
 
-    def _is_return_type(self, call: re.Match[bytes], scope: Scope) -> bool:
+    def _is_return_type(self, call: re.Match[bytes], scope: Enclosure) -> bool:
         """Whether a macro call on a line of its own is the type of the function on the next."""
         function = _match_typeless_function(self._text, call.end())
         if function is None or scope.type_name is not None or not is_macro_word(call["call"]):
@@ -190,7 +190,7 @@ class StatementScanner:
             decl.role = "definition" if named[1] else "declaration"
         return end
 
-    def _nested(self, brace: int, end: int, scope: Scope) -> int:
+    def _nested(self, brace: int, end: int, scope: Enclosure) -> int:
         """Reads the statements in braces, and returns the offset past them."""
         if scope.depth >= DEEPEST_SCOPE:
             return self._code.after_block(brace)
@@ -211,7 +211,7 @@ class StatementScanner:
         is_apart = b"::" not in self._text[word.end() : following.start()]
         return is_apart and word[1].isupper() and not following[1].isupper()
 
-    def _namespace(self, start: int, names_start: int, scope: Scope) -> int:
+    def _namespace(self, start: int, names_start: int, scope: Enclosure) -> int:
         brace = self._text.index(b"{", names_start)
         is_inline = self._text.startswith(b"inline", start)
         container = scope.container
@@ -244,14 +244,14 @@ class StatementScanner:
         is_anonymous = by_macro == ANONYMOUS or (
             by_macro is None and not self._text[names_start:brace].strip()
         )
-        inner = Scope(container, container, None, scope.internal or is_anonymous, scope.depth)
+        inner = Enclosure(container, container, None, scope.internal or is_anonymous, scope.depth)
         end = self._nested(brace, len(self._text), inner)
         self._found.containers.append((brace, end, inner))
         for decl in decls:
             decl.end, decl.end_line = end, self._found.line_at(end - 1)
         return end
 
-    def _using(self, at: int, statement: Statement, scope: Scope) -> int:
+    def _using(self, at: int, statement: Statement, scope: Enclosure) -> int:
         using = read_using(self._code, at)
         if using is None:
             return self._declaration(at, statement, scope)
@@ -267,7 +267,7 @@ class StatementScanner:
             self._nested(anonymous.end() - 1, using.end, inner)
         return using.end
 
-    def _declaration(self, at: int, statement: Statement, scope: Scope) -> int:
+    def _declaration(self, at: int, statement: Statement, scope: Enclosure) -> int:
         """Reads the statement whose head starts at `at`, and returns an offset past that."""
         stop = self._code.head_end(at)
         head = self._text[at:stop].rstrip()
@@ -317,12 +317,12 @@ class StatementScanner:
             return at + len(word)
         return None
 
-    def _macro_arguments(self, opening: int, stop: int, scope: Scope) -> None:
+    def _macro_arguments(self, opening: int, stop: int, scope: Enclosure) -> None:
         """Reads the members in `GROUP(name, int a; int b;);`."""
         semicolon = self._text.index(b";", opening, stop) if b";" in self._text[opening:stop] else -1
         if scope.type_name is not None and semicolon >= 0 and scope.depth < DEEPEST_SCOPE:
             first = max(self._text.rfind(b",", opening, semicolon), opening) + 1
             self._scan(first, stop - 1, structs.replace(scope, depth=scope.depth + 1))
 
-    def _local_type(self, at: int, stop: int, scope: Scope) -> int | None:
+    def _local_type(self, at: int, stop: int, scope: Enclosure) -> int | None:
         return self._types.read(at, stop, Statement(at), scope)

@@ -96,7 +96,7 @@ class Calls(Part):
 
     def arguments(self, given: Sequence[Node], frame: Frame) -> list[Lazy]:
         type_of = self.session.expressions.value_of
-        return [REST if isinstance(one, nodes.Expansion) else Lazy(type_of, one, frame) for one in given]
+        return [REST if isinstance(one, nodes.PackExpansion) else Lazy(type_of, one, frame) for one in given]
 
     def site(self, call: Call, word: Word | None, frame: Frame) -> CallSite:
         explicit = (

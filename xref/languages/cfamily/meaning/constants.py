@@ -78,7 +78,7 @@ class Constants(Part):
         return None if result is None or abs(result) > _LARGEST else constant(int(result))
 
     def _size(self, operand: Node, frame: Frame) -> Type | None:
-        if isinstance(operand, nodes.Expansion):
+        if isinstance(operand, nodes.PackExpansion):
             given = self.session.templates.arguments([operand], frame)
             is_open = REST in given or any(
                 (one := lazy.get()) and one.core.kind == Kind.REST for lazy in given

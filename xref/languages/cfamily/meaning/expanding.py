@@ -11,7 +11,7 @@ from xref.languages.brackets import in_directive
 from xref.languages.cfamily.items.shapes import Code
 from xref.languages.cfamily.keywords import KEYWORDS
 from xref.languages.cfamily.macros import Macro, expand
-from xref.languages.cfamily.meaning.resolver import Resolver
+from xref.languages.cfamily.meaning.resolver import CFamilyResolver
 from xref.languages.conditions import condition_at
 from xref.languages.source import Source
 from xref.model.facts import Located
@@ -38,7 +38,7 @@ def defines(source: Source, offset: int) -> Located | None:
 
 
 def of_use(
-    resolver: Resolver, source: Source, span: tuple[int, int], macros: Sequence[Located]
+    resolver: CFamilyResolver, source: Source, span: tuple[int, int], macros: Sequence[Located]
 ) -> Expanded | None:
     """`macros` are the name's definitions, likeliest first. None if it lacks the arguments that it needs."""
     start, end = span
@@ -56,7 +56,9 @@ def of_use(
     return expanded
 
 
-def of_definition(resolver: Resolver, macros: Sequence[Located], arguments: str = "") -> Expanded | None:
+def of_definition(
+    resolver: CFamilyResolver, macros: Sequence[Located], arguments: str = ""
+) -> Expanded | None:
     """Without `arguments`, each parameter stands for itself."""
     source = resolver.catalog.source_of(macros[0])
     definitions = _Definitions(resolver, source, None)
@@ -80,7 +82,7 @@ def _after_arguments(source: Source, name_end: int) -> int | None:
 class _Definitions:
     """The macros in force at one place."""
 
-    def __init__(self, resolver: Resolver, source: Source, offset: int | None) -> None:
+    def __init__(self, resolver: CFamilyResolver, source: Source, offset: int | None) -> None:
         self._catalog = resolver.catalog
         self._source = source
         # A macro's body is expanded where that macro is used, so the order of lines says nothing there.

@@ -11,7 +11,7 @@ from xref.languages.cfamily.items.shapes import words_in
 from xref.languages.cfamily.keywords import KEYWORDS
 from xref.languages.cfamily.meaning import standard
 from xref.languages.cfamily.meaning.calls import Resolution, call_of
-from xref.languages.cfamily.meaning.resolver import Resolver
+from xref.languages.cfamily.meaning.resolver import CFamilyResolver
 from xref.languages.cfamily.meaning.session import Session
 from xref.languages.cfamily.meaning.spelling import Speller
 from xref.languages.cfamily.meaning.symbols import is_definition, is_tag
@@ -69,7 +69,7 @@ class Choice(NamedTuple):
     is_sure: bool
 
 
-def type_at(resolver: Resolver, source: Source, start: int, end: int) -> TypeStory | None:
+def type_at(resolver: CFamilyResolver, source: Source, start: int, end: int) -> TypeStory | None:
     """The type that a name names or has; for a function, the one that it returns."""
     session, unit = resolver.session(source), units_of(source).at(start)
     frame, name = session.frames.of_unit(source, unit), source.text[start:end].decode(errors="replace")
@@ -91,7 +91,7 @@ def type_at(resolver: Resolver, source: Source, start: int, end: int) -> TypeSto
     return _story(session, _steps(session, word, frame), _type_of_word(session, word, frame))
 
 
-def type_of_operation(resolver: Resolver, source: Source, start: int) -> TypeStory | None:
+def type_of_operation(resolver: CFamilyResolver, source: Source, start: int) -> TypeStory | None:
     """The type that the overloaded operator, whose token starts at an offset, gives there."""
     session, unit = resolver.session(source), units_of(source).at(start)
     frame = session.frames.of_unit(source, unit)
@@ -102,7 +102,7 @@ def type_of_operation(resolver: Resolver, source: Source, start: int) -> TypeSto
     return None
 
 
-def type_declared(resolver: Resolver, item: Located, written: str = "") -> TypeStory | None:
+def type_declared(resolver: CFamilyResolver, item: Located, written: str = "") -> TypeStory | None:
     """`written` is the name by which the item was asked for. Its template arguments are put in."""
     session = resolver.session(resolver.catalog.source_of(item))
     word = nodes.last_word(type_tree(written)) if "<" in written and "operator" not in written else None
@@ -249,7 +249,7 @@ def _further(session: Session, written: Node | None, frame: Frame, depth: int) -
         yield from _steps(session, word, frame, depth)
 
 
-def template_family(resolver: Resolver, item: Located) -> list[Located]:
+def template_family(resolver: CFamilyResolver, item: Located) -> list[Located]:
     """A template, and then its specialisations. Empty if it has none."""
     decl = item.decl
     if not decl.template_params and not _is_special(item):
@@ -279,7 +279,7 @@ def _is_special(item: Located) -> bool:
     return bool(item.decl.pattern) or "specialization" in item.decl.specifiers
 
 
-def specialisations_at(resolver: Resolver, source: Source, start: int, end: int) -> Choice | None:
+def specialisations_at(resolver: CFamilyResolver, source: Source, start: int, end: int) -> Choice | None:
     """What the arguments after the name of a class template choose. None without arguments."""
     session, unit = resolver.session(source), units_of(source).at(start)
     word = word_at(source, unit, start, end)
@@ -297,7 +297,9 @@ def specialisations_at(resolver: Resolver, source: Source, start: int, end: int)
     return None if session.is_exhausted else Choice([body.home for body in bodies], is_sure)
 
 
-def specialisations_named(resolver: Resolver, written: str, namesakes: Sequence[Located]) -> Binding | None:
+def specialisations_named(
+    resolver: CFamilyResolver, written: str, namesakes: Sequence[Located]
+) -> Binding | None:
     """What `Mma<Shape<16>, 32>` or `Op<T, 1>::run` means. The list of arguments may stop early."""
     exact = [
         one for one in namesakes if f"::{_squeezed(shown_name(one))}".endswith(f"::{_squeezed(written)}")
@@ -342,7 +344,7 @@ def specialisations_named(resolver: Resolver, written: str, namesakes: Sequence[
     )
 
 
-def _chosen(resolver: Resolver, primary: Located, arguments: list[Node]) -> list[Located]:
+def _chosen(resolver: CFamilyResolver, primary: Located, arguments: list[Node]) -> list[Located]:
     session = resolver.session(resolver.catalog.source_of(primary))
     owner, family = session.frames.owner_of(primary), session.classes.family_of(primary)
     given: list[Lazy] = session.templates.arguments(arguments, session.frames.around(primary, owner))

@@ -150,7 +150,7 @@ class Names(Part):
             self.session.classes.member(body, local.name, wanted, False) if is_inside and not is_own else None
         )
 
-    def _brought_in(self, scope: nodes.Scope | None, at: int, frame: Frame) -> list[str | Type | None]:
+    def _brought_in(self, scope: nodes.LocalScope | None, at: int, frame: Frame) -> list[str | Type | None]:
         """What `using namespace` and `using enum` name in a function, above an offset."""
         found = []
         while scope is not None:
@@ -159,7 +159,7 @@ class Names(Part):
             scope = scope.outer
         return found
 
-    def used_in(self, scope: nodes.Scope | None, at: int, frame: Frame) -> tuple[str, ...]:
+    def used_in(self, scope: nodes.LocalScope | None, at: int, frame: Frame) -> tuple[str, ...]:
         if frame.tree is None or not frame.tree.has_directives:
             return ()
         return tuple([one for one in self._brought_in(scope, at, frame) if isinstance(one, str)])

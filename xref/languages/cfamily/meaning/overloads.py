@@ -315,7 +315,7 @@ class Overloads(Part):
         if text == "...":
             return exactly(ELLIPSIS)
         tree = type_tree(text)
-        if isinstance(tree, nodes.Expansion):
+        if isinstance(tree, nodes.PackExpansion):
             if (pack := nodes.plain_name(nodes.bare(tree.pattern))) not in names:
                 return UNKNOWN
             each = [Lazy(_decayed, one) if one is not REST else one for one in arguments[position:]]

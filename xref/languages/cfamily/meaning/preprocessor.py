@@ -291,7 +291,7 @@ def _usable(macros: Sequence[Located], path: str, is_called: bool) -> list[Locat
     return [one for one in macros if (is_called or one.decl.params is None) and is_visible(one, path)]
 
 
-def statements_in(code: bytes, scope: nodes.Scope | None, site: int, is_c: bool) -> Tree:
+def statements_in(code: bytes, scope: nodes.LocalScope | None, site: int, is_c: bool) -> Tree:
     """The tree of an expansion that stands at the offset `site`."""
     code = code + b";" if len(code) <= LONGEST else b""
     reading = Reading(code, 0, len(code), scope, is_c, site)

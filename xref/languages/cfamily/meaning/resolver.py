@@ -40,7 +40,7 @@ _search_macro_test = re.compile(rb"(?:#\s*(?:el)?ifn?def|#\s*undef|\bdefined\s*\
 _search_import = re.compile(rb"(?:\A|[;\n])\s*(?:export\s+)?(?:import|module)\s+\Z").search
 
 
-class Resolver:
+class CFamilyResolver:
     """Serves one question."""
 
     def __init__(self, catalog: Catalog) -> None:

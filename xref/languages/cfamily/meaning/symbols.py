@@ -58,7 +58,7 @@ def _shape(node: nodes.Node, names: tuple[str, ...]) -> Hashable:
         return (name, *inside) if inside else name
     if isinstance(node, nodes.Derived):
         return _shape(node.base, names), node.const, node.pointers, node.reference
-    if isinstance(node, nodes.Expansion):
+    if isinstance(node, nodes.PackExpansion):
         return _shape(node.pattern, names), ...
     if isinstance(node, nodes.Builtin):
         return ALIASES.get(node.name, node.name)

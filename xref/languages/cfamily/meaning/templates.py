@@ -64,9 +64,9 @@ class Templates(Part):
     def arguments(self, trees: Sequence[Node], frame: Frame) -> list[Lazy]:
         found: list[Lazy] = []
         for tree in trees:
-            name = nodes.plain_name(tree.pattern if isinstance(tree, nodes.Expansion) else tree)
+            name = nodes.plain_name(tree.pattern if isinstance(tree, nodes.PackExpansion) else tree)
             bound = frame.parameter(name) if name else None
-            if not isinstance(tree, nodes.Expansion):
+            if not isinstance(tree, nodes.PackExpansion):
                 is_direct = bound is not None and frame.source is None
                 found.append(bound if bound and is_direct else Lazy(self.argument, tree, frame))
             elif (pack := bound and bound.get()) and pack.core.kind == Kind.PACK:

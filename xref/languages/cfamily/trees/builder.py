@@ -11,12 +11,12 @@ from tree_sitter import Node as Syntax
 
 from xref.languages.cfamily.keywords import word_set
 from xref.languages.cfamily.trees import nodes
-from xref.languages.cfamily.trees.nodes import Name, Node, Scope, Tree, Word
+from xref.languages.cfamily.trees.nodes import LocalScope, Name, Node, Tree, Word
 
 DEEPEST_SYNTAX = 200
 """What is nested deeper is not read as a tree: its names are looked up by scope."""
 
-Hole = Callable[[Scope], list[Node]]
+Hole = Callable[[LocalScope], list[Node]]
 """Reads what was blanked out of a bracket or a word before the grammar saw it."""
 
 _NAMES = word_set(
@@ -34,7 +34,7 @@ _INTEGER = re.compile(r"(-?)(0x[0-9a-f]+|0b[01]+|\d+)([ulz]*)")
 class Builder:
     """Reads one parse. `shift` leads from the parse's offsets to those of `code`."""
 
-    readers: ClassVar[dict[str, Callable[[Any, Syntax, Scope], Node]]]
+    readers: ClassVar[dict[str, Callable[[Any, Syntax, LocalScope], Node]]]
     """By the type of node. A method `_kind` reads those of the type `kind`."""
 
     def __init_subclass__(cls) -> None:
@@ -51,7 +51,7 @@ class Builder:
         self.site = site
         self.depth = depth
 
-    def read(self, syntax: Syntax | None, scope: Scope) -> Node:
+    def read(self, syntax: Syntax | None, scope: LocalScope) -> Node:
         if syntax is None or self.depth >= DEEPEST_SYNTAX:
             return nodes.Unread()
         kind = syntax.type
@@ -64,13 +64,13 @@ class Builder:
         self.depth -= 1
         return node
 
-    def children(self, syntax: Syntax, scope: Scope) -> Node:
+    def children(self, syntax: Syntax, scope: LocalScope) -> Node:
         unread = nodes.Unread()
         for child in syntax.named_children:
             self.read(child, scope).parent = unread
         return unread
 
-    def field(self, syntax: Syntax, name: str, scope: Scope) -> Node:
+    def field(self, syntax: Syntax, name: str, scope: LocalScope) -> Node:
         return self.read(syntax.child_by_field_name(name), scope)
 
     def text(self, syntax: Syntax) -> str:
@@ -80,7 +80,7 @@ class Builder:
     def offset(self, syntax: Syntax) -> int:
         return syntax.start_byte + self.shift
 
-    def items(self, syntax: Syntax | None, scope: Scope) -> list[Node]:
+    def items(self, syntax: Syntax | None, scope: LocalScope) -> list[Node]:
         """What stands between a pair of brackets."""
         if syntax is None:
             return []
@@ -90,7 +90,7 @@ class Builder:
 
     # Names
 
-    def _simple_name(self, syntax: Syntax, scope: Scope) -> Name:
+    def _simple_name(self, syntax: Syntax, scope: LocalScope) -> Name:
         start, end = syntax.byte_range
         start += self.shift
         text = self.code[start : end + self.shift].decode("utf-8", "replace")
@@ -100,7 +100,7 @@ class Builder:
             self.tree.words[start] = word
         return name
 
-    def name(self, syntax: Syntax, scope: Scope) -> Name:
+    def name(self, syntax: Syntax, scope: LocalScope) -> Name:
         if syntax.type in _SIMPLE_NAMES:
             return self._simple_name(syntax, scope)
         name = Name([], scope, syntax.start_byte + self.shift if self.site is None else self.site)
@@ -116,7 +116,7 @@ class Builder:
             self.tree.words[word.offset] = word
         return word
 
-    def _add_words(self, syntax: Syntax | None, name: Name, scope: Scope) -> None:
+    def _add_words(self, syntax: Syntax | None, name: Name, scope: LocalScope) -> None:
         while syntax is not None:
             kind = syntax.type
             if kind in _SIMPLE_NAMES or kind == "primitive_type":
@@ -153,63 +153,63 @@ class Builder:
 
     # Types
 
-    def _primitive_type(self, syntax: Syntax, scope: Scope) -> Node:
+    def _primitive_type(self, syntax: Syntax, scope: LocalScope) -> Node:
         return nodes.Builtin(self.text(syntax))
 
-    def _sized_type_specifier(self, syntax: Syntax, scope: Scope) -> Node:
+    def _sized_type_specifier(self, syntax: Syntax, scope: LocalScope) -> Node:
         return nodes.Builtin(builtin_name(self.text(syntax).split()))
 
-    def _placeholder_type_specifier(self, syntax: Syntax, scope: Scope) -> Node:
+    def _placeholder_type_specifier(self, syntax: Syntax, scope: LocalScope) -> Node:
         self.children(syntax, scope)
         return nodes.Auto()
 
-    def _decltype(self, syntax: Syntax, scope: Scope) -> Node:
+    def _decltype(self, syntax: Syntax, scope: LocalScope) -> Node:
         return (
             nodes.Decltype(self.read(syntax.named_child(0), scope)) if syntax.named_children else nodes.Auto()
         )
 
-    def _dependent_type(self, syntax: Syntax, scope: Scope) -> Node:
+    def _dependent_type(self, syntax: Syntax, scope: LocalScope) -> Node:
         return self.read(syntax.named_children[-1], scope) if syntax.named_children else nodes.Unread()
 
     # Expressions
 
-    def _number_literal(self, syntax: Syntax, scope: Scope) -> Node:
+    def _number_literal(self, syntax: Syntax, scope: LocalScope) -> Node:
         kind, value = _number(self.text(syntax))
         return nodes.Literal(kind, value, 0 if value is None else syntax.start_byte + self.shift)
 
-    def _string_literal(self, syntax: Syntax, scope: Scope) -> Node:
+    def _string_literal(self, syntax: Syntax, scope: LocalScope) -> Node:
         return nodes.Literal("string", None, self.offset(syntax))
 
     _raw_string_literal = _string_literal
 
-    def _concatenated_string(self, syntax: Syntax, scope: Scope) -> Node:
+    def _concatenated_string(self, syntax: Syntax, scope: LocalScope) -> Node:
         self.children(syntax, scope)
         return nodes.Literal("string", None, self.offset(syntax))
 
-    def _char_literal(self, syntax: Syntax, scope: Scope) -> Node:
+    def _char_literal(self, syntax: Syntax, scope: LocalScope) -> Node:
         return nodes.Literal("char")
 
-    def _true(self, syntax: Syntax, scope: Scope) -> Node:
+    def _true(self, syntax: Syntax, scope: LocalScope) -> Node:
         return nodes.Literal("bool", 1)
 
-    def _false(self, syntax: Syntax, scope: Scope) -> Node:
+    def _false(self, syntax: Syntax, scope: LocalScope) -> Node:
         return nodes.Literal("bool", 0)
 
-    def _null(self, syntax: Syntax, scope: Scope) -> Node:
+    def _null(self, syntax: Syntax, scope: LocalScope) -> Node:
         return nodes.Literal("nullptr")
 
-    def _this(self, syntax: Syntax, scope: Scope) -> Node:
+    def _this(self, syntax: Syntax, scope: LocalScope) -> Node:
         return nodes.This()
 
-    def _user_defined_literal(self, syntax: Syntax, scope: Scope) -> Node:
+    def _user_defined_literal(self, syntax: Syntax, scope: LocalScope) -> Node:
         value, suffix = syntax.children[0], syntax.children[-1]
         return self.operation('""' + self.text(suffix), [self.read(value, scope)], self.offset(suffix), scope)
 
-    def _parenthesized_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _parenthesized_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         inside = self.items(syntax, scope)
         return inside[-1] if inside else nodes.Unread()
 
-    def _field_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _field_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         target = self.field(syntax, "argument", scope)
         operator, field = syntax.child_by_field_name("operator"), syntax.child_by_field_name("field")
         if operator is None or field is None or operator.type not in (".", "->"):
@@ -221,7 +221,7 @@ class Builder:
             self.tree.actions.append(member)
         return member
 
-    def _call_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _call_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         callee = self.field(syntax, "function", scope)
         brackets = syntax.child_by_field_name("arguments") or syntax
         if syntax.child_count > 2:
@@ -244,14 +244,14 @@ class Builder:
         self.tree.actions.append(call)
         return call
 
-    def operation(self, symbol: str, operands: list[Node], offset: int, scope: Scope) -> Node:
+    def operation(self, symbol: str, operands: list[Node], offset: int, scope: LocalScope) -> Node:
         operation = nodes.Operation(_SPELLED_OPERATORS.get(symbol, symbol), operands, offset, scope)
         for operand in operands:
             operand.parent = operation
         self.tree.actions.append(operation)
         return operation
 
-    def _binary_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _binary_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         operator = syntax.child_by_field_name("operator")
         if operator is None:
             return self.children(syntax, scope)
@@ -264,19 +264,19 @@ class Builder:
     _unary_expression = _update_expression = _pointer_expression = _binary_expression
     _assignment_expression = _co_await_expression = _binary_expression
 
-    def _comma_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _comma_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         parts = syntax.named_children
         last, at = [self.read(child, scope) for child in parts][-1], self.offset(parts[-1])
         return nodes.Message(at) if self.code.startswith((b"$,", b"$ ", b"$)", b"$\n"), at) else last
 
-    def _subscript_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _subscript_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         target, indices = self.field(syntax, "argument", scope), syntax.children[-1]
         return self.operation("[]", [target, *self.items(indices, scope)], self.offset(indices), scope)
 
-    def _delete_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _delete_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         return self.operation("delete", [self.read(syntax.children[-1], scope)], self.offset(syntax), scope)
 
-    def _conditional_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _conditional_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         test, *options = [self.read(child, scope) for child in syntax.named_children]
         choice = nodes.Choice(test, options)
         choice.adopt(test, *options)
@@ -288,7 +288,7 @@ class Builder:
         if not is_truth:
             self.tree.actions.append(nodes.Conversion(condition, _BOOL, syntax.start_byte + self.shift))
 
-    def _condition_clause(self, syntax: Syntax, scope: Scope) -> Node:
+    def _condition_clause(self, syntax: Syntax, scope: LocalScope) -> Node:
         for child in syntax.named_children:
             condition = self.read(child, scope)
             if child.type == "declaration" and scope.locals:  # as in `if (auto box = find())`
@@ -299,18 +299,18 @@ class Builder:
                 self.tested(condition, syntax)
         return nodes.Unread()
 
-    def _do_statement(self, syntax: Syntax, scope: Scope) -> Node:
+    def _do_statement(self, syntax: Syntax, scope: LocalScope) -> Node:
         self.field(syntax, "body", scope)
         self.tested(self.field(syntax, "condition", scope), syntax)
         return nodes.Unread()
 
-    def _generic_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _generic_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         parts = [(child.type, self.read(child, scope)) for child in syntax.named_children]
         choice = nodes.Choice(nodes.Unread(), [node for kind, node in parts[1:] if kind != "type_descriptor"])
         choice.adopt(*choice.options)
         return choice
 
-    def _cast_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _cast_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         return self._cast(self.field(syntax, "type", scope), self.field(syntax, "value", scope), syntax)
 
     def _cast(self, to: Node, operand: Node, syntax: Syntax) -> Node:
@@ -319,30 +319,30 @@ class Builder:
         self.tree.actions.append(nodes.Conversion(operand, to, syntax.start_byte + self.shift))
         return cast
 
-    def _sizeof_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _sizeof_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         operand = self.read(syntax.named_children[-1], scope) if syntax.named_children else nodes.Unread()
-        return nodes.Sizeof(nodes.Expansion(operand) if syntax.child_count > 4 else operand)
+        return nodes.Sizeof(nodes.PackExpansion(operand) if syntax.child_count > 4 else operand)
 
-    def _alignof_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _alignof_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         return nodes.Sizeof(self.children(syntax, scope))
 
-    def _offsetof_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _offsetof_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         owner, member = self.field(syntax, "type", scope), syntax.child_by_field_name("member")
         if member is not None:
             access = nodes.Member(nodes.Cast(owner, nodes.Unread()), False, self.name(member, scope), 0)
             access.name.parent = access
         return nodes.Sizeof(nodes.Unread())
 
-    def _parameter_pack_expansion(self, syntax: Syntax, scope: Scope) -> Node:
-        return nodes.Expansion(self.field(syntax, "pattern", scope))
+    def _parameter_pack_expansion(self, syntax: Syntax, scope: LocalScope) -> Node:
+        return nodes.PackExpansion(self.field(syntax, "pattern", scope))
 
-    def _initializer_list(self, syntax: Syntax, scope: Scope) -> nodes.Braces:
+    def _initializer_list(self, syntax: Syntax, scope: LocalScope) -> nodes.Braces:
         braces = nodes.Braces(self.items(syntax, scope), self.offset(syntax))
         braces.adopt(*braces.items)
         self.tree.actions.append(braces)
         return braces
 
-    def _initializer_pair(self, syntax: Syntax, scope: Scope) -> Node:
+    def _initializer_pair(self, syntax: Syntax, scope: LocalScope) -> Node:
         designated = nodes.Designated([], self.field(syntax, "value", scope))
         designated.value.parent = designated
         for step in syntax.children_by_field_name("designator"):
@@ -355,19 +355,19 @@ class Builder:
                 self.children(step, scope)
         return designated
 
-    def _new_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _new_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         self.field(syntax, "placement", scope)
         self.field(syntax, "declarator", scope)
         made = self.field(syntax, "type", scope)
         brackets = syntax.child_by_field_name("arguments")
         return self.construct(made, brackets, start_of(made, self.offset(syntax)), "new", scope)
 
-    def _compound_literal_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _compound_literal_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         made, braces = self.field(syntax, "type", scope), syntax.child_by_field_name("value")
         return self.construct(made, braces, start_of(made, self.offset(syntax)), "temporary", scope)
 
     def construct(
-        self, made: Node, brackets: Syntax | None, offset: int, form: str, scope: Scope
+        self, made: Node, brackets: Syntax | None, offset: int, form: str, scope: LocalScope
     ) -> nodes.Construct:
         if brackets is not None and brackets.type == "initializer_list":
             braces = self._initializer_list(brackets, scope)

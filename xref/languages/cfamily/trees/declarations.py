@@ -10,7 +10,7 @@ from tree_sitter import Node as Syntax
 
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.builder import Builder
-from xref.languages.cfamily.trees.nodes import Local, Name, Node, Scope
+from xref.languages.cfamily.trees.nodes import Local, LocalScope, Name, Node
 
 _match_return = re.compile(rb"return\b").match
 _WRAPPERS = frozenset({"parenthesized_declarator", "attributed_declarator", "variadic_declarator"})
@@ -31,19 +31,21 @@ class _Declarator(NamedTuple):
 
 
 class DeclarationBuilder(Builder):
-    read_arguments: Callable[[int, int, Scope], list[Node]]
+    read_arguments: Callable[[int, int, LocalScope], list[Node]]
     """Reads a stretch of the code again, as the arguments of a call."""
     declares_functions = False
     """`T f(a);` is a function, and not an object."""
-    body_scope: Scope | None = None
+    body_scope: LocalScope | None = None
     """The scope that holds the parameters of the last function read."""
 
-    def enter(self, syntax: Syntax, outer: Scope, function: nodes.Function | None = None) -> Scope:
-        scope = Scope(outer, function or outer.function, self.offset(syntax), syntax.end_byte + self.shift)
+    def enter(self, syntax: Syntax, outer: LocalScope, function: nodes.Function | None = None) -> LocalScope:
+        scope = LocalScope(
+            outer, function or outer.function, self.offset(syntax), syntax.end_byte + self.shift
+        )
         self.tree.scopes.append(scope)
         return scope
 
-    def declare(self, name: Syntax, kind: str, whole: Syntax, scope: Scope) -> Local:
+    def declare(self, name: Syntax, kind: str, whole: Syntax, scope: LocalScope) -> Local:
         local = Local(
             self.text(name), kind, self.offset(name), self.offset(whole), whole.end_byte + self.shift
         )
@@ -57,7 +59,7 @@ class DeclarationBuilder(Builder):
 
     # Types and declarators
 
-    def _specified_type(self, syntax: Syntax, scope: Scope) -> Node:
+    def _specified_type(self, syntax: Syntax, scope: LocalScope) -> Node:
         written = self.field(syntax, "type", scope)
         qualifiers = {self.text(child) for child in syntax.named_children if child.type == "type_qualifier"}
         if not qualifiers:
@@ -65,7 +67,7 @@ class DeclarationBuilder(Builder):
         const, is_volatile = not qualifiers.isdisjoint(("const", "constexpr")), "volatile" in qualifiers
         return nodes.Derived(written, const, is_volatile=is_volatile) if const or is_volatile else written
 
-    def _declarator(self, syntax: Syntax | None, declared: Node, scope: Scope) -> _Declarator:
+    def _declarator(self, syntax: Syntax | None, declared: Node, scope: LocalScope) -> _Declarator:
         function = None
         while syntax is not None:
             kind = syntax.type.removeprefix("abstract_")
@@ -89,13 +91,13 @@ class DeclarationBuilder(Builder):
             syntax = inner
         return _Declarator(syntax, declared, function)
 
-    def _pointed_at(self, result: Node, function: Syntax | None, scope: Scope) -> Node:
+    def _pointed_at(self, result: Node, function: Syntax | None, scope: LocalScope) -> Node:
         if function is None:
             return result
         self._parameters(function, self.enter(function, scope))
         return nodes.Signature(result)
 
-    def _type_descriptor(self, syntax: Syntax, scope: Scope) -> Node:
+    def _type_descriptor(self, syntax: Syntax, scope: LocalScope) -> Node:
         if syntax.child_count == 1:
             return self.read(syntax.child(0), scope)
         written = self._specified_type(syntax, scope)
@@ -109,7 +111,7 @@ class DeclarationBuilder(Builder):
             return self.call(written, given, self.offset(brackets), brackets.end_byte + self.shift)
         return self._pointed_at(declarator.type, declarator.function, scope)
 
-    def _struct_specifier(self, syntax: Syntax, scope: Scope) -> Node:
+    def _struct_specifier(self, syntax: Syntax, scope: LocalScope) -> Node:
         written, body = syntax.child_by_field_name("name"), syntax.child_by_field_name("body")
         for child in syntax.named_children:
             if child.type == "base_class_clause":
@@ -131,7 +133,7 @@ class DeclarationBuilder(Builder):
 
     # Declarations
 
-    def _declaration(self, syntax: Syntax, scope: Scope) -> Node:
+    def _declaration(self, syntax: Syntax, scope: LocalScope) -> Node:
         written = self._specified_type(syntax, scope)
         if isinstance(named := nodes.bare(written), Name):
             named.is_type = True
@@ -148,7 +150,9 @@ class DeclarationBuilder(Builder):
 
     _field_declaration = _template_instantiation = _declaration
 
-    def _object(self, whole: Syntax, declarator: _Declarator, value: Syntax | None, scope: Scope) -> None:
+    def _object(
+        self, whole: Syntax, declarator: _Declarator, value: Syntax | None, scope: LocalScope
+    ) -> None:
         name, declared, function = declarator
         if name is None:
             return
@@ -181,32 +185,32 @@ class DeclarationBuilder(Builder):
             made = self.constructed(nodes.Construct(declared, [self.read(value, scope)], offset, "copy"))
         local.value = made
 
-    def _is_prototype(self, whole: Syntax, result: Node, brackets: Syntax, scope: Scope) -> bool:
+    def _is_prototype(self, whole: Syntax, result: Node, brackets: Syntax, scope: LocalScope) -> bool:
         if scope.function is None:
             return self.declares_functions or whole.type == "template_instantiation"
         is_void = isinstance(result, nodes.Builtin) and result.name == "void"
         return is_void or not brackets.named_child_count or self.text(whole.children[0]) == "extern"
 
-    def _as_expression(self, declared: Node, name: Syntax, scope: Scope) -> None:
+    def _as_expression(self, declared: Node, name: Syntax, scope: LocalScope) -> None:
         """`archive & x;` declares nothing, since a reference has an initialiser."""
         if isinstance(left := nodes.bare(declared), Name):
             left.is_type = False
         self.read(name, scope)
 
-    def _initial_value(self, value: Syntax | None, scope: Scope) -> Node:
+    def _initial_value(self, value: Syntax | None, scope: LocalScope) -> Node:
         if value is not None and value.type in ("argument_list", "initializer_list"):
             return next(iter(self.items(value, scope)), None) or nodes.Unread()
         return self.read(value, scope)
 
     def _bindings(
-        self, whole: Syntax, names: Syntax, declared: Node, value: Node, scope: Scope
+        self, whole: Syntax, names: Syntax, declared: Node, value: Node, scope: LocalScope
     ) -> list[Local]:
         found = [self.declare(name, "local", whole, scope) for name in names.named_children]
         for position, local in enumerate(found):
             local.type, local.value, local.position = declared, value, position
         return found
 
-    def _type_definition(self, syntax: Syntax, scope: Scope) -> Node:
+    def _type_definition(self, syntax: Syntax, scope: LocalScope) -> Node:
         written = self._specified_type(syntax, scope)
         for each in syntax.children_by_field_name("declarator"):
             name, declared, function = self._declarator(each, written, scope)
@@ -216,9 +220,9 @@ class DeclarationBuilder(Builder):
                 )
         return nodes.Unread()
 
-    def _alias_declaration(self, syntax: Syntax, scope: Scope) -> Node:
+    def _alias_declaration(self, syntax: Syntax, scope: LocalScope) -> Node:
         # In `using T = typename Base::T;` and `using T = T;` the right side does not yet see the left.
-        inner = Scope(scope.outer, scope.function, locals={k: v[:] for k, v in scope.locals.items()})
+        inner = LocalScope(scope.outer, scope.function, locals={k: v[:] for k, v in scope.locals.items()})
         name = syntax.child_by_field_name("name")
         shadows = name is not None and self.text(syntax).count(self.text(name)) > 1
         inner.directives = scope.directives
@@ -227,7 +231,7 @@ class DeclarationBuilder(Builder):
             self.declare(name, "typedef", syntax, scope).type = target
         return nodes.Unread()
 
-    def _using_declaration(self, syntax: Syntax, scope: Scope) -> Node:
+    def _using_declaration(self, syntax: Syntax, scope: LocalScope) -> Node:
         if not syntax.named_child_count:
             return nodes.Unread()
         written = syntax.named_children[-1]
@@ -242,7 +246,7 @@ class DeclarationBuilder(Builder):
             scope.locals.setdefault(last.text, []).append(Local(last.text, "alias", end, end, end, target))
         return nodes.Unread()
 
-    def _namespace_alias_definition(self, syntax: Syntax, scope: Scope) -> Node:
+    def _namespace_alias_definition(self, syntax: Syntax, scope: LocalScope) -> Node:
         if syntax.named_child_count > 1:
             target = self.name(syntax.named_children[-1], scope)
             self.declare(syntax.named_children[0], "alias", syntax, scope).type = target
@@ -250,7 +254,7 @@ class DeclarationBuilder(Builder):
 
     # Functions and templates
 
-    def _function_definition(self, syntax: Syntax, scope: Scope) -> Node:
+    def _function_definition(self, syntax: Syntax, scope: LocalScope) -> Node:
         written = self._specified_type(syntax, scope)
         if isinstance(named := nodes.bare(written), Name):
             named.is_type = True
@@ -263,13 +267,13 @@ class DeclarationBuilder(Builder):
         self.body_scope = inner
         return nodes.Unread()
 
-    def _function_head(self, declarator: _Declarator, inner: Scope) -> None:
+    def _function_head(self, declarator: _Declarator, inner: LocalScope) -> None:
         if declarator.name is not None:
             self.tree.declared.append(self.name(declarator.name, inner))
         if declarator.function is not None:
             self._parameters(declarator.function, inner)
 
-    def _parameters(self, function: Syntax, scope: Scope) -> None:
+    def _parameters(self, function: Syntax, scope: LocalScope) -> None:
         for child in function.named_children:
             if child.type == "parameter_list":
                 self._parameter_list(child, scope)
@@ -280,12 +284,12 @@ class DeclarationBuilder(Builder):
             elif child.type in ("noexcept", "requires_clause", "throw_specifier"):
                 self.children(child, scope)
 
-    def _parameter_list(self, syntax: Syntax, scope: Scope) -> Node:
+    def _parameter_list(self, syntax: Syntax, scope: LocalScope) -> Node:
         for child in syntax.named_children:
             self._parameter(child, "argument", scope)
         return nodes.Unread()
 
-    def _parameter(self, syntax: Syntax, kind: str, scope: Scope) -> Node:
+    def _parameter(self, syntax: Syntax, kind: str, scope: LocalScope) -> Node:
         if not syntax.type.endswith("parameter_declaration"):
             return self.read(syntax, scope)
         if _match_return(self.code, start := self.offset(syntax)):
@@ -311,7 +315,7 @@ class DeclarationBuilder(Builder):
             scope.add_bare_call(declared)
         return declared
 
-    def _template_parameter_list(self, syntax: Syntax, scope: Scope) -> Node:
+    def _template_parameter_list(self, syntax: Syntax, scope: LocalScope) -> Node:
         for child in syntax.named_children:
             if child.type == "template_template_parameter_declaration":
                 child = child.named_children[-1]
@@ -324,13 +328,13 @@ class DeclarationBuilder(Builder):
                 self.declare(child.named_children[0], "template_parameter", child, scope).value = value
         return nodes.Unread()
 
-    def _field_initializer(self, syntax: Syntax, scope: Scope) -> Node:
+    def _field_initializer(self, syntax: Syntax, scope: LocalScope) -> Node:
         if syntax.named_child_count < 2:
             return self.children(syntax, scope)
         target = self.name(syntax.named_children[0], scope)
         return self.construct(target, syntax.named_children[1], target.words[-1].offset, "initializer", scope)
 
-    def _lambda_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _lambda_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         function = nodes.Function(is_lambda=True)
         inner = self.enter(syntax, scope, function)
         for child in syntax.named_children:
@@ -342,7 +346,7 @@ class DeclarationBuilder(Builder):
                 self.read(child, inner)
         return function
 
-    def _captures(self, syntax: Syntax, outer: Scope, inner: Scope) -> None:
+    def _captures(self, syntax: Syntax, outer: LocalScope, inner: LocalScope) -> None:
         for capture in syntax.named_children:
             if capture.type == "lambda_capture_initializer" and (name := capture.child_by_field_name("left")):
                 local = self.declare(name, "local", capture, inner)
@@ -352,12 +356,12 @@ class DeclarationBuilder(Builder):
 
     # Statements
 
-    def _compound_statement(self, syntax: Syntax, scope: Scope) -> Node:
+    def _compound_statement(self, syntax: Syntax, scope: LocalScope) -> Node:
         """Its value is that of its last statement, as in `({ a; b; })`."""
         statements = self.items(syntax, self.enter(syntax, scope))
         return statements[-1] if statements else nodes.Unread()
 
-    def _if_statement(self, syntax: Syntax, scope: Scope) -> Node:
+    def _if_statement(self, syntax: Syntax, scope: LocalScope) -> Node:
         inner = self.body_scope = self.enter(syntax, scope)
         following: Syntax | None = syntax
         test = syntax.child_by_field_name("condition") if syntax.type == "for_statement" else None
@@ -377,10 +381,10 @@ class DeclarationBuilder(Builder):
 
     _for_statement = _while_statement = _switch_statement = _catch_clause = _if_statement
 
-    def _requires_expression(self, syntax: Syntax, scope: Scope) -> Node:
+    def _requires_expression(self, syntax: Syntax, scope: LocalScope) -> Node:
         return self.children(syntax, self.enter(syntax, scope))
 
-    def _for_range_loop(self, syntax: Syntax, scope: Scope) -> Node:
+    def _for_range_loop(self, syntax: Syntax, scope: LocalScope) -> Node:
         outer = self.enter(syntax, scope)
         self.field(syntax, "initializer", outer)
         written, elements = self._specified_type(syntax, outer), self.field(syntax, "right", outer)
@@ -395,7 +399,7 @@ class DeclarationBuilder(Builder):
                 local.start = self.offset(syntax.child_by_field_name("type") or whole)
         return self.field(syntax, "body", inner)
 
-    def _expression_statement(self, syntax: Syntax, scope: Scope) -> Node:
+    def _expression_statement(self, syntax: Syntax, scope: LocalScope) -> Node:
         if not syntax.named_child_count:
             return nodes.Unread()
         children = syntax.named_children
@@ -405,7 +409,7 @@ class DeclarationBuilder(Builder):
             scope.add_bare_call(value)
         return value
 
-    def _return_statement(self, syntax: Syntax, scope: Scope) -> Node:
+    def _return_statement(self, syntax: Syntax, scope: LocalScope) -> Node:
         for child in syntax.named_children:
             value = self.read(child, scope)
             if function := scope.function:
@@ -414,6 +418,6 @@ class DeclarationBuilder(Builder):
                     self.constructed(nodes.Construct(function.result, [value], self.offset(child), "copy"))
         return nodes.Unread()
 
-    def _statement_identifier(self, syntax: Syntax, scope: Scope) -> Node:
+    def _statement_identifier(self, syntax: Syntax, scope: LocalScope) -> Node:
         self.word(syntax, nodes.Label(is_target=syntax.parent is not None and syntax.parent.type[0] == "l"))
         return nodes.Unread()

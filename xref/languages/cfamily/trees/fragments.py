@@ -8,7 +8,7 @@ from xref.languages.cfamily.items.shapes import PARENS
 from xref.languages.cfamily.keywords import word_set
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.builder import builtin_name
-from xref.languages.cfamily.trees.nodes import Name, Node, Scope, Word
+from xref.languages.cfamily.trees.nodes import LocalScope, Name, Node, Word
 from xref.languages.cfamily.trees.parsing import Reading
 
 _REMEMBERED = 40_000
@@ -27,7 +27,7 @@ _VALUE_WORDS = frozenset({"true", "false", "nullptr", "NULL", "this"})
 def type_tree(text: str) -> Node:
     """The tree of a type, or of anything else that may be a template's argument."""
     if text.endswith("..."):
-        return nodes.Expansion(type_tree(text[:-3]))
+        return nodes.PackExpansion(type_tree(text[:-3]))
     if function := _match_function(text):
         return nodes.Derived(nodes.Signature(type_tree(function[1])), pointers=1 + function[3].count("["))
     if marked := _match_marks(text):
@@ -65,11 +65,13 @@ def arguments_tree(pattern: str) -> list[Node]:
     # The grammar may take `>>` for a shift, which among arguments can only stand in brackets.
     code = b"T" + _BRACKETED_OR_CLOSER.sub(lambda match: match[1] or b"> ", code) + b" v;"
     if len(code) > LONGEST:
-        return [nodes.Expansion(nodes.Unread())]
+        return [nodes.PackExpansion(nodes.Unread())]
     reading = Reading(code, 0, len(code), None, is_c=False, site=0)
     reading.statements(0, len(code), reading.tree.root)
     word = reading.tree.words.get(0)
-    return word.arguments if word and word.arguments is not None else [nodes.Expansion(nodes.Unread())] * 2
+    return (
+        word.arguments if word and word.arguments is not None else [nodes.PackExpansion(nodes.Unread())] * 2
+    )
 
 
 def _with_typename(pattern: str) -> str:
@@ -108,7 +110,7 @@ def value_tree(text: str) -> Node:
     return simple_tree(text) or tree_in(text.encode(), None, 0, is_c=False)
 
 
-def tree_in(code: bytes, scope: Scope | None, site: int, is_c: bool) -> Node:
+def tree_in(code: bytes, scope: LocalScope | None, site: int, is_c: bool) -> Node:
     """The tree of an expression or type that stands at the offset `site`, as a macro's expansion does."""
     if not code.strip() or len(code) > LONGEST:
         return nodes.Unread()

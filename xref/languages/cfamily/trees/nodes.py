@@ -36,7 +36,7 @@ class Name(Node):
     """`a`, `::a::b<T>::c` or `decltype(x)::d`."""
 
     words: list[Word]
-    scope: Scope | None
+    scope: LocalScope | None
     at: int
     """The offset from which locals are seen. In a macro's expansion it is that of the macro's use."""
     rooted: bool = False
@@ -138,7 +138,7 @@ class Operation(Node):
     symbol: str
     operands: list[Node]
     offset: int
-    scope: Scope | None
+    scope: LocalScope | None
 
 
 @dataclass(slots=True, eq=False)
@@ -194,7 +194,7 @@ class Construct(Node):
 
 
 @dataclass(slots=True, eq=False)
-class Expansion(Node):
+class PackExpansion(Node):
     """`pattern...`"""
 
     pattern: Node
@@ -241,8 +241,8 @@ Action = Call | Operation | Construct | Braces | Member | Conversion
 
 
 @dataclass(slots=True, eq=False)
-class Scope:
-    outer: Scope | None
+class LocalScope:
+    outer: LocalScope | None
     function: Function | None = None
     start: int = 0
     end: int = 0
@@ -257,14 +257,14 @@ class Scope:
         if isinstance(callee, Name) and not callee.words[0].text.islower():
             insort(self.bare_calls, callee, key=attrgetter("at"))
 
-    def outwards(self) -> Iterator[Scope]:
-        scope: Scope | None = self
+    def outwards(self) -> Iterator[LocalScope]:
+        scope: LocalScope | None = self
         while scope is not None:
             yield scope
             scope = scope.outer
 
     def find(self, name: str, at: int) -> Local | None:
-        scope: Scope | None = self
+        scope: LocalScope | None = self
         while scope is not None:
             if name in scope.locals:
                 for local in reversed(scope.locals[name]):
@@ -278,11 +278,11 @@ class Scope:
 class Tree:
     """All that was read in one stretch of text."""
 
-    root: Scope
+    root: LocalScope
     words: dict[int, Word] = field(default_factory=dict)
     locals: dict[int, Local] = field(default_factory=dict)
     actions: list[Action] = field(default_factory=list)
-    scopes: list[Scope] = field(default_factory=list)
+    scopes: list[LocalScope] = field(default_factory=list)
     declared: list[Name] = field(default_factory=list)
     """The names of functions that are declared or explicitly instantiated."""
     has_directives: bool = False
@@ -297,7 +297,7 @@ class Tree:
                 if not isinstance(holder, Member) or holder.name is not name:
                     yield word
 
-    def scope_at(self, offset: int) -> Scope:
+    def scope_at(self, offset: int) -> LocalScope:
         around = (scope for scope in reversed(self.scopes) if scope.start <= offset < scope.end)
         return next(around, self.root)
 

@@ -21,7 +21,7 @@ from xref.languages.cfamily.items.shapes import MACRO_WORD, PARENS, Code, is_mac
 from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.builder import DEEPEST_SYNTAX, Hole
 from xref.languages.cfamily.trees.declarations import DeclarationBuilder
-from xref.languages.cfamily.trees.nodes import Node, Scope, Tree
+from xref.languages.cfamily.trees.nodes import LocalScope, Node, Tree
 
 # One grammar serves the whole family: CUDA's holds that of C++, and C's clashes with it are respelled.
 _GRAMMAR = Language(tree_sitter_cuda.language())
@@ -114,13 +114,13 @@ class Reading:
         code: bytes,
         start: int,
         end: int,
-        outer: Scope | None,
+        outer: LocalScope | None,
         is_c: bool,
         site: int | None = None,
         text: bytes | None = None,
     ) -> None:
         """`text` is what the grammar is given for the stretch, if that is not the code itself."""
-        self.tree = Tree(Scope(outer, outer.function if outer else None, start, end))
+        self.tree = Tree(LocalScope(outer, outer.function if outer else None, start, end))
         self._original = code
         self._base = start
         self._text = _prepared(code[start:end] if text is None else text, is_c)
@@ -149,9 +149,9 @@ class Reading:
         if has_body:
             function = scope.function or nodes.Function()
             scope.end = self._base + len(self._text)
-            self.statements(head_end, len(self._text), Scope(scope, function))
+            self.statements(head_end, len(self._text), LocalScope(scope, function))
 
-    def statements(self, start: int, end: int, scope: Scope) -> list[Node]:
+    def statements(self, start: int, end: int, scope: LocalScope) -> list[Node]:
         if self._depth >= _DEEPEST_RECOVERY:
             return []
         self._depth += 1
@@ -167,7 +167,7 @@ class Reading:
         self._depth -= 1
         return found
 
-    def arguments(self, opening: int, end: int, scope: Scope) -> list[Node]:
+    def arguments(self, opening: int, end: int, scope: LocalScope) -> list[Node]:
         """Reads what a pair of brackets holds: values, or in a macro's also types and statements."""
         if self._depth >= _DEEPEST_RECOVERY:
             return []
@@ -182,7 +182,7 @@ class Reading:
         self._depth -= 1
         return found
 
-    def value(self, start: int, end: int, scope: Scope) -> Node:
+    def value(self, start: int, end: int, scope: LocalScope) -> Node:
         """Reads one expression, type or parameter."""
         holes = self._type_holes(start, end)
         text = self._hollowed(start, end, holes)
@@ -197,7 +197,7 @@ class Reading:
 
     # Cutting a block
 
-    def _next_statement(self, at: int, end: int, scope: Scope) -> tuple[Node, int]:
+    def _next_statement(self, at: int, end: int, scope: LocalScope) -> tuple[Node, int]:
         text, code = self._text, self._code
         if text[at] == ord("{"):
             stop = min(code.after_block(at), end)
@@ -220,7 +220,7 @@ class Reading:
         stop = self._statement_end(at, end)
         return self._statement(at, stop, scope)[0], max(stop, at + 1)
 
-    def _governed(self, at: int, end: int, scope: Scope) -> int:
+    def _governed(self, at: int, end: int, scope: LocalScope) -> int:
         """Reads the statement below a head that may declare something, and gives its end."""
         if self._depth < _DEEPEST_RECOVERY and (at := skip_space(self._text, at)) < end:
             self._depth += 1
@@ -244,8 +244,8 @@ class Reading:
                 return at
         return end
 
-    def _enter(self, outer: Scope, start: int, end: int) -> Scope:
-        scope = Scope(outer, outer.function, self._base + start, self._base + end)
+    def _enter(self, outer: LocalScope, start: int, end: int) -> LocalScope:
+        scope = LocalScope(outer, outer.function, self._base + start, self._base + end)
         self.tree.scopes.append(scope)
         return scope
 
@@ -255,10 +255,10 @@ class Reading:
         self,
         start: int,
         end: int,
-        scope: Scope,
+        scope: LocalScope,
         wrapper: tuple[bytes, bytes] = IN_BLOCK,
         declares_functions: bool | None = None,
-    ) -> tuple[Node, Scope | None]:
+    ) -> tuple[Node, LocalScope | None]:
         """The statement's value, and the scope that its head opens."""
         best: tuple[int, Syntax, dict[Span, Hole | None]] | None = None
         for holes in self._attempts(start, end):
@@ -304,7 +304,7 @@ class Reading:
                 holes[word.start(), at] = functools.partial(self._type_of, word.end(), at)
         return holes
 
-    def _type_of(self, opening: int, end: int, scope: Scope) -> list[Node]:
+    def _type_of(self, opening: int, end: int, scope: LocalScope) -> list[Node]:
         return [nodes.Decltype(operand) for operand in self.arguments(opening, end, scope)]
 
     def _bracket_holes(self, start: int, end: int, every_call: bool) -> dict[Span, Hole | None]:
@@ -354,9 +354,9 @@ class Reading:
         start: int,
         wrapper: tuple[bytes, bytes],
         holes: dict[Span, Hole | None],
-        scope: Scope,
+        scope: LocalScope,
         declares_functions: bool | None,
-    ) -> tuple[list[Node], Scope | None]:
+    ) -> tuple[list[Node], LocalScope | None]:
         builder = self._builder(start - len(wrapper[0]), holes)
         builder.declares_functions = bool(declares_functions)
         found = [builder.read(child, scope) for child in _inside(root, len(wrapper[0]))]

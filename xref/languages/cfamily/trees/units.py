@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from xref.languages.cfamily.items.shapes import Code, find_words, is_macro_word
 from xref.languages.cfamily.keywords import word_set
 from xref.languages.cfamily.trees import nodes
-from xref.languages.cfamily.trees.nodes import Local, Scope, Tree
+from xref.languages.cfamily.trees.nodes import Local, LocalScope, Tree
 from xref.languages.cfamily.trees.parsing import IN_CLASS, IN_FILE, Reading
 from xref.languages.source import Source
 from xref.model.facts import FUNCTION_KINDS, Decl
@@ -135,10 +135,6 @@ class Units:
                     seen.add(unit)
                     yield unit
 
-    def has_inner(self, unit: Unit) -> bool:
-        """Whether other units lie within this one, as the methods of a local class do."""
-        return bisect_right(self._starts, unit.start) < bisect_right(self._starts, unit.end - 1)
-
     def _around(self, offset: int) -> list[Decl]:
         found, at = [], bisect_right(self._starts, offset) - 1
         while at >= 0:
@@ -183,10 +179,10 @@ class Units:
         if decl is not None and decl.kind == "macro":
             return _read_macro(source.masked, decl, start, end, is_c)
         if not source.parsed.views:
-            return Tree(Scope(None))
+            return Tree(LocalScope(None))
         code = source.parsed.views[view]
         if decl is None and not _search_name(code[start:end].strip()):
-            return Tree(Scope(None, None, start, end))
+            return Tree(LocalScope(None, None, start, end))
         if decl is not None and decl.selector and decl.kind == "method":  # Its head is blank.
             return _statements(code, start, end, is_c, True)
         if decl is None or decl.kind == "enumerator":
@@ -236,11 +232,11 @@ def _statements(code: bytes, start: int, end: int, is_c: bool, has_locals: bool)
 
 
 def _read_macro(masked: bytes, macro: Decl, start: int, end: int, is_c: bool) -> Tree:
-    parameters = Scope(None)
+    parameters = LocalScope(None)
     for word in find_words(masked, macro.offset + len(macro.name.encode()), start):
         name = word[0].decode(errors="replace")
         parameters.locals[name] = [Local(name, "argument", word.start(), *word.span())]
-    tree = Tree(Scope(parameters, None, start, end))
+    tree = Tree(LocalScope(parameters, None, start, end))
     if _search_name(masked, start, end):
         body = _PASTED.sub(_one_word, masked[start:end])
         code = masked[:start] + body if masked.find(b"#", start, end) >= 0 else masked
