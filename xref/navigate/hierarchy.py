@@ -13,7 +13,7 @@ from xref.model.languages import family_of, separator_of
 from xref.model.links import FILLED, STORED, Meaning, Store
 from xref.model.symbols import Derivation
 from xref.navigate.links.search import LinkSearch
-from xref.navigate.links.wanted import Clause, Wanted
+from xref.navigate.links.wanted import LinkClause, Wanted
 from xref.navigate.navigator import Navigator, Subject
 from xref.navigate.nearness import nearest_first
 from xref.navigate.present import confidence, name_of, position_of
@@ -117,7 +117,7 @@ class Hierarchy:
         owner = last_name(first.container) if role == FILLED else ""
         by_position = role == FILLED and any(one.decl.kind == "field" for one in found)
         roles, families = frozenset({role}), frozenset({"c"})
-        clause = Clause(
+        clause = LinkClause(
             first.name, own, roles, families=families, family="c", owner=owner, by_position=by_position
         )
         return LinkSearch(self._workspace, self._links, self._budget, Wanted([clause])).stores()
