@@ -1,6 +1,7 @@
 """Compares OpenSearch with the embedded store on one tree, also while nodes are stopped.
 
-The cluster has two data nodes and one that only votes; the index has four shards and one replica.
+First comes one node with the default settings.
+Then the cluster has two data nodes and one that only votes; the index has four shards and one replica.
 """
 
 import argparse
@@ -16,10 +17,12 @@ from statistics import mean
 
 import xref
 from benchmarks import accuracy, parity
-from benchmarks.harness import XREF, Client, median_seconds, seconds, serving
+from benchmarks.harness import XREF, Client, seconds, serving, side_by_side
 from benchmarks.nodes import DATA_NODE, VOTING_NODE, Node, cluster
+from benchmarks.speed import timed_row
 
 _SETTINGS = "[opensearch]\nshards = 4\nreplicas = 1\n"
+_WARMING_SEARCHES = 500
 
 
 def _index(root: Path, location: str, *flags: str | Path) -> subprocess.CompletedProcess[str]:
@@ -45,11 +48,19 @@ def _figures(
         for outcome in islice(parity.compare(index, root, files, form, seed=1), queries)
     ]
     figures = {figure: 100 * mean(values) for figure, values in sorted(scores.items())}
-    page = median_seconds(partial(index.search, "contiguous"))
-    print(f"{label}: first page for `contiguous` in {page * 1000:.0f} ms")
+    print(f"{label}:")
     for figure, percent in figures.items():
         print(f"  {figure:38}{percent:6.1f} %  of {len(scores[figure])}", flush=True)
     return figures
+
+
+def _compare_pages(label: str, location: str, embedded: str) -> None:
+    """Java compiles the engine's code only once it has run often, so other words are sought first."""
+    ours, peer = xref.Index(location), xref.Index(embedded)
+    for path in peer.find_files("", limit=_WARMING_SEARCHES).paths:
+        ours.search(f'"{Path(path).stem}"')
+    there, here = side_by_side(partial(ours.search, "contiguous"), partial(peer.search, "contiguous"), 21)
+    timed_row(f"{label}: first page for `contiguous`", there, "embedded", here)
 
 
 def _survives_an_outage(root: Path, location: str, nodes: list[Node], config: Path) -> bool:
@@ -94,12 +105,18 @@ def main() -> int:
         "--every", type=int, default=1, metavar="N", help="take only every Nth case of the truth"
     )
     parser.add_argument("--queries", type=int, default=15, help="of each form, to compare with ripgrep")
+    parser.add_argument("--only-one-node", action="store_true")
     given = parser.parse_args()
     root, cases = given.root.resolve(), accuracy.read_cases(given.truth)[:: given.every]
     with tempfile.TemporaryDirectory(prefix="xref-scaling-") as scratch:
         embedded, config = f"{scratch}/index", Path(scratch, "xref.toml")
         config.write_text(_SETTINGS)
         _build("embedded", root, embedded)
+        with cluster(given.opensearch, [DATA_NODE], heap="2g") as (node,):
+            _build("one node", root, f"http://{node.address}/tree")
+            _compare_pages("One node, one shard", f"http://{node.address}/tree", embedded)
+        if given.only_one_node:
+            return 0
         expected = _figures("embedded", root, embedded, cases, given.queries)
         with cluster(given.opensearch, [DATA_NODE, DATA_NODE, VOTING_NODE], heap="2g") as nodes:
             location = f"http://{nodes[0].address},{nodes[1].address}/tree"
@@ -108,6 +125,7 @@ def main() -> int:
             engine = Client(f"http://{nodes[0].address}")
             print(f"  each copy holds {_stored_bytes(engine) / 1e6:.0f} MB")
             same = _figures("OpenSearch", root, location, cases, given.queries) == expected
+            _compare_pages("Three nodes, four shards", location, embedded)
             nodes[0].stop()
             failover = seconds(partial(nodes[1].wait_for, wait_for_nodes=2, wait_for_status="yellow"))
             print(f"one node stopped; the cluster settled in {failover:.1f} s")

@@ -8,8 +8,12 @@ A point in time would also hold a view still, but it does not make a commit atom
 with the node that holds it.
 """
 
+import base64
+from collections.abc import Iterable
+
 import msgspec
 from msgspec import Struct
+from pyroaring import FrozenBitMap
 
 from xref.store.filters import Field
 from xref.store.opensearch.connection import Connection, Json, sequence_of
@@ -42,20 +46,32 @@ def first_serial(commit: int) -> int:
 
 def any_of(field: str, values: list[str] | list[int]) -> Json:
     groups = [{"terms": {field: values[at : at + _MOST_TERMS]}} for at in range(0, len(values), _MOST_TERMS)]
-    return {"bool": {"should": groups}} if groups else {"match_none": {}}
+    return _either(groups)
+
+
+def _either(options: list[Json]) -> Json:
+    if not options:
+        return {"match_none": {}}
+    return options[0] if len(options) == 1 else {"bool": {"should": options}}
+
+
+def in_slots(slots: Iterable[int]) -> Json:
+    """Each shard parses each query anew, and a bitmap is read far sooner than a list."""
+    packed = base64.b64encode(FrozenBitMap(slots).serialize()).decode()
+    return {"terms": {"slot": [packed], "value_type": "bitmap"}}
 
 
 def documents_of(replaced: Replaced) -> Json:
-    tests = [
-        {"bool": {"should": [any_of(Field.OWNER, replaced.owners), any_of("slot", replaced.slots)]}},
-        {"range": {"serial": {"lt": first_serial(replaced.commit)}}},
-    ]
+    named = [any_of(Field.OWNER, replaced.owners)] if replaced.owners else []
+    slots = [in_slots(replaced.slots)] if replaced.slots else []
+    tests = [_either(named + slots), {"range": {"serial": {"lt": first_serial(replaced.commit)}}}]
     return {"bool": {"filter": [*tests, *([{"term": {Field.KIND: replaced.kind}}] if replaced.kind else [])]}}
 
 
-def visible(commit: Commit, query: Json) -> Json:
+def visible(commit: Commit) -> Json:
+    """The documents that count."""
     committed = {"range": {"serial": {"lt": first_serial(commit.number + 1)}}}
-    return {"bool": {"filter": [query, committed], "must_not": list(map(documents_of, commit.replaced))}}
+    return {"bool": {"filter": [committed], "must_not": list(map(documents_of, commit.replaced))}}
 
 
 def read_commit(connection: Connection, index: str) -> Commit | None:

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 
 from pyroaring import FrozenBitMap
 
@@ -22,7 +23,7 @@ from xref.store.filters import (
     NoneOf,
     NumberIn,
 )
-from xref.store.opensearch.commits import Commit, any_of, visible
+from xref.store.opensearch.commits import Commit, any_of, in_slots, visible
 from xref.store.opensearch.connection import Connection, Json
 
 _RESULT_WINDOW = 10_000  # The most that the engine gives at once.
@@ -86,7 +87,6 @@ class OpenSearchReader:
         self._connection = connection
         self._commit = commit
         self._slots = slots
-        self._bitmap = "" if slots is None else base64.b64encode(slots.serialize()).decode()
         self.version = f"{commit.generation}/{commit.sequence}"
 
     def within(self, slots: FrozenBitMap) -> "OpenSearchReader":
@@ -196,10 +196,12 @@ class OpenSearchReader:
             body["search_after"] = hits[-1]["sort"]
             limit = limit and limit - size
 
+    @cached_property
+    def _view(self) -> list[Json]:
+        return [visible(self._commit), *([] if self._slots is None else [in_slots(self._slots)])]
+
     def _search(self, where: Filter, body: Json) -> Json:
-        query = visible(self._commit, _Compiler().compile(where))
-        if self._bitmap:
-            query["bool"]["filter"].append({"terms": {"slot": [self._bitmap], "value_type": "bitmap"}})
+        query = {"bool": {"filter": [_Compiler().compile(where), *self._view]}}
         address = f"/{self._commit.generation}/_search"
         reply = self._connection.ask(
             "POST",

@@ -84,6 +84,7 @@ class OpenSearchWriter:
         if last:
             self._refresh()
             self._delete({"range": {"serial": {"gte": commits.first_serial(last.number + 1)}}})
+            self._delete_replaced()
         self._begin()
 
     def replace(
@@ -174,9 +175,8 @@ class OpenSearchWriter:
         """Those of the owners that have documents in the last commit."""
         present = []
         for at in range(0, len(owners), _OWNERS_AT_ONCE):
-            query = commits.visible(
-                self._last, commits.any_of(Field.OWNER, owners[at : at + _OWNERS_AT_ONCE])
-            )
+            named = commits.any_of(Field.OWNER, owners[at : at + _OWNERS_AT_ONCE])
+            query = {"bool": {"filter": [named, commits.visible(self._last)]}}
             counting = {"field": Field.OWNER, "size": _OWNERS_AT_ONCE, "execution_hint": "map"}
             body = {"size": 0, "query": query, "aggs": {"owners": {"terms": counting}}}
             reply = self._connection.ask("POST", f"/{self._last.generation}/_search", body)
