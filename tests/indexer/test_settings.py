@@ -49,6 +49,8 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ('exclude = ["[z-a]"]', "exclude: a glob is not valid"),
         ("exclude = ['build\\gen']", "with forward slashes"),
         ('exclude = ["./build"]', "would match nothing"),
+        ('revisions = ["v2.*, release/*"]', "each in its own quotes"),
+        ('[projects.a]\nrevisions = ["refs/tags/v2"]', "projects.a.revisions: 'refs/tags/v2' would match"),
         ('[[macros]]\nmacro = "M"\nrole = "gadget"', "gadget"),
         ('[[patterns]]\npath = "*.y"', "patterns[0]: missing required key `pattern`"),
         ("exclude = [", "not valid TOML"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.languages.test_snapshots import SAMPLES
 import xref
 from xref.languages import tagged
 from xref.languages.parsing import Allowance, parse_within
@@ -101,6 +102,12 @@ def test_a_grammar_that_is_not_installed_is_noted(monkeypatch):
 )
 def test_what_a_grammar_cannot_take_costs_no_definition(language, text, names):
     assert set(names.split()) <= {decl.name for decl in facts_of(text, language).decls}
+
+
+def test_a_file_that_is_mostly_lost_to_a_syntax_error_is_noted():
+    text = SAMPLES["kotlin"].read_text(encoding="utf-8")
+    assert not facts_of(text, "kotlin").note
+    assert "cannot follow" in facts_of(text.replace("== IDLE }", "== IDLE } 池"), "kotlin").note
 
 
 def test_using_up_the_allowance_is_noted():

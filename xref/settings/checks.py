@@ -94,6 +94,10 @@ def _check_globs(table: str, globs: Settings | ProjectSettings) -> None:
                 Globs(patterns)
         except ValueError as error:
             raise ValueError(f"{table}{key}: a glob is not valid ({error})") from error
+    for glob in globs.revisions:
+        if re.search(r"^$|[\s\\]|^refs/", glob):
+            mend = 'write names as `git tag` lists them, each in its own quotes: ["v2.*", "release/*"]'
+            raise ValueError(f"{table}revisions: {glob!r} would match nothing; {mend}")
 
 
 def check_encoding(name: str) -> None:

@@ -74,5 +74,10 @@ def _collect(parsed: ParsedFile, language: str, allowance: Allowance, with_local
             for part in pairwise(cuts)
             if part[0] < part[1]
         ]
+    if language == "kotlin" and trees[0]:  # Its grammar can lose the rest of a file to one error.
+        root = trees[0].root_node
+        lost = sum(node.end_byte - node.start_byte for node in [root, *root.children] if node.is_error)
+        if lost > len(source) / 2:
+            parsed.facts.note = "the grammar of Kotlin cannot follow most of it"
     marks = [mark for tree in trees if tree for mark in grammar.marks(tree, allowance)]
     Collector(parsed, language, with_locals=with_locals).collect(marks, allowance)

@@ -16,6 +16,7 @@ from xref.languages.table import LANGUAGES
 # Queries stall on trees tens of thousands of levels deep, and no person's code comes near this.
 _DEEPEST_MATCH = 1000
 _PROGRESS_STEPS = 200
+_CAPSULE_NAME = b"tree_sitter.Language"  # A capsule points to its name, and does not copy it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,10 +95,19 @@ def is_installed(name: str) -> bool:
 @cache
 def load_grammar(name: str) -> Grammar:
     module, _, function = LANGUAGES[name].grammar.partition(":")
-    language = Language(getattr(import_module(module), function)())
+    given = getattr(import_module(module), function)()
+    language = Language(_capsule_of(given) if isinstance(given, int) else given)
     source = _query_source(name)
     query = Query(language, source)
     return Grammar(language, query, [_rule(query, source, number) for number in range(query.pattern_count)])
+
+
+def _capsule_of(address: int) -> object:
+    """Perl's binding gives a bare address, which tree-sitter has deprecated."""
+    import ctypes
+
+    shape = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
+    return shape(("PyCapsule_New", ctypes.pythonapi))(address, _CAPSULE_NAME, None)
 
 
 def _query_source(name: str) -> str:
