@@ -2,19 +2,21 @@ SRC ?= corpus
 PORT ?= 8080
 PYTHON ?= python3
 VENV ?= .venv
+PYTEST = $(VENV)/bin/python -m pytest -n auto --dist worksteal
 
-.PHONY: run test lint clean
+.PHONY: run test test-opensearch lint clean
 
 # Index SRC and serve it.
 run: $(VENV)/.installed
 	$(VENV)/bin/xref serve "$(patsubst ~/%,$(HOME)/%,$(SRC))" --port "$(PORT)"
 
-# With an OpenSearch node at hand, the search and navigation tests run against it too.
 test: $(VENV)/.installed-dev
-	$(VENV)/bin/python -m pytest -n auto --dist worksteal
-ifdef XREF_TEST_OPENSEARCH
-	$(VENV)/bin/python -m pytest -n auto --dist worksteal --store opensearch tests/query tests/navigate
-endif
+	$(PYTEST) -m 'not opensearch'
+
+# Needs the URL of a node in XREF_TEST_OPENSEARCH. The search and navigation tests run against it too.
+test-opensearch: $(VENV)/.installed-dev
+	$(PYTEST) -m opensearch
+	$(PYTEST) --store opensearch tests/query tests/navigate
 
 lint: $(VENV)/.installed-dev
 	$(VENV)/bin/ruff check .

@@ -11,6 +11,8 @@ import xref
 
 CORPUS = Path(__file__).parent.parent / "corpus"
 
+STORES = ["embedded", pytest.param("opensearch", marks=pytest.mark.opensearch)]
+
 default_store = "embedded"  # Set by --store.
 opensearch_locations = {}
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import xref
 from tests.access.site import TOKEN, Small, client_of, headers_of, run_token
-from tests.support import bytes_below, make_client
+from tests.support import STORES, bytes_below, make_client
 from web.peers import PEER_USER
 from xref.cli import main
 
@@ -86,7 +86,7 @@ def test_whoever_may_read_nothing_is_told_so(tmp_path):
     assert site.seen_by("someone") == ["vault"]
 
 
-@pytest.mark.parametrize("store", ["embedded", "opensearch"])
+@pytest.mark.parametrize("store", STORES)
 def test_a_personal_token_from_issue_to_revocation(tmp_path, store, monkeypatch):
     site = Small(tmp_path, store=store, vault=RULE)
     client, public = make_client(site.index, token=TOKEN), make_client(site.index)

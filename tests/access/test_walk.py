@@ -11,6 +11,7 @@ import pytest
 from jinja2 import FileSystemBytecodeCache
 
 from tests.access.site import CLOSED, END, MARK, START, Site, client_of
+from tests.support import STORES
 
 TRACE = "the gate is stuck at 9\n#0 helper (n=1) at rival.cpp:1\n#1 borrowed ()\n#2 main () at main.cpp:7"
 # These answer a reader of everything with no 200, whatever the arguments.
@@ -22,7 +23,7 @@ _MOMENTS = re.compile(
 )
 
 
-@pytest.fixture(scope="module", params=["embedded", "opensearch"])
+@pytest.fixture(scope="module", params=STORES)
 def indexes(request, tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("walk"), request.param)
     return site, site.index("whole", ["someone", "group:gpu"]), site.index("without")

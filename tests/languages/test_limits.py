@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.languages.test_snapshots import SAMPLES
 import xref
+from tests.languages.test_snapshots import SAMPLES
 from xref.languages import tagged
 from xref.languages.parsing import Allowance, parse_within
 from xref.languages.reading import extract

@@ -40,8 +40,8 @@ def check_out(folder, files):
 class Indexed:
     """A tree with its index, on the store that the tests run on."""
 
-    def __init__(self, root, scratch, **options):
-        self.root, self.location = root, new_location(scratch)
+    def __init__(self, root, scratch, store=None, **options):
+        self.root, self.location = root, new_location(scratch, store)
         self.summary = self.update(**options)
         self.index = xref.Index(self.location)
 

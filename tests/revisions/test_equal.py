@@ -40,6 +40,7 @@ QUERIES = ["size", "*ize*", "def:get_depth", "size -lang:python", "call:one::Poo
 NAMES = ["size", "Pool", "get_depth", "read_depth", "near_depth", "one::Pool::size", "GETTER", "fill"]
 # A checkout has no past to compare these with. The other tests in this folder hold them.
 OF_THE_PAST = ("history", "commits", "blame", "diff", "patch", "changes", "revisions", "timeline")
+ON_OPENSEARCH = pytest.param(1, "opensearch", marks=pytest.mark.opensearch)
 
 
 def plain(value):
@@ -85,12 +86,12 @@ def edited(rng, files):
     return {path: text for path, text in files.items() if text is not None}
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_seeded_histories(tmp_path, seed, monkeypatch):
+@pytest.mark.parametrize(("seed", "store"), [(0, None), (1, None), (2, None), ON_OPENSEARCH])
+def test_seeded_histories(tmp_path, seed, store, monkeypatch):
     monkeypatch.setattr("indexer.revisions._FILES_IN_GROUP", [20_000, 6, 0][seed])
     rng, repository, tagged = random.Random(seed), tmp_path / "repository", {}
     files = {path: versions[0] for path, versions in VERSIONS.items() if path != "src/make.h"}
-    indexed = Indexed(commit(repository, files), tmp_path, revisions=["v*"], link=True)
+    indexed = Indexed(commit(repository, files), tmp_path, store, revisions=["v*"], link=True)
     for _ in range(3):
         for _ in range(rng.randint(1, 3)):
             name, files = f"v{rng.randrange(5)}", edited(rng, files)

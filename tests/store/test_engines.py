@@ -17,7 +17,7 @@ from xref.store.terms import has, has_prefix, joined
 EVERYTHING = AllOf(())
 
 
-@pytest.fixture(params=["embedded", "opensearch"])
+@pytest.fixture(params=support.STORES)
 def engine(request, tmp_path):
     return open_engine(support.new_location(tmp_path, request.param))
 

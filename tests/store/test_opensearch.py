@@ -18,6 +18,8 @@ from xref.store.opensearch.connection import Connection
 from xref.store.opensearch.lease import LOCKS_INDEX
 from xref.store.terms import has
 
+pytestmark = pytest.mark.opensearch
+
 EVERYTHING = AllOf(())
 DOCUMENTS = [Document("file", name, key, name.encode()) for key, name in enumerate("abc")]
 
