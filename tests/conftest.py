@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -16,6 +17,22 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     support.default_store = config.getoption("--store")
+    gc.set_threshold(100_000)  # As the `xref` command does.
+    if "TMPDIR" not in os.environ and _is_roomy("/dev/shm"):
+        # The tests commit thousands of small indexes, and on a disk each commit waits for it.
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
+def _is_roomy(folder):
+    """Containers often have a small one, in which no script may run."""
+    if sys.platform != "linux" or not os.access(folder, os.W_OK):
+        return False
+    disk = os.statvfs(folder)
+    return disk.f_bavail * disk.f_frsize > 4 * 2**30 and not disk.f_flag & os.ST_NOEXEC
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection walks all that the tests have imported.
 
 
 def _drop_opensearch_indexes(is_done_with):

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from jinja2 import BytecodeCache
 
 import xref
 
@@ -73,11 +74,29 @@ def run_xref(*arguments, launcher=(), **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
 
 
-def make_client(index, **options):
-    """A Flask test client of the whole web application."""
+class CompiledTemplates(BytecodeCache):
+    """Each test has its own application, and compiling the templates would be most of its time."""
+
+    code = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self.code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket):
+        self.code[bucket.key, bucket.checksum] = bucket.code
+
+
+def make_app(index, **options):
     from web.app import create_app
 
-    return create_app(index, **options).test_client()
+    app = create_app(index, **options)
+    app.jinja_env.bytecode_cache = CompiledTemplates()
+    return app
+
+
+def make_client(index, **options):
+    """A Flask test client of the whole web application."""
+    return make_app(index, **options).test_client()
 
 
 def other_user():

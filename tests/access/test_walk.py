@@ -8,7 +8,6 @@ import re
 from urllib.parse import quote, urlencode
 
 import pytest
-from jinja2 import FileSystemBytecodeCache
 
 from tests.access.site import CLOSED, END, MARK, START, Site, client_of
 from tests.support import STORES
@@ -90,15 +89,13 @@ def test_only_the_servers_own_token_monitors_and_syncs_every_project(indexes):
     assert outsider.post(f"/api/sync?project={MARK}mirror").status_code == 400
 
 
-def test_a_closed_project_does_not_exist(indexes, tmp_path):
+def test_a_closed_project_does_not_exist(indexes):
     site, whole, without = indexes
     clients = (
         client_of(whole, "other", "cpu"),
         client_of(without, "other", "cpu"),
         client_of(whole, "someone"),
     )
-    for client in clients:
-        client.application.jinja_env.bytecode_cache = FileSystemBytecodeCache(str(tmp_path))
     outsider, stranger, reader = clients
     rules, answering, showing = list(reader.application.url_map.iter_rules()), set(), set()
     for rule in rules:

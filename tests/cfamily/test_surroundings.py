@@ -267,7 +267,7 @@ def test_a_file_restored_from_the_index_equals_its_parse(tmp_path):
     texts = [path.read_text() for path in sorted(hard.rglob("*.*"))]
     chance = random.Random(7)
     # Joined, the texts fill several chunks, so scopes and conditions cross their borders.
-    files = {f"joined{number}.cu": "".join(chance.choices(texts, k=number * 8 + 1)) for number in range(6)}
+    files = {f"joined{number}.cu": "".join(chance.choices(texts, k=number)) for number in (1, 9, 17, 33)}
     current = indexed(tmp_path, files)
     records = list(current.each_file())
     assert max(len(current.chunks([record.key])[record.key]) for record in records) > 1

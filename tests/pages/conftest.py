@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
-from jinja2 import FileSystemBytecodeCache
 
 from tests import support
 
@@ -110,9 +109,8 @@ def repository(tmp_path_factory):
 class Reader:
     """A visitor without JavaScript."""
 
-    def __init__(self, index, compiled_templates, **options):
+    def __init__(self, index, **options):
         self.client = support.make_client(index, **options)
-        self.client.application.jinja_env.bytecode_cache = compiled_templates
 
     def open(self, address, status=200, **arguments):
         reply = self.client.get(address, query_string=arguments or None, follow_redirects=True)
@@ -126,21 +124,27 @@ class Reader:
         return [" ".join(found.text.split()) for found in page.select(selector)]
 
 
-@pytest.fixture(scope="session")
-def compiled_templates(tmp_path_factory):
-    """Each test has its own application, and compiling the templates would be most of its time."""
-    return FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+@pytest.fixture(scope="package")
+def browser():
+    """It must end with this folder's tests: while it runs, the thread can have no other event loop."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        support.missing("Chromium is not installed, so the pages are not tested in a browser")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--no-sandbox", "--disable-gpu"])
 
 
 @pytest.fixture
-def reader(repository, compiled_templates):
-    return Reader(repository.index, compiled_templates)
+def reader(repository):
+    return Reader(repository.index)
 
 
 @pytest.fixture
-def reader_of(tmp_path, compiled_templates):
+def reader_of(tmp_path):
     """Gives a visitor to a tree of these files, outside git."""
-    return lambda files, **options: Reader(support.make_index(tmp_path, files), compiled_templates, **options)
+    return lambda files, **options: Reader(support.make_index(tmp_path, files), **options)
 
 
 @pytest.fixture

@@ -2,37 +2,26 @@
 
 import logging
 import re
-import shutil
 import threading
 from contextlib import contextmanager
 from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 from tests.pages.conftest import PROJECT_FILES
-from tests.support import make_index, missing
-from web.app import create_app
+from tests.support import make_app, make_index
 
 expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        missing("Chromium is not installed, so the pages are not tested in a browser")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--no-sandbox"])
 
 
 @contextmanager
 def served(index, prefix="/source"):
     """Under a prefix, which the scripts must keep to."""
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    server = make_server("127.0.0.1", 0, create_app(index, prefix=prefix), threaded=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    server = make_server("127.0.0.1", 0, make_app(index, prefix=prefix), threaded=True)
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     try:
         yield f"http://127.0.0.1:{server.port}{prefix}/"
     finally:
@@ -47,7 +36,8 @@ def site(repository):
 
 @pytest.fixture(scope="module")
 def context(browser, site):
-    return browser.new_context(base_url=site, viewport={"width": 1280, "height": 720})
+    with browser.new_context(base_url=site, viewport={"width": 1280, "height": 720}) as context:
+        yield context
 
 
 @pytest.fixture

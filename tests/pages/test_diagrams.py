@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.links.test_questions import FILES
-from tests.pages.test_browser import arrives, browser, context, page, served  # noqa: F401
+from tests.pages.test_browser import arrives, context, page, served  # noqa: F401
 from tests.support import make_index
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.explain.tree import FILES, place
-from tests.pages.test_browser import arrives, browser, context, name, page, served  # noqa: F401
+from tests.pages.test_browser import arrives, context, name, page, served  # noqa: F401
 from tests.support import make_index
 
 # The middle of a column, which counts code points from the end of the line's number.

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.history.story import tell_story
-from tests.pages.test_browser import arrives, browser, context, page, served
+from tests.pages.test_browser import arrives, context, page, served
 from tests.support import index_tree
 
 

@@ -9,8 +9,8 @@ from tests.revisions.releases import releases
 
 
 @pytest.fixture(scope="module")
-def reader(tmp_path_factory, compiled_templates):
-    return Reader(releases(tmp_path_factory.getbasetemp()).index, compiled_templates)
+def reader(tmp_path_factory):
+    return Reader(releases(tmp_path_factory.getbasetemp()).index)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.test_browser import arrives, browser, context, name, page, served
+from tests.pages.test_browser import arrives, context, name, page, served
 from tests.revisions.releases import releases
 
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.pages.proxy import behind_nginx
-from tests.pages.test_browser import arrives, browser, context, name, served  # noqa: F401
+from tests.pages.test_browser import arrives, context, name, served  # noqa: F401
 from tests.repositories import Repo
 from tests.support import index_tree, write_tree
 from web.pages import paging
@@ -261,7 +261,7 @@ def test_a_pasted_place_is_opened_with_all_of_its_range(page, monkeypatch):
     expect(page.locator(".chosen").first).to_have_id("51")
 
 
-def test_behind_nginx_with_the_prefix_kept_and_stripped(browser, site):  # noqa: F811
+def test_behind_nginx_with_the_prefix_kept_and_stripped(browser, site):
     with behind_nginx(site) as addresses, browser.new_context(ignore_https_errors=True) as visitor:
         page = visitor.new_page()
         for address in addresses:

@@ -107,16 +107,14 @@ class Site:
         """Whether a mark is on the disk, and whether a search finds one."""
         return END.encode() in bytes_below(self.index), bool(xref.Index(self.index).search(f"*{END}").files)
 
-    def addresses(self):
+    def addresses(self, seed):
         """For every route, with every argument that any route takes."""
         rules = create_app(xref.Index(self.index)).url_map.iter_rules()
-        for rule in sorted(rules, key=str):
+        for turn, rule in enumerate(sorted(rules, key=str), seed):
             takes_path = bool(rule.arguments) or rule.rule.startswith("/api/")
             paths = list(dict.fromkeys(self.paths))
-            # Each seed takes other paths, so that together they try every route with nearly all.
-            for path in (
-                self.chance.sample(paths, len(paths) // 3) + ["a.c", "gone.c"] if takes_path else [""]
-            ):
+            # Each seed takes other paths, so that any five in a row try every route with all.
+            for path in dict.fromkeys([*paths[turn % 5 :: 5], "a.c", "gone.c"]) if takes_path else [""]:
                 yield self.address(rule, path, self.chance.choice(["", "HEAD~1", *self.revisions]))
             if rule.rule.startswith(("/raw/", "/diff/", "/commit/")):
                 pairs = itertools.product(paths, self.revisions)
@@ -159,7 +157,7 @@ def test_no_secret_is_served_or_stored(tmp_path, monkeypatch, seed):
         assert not any(site.leaks())
 
     client = make_client(xref.Index(site.index))
-    replies = {address: client.get(address, follow_redirects=True) for address in site.addresses()}
+    replies = {address: client.get(address, follow_redirects=True) for address in site.addresses(seed)}
     assert [address for address, reply in replies.items() if END.encode() in reply.data] == []
     assert [address for address, reply in replies.items() if reply.status_code == 500] == []
     shown = b"".join(reply.data for reply in replies.values())
