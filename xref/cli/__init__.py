@@ -7,13 +7,14 @@ from typing import Any
 
 import click
 
+from xref.cli.terminal import harmless
 from xref.errors import XrefError
 
 # Each is loaded when it is used. That keeps start-up short, and `xref` free of `indexer` and `web`.
 _COMMANDS = {
     "index": "indexer.command:index_command",
     "serve": "web.serve:serve_command",
-    "sync": "indexer.mirror.command:sync_command",
+    "sync": "indexer.sync:sync_command",
     "token": "xref.cli.tokens:token_command",
     "search": "xref.cli.search:search_command",
     "def": "xref.cli.navigation:definition_command",
@@ -79,8 +80,6 @@ class _Commands(click.Group):
 
 
 def _fail(ctx: click.Context, message: str) -> None:
-    from xref.cli.terminal import harmless
-
     click.echo(f"xref: {harmless(message)}", err=True)
     ctx.exit(EXIT_ERROR)
 

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 
-from xref.languages.table import SHADERS
+from xref.declarations.space import execution_space
+from xref.languages.conditions import evaluate, only_when_defined
+from xref.model import querytree as tree
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS
-from xref.query import finders, tree, values
+from xref.model.languages import SHADERS
+from xref.query import finders, values
 from xref.query.haystack import Haystack, Span
 from xref.query.keys import Domain, all_of, needed_text, select_across_chunks, united
 from xref.query.names import name_parts
@@ -79,8 +82,6 @@ class _Space(_Test):
         return select(snapshot, has(Field.WORD, *markers), domain) | in_shaders
 
     def prepare(self, keys: Collection[int]) -> None:
-        from xref.navigate.space import execution_space
-
         self._functions.update(
             (found.key, found.decl.offset)
             for found in self._snapshot.symbols_where(key_in(keys))
@@ -178,8 +179,6 @@ class _Only(_Condition):
         return any(self._accepts(arm.condition) for chunk in file.chunks for arm in chunk.conditions)
 
     def _accepts(self, condition: str | None) -> bool:
-        from xref.languages.conditions import only_when_defined
-
         return only_when_defined(condition, self._macro)
 
 
@@ -194,8 +193,6 @@ class _Alive(_Condition):
             self._macros[macro] = None if setting.name == "undefine" else value if equals else "1"
 
     def _accepts(self, condition: str | None) -> bool:
-        from xref.languages.conditions import evaluate
-
         return evaluate(condition, self._macros) is not False
 
 

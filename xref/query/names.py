@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
-from xref.query import finders, tree
+from xref.model import querytree as tree
+from xref.query import finders
 from xref.query.keys import all_of, needed_text
+from xref.query.regexes import compile_regex
+from xref.query.trigrams import needed_by_regex
 from xref.store.filters import Filter
 from xref.text import is_word_char
 
@@ -37,7 +40,7 @@ def is_operator(name: str) -> bool:
 
 
 class NamePattern:
-    def __init__(self, node: tree.Symbol, *, is_one_name: bool = False) -> None:
+    def __init__(self, node: tree.NameInRole, *, is_one_name: bool = False) -> None:
         *qualifiers, last = [node.name] if node.is_regex or is_one_name else name_parts(node.name)
         self.last = last
         self.qualifiers = qualifiers
@@ -50,8 +53,6 @@ class NamePattern:
 
     def _matcher(self) -> Callable[[str], object]:
         if self.is_regex:
-            from xref.query.regexes import compile_regex
-
             regex = compile_regex(self.last, True)
             return lambda name: regex.fullmatch(name.encode())
         return self.last.__eq__ if self.is_exact else finders.glob_matcher(self.last).match
@@ -68,8 +69,6 @@ class NamePattern:
     def needed_text(self) -> Filter:
         """The chunks in which a name that fits can be written."""
         if self.is_regex:
-            from xref.query.trigrams import needed_by_regex
-
             return needed_by_regex(self.last)
         return all_of(map(needed_text, [self.last] if self.is_exact else finders.fixed_parts(self.last)))
 

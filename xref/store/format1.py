@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import Raw, Struct
 
-from xref.languages.table import C_FAMILY
 from xref.model.facts import SYMBOL_ROLES, Decl, TemplateParameter
+from xref.model.languages import C_FAMILY
 from xref.store import attributes, paths, records
 from xref.store.engine import Reader, Totals
 from xref.store.filters import (
@@ -174,6 +174,9 @@ class Format1Reader:
 
     def count(self, where: Filter) -> int:
         return self._reader.count(self._known(where))
+
+    def known_terms(self, field: Field, terms: Collection[str]) -> set[str]:
+        return self._reader.known_terms(field, terms)
 
     def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
         return self._reader.fetch(self._known(where), limit)

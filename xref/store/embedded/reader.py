@@ -1,7 +1,8 @@
 """Answers filters from one tantivy commit."""
 
 import copy
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, partial
 from itertools import compress
 from pathlib import Path
 from types import TracebackType
@@ -11,7 +12,7 @@ import tantivy
 from tantivy import DocAddress, FieldType, Occur, Order, Query
 
 from xref.errors import Unavailable
-from xref.store import paths
+from xref.store import paths, records
 from xref.store.aggregations import read_totals, totals_request
 from xref.store.engine import Damaged, Totals
 from xref.store.filters import (
@@ -40,6 +41,10 @@ _OVERSHOOT, _MOST_SPARE_HITS = 16, 2048
 _HITS_AT_ONCE = 50_000
 # Naming a key to the engine costs as much as listing so many documents.
 _DOCUMENTS_A_KEY = 20
+
+RACK, SLOTS_A_RACK = "rack", 32
+"""A rack is a run of slots. A view that lies in few of them can be named to the engine, roughly."""
+_MOST_RACKS = 2000
 
 Hit = tuple[int, DocAddress]
 
@@ -88,11 +93,7 @@ def read_without_writing(generation: Path, version: str) -> "TantivyReader":
 def compile_filter(schema: tantivy.Schema, where: Filter) -> Query:
     match where:
         case Has(field, values) | NumberIn(field, values):
-            if len(values) > _LARGEST_UNION:
-                return Query.term_set_query(schema, field, values)
-            return _combine(
-                Occur.Should, [Query.term_query(schema, field, value, "basic") for value in values]
-            )
+            return _any_term(schema, field, values, _LARGEST_UNION)
         case HasPrefix(field, prefix):
             return Query.fuzzy_term_query(schema, field, prefix, distance=0, prefix=True)
         case HasText(field, text):
@@ -115,6 +116,12 @@ def compile_filter(schema: tantivy.Schema, where: Filter) -> Query:
             return _combine(Occur.Should, [compile_filter(schema, part) for part in parts])
 
 
+def _any_term(schema: tantivy.Schema, field: str, values: Sequence[str | int], largest_union: int) -> Query:
+    if len(values) > largest_union:
+        return Query.term_set_query(schema, field, values)
+    return _combine(Occur.Should, [Query.term_query(schema, field, value, "basic") for value in values])
+
+
 def _combine(occur: Occur, queries: list[Query]) -> Query:
     if not queries:
         return Query.all_query() if occur == Occur.Must else Query.empty_query()
@@ -123,18 +130,39 @@ def _combine(occur: Occur, queries: list[Query]) -> Query:
 
 class TantivyReader:
     """tantivy has no query for a bitmap, and one for its members would cost as much as the view has files.
-    So a view is applied to the hits."""
+    So a view is applied to the hits, and only a broad query is first narrowed to the view's racks."""
 
     def __init__(self, index: tantivy.Index, version: str) -> None:
         self._schema = index.schema
         self._searcher = index.searcher()
         self._slots: FrozenBitMap | None = None
+        self._racks: Callable[[], Query | None] = lambda: None
         self.version = version
 
     def within(self, slots: "FrozenBitMap") -> "TantivyReader":
         narrowed = copy.copy(self)
         narrowed._slots = slots if self._slots is None else slots & self._slots
+        narrowed._racks = cache(partial(self._racks_of, narrowed._slots))
         return narrowed
+
+    def _racks_of(self, slots: "FrozenBitMap") -> Query | None:
+        """None if they would narrow too little to pay."""
+        with reading:
+            stored = self._searcher.doc_freq(Field.KIND, records.WORDS)
+        most_slots = min(_MOST_RACKS * SLOTS_A_RACK, stored // 2)
+        if len(slots) > most_slots:
+            return None
+        racks = tuple({slot // SLOTS_A_RACK for slot in slots})
+        is_narrow = len(racks) * SLOTS_A_RACK <= most_slots
+        # It is built once and asked often, so a union pays for longer.
+        return _any_term(self._schema, RACK, racks, 4 * _LARGEST_UNION) if is_narrow else None
+
+    def _query(self, where: Filter) -> Query:
+        """It matches all that the filter does in the view, and may match more outside it."""
+        query = compile_filter(self._schema, where)
+        if (racks := self._racks()) is None or self._at_most(where) <= _FIRST_GUESS:
+            return query
+        return _combine(Occur.Must, [query, racks])
 
     def numbers(self, where: Filter, number: str = "key", limit: int | None = None) -> list[int]:
         with reading:
@@ -142,9 +170,10 @@ class TantivyReader:
 
     def few_keys(self, where: Filter, most: int) -> list[int] | None:
         with reading:
-            if isinstance(where, Has) and len(where.terms) == 1 and self._at_most(where) > most:
+            is_one_term = isinstance(where, Has) and len(where.terms) == 1
+            if is_one_term and self._slots is None and self._at_most(where) > most:
                 return None
-            query = compile_filter(self._schema, where)
+            query = self._query(where)
             found: Any = self._searcher.search(query, _FIRST_GUESS, True, "key", order=Order.Asc)
             if found.count > most:
                 return None
@@ -199,17 +228,18 @@ class TantivyReader:
                 return self._count(compile_filter(self._schema, where))
             return sum(sum(map(self._slots.__contains__, slots)) for slots in self._slots_of(where))
 
+    def known_terms(self, field: Field, terms: Collection[str]) -> set[str]:
+        return {term for term in terms if self.numbers(Has(field, (term,)), limit=1)}
+
     def _count(self, query: Query) -> int:
         found: Any = self._searcher.search(query, 1, order_by_field="key")
         return int(found.count)
 
     def _slots_of(self, where: Filter) -> Iterator[list[int]]:
-        """The slot of each matching document of the whole commit, in parts."""
+        """The slot of each document that `_query` matches, in parts."""
         rest = where
         while True:
-            slots = [
-                hit[0] for hit in self._all_hits(compile_filter(self._schema, rest), "slot", _HITS_AT_ONCE)
-            ]
+            slots = [hit[0] for hit in self._all_hits(self._query(rest), "slot", _HITS_AT_ONCE)]
             if len(slots) < _HITS_AT_ONCE:
                 yield slots
                 return
@@ -263,9 +293,10 @@ class TantivyReader:
 
     def _in_view(self, where: Filter, having: Filter) -> Query:
         """A query for `where` that keeps to the view, as far as the documents that match `having` go."""
-        query = compile_filter(self._schema, where)
         if self._slots is None:
-            return query
+            return compile_filter(self._schema, where)
+        # What `_slots_of` leaves unseen lies in other racks.
+        query = _combine(Occur.Must, [compile_filter(self._schema, where), *filter(None, [self._racks()])])
         found = type(self._slots)().union(*map(type(self._slots), self._slots_of(AllOf((where, having)))))
         shown, hidden = found & self._slots, found - self._slots
         occur, slots = (Occur.Must, shown) if len(shown) < len(hidden) else (Occur.MustNot, hidden)
@@ -273,7 +304,7 @@ class TantivyReader:
         return Query.boolean_query([(Occur.Must, query), (occur, listed)])
 
     def _hits(self, where: Filter, number: str, limit: int | None) -> list[Hit]:
-        query = compile_filter(self._schema, where)
+        query = self._query(where)
         if self._slots is None:
             return self._all_hits(query, number, limit)
         wanted = limit and min(limit * _OVERSHOOT, limit + _MOST_SPARE_HITS)
