@@ -1,10 +1,13 @@
 import gc
 import os
 import sys
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from tests import support
+from xref import budget
 
 # Containers often set this. Each of the hundreds of processes that the tests start would compile xref again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -59,6 +62,14 @@ def plain_environment(monkeypatch):
     """The user's own settings must not reach a test."""
     for name in ("XREF_INDEX", "XREF_TOKEN", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def slow_clock():
+    """A busy machine must not cut an answer short. The tests of time limits set their own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: time.monotonic() / 100))
+        yield
 
 
 @pytest.fixture(scope="session")

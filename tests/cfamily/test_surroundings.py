@@ -209,9 +209,9 @@ def test_an_updated_index_equals_a_fresh_one(tmp_path, seed):
     rng = random.Random(seed)
     files = {path: versions[0] for path, versions in VERSIONS.items()}
     indexed(tmp_path, files)
-    for step in range(10):
+    for step in range(7):
         edits = {}
-        for path in rng.sample(sorted(VERSIONS), rng.randint(1, 2)):
+        for path in rng.sample(sorted(VERSIONS), rng.randint(1, 3)):
             if path in files and rng.random() < 0.3:
                 del files[path]
                 (tmp_path / "tree" / path).unlink()

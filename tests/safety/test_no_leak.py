@@ -77,6 +77,7 @@ class Site:
         repo.git("reset", "--hard", "HEAD~1")
         write_tree(repo.root, self.plant("a.c", f"{name()}.c"))
         repo.git("stash", "--all")
+        self.in_git = list(dict.fromkeys(self.paths))
 
         info_exclude.write_text(f"{local}.c\n")
         write_tree(scratch / "home", {".config/git/ignore": f"{personal}.c\n"})
@@ -117,7 +118,8 @@ class Site:
             for path in dict.fromkeys([*paths[turn % 5 :: 5], "a.c", "gone.c"]) if takes_path else [""]:
                 yield self.address(rule, path, self.chance.choice(["", "HEAD~1", *self.revisions]))
             if rule.rule.startswith(("/raw/", "/diff/", "/commit/")):
-                pairs = itertools.product(paths, self.revisions)
+                pairs = [*itertools.product(self.in_git, self.revisions)]
+                pairs += [(path, "HEAD") for path in paths if path not in self.in_git]
                 yield from (self.address(rule, *pair) for pair in pairs)
 
     def address(self, rule, path, revision):

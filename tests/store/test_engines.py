@@ -162,6 +162,14 @@ def test_an_unfinished_rebuild_is_not_resumed_for_another_purpose(engine, purpos
     rebuilder.close()
 
 
+@pytest.mark.filterwarnings("error:.*deprecated")
+def test_notes_are_listed_by_their_start(engine, writer, monkeypatch):
+    monkeypatch.setattr("xref.store.opensearch._NOTES_AT_ONCE", 2)
+    for name in "token-b", "other", "token-a", "token-c", "token-b":
+        engine.write_note(name, name.encode())
+    assert sorted(engine.note_names("token-")) == ["token-a", "token-b", "token-c"]
+
+
 def random_document(rng, slot):
     path = f"{rng.choice(['a', 'b c', 'é'])}/{rng.choice(['net', 'ten'])}{slot}"
     words = rng.sample(["red", "read", "reed", "green", "grey", f"rare{slot % 9}"], 3)

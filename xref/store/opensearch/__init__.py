@@ -66,19 +66,15 @@ class OpenSearchEngine:
         return base64.b64decode(found["_source"]["value"]) if found else b""
 
     def note_names(self, prefix: str) -> list[str]:
-        """Nothing of a note is indexed, so this goes through the ids from the prefix on."""
-        own = f"{self._connection.alias}:"
+        """Nothing of a note is indexed, so this goes through all of them. They lie in one shard, where no
+        two have the same sequence number."""
+        own, ids = f"{self._connection.alias}:", set[str]()
         self._connection.ask("POST", f"/{LOCKS_INDEX}/_refresh")
-        names, last = list[str](), own + prefix
-        while last.startswith(own + prefix):
-            page = {"size": _NOTES_AT_ONCE, "_source": False, "sort": ["_id"], "search_after": [last]}
-            ids = [
-                hit["_id"]
-                for hit in self._connection.ask("POST", f"/{LOCKS_INDEX}/_search", page)["hits"]["hits"]
-            ]
-            names += (id_.removeprefix(own) for id_ in ids if id_.startswith(own + prefix))
-            last = ids[-1] if ids else ""
-        return names
+        page: dict[str, Any] = {"size": _NOTES_AT_ONCE, "_source": False, "sort": ["_seq_no"]}
+        while hits := self._connection.ask("POST", f"/{LOCKS_INDEX}/_search", page)["hits"]["hits"]:
+            ids.update(hit["_id"] for hit in hits)
+            page["search_after"] = hits[-1]["sort"]
+        return sorted(id_.removeprefix(own) for id_ in ids if id_.startswith(own + prefix))
 
     def write_note(self, name: str, value: bytes) -> None:
         with suppress(Unavailable):
