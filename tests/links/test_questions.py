@@ -6,8 +6,9 @@ from click.testing import CliRunner
 from tests.support import make_client, make_index
 from xref import BadInput, NotFound, Place
 from xref.cli import main
-from xref.editors.backend import Connection
+from xref.editors.backend import OpenIndex
 from xref.editors.tools import Tools
+from xref.navigate.links.reading import LinkReader
 
 FILES = {
     "include/shape.h": """\
@@ -132,7 +133,7 @@ def test_paths_over_http(index):
 
 
 def test_paths_and_hierarchies_for_an_agent(index):
-    tools = Tools(Connection(index, patience=0))
+    tools = Tools(OpenIndex(index, patience=0))
     assert (
         tools.paths("far", "app/main.cpp:2:leaf")
         == "app/main.cpp:4:20 far -> near\n  app/main.cpp:3:21 near -> leaf"
@@ -243,3 +244,18 @@ def test_a_diagram_opens_the_nodes_that_its_address_names(index):
     assert "Open Tile" in client.get("/diagram?of=Square&kind=hierarchy").text
     assert "<b>" not in client.get("/diagram?of=run&kind=paths&to=<b>").text
     assert client.get("/diagram?of=nothing").status_code == 404
+
+
+def test_unlinked_stores_in_a_variable_are_sought_only_where_it_is_named(tmp_path, monkeypatch):
+    files = {
+        "hook.h": "DECLARE_DISPATCH(hook_fn, hook);\nstruct Ops { int (*read)(int); };\n",
+        "set.cpp": '#include "hook.h"\nint load(int n) { return n; }\nREGISTER_DISPATCH(hook, &load);\n',
+        "table.c": '#include "hook.h"\nint take(int n) { return n; }\nstruct Ops ops = { take };\n',
+    }
+    index, read, stores = make_index(tmp_path, files, link=False), set(), LinkReader.stores
+    monkeypatch.setattr(
+        LinkReader, "stores", lambda self, **names: read.add(self.source.path) or stores(self, **names)
+    )
+    assert [one.name for one in index.implementations("hook").implementations] == ["load"]
+    assert "table.c" not in read
+    assert [one.name for one in index.implementations("Ops::read").implementations] == ["take"]
