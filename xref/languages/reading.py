@@ -10,7 +10,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from xref.languages import rules
-from xref.languages.joined.reading import add_joined
 from xref.languages.lexical import mask
 from xref.model.facts import NO_SURROUNDINGS, Decl, FileFacts, Surroundings, SyntaxSettings
 from xref.model.languages import LANGUAGES
@@ -83,6 +82,8 @@ def _apply_rules(
     facts: FileFacts, text: bytes, masked: bytes, language: str, path: str, settings: SyntaxSettings
 ) -> None:
     """Only a language without a reader needs `masked`."""
+    from xref.languages.joined.reading import add_joined
+
     if found := rules.pattern_decls(text, path, settings):
         facts.decls = sorted(facts.decls + found, key=lambda decl: decl.offset)
     add_joined(facts, text, masked, language)

@@ -13,7 +13,6 @@ from xref.languages.qualifiers import OPERATOR_WORD, is_named, split_name
 from xref.model.facts import Located
 from xref.model.languages import LANGUAGES, family_of, has_grammar, separator_of
 from xref.model.symbols import Target
-from xref.navigate.hierarchy import Hierarchy
 from xref.navigate.navigator import Navigator, Subject, is_constructor, is_offered, is_one_symbol
 from xref.navigate.nearness import likeliest_first
 
@@ -121,6 +120,8 @@ def _inherited(navigator: Navigator, qualifier: str, name: str, namesakes: list[
     """The member that each class called `qualifier` gets from the nearest base that has one."""
     if not qualifier.strip(":") or not any(located.decl.container for located in namesakes):
         return []
+    from xref.navigate.hierarchy import Hierarchy  # A jump seldom needs it.
+
     outer, owner = split_name(qualifier)
     classes = [one for one in navigator.workspace.symbols(owner, major=True) if one.decl.bases]
     hierarchy = Hierarchy(navigator, Budget(PAGE_SECONDS))

@@ -1,5 +1,6 @@
 """Loads a language's grammar and query, and turns the query's matches into marks."""
 
+import ctypes
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -104,8 +105,6 @@ def load_grammar(name: str) -> Grammar:
 
 def _capsule_of(address: int) -> object:
     """Perl's binding gives a bare address, which tree-sitter has deprecated."""
-    import ctypes
-
     shape = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
     return shape(("PyCapsule_New", ctypes.pythonapi))(address, _CAPSULE_NAME, None)
 
