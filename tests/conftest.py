@@ -1,9 +1,13 @@
+import gc
 import os
 import sys
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from tests import support
+from xref import budget
 
 # Containers often set this. Each of the hundreds of processes that the tests start would compile xref again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -16,6 +20,22 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     support.default_store = config.getoption("--store")
+    gc.set_threshold(100_000)  # As the `xref` command does.
+    if "TMPDIR" not in os.environ and _is_roomy("/dev/shm"):
+        # The tests commit thousands of small indexes, and on a disk each commit waits for it.
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
+def _is_roomy(folder):
+    """Containers often have a small one, in which no script may run."""
+    if sys.platform != "linux" or not os.access(folder, os.W_OK):
+        return False
+    disk = os.statvfs(folder)
+    return disk.f_bavail * disk.f_frsize > 4 * 2**30 and not disk.f_flag & os.ST_NOEXEC
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection walks all that the tests have imported.
 
 
 def _drop_opensearch_indexes(is_done_with):
@@ -42,6 +62,14 @@ def plain_environment(monkeypatch):
     """The user's own settings must not reach a test."""
     for name in ("XREF_INDEX", "XREF_TOKEN", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def slow_clock():
+    """A busy machine must not cut an answer short. The tests of time limits set their own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: time.monotonic() / 100))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ import re
 from urllib.parse import quote, urlencode
 
 import pytest
-from jinja2 import FileSystemBytecodeCache
 
 from tests.access.site import CLOSED, END, MARK, START, Site, client_of
+from tests.support import STORES
 
 TRACE = "the gate is stuck at 9\n#0 helper (n=1) at rival.cpp:1\n#1 borrowed ()\n#2 main () at main.cpp:7"
 # These answer a reader of everything with no 200, whatever the arguments.
@@ -22,7 +22,7 @@ _MOMENTS = re.compile(
 )
 
 
-@pytest.fixture(scope="module", params=["embedded", "opensearch"])
+@pytest.fixture(scope="module", params=STORES)
 def indexes(request, tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("walk"), request.param)
     return site, site.index("whole", ["someone", "group:gpu"]), site.index("without")
@@ -89,15 +89,13 @@ def test_only_the_servers_own_token_monitors_and_syncs_every_project(indexes):
     assert outsider.post(f"/api/sync?project={MARK}mirror").status_code == 400
 
 
-def test_a_closed_project_does_not_exist(indexes, tmp_path):
+def test_a_closed_project_does_not_exist(indexes):
     site, whole, without = indexes
     clients = (
         client_of(whole, "other", "cpu"),
         client_of(without, "other", "cpu"),
         client_of(whole, "someone"),
     )
-    for client in clients:
-        client.application.jinja_env.bytecode_cache = FileSystemBytecodeCache(str(tmp_path))
     outsider, stranger, reader = clients
     rules, answering, showing = list(reader.application.url_map.iter_rules()), set(), set()
     for rule in rules:

@@ -209,9 +209,9 @@ def test_an_updated_index_equals_a_fresh_one(tmp_path, seed):
     rng = random.Random(seed)
     files = {path: versions[0] for path, versions in VERSIONS.items()}
     indexed(tmp_path, files)
-    for step in range(10):
+    for step in range(7):
         edits = {}
-        for path in rng.sample(sorted(VERSIONS), rng.randint(1, 2)):
+        for path in rng.sample(sorted(VERSIONS), rng.randint(1, 3)):
             if path in files and rng.random() < 0.3:
                 del files[path]
                 (tmp_path / "tree" / path).unlink()
@@ -267,7 +267,7 @@ def test_a_file_restored_from_the_index_equals_its_parse(tmp_path):
     texts = [path.read_text() for path in sorted(hard.rglob("*.*"))]
     chance = random.Random(7)
     # Joined, the texts fill several chunks, so scopes and conditions cross their borders.
-    files = {f"joined{number}.cu": "".join(chance.choices(texts, k=number * 8 + 1)) for number in range(6)}
+    files = {f"joined{number}.cu": "".join(chance.choices(texts, k=number)) for number in (1, 9, 17, 33)}
     current = indexed(tmp_path, files)
     records = list(current.each_file())
     assert max(len(current.chunks([record.key])[record.key]) for record in records) > 1

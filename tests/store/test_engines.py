@@ -17,7 +17,7 @@ from xref.store.terms import has, has_prefix, joined
 EVERYTHING = AllOf(())
 
 
-@pytest.fixture(params=["embedded", "opensearch"])
+@pytest.fixture(params=support.STORES)
 def engine(request, tmp_path):
     return open_engine(support.new_location(tmp_path, request.param))
 
@@ -160,6 +160,14 @@ def test_an_unfinished_rebuild_is_not_resumed_for_another_purpose(engine, purpos
     rebuilder = engine.rebuilder(purpose, resume=resume)
     assert rebuilder.reader().count(EVERYTHING) == 0
     rebuilder.close()
+
+
+@pytest.mark.filterwarnings("error:.*deprecated")
+def test_notes_are_listed_by_their_start(engine, writer, monkeypatch):
+    monkeypatch.setattr("xref.store.opensearch._NOTES_AT_ONCE", 2)
+    for name in "token-b", "other", "token-a", "token-c", "token-b":
+        engine.write_note(name, name.encode())
+    assert sorted(engine.note_names("token-")) == ["token-a", "token-b", "token-c"]
 
 
 def random_document(rng, slot):
