@@ -59,7 +59,7 @@ def test_workers_that_cannot_open_the_index_leave_linking_to_this_machine(tmp_pa
                 replace(batch, location=str(tmp_path / "none")) if hasattr(batch, "keys") else batch
             )
 
-    monkeypatch.setattr(cluster, "DaskExecutor", Elsewhere)
+    monkeypatch.setattr("indexer.executors.DaskExecutor", Elsewhere)
     summary = update_index(write_tree(tmp_path / "tree", functions(2)), jobs=0, scheduler="elsewhere")
     assert summary.unlinked == 0 and "linked on this machine" in summary.warnings[0]
 

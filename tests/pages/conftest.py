@@ -127,7 +127,9 @@ class Reader:
 @pytest.fixture(scope="package")
 def browser():
     """It must end with this folder's tests: while it runs, the thread can have no other event loop."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The first is the same engine without a browser's windows, which take much of the time.
+    names = "chromium-headless-shell", "chromium", "chromium-browser"
+    program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         support.missing("Chromium is not installed, so the pages are not tested in a browser")
     from playwright.sync_api import sync_playwright
