@@ -18,8 +18,17 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import XREF, Client, median_seconds, process_family, ripgrep, seconds, serving
-from benchmarks.speed import row, shown
+from benchmarks.harness import (
+    XREF,
+    Client,
+    median_seconds,
+    process_family,
+    ripgrep,
+    seconds,
+    serving,
+    side_by_side,
+)
+from benchmarks.speed import row, shown, timed_row
 
 _PIECE_BYTES = 200
 _MOST_PIECES = 24
@@ -138,8 +147,8 @@ def _questions(client: Client) -> dict[str, Callable[[], object]]:
     }
 
 
-def measure(folder: Path, files: int) -> dict[str, float]:
-    """Prints the first and the usual time of each question, and gives the usual ones."""
+def measure(folder: Path, files: int) -> None:
+    """Prints the first and the usual time of each question."""
     times = {}
     with serving(None, folder / "index", "--no-index") as server:
         row("From starting the server to its first answer", shown(server.seconds_to_answer))
@@ -155,7 +164,16 @@ def measure(folder: Path, files: int) -> dict[str, float]:
     scan = median_seconds(partial(ripgrep, folder / "tree", "-w", _COMMON), runs=1)
     common = times["Word in half of the files"]
     row("Word in half of the files", shown(common), f"ripgrep, {shown(scan)}", common / scan)
-    return times
+
+
+def compare_rare_word(folder: Path, few: int, many: int) -> None:
+    with (
+        serving(None, folder / str(few) / "index", "--no-index") as small,
+        serving(None, folder / str(many) / "index", "--no-index") as large,
+    ):
+        on_many, on_few = (partial(Client(one.url).get, "search", q=_RARE) for one in (large, small))
+        ours, peer = side_by_side(on_many, on_few, rounds=41)
+    timed_row(f"Rare word on {many:,} files", ours, f"on {few:,}", peer)
 
 
 def main() -> None:
@@ -166,7 +184,6 @@ def main() -> None:
     parser.add_argument("--rebuild", action="store_true", help="index the trees again")
     parser.add_argument("--only-build", action="store_true")
     given = parser.parse_args()
-    rare = []
     for files in given.files:
         folder = given.folder.resolve() / str(files)
         built = prepare(given.source, folder, files, max(1_000_000 // files, 1), given.rebuild)
@@ -175,11 +192,9 @@ def main() -> None:
         row("Its peak memory, all processes, without mapped files", f"{built['peak'] / 1e6:.0f} MB")
         row("Index size", f"{built['size'] / 1e6:.0f} MB")
         if not given.only_build:
-            rare.append(measure(folder, files)["Rare word"])
-    if len(rare) > 1:
-        row(
-            "Rare word", shown(rare[-1]), f"on {given.files[0]:,} files, {shown(rare[0])}", rare[-1] / rare[0]
-        )
+            measure(folder, files)
+    if len(given.files) > 1 and not given.only_build:
+        compare_rare_word(given.folder.resolve(), given.files[0], given.files[-1])
 
 
 if __name__ == "__main__":
