@@ -6,6 +6,8 @@ import functools
 import graphlib
 import itertools
 import re
+import subprocess
+import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -57,9 +59,17 @@ def test_links_lead_somewhere(doc):
             ]
 
 
+def test_regexes_mean_the_same_in_every_python_that_xref_runs_on():
+    done = subprocess.run(
+        [sys.executable, "-m", "tests.possessive"], cwd=PROJECT, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert not done.stdout, "compile these with `compile_possessive`"
+
+
 # From the bottom up. A package imports only those of earlier rows.
 LAYERS = [
-    "errors cache cores spelling text",
+    "errors cache cores patterns spelling text",
     "budget model",
     "languages",
     "store",

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from xref.errors import BadInput, TooLarge
 from xref.model.querytree import MAX_DEPTH, MAX_LENGTH, And, Node, Not, Or, conjuncts
+from xref.patterns import compile_possessive
 
 FIELDS = ("full", "defs", "refs", "path", "hist", "type")
 FIELD_ALIASES = {"def": "defs", "symbol": "refs"}
@@ -14,9 +15,9 @@ FIELD_ALIASES = {"def": "defs", "symbol": "refs"}
 _OPERATOR = re.compile(r"(AND|OR|NOT|&&|\|\|)(?![^\s(\"])")
 _MODIFIER = re.compile(r"[-+!](?=\S)")
 _FIELD = re.compile(r"([^\s\\()\"/:]+):(?!:)\s*")
-_PHRASE = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.DOTALL)
-_REGEX = re.compile(r"/((?:[^/\\]|\\.)++)/(?![^\s)^])", re.DOTALL)
-_TERM = re.compile(r'(?:[^\s!()^\[\]"{}~\\]|\\.)++|!(?!\S)', re.DOTALL)
+_PHRASE = compile_possessive(r'"((?:[^"\\]|\\.)*+)"', re.DOTALL)
+_REGEX = compile_possessive(r"/((?:[^/\\]|\\.)++)/(?![^\s)^])", re.DOTALL)
+_TERM = compile_possessive(r'(?:[^\s!()^\[\]"{}~\\]|\\.)++|!(?!\S)', re.DOTALL)
 _SUFFIX = re.compile(r"([~^])([0-9]{1,9}(?:\.[0-9]{1,9})?)?")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
 _SPELLED_OUT = {"&&": "AND", "||": "OR"}

@@ -1,6 +1,5 @@
 """The state of a search. It lives in the address; the controls, results and links all read it here."""
 
-import re
 from dataclasses import dataclass
 
 from flask import request
@@ -9,9 +8,12 @@ from web.pages.chrome import index_summary
 from web.pages.routing import blueprint, is_on
 from xref.errors import BadInput
 from xref.facade.queries import query_with_filter
+from xref.patterns import compile_possessive
 
 _SEARCH_PAGES = ("pages.search", "pages.more", "pages.facets")
-_NAME = re.compile(r"(?:defs?:)?((?:\w++(?:::|\.))*+(\w++))(?: ++-?(?:lang|path|project|kind):\S++)*+")
+_NAME = compile_possessive(
+    r"(?:defs?:)?((?:\w++(?:::|\.))*+(\w++))(?: ++-?(?:lang|path|project|kind):\S++)*+"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from web.pages.colours import INCLUDE, stretches
 from web.pages.keywords import coloured_keywords
 from xref.facade.texts import comments_and_strings
+from xref.patterns import compile_possessive
 
 Span = tuple[int, int]
 """Columns from 1, end exclusive."""
@@ -18,7 +19,7 @@ _COLOURED_CHARACTERS = 1_500_000
 _LONGEST_PLAIN_LINE = 300
 _PROSE = frozenset({"text", "markdown", "rst", "tex", "diff", "json", "html", "xml"})
 
-_TOKEN = re.compile(r"([^\W\d]\w*+)(?=(\()?)|(\n)|(\d(?:[\w.]|'(?=\d)|(?<=[eEpP])[-+])*+)|[<>&]")
+_TOKEN = compile_possessive(r"([^\W\d]\w*+)(?=(\()?)|(\n)|(\d(?:[\w.]|'(?=\d)|(?<=[eEpP])[-+])*+)|[<>&]")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _WORD = re.compile(r"(?<![&\w])([^\W\d]\w*+)")
 _CODE_PUNCTUATION = re.compile(r"[=(){};\[<]|:$|^\s*+(?:#|return|import|from \S+ import)")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from xref.languages import expressions
 from xref.languages.brackets import one_line, skip_space
 from xref.model.facts import ConditionRange
+from xref.patterns import compile_possessive
 
 # Terms past this many characters become `...`, which evaluates as unknown. Without a bound, a long chain
 # of `#elif` would take quadratic space.
@@ -17,7 +18,7 @@ LONGEST_CONDITION = 1000
 _ELIDED = "..."
 
 # It starts at the `#`, not at the line: a pattern with a literal first byte is searched many times faster.
-_DIRECTIVE = re.compile(rb"#[ \t]*(if(?:n?def)?|elif(?:n?def)?|else|endif)\b((?:[^\n\\]+|\\\n?)*+)")
+_DIRECTIVE = compile_possessive(rb"#[ \t]*(if(?:n?def)?|elif(?:n?def)?|else|endif)\b((?:[^\n\\]+|\\\n?)*+)")
 _BARE_DEFINED = re.compile(r"\bdefined(?: (\w+)| ?\( ?(\w+) ?\))")
 _SIMPLE = re.compile(r"!?\w*(\(\))?")
 _BRACKET = re.compile(r"([()])")

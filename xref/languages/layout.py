@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from xref.patterns import compile_possessive
+
 _INDENT = "  "
 _DEEPEST_INDENT = 24
-_TOKEN = re.compile(
+_TOKEN = compile_possessive(
     r"""(\s*+)((?:u8|[uUL])?R"([^\s()\\"]{0,16}+)\(.*?(?:\)\3"|\Z)"""
     r"""|"(?:[^"\\\n]|\\.)*+"?|\d(?:'\w|[\w.])*+|'(?:[^'\\\n]|\\.){1,16}+'|[\w$]++|::|\S)""",
     re.DOTALL,

@@ -14,8 +14,8 @@ from functools import cache
 from itertools import count
 from typing import Literal, NamedTuple
 
-from xref.languages.regexes import compile_possessive
 from xref.model.languages import LANGUAGES
+from xref.patterns import compile_possessive
 
 Region = tuple[int, int, Literal["comment", "string"]]
 

@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from xref.errors import BadInput
 from xref.languages.brackets import WORD, WORD_BYTES
 from xref.languages.launches import find_launches
-from xref.languages.regexes import compile_possessive
 from xref.model.facts import Decl, Local, Located, ScopeRange, scope_at
 from xref.model.languages import LANGUAGES
+from xref.patterns import compile_possessive
 from xref.text import column_at
 
 if TYPE_CHECKING:

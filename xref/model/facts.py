@@ -256,7 +256,7 @@ _MacroGlob = Annotated[
 _Namespace = Annotated[
     str,
     Meta(
-        pattern=r"^(?:\w|\{0\})++(?:::(?:\w|\{0\})++)*\Z",
+        pattern=r"^(?:\w|\{0\})+(?:::(?:\w|\{0\})+)*\Z",
         max_length=200,
         description="a namespace, such as lib::detail, in which {0} may stand for the argument",
     ),

@@ -7,6 +7,7 @@ from heapq import merge
 from itertools import islice, pairwise
 from typing import Protocol
 
+from xref.patterns import compile_possessive
 from xref.query.haystack import (
     MAY_BE_IN_WORD,
     ComparedText,
@@ -78,7 +79,7 @@ class Phrase:
         for piece in pieces[1:]:
             # No gap gives back what it took, so matching is linear. Hence it must leave a wanted quote.
             pattern += [rb"\s++" if piece.startswith(_QUOTES) else _SPACE_OR_JOINT, re.escape(piece)]
-        self._search = re.compile(b"".join(pattern)).search
+        self._search = compile_possessive(b"".join(pattern)).search
         self._case_sensitive = case_sensitive
         self._bounded = is_word_char(text[0]), is_word_char(text[-1])
         self._spaced = text[0].encode().isspace(), text[-1].encode().isspace()

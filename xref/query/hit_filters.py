@@ -1,6 +1,5 @@
 """The filters that keep or drop single matches: `in:`, `kind:`, `scope:`, `only:`, `define:`, `undefine:`."""
 
-import re
 from collections.abc import Collection, Sequence
 
 from xref.declarations.space import execution_space
@@ -8,6 +7,7 @@ from xref.languages.conditions import evaluate, only_when_defined
 from xref.model import querytree as tree
 from xref.model.facts import FUNCTION_KINDS, LOCAL_KINDS
 from xref.model.languages import SHADERS
+from xref.patterns import compile_possessive
 from xref.query import finders, values
 from xref.query.haystack import Haystack, Span
 from xref.query.keys import Domain, all_of, needed_text, select_across_chunks, united
@@ -96,7 +96,7 @@ class _Space(_Test):
 
 def _markers(snapshot: Snapshot, keyword: str) -> set[str]:
     """A keyword such as `__global__`, and the macros whose bodies lead to it."""
-    macro = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n{;])*+)(?![{;])")
+    macro = compile_possessive(rb"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n{;])*+)(?![{;])")
     markers, new = {keyword.encode()}, {keyword.encode()}
     while new:
         keys = snapshot.keys(has(Field.WORD, *(marker.decode() for marker in new)))

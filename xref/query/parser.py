@@ -7,6 +7,7 @@ from typing import NoReturn
 from xref.errors import BadInput, TooLarge
 from xref.model import querytree as tree
 from xref.model.querytree import MAX_DEPTH, MAX_LENGTH, MAX_TERMS, And, Node, Not, Or, Text
+from xref.patterns import compile_possessive
 from xref.query.regexes import compile_regex
 from xref.query.values import choices_in, filter_node, is_path_regex
 
@@ -223,14 +224,16 @@ class _Scanner:
         """Just past the quote that closes the one here."""
         if not self.query.startswith('"', at):
             return None
-        closed = re.compile(r'(?s)"(?:[^"\\]|\\.)*+"').match(self.query, at)
+        closed = compile_possessive(r'(?s)"(?:[^"\\]|\\.)*+"').match(self.query, at)
         return closed.end() if closed else None
 
     def _regex_end(self, at: int) -> int | None:
         """Just past the slash that closes the one here. Comments and paths are no regexes."""
         if not self.query.startswith("/", at) or self._ends_term(at + 1) or self.query[at + 1] in "/*":
             return None
-        closed = re.compile(r"(?s)/(?:\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|[^/\\])++/").match(self.query, at)
+        closed = compile_possessive(r"(?s)/(?:\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|[^/\\])++/").match(
+            self.query, at
+        )
         if closed and re.compile(r"i?(?:[\s)]|\Z)").match(self.query, closed.end()):
             return closed.end()
         # A slash inside needs no backslash where the rest shows that this is no path.

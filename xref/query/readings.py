@@ -3,11 +3,11 @@
 The answer's `read_as` shows the choice, and quotes or `AND NOT` make it for good.
 """
 
-import re
 from collections.abc import Iterator
 
 from xref.budget import Budget
 from xref.model import querytree as tree
+from xref.patterns import compile_possessive
 from xref.query import parser
 from xref.query.asked import Asked
 from xref.query.names import NamePattern
@@ -19,6 +19,8 @@ from xref.store.terms import has
 
 _FILES_TRIED_FOR_SENTENCE = 200
 _MOST_NAMES_TRIED = 3
+
+_QUALIFIED_NAME = r"(?:::)?(?:\w++(?:<[^<>]*+>)?(?:::|\.))++(?:operator\W+|~?\w+)"
 
 
 def planned(snapshot: Snapshot, asked: Asked, budget: Budget, *, wants_all: bool = False) -> Plan:
@@ -58,9 +60,7 @@ def _symbol_names(node: tree.Node, typed: str) -> list[tree.Text]:
 
 def is_qualified(text: str) -> bool:
     has_separator = "::" in text or "." in text
-    return has_separator and bool(
-        re.fullmatch(r"(?:::)?(?:\w++(?:<[^<>]*+>)?(?:::|\.))++(?:operator\W+|~?\w+)", text)
-    )
+    return has_separator and bool(compile_possessive(_QUALIFIED_NAME).fullmatch(text))
 
 
 def _with_symbols(snapshot: Snapshot, node: tree.Node, names: list[tree.Text]) -> Iterator[tree.Node]:

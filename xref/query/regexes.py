@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from xref.errors import BadInput
+from xref.patterns import compile_possessive
 from xref.query.haystack import Haystack, Span, whole_word
 
 _SPANS_LINES = r"(?<!\\)(?:\\\\)*(?:\\n|\(\?[imU]*s)|\n"
@@ -50,9 +51,9 @@ def _explained(error: Exception, pattern: str, column: int | None) -> str:
 
 def _unmatched_bracket(pattern: str) -> int:
     unclosed = []
-    for token in re.finditer(
-        r"(?s)\\Q.*?(?:\\E|\Z)|\\.|\[\^?+\]?+(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]|[\[()]", pattern
-    ):
+    for token in compile_possessive(
+        r"(?s)\\Q.*?(?:\\E|\Z)|\\.|\[\^?+\]?+(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]|[\[()]"
+    ).finditer(pattern):
         if token[0] == "(":
             unclosed.append(token.start())
         elif token[0] == "[" or (token[0] == ")" and not unclosed):

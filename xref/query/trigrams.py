@@ -6,6 +6,7 @@ The reading errs on one side only: whatever it does not understand can match any
 import re
 from typing import NamedTuple
 
+from xref.patterns import compile_possessive
 from xref.query.keys import EVERYTHING, all_of, any_of, needed_text
 from xref.store.filters import Filter
 
@@ -70,7 +71,7 @@ class _Reader:
         return piece
 
     def _take(self, token: str) -> re.Match[str] | None:
-        found = re.compile(token).match(self._pattern, self._at)
+        found = compile_possessive(token).match(self._pattern, self._at)
         if found:
             self._at = found.end()
         return found

@@ -6,13 +6,14 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Decl, Located
+from xref.patterns import compile_possessive
 from xref.trace.formats import source_names
 from xref.trace.signatures import Group, Part, Signature, top_level
 from xref.trace.sources import NOTHING, Finding, Sources, Spot
 from xref.trace.types import Comparison, Fit
 
 _INTERPRETED = frozenset({"python", "javascript", "typescript", "tsx", "java", "shell", "cmake", "yaml"})
-_QUOTED = re.compile(r'"(?:[^"\\]|\\.){0,1000}+"|\'\\?.\'')
+_QUOTED = compile_possessive(r'"(?:[^"\\]|\\.){0,1000}+"|\'\\?.\'')
 _VALUE = re.compile(r"\w++(?=(?:@entry)?=)")
 _VERSION = re.compile(r"_*[vV]\d\w*|__\d+|\w{0,99}\d{4}\w*")
 _MAY_BE_INLINE = re.compile(r"\d|^_|literals$")

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from xref.languages.brackets import WORD
-from xref.languages.regexes import compile_possessive
+from xref.patterns import compile_possessive
 
 DEEPEST_NESTING = 100
 """Macros within the replacements and the arguments of others."""

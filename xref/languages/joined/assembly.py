@@ -8,6 +8,7 @@ from xref.languages.joined.spellings import UNDERSCORED
 from xref.languages.roles import CALL_INSTRUCTIONS
 from xref.languages.rules.common import set_positions
 from xref.model.facts import JOINED, Decl, FileFacts, ScopeRange
+from xref.patterns import compile_possessive
 
 _NAME = rb"[A-Za-z_]\w*+"
 _DATA = (
@@ -27,7 +28,7 @@ _find_called = re.compile(rb"\b(?i:%b)[ \t]++(%b)" % (b"|".join(sorted(CALL_INST
 _find_ends = re.compile(
     rb"(?m)^[ \t]*+(?:\.size[ \t]++(\w++)|\w{0,40}END\w{0,40}+\([ \t]*+(\w++)|(\w++)[ \t]++(?i:endp)\b).*+"
 ).finditer
-_match_joined_lines = re.compile(rb"(?:[^\n\\]++|\\.)++", re.DOTALL).match
+_match_joined_lines = compile_possessive(rb"(?:[^\n\\]++|\\.)++", re.DOTALL).match
 _match_data = re.compile(rb":*+\s*+(?:" + _DATA + rb")\b").match
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from xref.languages.lexical import regions
 from xref.languages.rules.common import set_positions
 from xref.model.facts import JOINED, Decl
+from xref.patterns import compile_possessive
 
 Span = tuple[int, int]
 _LONGEST_LINE = 400
@@ -18,13 +19,15 @@ _NAME = rb"([A-Za-z_]\w*+)(?![$@%/.:{-])"
 _find_flags = re.compile(rb"D(?<=-D)(?<![\w/.-]-D)(?: (?=[A-Z_]))?" + _NAME).finditer
 _find_flags_of_msvc = re.compile(rb"D(?<=[\s\"'(;:]/D) ?(?=[A-Z_]\w*[A-Z0-9_]\b)" + _NAME).finditer
 
-_find_make_lines = re.compile(rb"(?:[^\n\\]++|\\.)++", re.DOTALL).finditer
+_find_make_lines = compile_possessive(rb"(?:[^\n\\]++|\\.)++", re.DOTALL).finditer
 _search_other_program = re.compile(
     rb"(?i:cmake(?!\w*[/.])|(?:filter|subst|findstring)[ -]|_REMOVE)"
     rb"|(?:\A|[\s@;&|(])(?:install|INSTALL|java|JAVA|mvn|ant|meson|m4|M4|objdump|OBJDUMP|nm|NM|rpmbuild)[\s)]"
 ).search
 
-_find_parentheses = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|\\.|(?<!\w)(\w++)[ \t]*+\(|[()]', re.DOTALL).finditer
+_find_parentheses = compile_possessive(
+    rb'"(?:[^"\\]++|\\.)*+"?|\\.|(?<!\w)(\w++)[ \t]*+\(|[()]', re.DOTALL
+).finditer
 _is_not_for_compiler = re.compile(
     rb"externalproject_add\w*|fetchcontent_\w+|execute_process|add_custom_\w+|add_test|message|install"
     rb"|remove_definitions|if|elseif"
@@ -33,8 +36,8 @@ _match_removal = re.compile(rb"\s*+(?:REMOVE|FILTER|FIND|REPLACE|REGEX)").match
 _search_cmake_arguments = re.compile(rb"CMAKE_(?:CACHE_)?(?:ARGS|COMMAND|OPTIONS)\b").search
 _search_list_start = re.compile(rb"\b(?:INTERFACE_)?COMPILE_DEFINITIONS\w*+").search
 _match_target = re.compile(rb"\s*+\S++").match
-_match_argument = re.compile(rb'\s*+(?:"(?:[^"\\]++|\\.)*+"|\S++)').match
-_find_arguments = re.compile(rb'(?:"(?:[^"\\]++|\\.)*+"|\\.|[^\s"\\])++').finditer
+_match_argument = compile_possessive(rb'\s*+(?:"(?:[^"\\]++|\\.)*+"|\S++)').match
+_find_arguments = compile_possessive(rb'(?:"(?:[^"\\]++|\\.)*+"|\\.|[^\s"\\])++').finditer
 # In a generator expression, the items follow the condition: `$<$<CONFIG:Debug>:CHECKED;TRACED=1>`.
 _find_items = re.compile(rb'(?:\A"?|;|(?<=[>}]):)' + _NAME).finditer
 _SCOPES = frozenset({b"PRIVATE", b"PUBLIC", b"INTERFACE"})

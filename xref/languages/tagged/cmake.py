@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from xref.languages.parsing import ParsedFile
-from xref.languages.regexes import compile_possessive
 from xref.languages.tagged.positions import Positions
 from xref.model.facts import Decl, Local, ScopeRange
+from xref.patterns import compile_possessive
 
 _COMMAND = compile_possessive(rb"(?m)^[ \t]*+(\w++)[ \t]*+\(((?:[^()]++|\([^()]*+\))*+)\)")
 _ARGUMENT = re.compile(rb"\S+")

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from xref.languages.joined.natives import native_name
 from xref.languages.parsing import ParsedFile
-from xref.languages.regexes import compile_possessive
 from xref.languages.tagged.nodes import bracketed
 from xref.languages.tagged.positions import Positions
 from xref.model.facts import Decl
+from xref.patterns import compile_possessive
 
 _STRING = rb""""{3}[^"]*+"{0,3}|'{3}[^']*+'{0,3}"""
 _LINE = compile_possessive(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from xref.languages.regexes import compile_possessive
+from xref.patterns import compile_possessive
 
 _BOUND_NAMES = frozenset(
     {"identifier", "shorthand_field_identifier", "shorthand_property_identifier_pattern"}

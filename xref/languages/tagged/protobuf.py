@@ -5,9 +5,9 @@ from operator import attrgetter
 
 from xref.languages.joined import protoc
 from xref.languages.parsing import ParsedFile
-from xref.languages.regexes import compile_possessive
 from xref.languages.tagged.positions import Positions
 from xref.model.facts import Decl, Include, ScopeRange
+from xref.patterns import compile_possessive
 
 # Up to a brace or semicolon. Options in square brackets may hold both.
 _STATEMENT = compile_possessive(

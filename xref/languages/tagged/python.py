@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Collection
 
 from xref.languages.parsing import ParsedFile
-from xref.languages.regexes import compile_possessive
 from xref.languages.tagged.nodes import bracketed
 from xref.model.facts import FUNCTION_KINDS
+from xref.patterns import compile_possessive
 
 # The grammar corrupts memory at some 500 levels of indentation, and every level needs a width of its own.
 _DEEP_INDENT = re.compile(rb"\n[ \t\f]{24,}")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 from xref.languages.lexical import is_fixed_form, regions
-from xref.languages.regexes import compile_possessive
 from xref.languages.tagged import python
 from xref.languages.tagged.nodes import bracketed
+from xref.patterns import compile_possessive
 
 _DIRECTIVE = compile_possessive(rb"(?m)^[ \t]*+#(?:[^\n\\]++|\\\n?)*+")
 _SEQUENCE_NUMBER = re.compile(rb"(?m)(?<=^.{72})[\w ]{7}\d$")

@@ -11,6 +11,7 @@ from xref.languages.cfamily.items.shapes import Code
 from xref.languages.cfamily.macros import FindMacro, Macro, read_macro
 from xref.languages.lexical import mask
 from xref.model.facts import Decl, SyntaxSettings
+from xref.patterns import compile_possessive
 
 LONGEST_DEFINITION = 64 * 1024
 MOST_ARMS = 8
@@ -18,7 +19,7 @@ _LONGEST_HEAD = 2000
 
 _TEMPLATE_HEAD = re.compile(rb"template\s*+<[^<>]*+>")
 _search_boundary = re.compile(rb"[{};]").search
-_search_ending = re.compile(rb"\)(?:\s|const|noexcept|override|final|&)*+\Z").search
+_search_ending = compile_possessive(rb"\)(?:\s|const|noexcept|override|final|&)*+\Z").search
 _search_scope_word = re.compile(rb"\b(?:struct|class|union|enum|namespace)\b[^<>(*]*+\(").search
 _read_supplied = functools.lru_cache(2048)(read_macro)
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from xref.languages.brackets import WORD, skip_space
 from xref.languages.cfamily.items.shapes import match_angles, match_parens, match_squares
+from xref.patterns import compile_possessive
 
 MOST_TOKENS = 100
 
@@ -77,7 +78,7 @@ _match_next_part = re.compile(
 _match_operator = re.compile(
     rb'\s*(?:\(\s*\)|\[\s*\]|[-+*/%^&|~!=<>,]+?(?=\s*(?:<[^()]*>\s*)?\()|""\s*\w+|(?<=\s)[\w:][^()]*?(?=\s*\())'
 ).match
-_match_inner_declarator = re.compile(
+_match_inner_declarator = compile_possessive(
     rb"\(\s*(?:(?:\(\s*+)*+[*&^]|[\w:<>, ]+::\s*\*|(?:\w+\s*\*?\s*)?(?<!\w)" + WORD + rb"\s*\)\s*\()"
 ).match
 match_suffix = re.compile(rb"\s*+(?:\(|\[(?!\[))").match

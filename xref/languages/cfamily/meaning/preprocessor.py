@@ -19,6 +19,7 @@ from xref.languages.cfamily.trees.fragments import LONGEST, tree_in, type_tree
 from xref.languages.cfamily.trees.nodes import Action, Local, Name, Node, Tree, Word
 from xref.languages.cfamily.trees.parsing import Reading
 from xref.model.facts import Located
+from xref.patterns import compile_possessive
 
 if TYPE_CHECKING:
     from xref.languages.cfamily.meaning.session import Session
@@ -30,7 +31,7 @@ _MOST_ARGUMENTS = 8
 _SHORT_BODY = 80
 _MADE_UP = "made_up_"
 _find_macro_arguments = re.compile(rb"[(,][\s\\]*+([A-Z_][A-Z0-9_]++)\b").findall
-_find_looser_than_shift = re.compile(
+_find_looser_than_shift = compile_possessive(
     PARENS + rb'|"(?:[^"\\]|\\.)*+"' + rb"|::|->|(;|\belse\b|[=&|?:]|\b(?:if|while|for)\s*" + PARENS + rb")"
 ).finditer
 

@@ -22,6 +22,7 @@ from xref.languages.cfamily.trees import nodes
 from xref.languages.cfamily.trees.builder import DEEPEST_SYNTAX, Hole
 from xref.languages.cfamily.trees.declarations import DeclarationBuilder
 from xref.languages.cfamily.trees.nodes import LocalScope, Node, Tree
+from xref.patterns import compile_possessive
 
 # One grammar serves the whole family: CUDA's holds that of C++, and C's clashes with it are respelled.
 _GRAMMAR = Language(tree_sitter_cuda.language())
@@ -62,7 +63,9 @@ _TYPE_OPERATOR = re.compile(
 )
 _match_control = re.compile(rb"(?:if(?:\s++constexpr)?|for|while|switch|catch)\s*+(?=\()").match
 _match_prefix = re.compile(rb"(?:else|do|try)\b|[;})\]]").match
-_match_label = re.compile(rb"(?:case\b(?:[^:;{}]|::){1,300}+|" + WORD + rb"(?: ++\w++)?\s*+):(?!:)").match
+_match_label = compile_possessive(
+    rb"(?:case\b(?:[^:;{}]|::){1,300}+|" + WORD + rb"(?: ++\w++)?\s*+):(?!:)"
+).match
 _match_call = re.compile(rb"(?!(?:return|sizeof|decltype|typeof|asm)\b)(" + WORD + rb")\s*+(?=\()").match
 _match_statement_start = re.compile(
     rb"[ \t]*+\n\s*+[A-Za-z_*]|\s*+(?:[{}]|\Z|(?:if|for|while|return)\b)"

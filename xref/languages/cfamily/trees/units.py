@@ -17,6 +17,7 @@ from xref.languages.cfamily.trees.nodes import Local, LocalScope, Tree
 from xref.languages.cfamily.trees.parsing import IN_CLASS, IN_FILE, Reading
 from xref.languages.source import Source
 from xref.model.facts import FUNCTION_KINDS, Decl
+from xref.patterns import compile_possessive
 
 _CONTAINER_KINDS = frozenset({"namespace", "class", "struct", "union", "enum"})
 _HOLDER_KINDS = _CONTAINER_KINDS | FUNCTION_KINDS
@@ -28,7 +29,7 @@ _LANGUAGE_WORDS = word_set(
     override final typedef template default deleted pure qualified internal specialization scoped
     anonymous expanded exported & &&"""
 )
-_PASTED = re.compile(rb"\w*+(?:\s*+##\s*+\w++)++|#[ \t]*+\w++|\\")
+_PASTED = compile_possessive(rb"\w*+(?:\s*+##\s*+\w++)++|#[ \t]*+\w++|\\")
 # A deduction guide declares no item. Its arrow leads to a type, not to a member.
 _GUIDE_ARROW = re.compile(rb"(\)\s*+)->(?=\s*+\w++\s*+<)")
 _search_guide = _GUIDE_ARROW.search

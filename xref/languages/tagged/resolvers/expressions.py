@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from xref.languages.regexes import compile_possessive
+from xref.patterns import compile_possessive
 
 CALL, ELEMENT, LITERAL, ANYTHING = "()", "[]", '""', "?"
 

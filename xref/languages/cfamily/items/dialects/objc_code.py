@@ -13,6 +13,7 @@ from typing import NamedTuple
 from xref.languages.brackets import WORD, WORD_BYTES, skip_space, skip_space_back, word_before, word_start
 from xref.languages.cfamily.items.dialects.respelling import Respelling
 from xref.languages.cfamily.items.shapes import PARENS, Code, find_words
+from xref.patterns import compile_possessive
 
 QUALIFIER = re.compile(
     rb"\b(?:_Nullable(?:_result)?|_Nonnull|_Null_unspecified|IBOutlet|IBInspectable|IB_DESIGNABLE|NS_NOESCAPE"
@@ -22,7 +23,7 @@ QUALIFIER = re.compile(
 _find_enums = re.compile(
     rb"(?:\btypedef\s++)?\b(?:NS|CF)_(?:CLOSED_|ERROR_)?(?:ENUM|OPTIONS)\s*+\([\w\s]++(?:,\s*+(\w++)\s*+)?\)"
 ).finditer
-_find_marked = re.compile(
+_find_marked = compile_possessive(
     rb'@(?:(?P<string>"[^"]*+"(?:\s*+@?"[^"]*+")*+)|(?P<dropped>(?:finally|autoreleasepool)\b)'
     rb"|(?P<kept>(?:try|catch|throw)\b)|(?P<lock>synchronized\b)"
     rb"|(?P<query>selector|protocol|encode|available)\s*+(?P<inside>" + PARENS + rb"))?"

@@ -18,6 +18,7 @@ from xref.languages.cfamily.items.dialects.objc_code import QUALIFIER, Message, 
 from xref.languages.cfamily.items.parameters import Parameter
 from xref.languages.cfamily.items.shapes import ANGLES, PARENS, Code, find_words, tidy
 from xref.model.facts import Decl, ScopeRange
+from xref.patterns import compile_possessive
 
 _NAME = rb"(?P<name>" + WORD + rb")"
 _DIRECTIVE = (
@@ -26,7 +27,7 @@ _DIRECTIVE = (
 )
 _search_outside = re.compile(_DIRECTIVE).search
 _search_inside = re.compile(_DIRECTIVE + rb"|\{|[\n;}][ \t]*+(?P<method>[-+])").search
-_match_head = re.compile(
+_match_head = compile_possessive(
     rb"\s*+" + _NAME + rb"(?:\s*+<[^<>]*+>(?=\s*+[:(]))?(?:\s*+\(\s*+(?P<category>\w*+)\s*+\))?"
     rb"(?:\s*+:\s*+(?P<base>" + WORD + rb"))?(?P<adopted>(?:\s*+" + ANGLES + rb")*+)"
 ).match
@@ -49,7 +50,7 @@ _match_parameter = re.compile(
     + rb"\s*+)?"
     + _NAME
 ).match
-_match_method_end = re.compile(
+_match_method_end = compile_possessive(
     rb"(?P<variadic>\s*+,\s*+\.\.\.)?(?:\s*+"
     + WORD
     + rb"(?:\s*+"

@@ -10,6 +10,7 @@ from xref.languages.cfamily.items.collector import Collector
 from xref.languages.cfamily.items.dialects.respelling import Respelling
 from xref.languages.cfamily.items.shapes import PARENS, SQUARES, Code, find_words, words_in
 from xref.model.facts import FUNCTION_KINDS, Decl
+from xref.patterns import compile_possessive
 
 _LONGEST_LEAD = 2000
 
@@ -100,7 +101,7 @@ class Metal(_Shader):
         "device constant thread threadgroup threadgroup_imageblock ray_data object_data",
         "kernel vertex fragment",
     )
-    _attribute = re.compile(rb"\[\[(?:[^\[\]]++|" + SQUARES + rb")*+\]\]")
+    _attribute = compile_possessive(rb"\[\[(?:[^\[\]]++|" + SQUARES + rb")*+\]\]")
     _search_entry = re.compile(
         _any_of("kernel vertex fragment") + rb"|(?:\[\[|,)\s*+(?:mesh|object|intersection)\s*+[\],(]"
     ).search
@@ -144,7 +145,7 @@ class Hlsl(_Shader):
         """linear centroid sample precise shared export point line triangle lineadj triangleadj vertices
         indices primitives payload""",
     )
-    _attributes = re.compile(
+    _attributes = compile_possessive(
         rb"(?:\A|[;{})]|\b(?:else|struct)\b)\s*+((?:\[\s*+\w++\s*+(?:"
         + PARENS
         + rb"\s*+)?\]\s*+)++)(?=[A-Za-z_])"

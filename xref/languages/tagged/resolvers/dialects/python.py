@@ -5,12 +5,12 @@ import re
 import sys
 from posixpath import basename, dirname, join
 
-from xref.languages.regexes import compile_possessive
 from xref.languages.tagged.resolvers.dialects.base import Dialect, Route, nearest_path
 from xref.languages.tagged.resolvers.expressions import CALL
 from xref.languages.tagged.resolvers.files import NATIVE
 from xref.languages.tagged.resolvers.views import FileView, is_file
 from xref.model.facts import Decl, Located
+from xref.patterns import compile_possessive
 
 _GENERATED = "_pb2"
 
