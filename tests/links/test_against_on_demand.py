@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from indexer import update_index
-from tests.support import CORPUS, index_tree, new_location
+from tests.support import CORPUS, index_tree, new_location, write_tree
 from xref import Place
 from xref.languages.source import NAME
 from xref.navigate.links import reading
@@ -70,6 +70,26 @@ def test_linked_answers_equal_those_made_on_demand(tmp_path, tree, count):
             assert unordered(ours) == unordered(theirs), target
             items += getattr(ours, "total", 0)
     assert items > 2 * count
+
+
+def test_an_unlinked_first_page_does_not_wait_for_calls_through_pointers(tmp_path, monkeypatch):
+    head = "struct ops { int (*size)(void); int (*run)(void); };\nint size(void);\n"
+    files = {f"u{n}.c": f'#include "ops.h"\nint u{n}(void) {{ return size(); }}\n' for n in range(20)}
+    files["z.c"] = (
+        '#include "ops.h"\nint size(void) { return 1; }\nstruct ops own = { size, size };\n'
+        "int z(struct ops *o) { return o->run() + o->size(); }\n"
+    )
+    root = write_tree(tmp_path / "tree", {"ops.h": head, **files})
+    linked, unlinked = (index_tree(root, tmp_path / str(link), link=link) for link in (True, False))
+    for target in "size", Place("z.c", 2, 5):
+        for confidence in None, "possible":
+            ours, theirs = (
+                one.references(target, confidence=confidence, limit=None) for one in (linked, unlinked)
+            )
+            assert unordered(ours) == unordered(theirs)
+    assert [(one.line, one.column) for one in theirs.references] == [(4, 34), (4, 45)]
+    monkeypatch.setattr(reading.LinkReader, "stores", None)
+    assert len(unlinked.references("size", limit=2).references) == 2
 
 
 def test_the_total_of_a_page_is_the_length_of_the_whole_list(tmp_path):

@@ -62,37 +62,52 @@ class UseFinder:
         self._excerpts = excerpts or Excerpts(navigator.workspace)
         found = subject.binding.found
         self._is_file = bool(found) and found[0].decl.kind == "file"
-        self._search: LinkSearch | None = None
+        self._direct: LinkSearch | None = None
+        self._with_indirect: LinkSearch | None = None
         if not (self._is_file or _is_private_to_file(subject)):
-            self._search = _search_for(navigator, budget, subject, list(self._clauses()), narrowing)
+            self._direct = self._search_of(list(self._clauses()))
 
     def uses(self) -> Iterator[Use]:
-        if self._search is None:
+        if self._direct is None:
             uses, narrowing = self._include_lines() if self._is_file else self._in_own_file(), self._narrowing
             for use in uses:
                 is_wanted = use.role in narrowing.roles and narrowing.certain in (None, use.certain)
                 yield from [use] if is_wanted and is_under(use.path, narrowing.within) else ()
             return
-        for run in self._search.runs():
+        for run in self._runs(self._direct):
             if len(run) > 1:
                 self._excerpts.expect((use.key, use.link.offset) for use in run)
             yield from run
 
     def count(self) -> Counter[tuple[str, bool]] | None:
         """By role and certainty. None where that would take about as long as listing them."""
-        return self._search.count() if self._search else None
+        return self._whole(self._direct).count() if self._direct and self._direct.reads_little else None
 
     def judge(self, link: Link, family: str) -> bool | None:
         """True if a link is sure to be one of the uses, False if it may be."""
-        return (
-            self._search.wanted.judge(link.name, link.role, link.way, link.meaning, family)
-            if self._search
-            else None
-        )
+        return _verdict(self._whole(self._direct), link, family) if self._direct else None
 
     def reference(self, use: Use) -> Reference:
         line, column, text, scope = self._excerpts.at(use.path, use.key, use.link.offset)
         return Reference(use.path, line, column, text, use.link.role, scope, confidence(use.certain))
+
+    def _search_of(self, clauses: list[LinkClause]) -> LinkSearch:
+        return _search_for(self._navigator, self._budget, self._subject, clauses, self._narrowing)
+
+    def _whole(self, direct: LinkSearch) -> LinkSearch:
+        if self._with_indirect is None:
+            more = self._indirect_clauses()
+            self._with_indirect = self._search_of([*direct.wanted.clauses, *more]) if more else direct
+        return self._with_indirect
+
+    def _runs(self, direct: LinkSearch) -> Iterator[list[Use]]:
+        if direct.reads_little:
+            yield from self._whole(direct).runs()
+            return
+        # To learn where a function is stored, every unlinked file that names it is read. So that comes last.
+        yield from direct.runs()
+        for run in self._search_of(more).runs() if (more := self._indirect_clauses()) else ():
+            yield [use for use in run if _verdict(direct, use.link, family_of(use.language)) is None]
 
     def _clauses(self) -> Iterator[LinkClause]:
         subject, roles = self._subject, frozenset(self._narrowing.roles)
@@ -106,13 +121,17 @@ class UseFinder:
         for sibling in subject.siblings:
             yield from _own_clauses(sibling, roles - SYMBOL_ROLES)
         yield from _joined_clauses(self._navigator, subject, roles)
-        if "call" not in roles:
-            return
-        yield from _virtual_clauses(self._hierarchy, subject)
-        for slot in self._hierarchy.reached_through(subject):
+        if "call" in roles:
+            yield from _virtual_clauses(self._hierarchy, subject)
+
+    def _indirect_clauses(self) -> list[LinkClause]:
+        slots = self._hierarchy.reached_through(self._subject) if "call" in self._narrowing.roles else ()
+        return [
+            clause._replace(is_sure=False)
+            for slot in slots
             # A registered name is matched by spelling, which another library's function may share.
-            clauses = _own_clauses(slot, _CALL, with_outside=bool(slot.language))
-            yield from (clause._replace(is_sure=False) for clause in clauses)
+            for clause in _own_clauses(slot, _CALL, with_outside=bool(slot.language))
+        ]
 
     def _include_lines(self) -> Iterator[Use]:
         binding = self._subject.binding
@@ -130,6 +149,10 @@ class UseFinder:
         reader = self._navigator.links.reader(source, self._budget.spent)
         for link, certain in reader.uses_of_local(subject.name, subject.binding.found):
             yield Use(source.path, source.key, source.language, link, certain)
+
+
+def _verdict(search: LinkSearch, link: Link, family: str) -> bool | None:
+    return search.wanted.judge(link.name, link.role, link.way, link.meaning, family)
 
 
 def _search_for(

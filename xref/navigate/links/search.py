@@ -105,7 +105,7 @@ class LinkSearch:
 
     def count(self) -> Counter[tuple[str, bool]] | None:
         """By role and certainty. None where that would take about as long as listing them."""
-        if not self._unlinked.at_most(_MOST_COUNTED_ON_DEMAND) or self._workspace.prefer:
+        if not self.reads_little or self._workspace.prefer:
             return None
         total, unlinked = Counter(self._count.uses), set(self._unlinked)
         if unusable := self._linked_keys & (unlinked | self._not_saved):
@@ -120,6 +120,10 @@ class LinkSearch:
             if not isinstance(reader, list):
                 total.update((use.role, use.certain) for use in self._uses_read_by(reader))
         return None if self._budget.ran_out else total
+
+    @property
+    def reads_little(self) -> bool:
+        return self._unlinked.at_most(_MOST_COUNTED_ON_DEMAND)
 
     @property
     def files(self) -> tuple[FileSet, FileSet]:
