@@ -232,6 +232,28 @@ def test_a_tree_describes_its_own_framework(tmp_path):
     assert losses(index.kernels("outer")) == [("at::zeros", steps.LIBRARY)]
 
 
+def test_a_table_is_found_by_any_glob_that_fits_it(tmp_path):
+    globs = {
+        "a/ops.yaml": "a/ops.*",
+        "b/ops.yaml": "b/**",
+        "cd/ops.yaml": "c*.yaml",
+        "e/ops.yaml": "{e/ops.yaml,f}",
+        "g/ops.yaml": "./g/op?.yam[kl]",
+    }
+    settings = "[[patterns]]\npath = '*.yaml'\npattern = '^- op: (?P<name>\\w+)'\n" + "".join(
+        f"[[chain.tables]]\npath = '{glob}'\nmodules = ['mini']\nhome = 'home'\n"
+        "python_names = [{ name = 'mini.{0}' }]\n"
+        for glob in globs.values()
+    )
+    files = {path: f"- op: op_{path[0]}\n" for path in globs}
+    launcher = "__global__ void k_X() {}\nnamespace home { void op_X() { k_X<<<1, 1>>>(); } }\n"
+    code = "".join(launcher.replace("X", path[0]) for path in globs)
+    index = make_index(tmp_path, files | {"xref.toml": settings, "ops.cu": code})
+    for path in globs:
+        answer = index.kernels(operator := f"mini.op_{path[0]}")
+        assert (answer.starts, names(answer)) == ([operator], [f"k_{path[0]}"])
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

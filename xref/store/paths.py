@@ -12,7 +12,7 @@ from xref.store.rank import penalty
 from xref.store.records import stamp_of
 
 END = "\0"
-"""Stands after the path in `PATH_TEXT`, and a slash stands before it."""
+"""Stands after the path in `PATH_TEXT`, and a slash stands before it. It cannot be sought alone."""
 LONGEST_TEXT = 200
 """A longer text is sought by its start, which may select more."""
 

@@ -41,10 +41,13 @@ def _rules(own: tuple[PatternRule, ...]) -> list[tuple[PatternRule, re.Pattern[s
 
 def path_pattern(glob: str) -> re.Pattern[str]:
     """Matches `/` and a path that ends in the glob, from any folder on. One `{a,b}` gives a choice."""
+    return re.compile("|".join(map(translate, path_globs(glob))))
+
+
+def path_globs(glob: str) -> list[str]:
+    """What `path_pattern` matches, as globs for `fnmatch`, whose stars take slashes too."""
     glob = glob.replace("**/", "*").removeprefix("./").lstrip("/")
-    return re.compile(
-        "|".join(translate(one if one.startswith("*") else f"*/{one}") for one in choices(glob))
-    )
+    return [one if one.startswith("*") else f"*/{one}" for one in choices(glob)]
 
 
 def choices(glob: str) -> list[str]:

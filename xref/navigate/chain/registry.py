@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xref.languages.binding import is_visible
 from xref.languages.qualifiers import is_named, split_name
 from xref.languages.rules.chain import Table, first_group
+from xref.languages.rules.patterns import path_globs
 from xref.model.facts import FUNCTION_KINDS, TYPE_KINDS, Located
 from xref.model.languages import family_of, has_grammar
 from xref.navigate.chain.steps import (
@@ -59,12 +60,10 @@ class Setting(NamedTuple):
     text: str
 
 
-def _called(glob: str) -> Filter:
-    """At least the files whose name fits."""
-    if not any(sign in glob for sign in "*?[{\\"):
-        return holding(Field.NAME_TEXT, f"/{glob}{END}")
-    start, end = re.split(r"[*?\[{\\]", glob)[0], re.split(r"[*?\]}\\]", glob)[-1]
-    return AllOf((holding(Field.NAME_TEXT, f"/{start}"), holding(Field.NAME_TEXT, end + END)))
+def _fitting(glob: str) -> Filter:
+    """At least the files whose path fits one of the `path_globs`."""
+    *pieces, last = re.split(r"\[.*\]|[*?]", glob)
+    return AllOf(tuple(holding(Field.PATH_TEXT, one) for one in (*pieces, last and last + END) if one))
 
 
 class Registry:
@@ -79,9 +78,9 @@ class Registry:
         """By path and name, the entries of the tables that a rule describes."""
 
         def read() -> dict[str, dict[str, list[Entry]]]:
-            names = [table.rule.path.rpartition("/")[2] for table in self.rules.tables]
+            globs = [glob for table in self.rules.tables for glob in path_globs(table.rule.path)]
             snapshot = self._workspace.snapshot
-            named = select(snapshot, AnyOf(tuple(map(_called, names))))
+            named = select(snapshot, AnyOf(tuple(map(_fitting, globs))))
             records = sorted(
                 (one for one in records_of(snapshot, named) if self.rules.table_of(one.path)),
                 key=lambda one: one.key,
