@@ -12,9 +12,13 @@ from indexer.update import update_index
 from tests import support
 from xref.query import parser
 from xref.query.file_filters import path_test
+from xref.query.keys import united
 from xref.store import open_engine
+from xref.store.filesets import having
+from xref.store.filters import AnyOf, Field
 from xref.store.rank import penalty
 from xref.store.snapshot import Snapshot
+from xref.store.terms import has
 
 FOLDERS = ["", "a/", "a/b/", "A b/", "a.b/", "ab/net/", "net/", "test/", "größe/ß/", "third_party/a/"]
 STEMS = ["net", "Net", "ab", "a b", "net_ab", "tenet", "ban", "straße", "pool"]
@@ -193,3 +197,13 @@ def test_folders_and_status(built, monkeypatch, is_split):
             )
     status = index.status()
     assert (status.files, list(status.languages)) == (len(records), languages(records))
+
+
+def test_a_union_of_very_many_sets_does_not_nest(built):
+    """As for the words of a long `msg:`."""
+    reader = open_engine(str(built[0])).reader()
+    words = ["size", *(f"absent{number}" for number in range(600)), "pool"]
+    each = [having(reader, has(Field.WORD, word)) for word in words]
+    union = united(each)
+    assert union.where == AnyOf(tuple(one.where for one in each))
+    assert list(union) == sorted({*each[0], *each[-1]}) != []

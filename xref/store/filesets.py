@@ -176,7 +176,9 @@ class _Asked(FileSet):
         if other is self or (isinstance(other, Listed) and not other):
             return self
         if self.where is not None and (theirs := filter_of(other)) is not None:
-            return _Matching(self.reader, AnyOf((self.where, theirs)))
+            # Kept flat: a message of hundreds of words would nest deeper than Python or an engine can go.
+            either = (one.parts if isinstance(one, AnyOf) else [one] for one in (self.where, theirs))
+            return _Matching(self.reader, AnyOf(tuple(chain(*either))))
         return _Either(self.reader, [self, other])
 
     def __sub__(self, other: FileSet) -> FileSet:
