@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -9,10 +10,12 @@ import xref
 from indexer import update_index
 from indexer.shelf import Shelf
 from indexer.watch import run_watcher
-from tests.indexer.helpers import eventually, function, git
+from tests.indexer.helpers import eventually, function, git, snapshot
 from tests.revisions.support import Indexed, commit
 from tests.support import run_xref
 from xref.settings import Settings
+from xref.store import open_engine
+from xref.store.records import CHUNK
 
 FIRST = {"a.c": function("old"), "same.c": function("same"), "keys/secret.c": function("secret")}
 SECOND = {"a.c": function("new"), "same.c": function("same")}
@@ -51,6 +54,28 @@ def test_a_file_is_parsed_and_stored_once(repository, tmp_path, extracted):
     git(repository, "checkout", "-q", "v2")
     assert (indexed.update().revisions_indexed, extracted) == (1, ["b.c"])
     assert indexed.update().revisions_indexed == 0
+
+
+def test_check_covers_the_files_that_only_a_revision_has(repository, tmp_path):
+    indexed = Indexed(repository, tmp_path, revisions=["v*"])
+    assert indexed.index.check() == []
+    old = snapshot(indexed.location).at("v1").file("a.c")
+    with closing(open_engine(str(indexed.location)).writer()) as writer:
+        writer.replace([old.slot], [], CHUNK)
+        writer.commit()
+    assert indexed.index.check() == ["a.c has 0 of its 1 chunks of text"]
+
+
+def test_folders_whose_long_paths_start_alike_are_told_apart(tmp_path):
+    one, other = (f"{'long/' * 50}{name}" for name in ("one", "other"))
+    files = {"f.c": "void f() {}", f"{one}/a.c": "void a() { f(); }"}
+    root = commit(
+        commit(tmp_path / "repository", files, "v1"), files | {f"{other}/b.c": "void b() { f(); }"}, "v2"
+    )
+    index = Indexed(root, tmp_path, revisions=["v*"], link=True).index
+    assert index.revisions_with(other)[0] == ["v2"]
+    calls = index.callers("f", within=other)
+    assert ([call.caller for call in calls.calls], calls.total) == (["b"], 1)
 
 
 def test_what_no_view_holds_is_freed(repository, tmp_path):

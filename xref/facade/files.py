@@ -31,9 +31,10 @@ from xref.store.engine import Damaged
 from xref.store.filters import AnyOf, Field
 from xref.store.finder import MAX_QUERY_LENGTH, find_paths
 from xref.store.listings import list_folder
+from xref.store.paths import under
 from xref.store.records import FILE, READABLE_FORMATS, Chunk, Meta
 from xref.store.snapshot import Snapshot, of_kind
-from xref.store.terms import has, has_prefix
+from xref.store.terms import has
 from xref.store.views import StoredRevision, View
 
 _LONGEST_PLACE = 1000
@@ -128,9 +129,9 @@ class FileQuestions(ProjectQuestions):
     def revisions_with(self, path: str) -> tuple[list[str], str]:
         """The revisions that have a file or a folder of this path; and the same as ranges, in words."""
         views, hidden = self._snapshot().views, self._view.hidden
-        owners = AnyOf((has(Field.OWNER, path), has_prefix(Field.OWNER, f"{path}/")))
-        stored = FrozenBitMap(views.reader.numbers(of_kind(FILE, owners), "slot"))
         places = {name: place for place, name in enumerate(views.revisions(hidden))}
+        owners = AnyOf((has(Field.OWNER, path), under(path)))
+        stored = FrozenBitMap(views.reader.numbers(of_kind(FILE, owners), "slot") if places else ())
         names = [
             name
             for name in places
@@ -163,7 +164,7 @@ class FileQuestions(ProjectQuestions):
         return True
 
     def check(self) -> list[str]:
-        """Verify the index's checksums and that each file is whole. Gives one line for each fault."""
+        """Verify the checksums, and that each file of any revision is whole. Gives a line for each fault."""
         try:
             return self._engine.check() or self._snapshot().incomplete_files()
         except Damaged as error:

@@ -17,7 +17,7 @@ from xref.store.compression import decompress
 from xref.store.engine import Document, Reader
 from xref.store.filters import Above, AllOf, Field, Filter, Has, NumberIn
 from xref.store.records import Chunk, FileRecord, SkippedFile, SymbolBlock, decoder
-from xref.store.terms import has
+from xref.store.terms import has, has_prefix, term
 from xref.store.views import DEFAULT_VIEW, StoredRevision, View, Views
 
 if TYPE_CHECKING:
@@ -147,6 +147,13 @@ class Snapshot:
     def has_folder(self, path: str) -> bool:
         return bool(self.keys(paths.under(path), 1))
 
+    def all_below(self, folder: str) -> Filter:
+        """The documents of every kind that belong to the files below a folder."""
+        by_start = has_prefix(Field.OWNER, f"{folder}/")
+        if by_start.prefix == term(Field.OWNER, f"{folder}/"):
+            return by_start
+        return key_in(self.keys(paths.under(folder)))  # A prefix that was cut would select neighbours too.
+
     def _dated(self, record: FileRecord) -> FileRecord:
         """Views share a record, and its time is that of the working tree."""
         assert self.revision
@@ -182,15 +189,16 @@ class Snapshot:
         return replace(skipped, reason=records.LEADS_OUT) if is_hidden else skipped
 
     def incomplete_files(self) -> list[str]:
-        """One line for each file whose stored text has not the number of chunks that its record gives."""
-        faults, files = list[str](), self.each_file()
-        while batch := list(islice(files, _RECORDS_AT_ONCE)):
-            stored = Counter(self.reader.numbers(of_kind(records.CHUNK, key_in(one.key for one in batch))))
-            faults += (
-                f"{record.path} has {stored[record.key]} of its {record.chunks} chunks of text"
-                for record in batch
-                if stored[record.key] != record.chunks
-            )
+        """One line for each file whose stored text has not the number of chunks that its record gives.
+        It covers the files of every view, unless this one has hidden projects."""
+        reader = self.reader if self.view.hidden else self.views.reader
+        identity = "key" if self.meta.format_version == 1 else "slot"
+        faults, keys = list[str](), ascending_keys(reader, of_kind(records.FILE))
+        while batch := list(islice(keys, _RECORDS_AT_ONCE)):
+            stored = Counter(reader.numbers(of_kind(records.CHUNK, key_in(batch)), identity))
+            for record in map(_decode_file, reader.fetch(of_kind(records.FILE, key_in(batch)))):
+                if (chunks := stored[getattr(record, identity)]) != record.chunks:
+                    faults.append(f"{record.path} has {chunks} of its {record.chunks} chunks of text")
         return sorted(faults)
 
     # Text

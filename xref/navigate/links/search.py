@@ -31,7 +31,7 @@ from xref.store.links import StoredLinks, in_order
 from xref.store.paths import under
 from xref.store.records import FileRecord
 from xref.store.snapshot import key_in
-from xref.store.terms import has, has_prefix
+from xref.store.terms import has
 
 if TYPE_CHECKING:
     from xref.navigate.links.reading import LinkReader
@@ -131,7 +131,7 @@ class LinkSearch:
     @cached_property
     def _where(self) -> list[Filter]:
         place = self._within
-        return [AnyOf((has(Field.OWNER, place), has_prefix(Field.OWNER, place + "/")))] if place else []
+        return [AnyOf((has(Field.OWNER, place), self._snapshot.all_below(place)))] if place else []
 
     def _counted(self, *where: Filter) -> Count:
         wanted = self.wanted
