@@ -43,12 +43,13 @@ def install(app: Flask, index: Index, admission: Admission) -> None:
     @app.before_request
     def check_request() -> None:
         _check_host(names)
-        user, is_operator, is_owner = NOBODY, True, False
-        if request.endpoint not in _OPEN_ENDPOINTS and not is_signed(admission.hook_secret):
-            user, has_token = _sign_in(index, admission.token, admission.trust_proxy)
-            if admission.owner_only:
-                _check_user()
-            is_owner, is_operator = admission.owner_only and user == NOBODY, has_token and user == NOBODY
+        if request.endpoint in _OPEN_ENDPOINTS or is_signed(admission.hook_secret):
+            g.widest_index = index  # For that route alone: nobody is admitted to read.
+            return
+        user, has_token = _sign_in(index, admission.token, admission.trust_proxy)
+        if admission.owner_only:
+            _check_user()
+        is_owner, is_operator = admission.owner_only and user == NOBODY, has_token and user == NOBODY
         g.index = index if is_owner else index.for_user(user.name, user.groups)
         g.widest_index = index if is_operator else g.index
         g.user, g.is_admitted = user, True

@@ -1,6 +1,6 @@
 """A line and a column mean something only in one version of a file, so a request may name the one it saw."""
 
-from flask import request
+from flask import g, request
 
 from web.context import current_index
 from xref.errors import NotFound, XrefError
@@ -15,7 +15,7 @@ class Outdated(XrefError):
 def check_seen() -> None:
     """`seen` is the start of the file's SHA-256. The check holds, because a request reads one commit."""
     seen, path = request.args.get("seen"), (request.view_args or {}).get("path") or request.args.get("path")
-    if not (seen and path):
+    if not (seen and path and g.get("is_admitted")):
         return
     try:
         is_same = current_index().file(path).sha256.startswith(seen)

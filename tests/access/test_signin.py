@@ -76,6 +76,17 @@ def test_no_shared_cache_may_keep_a_reply(site):
         assert control.private and not control.public
 
 
+def test_what_needs_no_token_tells_nothing_of_the_files(site):
+    client = make_client(site.index, token=TOKEN, hook_secret="the-hook-secret")
+    hook = {"path": "/api/sync", "method": "POST", "headers": bearer("the-hook-secret")}
+    for request in {"path": "/api/health"}, {"path": "/api/v1/system/ping"}, hook:
+        plain = client.open(**request)
+        assert plain.status_code != 401
+        for path in "app/a.c", "app/none.c":
+            reply = client.open(**request, query_string={"path": path, "seen": "none"})
+            assert (reply.status_code, reply.text) == (plain.status_code, plain.text)
+
+
 def test_whoever_may_read_nothing_is_told_so(tmp_path):
     site = Small(tmp_path, app="readers = []", vault=RULE)
     client = client_of(site.index, "other")
