@@ -113,6 +113,8 @@ class RevisionPass:
         self._shelf, self._audiences = ledger.shelf, audiences(tree.meta.readers)
         self._earlier: Callable[[], Views] = (lambda: old.views) if old else self._shelf.views
         self._origins: dict[str, _Origin] = {}
+        self._unmatched: set[str] = set()
+        """The projects that are known to have no revision."""
         self._next_commit = 0.0
         self.warnings: list[str] = []
         self.indexed = self.dropped = self.files_done = self.files_found = 0
@@ -146,10 +148,18 @@ class RevisionPass:
                 for name, (commit, date) in self._refs_of(project, globs).items():
                     revision = found.setdefault(name, StoredRevision(name, {}, {}))
                     revision.commits[project.name], revision.dates[project.name] = commit, date
+        self._warn_of_unmatched()
         if len(found) > MOST_REVISIONS:
             self.warnings.append(f"over {MOST_REVISIONS:,} revisions match, so only the newest are indexed")
         newest = sorted(found.values(), key=lambda revision: -revision.date)[:MOST_REVISIONS]
         return {one.name: replace(one, rules=self._rules_of(one)) for one in newest}
+
+    def _warn_of_unmatched(self) -> None:
+        """Globs that projects share need not match in each."""
+        wanted = self._tree.meta.revisions
+        useful = {glob for name, globs in wanted.items() if name not in self._unmatched for glob in globs}
+        if idle := dict.fromkeys(glob for globs in wanted.values() for glob in globs if glob not in useful):
+            self.warnings.append(f"no branch or tag matches {', '.join(idle)}")
 
     def _rules_of(self, revision: StoredRevision) -> int:
         selections = [self._tree.meta.selections[project] for project in revision.commits]
@@ -170,14 +180,16 @@ class RevisionPass:
                 dates = {one.commits[name]: one.dates[name] for one in stored}
                 dates |= commit_dates(mount.repository, set(commits.values()) - dates.keys())
                 self._origins[name] = _Repository(self._tree, project, mount)
-                if not commits and not self._tree.meta.projects:
-                    self.warnings.append(f"no branch or tag matches {', '.join(globs)}")
+                if not commits:
+                    self._unmatched.add(name)
                 return {ref: (commit, dates[commit]) for ref, commit in commits.items()}
             cause = "it is not in a git repository"
         except GitFailed as error:
             cause = str(error)
         if stored or not self._tree.meta.projects or mount:
             self.warnings.append(f"the revisions of {project.folder} are not followed: {cause}")
+        elif name not in self._tree.meta.mirrors:  # One that is not cloned yet may have some.
+            self._unmatched.add(name)
         self._origins[name] = _Kept(project, self._earlier)
         return {one.name: (one.commits[name], one.dates[name]) for one in stored}
 

@@ -11,8 +11,8 @@ from indexer.shelf import Shelf
 from indexer.watch import run_watcher
 from tests.indexer.helpers import eventually, function, git
 from tests.revisions.support import Indexed, commit
-from tests.support import run_xref
-from xref.settings import Settings
+from tests.support import run_xref, write_tree
+from xref.settings import ProjectSettings, Settings
 
 FIRST = {"a.c": function("old"), "same.c": function("same"), "keys/secret.c": function("secret")}
 SECOND = {"a.c": function("new"), "same.c": function("same")}
@@ -123,6 +123,17 @@ def test_projects_and_a_root_inside_its_repository(tmp_path):
     commit(tmp_path / "tree/one", {"keys/other.c": function("later")})
     inner = Indexed(tmp_path / "tree/one/keys", tmp_path / "inner", revisions=["v1"]).index
     assert inner.at("v1").find_files("").paths == ["secret.c"]
+
+
+def test_globs_that_match_in_none_of_their_projects_give_a_warning(tmp_path):
+    commit(tmp_path / "tree/one", {"a.txt": "one"}, "v1")
+    commit(tmp_path / "tree/two", {"b.txt": "two"})
+    write_tree(tmp_path / "tree", {"plain/c.txt": "three"})
+    indexed = Indexed(tmp_path / "tree", tmp_path, projects=True, revisions=["w*"])
+    assert indexed.summary.warnings == ["no branch or tag matches w*"]
+    assert indexed.update(revisions=["v*"]).warnings == []
+    own = Settings(projects={"two": ProjectSettings(revisions=("release/*",))})
+    assert indexed.update(settings=own).warnings == ["no branch or tag matches release/*"]
 
 
 def test_submodules_are_read_at_their_own_commits(repository, tmp_path):
