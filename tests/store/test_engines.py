@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 from pyroaring import FrozenBitMap
 
 from tests import support
@@ -127,6 +128,13 @@ def test_completions_and_near_spellings_leave_out_deleted_terms(engine, writer):
     assert engine.reader().terms(Field.WORD, "stri", 5) == ["string", "stride"]
     assert engine.reader().near_terms(Field.WORD, "tsride", 5) == ["stride"]
     assert engine.reader().near_terms(Field.WORD, "stripes", 5) == ["stride"]
+
+
+def test_terms_outside_a_view_do_not_crowd_out_its_near_spellings(engine, writer):
+    crowd = [f"stride{ending}" for ending in "abcdefghij"]
+    stored = document("a", 1, *crowd), document("b", 2, *crowd), document("c", 3, "stridez")
+    put(writer, *(replace(one, slot=one.key) for one in stored))
+    assert engine.reader().within(FrozenBitMap([3])).near_terms(Field.WORD, "stride_", 1) == ["stridez"]
 
 
 def test_a_second_writer_is_refused_until_the_first_closes(engine, writer):

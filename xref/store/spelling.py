@@ -24,9 +24,13 @@ def single_edits(text: str) -> set[str]:
     return edits - {""}
 
 
+def most_slips(text: str) -> int:
+    return 1 if len(text) < 6 else 2
+
+
 def nearest(text: str, known: Iterable[str], count: Callable[[str], int], limit: int) -> list[str]:
     """The nearest known terms; of equally near ones, the commonest first."""
-    slips = 1 if len(text) < 6 else 2
+    slips = most_slips(text)
     close = process.extract(text, sorted(known), scorer=OSA.distance, score_cutoff=slips, limit=None)
     ranked = sorted((distance, -count(term), term) for term, distance, _ in close if distance)
     return [term for _, documents, term in ranked if documents][:limit]

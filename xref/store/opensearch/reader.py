@@ -31,6 +31,7 @@ _PAYLOADS_AT_ONCE = 1000
 _KEYS_ON_TRIAL = 1500  # So many are sent in vain if there are too many.
 _MOST_CLAUSES = 800  # The engine allows 1,024 in all, and the commit's own filter takes some.
 _TERMS_AT_ONCE = 500
+_SPARE_SPELLINGS = 5000
 _MOST_BUCKETS = 65_000
 _WANTED = "_shards,timed_out,aggregations,suggest,hits.total,hits.hits.sort,hits.hits._source"
 _PREFIXES_AT_ONCE = 40  # The engine takes a regex of up to 1,000 characters.
@@ -135,14 +136,17 @@ class OpenSearchReader:
         return int(self._search(where, {"size": 0, "track_total_hits": True})["hits"]["total"]["value"])
 
     def known_terms(self, field: Field, terms: Collection[str]) -> set[str]:
-        known, waiting = set[str](), sorted(terms)
+        return {term for term, count in self._counts(field, terms).items() if count}
+
+    def _counts(self, field: Field, terms: Collection[str]) -> dict[str, int]:
+        counts, waiting = dict[str, int](), sorted(terms)
         for first in range(0, len(waiting), _TERMS_AT_ONCE):
             some = waiting[first : first + _TERMS_AT_ONCE]
             each = {"filters": {"filters": [{"term": {field: term}} for term in some]}}
             reply = self._search(Has(field, tuple(some)), {"size": 0, "aggs": {"each": each}})
             buckets = reply["aggregations"]["each"]["buckets"]
-            known.update(term for term, bucket in zip(some, buckets, strict=True) if bucket["doc_count"])
-        return known
+            counts.update((term, bucket["doc_count"]) for term, bucket in zip(some, buckets, strict=True))
+        return counts
 
     def fetch(self, where: Filter, limit: int | None = None) -> list[bytes]:
         hits = self._hits(where, ("key",), limit, _PAYLOADS_AT_ONCE, {})
@@ -177,11 +181,13 @@ class OpenSearchReader:
     def near_terms(self, field: Field, text: str, limit: int) -> list[str]:
         from xref.store import spelling
 
-        options = {"field": field, "size": limit * 4, "prefix_length": 0, "min_word_length": 2}
+        # The suggester knows no view, so it gives far more than are wanted, and the view's counts decide.
+        size, slips = limit + _SPARE_SPELLINGS, spelling.most_slips(text)
+        options = {"field": field, "size": size, "max_edits": slips, "prefix_length": 0, "min_word_length": 2}
         asking = {"near": {"text": text, "term": {**options, "suggest_mode": "always"}}}
         reply = self._search(AnyOf(()), {"size": 0, "suggest": asking})
         known = [option["text"] for entry in reply["suggest"]["near"] for option in entry["options"]]
-        return spelling.nearest(text, known, lambda term: self.count(Has(field, (term,))), limit)
+        return spelling.nearest(text, known, self._counts(field, known).__getitem__, limit)
 
     def _hits(
         self, where: Filter, order: Sequence[str], limit: int | None, page: int, options: Json
