@@ -60,6 +60,8 @@ def test_addresses_on_forges(url, forge, address):
         ('projects.a.url = "https://hush/word@forge.test/a"', "%2F"),
         ('projects.a.url = "https://forge.test/a?token=hush"', "write it as"),
         ('projects.a.url = "me:hush@forge.test/a"', "write it as"),
+        ('projects.a.url = "https//me:hush@forge.test/a"', "write it as"),
+        ('projects.a.url = "file://me:hush@forge.test/a"', "write it as"),
         ('projects.a.url = "ext::hush"', "write it as"),
         ('projects.a.url = "--upload-pack=hush"', "write it as"),
         ('projects.a.root = "https://hush@forge.test/a"', "as `url`"),

@@ -60,6 +60,8 @@ def parse_remote(url: str) -> Remote:
     scheme, has_scheme, rest = url.partition("://")
     if not url.isprintable() or url.startswith("-") or url != url.strip():
         raise ValueError(_FORMS)
+    if re.match(r"(?:file:|\w*)//[^/]*@", url):  # It would pass for a folder, and be shown whole.
+        raise ValueError(_FORMS)
     if has_scheme and scheme == "file":
         return Remote("file", "file://", rest)
     if not has_scheme:
