@@ -7,7 +7,7 @@ import time
 import click
 
 from indexer.command import index_command
-from indexer.mirror.fetching import forget, unnamed_clones
+from indexer.mirror.fetching import forget, unnamed_mirrors
 from indexer.mirror.schedule import fetch_once
 from indexer.tree import Request
 from xref.cli.options import config_option, index_option
@@ -66,10 +66,10 @@ def sync_command(
             click.echo(f"warning: {problem}", err=True)
     counts = f"{changed:,} changed, {asked - changed - failed:,} unchanged, {failed:,} failed"
     click.echo(f"Fetched in {time.monotonic() - started:.1f} s: {counts}.")
-    for project, folder in unnamed_clones(site).items():
+    for project, place in unnamed_mirrors(site).items():
         if prune:
-            forget(site, project, folder)
-        click.echo(f"{folder} is {'deleted' if prune else 'no longer used; --prune deletes it'}.")
+            forget(site, project, place)
+        click.echo(f"{place} is {'deleted' if prune else 'no longer used; --prune deletes it'}.")
     if not no_index and (is_url(site.location) or not is_current(open_engine(site.location)) or site.is_new):
         try:
             context.invoke(

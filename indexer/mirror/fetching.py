@@ -59,20 +59,35 @@ def lock_of(site: Site, project: str) -> FileLock:
     return FileLock(site.beside(project, LOCK), mode=0o600)
 
 
-def unnamed_clones(site: Site) -> dict[str, Path]:
-    """By project: those of xref's own, whole or not, that the settings no longer name."""
-    found = {folder.stem: folder for ending in (DRAFT, ENDING) for folder in site.folder.glob(f"*{ending}")}
-    return {name: at for name, at in sorted(found.items()) if name not in site.remotes and clones.is_ours(at)}
+def unnamed_mirrors(site: Site) -> dict[str, Path]:
+    """By project that the settings no longer name: its clone, whole or not, or else the record of its failed
+    fetches. The folder may hold others' files too."""
+    found = {
+        place.stem: place
+        for ending, is_ours in ((RECORD, _is_record), (DRAFT, clones.is_ours), (ENDING, clones.is_ours))
+        for place in site.folder.glob(f"*{ending}")
+        if place.stem not in site.remotes and is_ours(place)
+    }
+    return dict(sorted(found.items()))
 
 
-def forget(site: Site, project: str, folder: Path) -> None:
+def _is_record(file: Path) -> bool:
+    with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
+        return msgspec.json.decode(file.read_bytes(), type=dict).keys() == set(Record.__struct_fields__)
+    return False
+
+
+def forget(site: Site, project: str, place: Path) -> None:
     draft = site.beside(project, DRAFT)
     with lock_of(site, project):
-        if folder != draft:  # What a kill leaves must not pass for a mirror.
+        if place.suffix == ENDING:  # What a kill leaves must not pass for a mirror.
             clones.remove(draft)
-            folder.rename(draft)
+            place.rename(draft)
         site.beside(project, RECORD).unlink(missing_ok=True)
-        clones.remove(draft)
+        if place.suffix != RECORD:
+            clones.remove(draft)
+        with suppress(OSError):  # Windows deletes it on release, and not before.
+            site.beside(project, LOCK).unlink()
 
 
 class Mirror:

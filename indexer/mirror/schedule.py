@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 import queue
 import threading
 import time
@@ -22,6 +23,8 @@ _NOTE_SECONDS = 1.0
 _SETTINGS_SECONDS = 2.0
 # A remote that is silent for so long gives up its place, so that a few dead ones hold up no other.
 _SILENT_SECONDS = 2.0
+# So does one that has answered, and then stalls. Only a first clone is expected to take as long.
+_SLOW_SECONDS = 60.0
 _MOST_SILENT = 32
 _FIRST_RETRY_SECONDS = 15.0
 _LONGEST_RETRY_SECONDS = 3600.0
@@ -51,6 +54,7 @@ class _Pool:
     def __init__(self, site: Site) -> None:
         self.site, self._engine = site, open_engine(site.location)
         self.running: dict[str, Transport] = {}
+        self._slow_at: dict[str, float] = {}
         self._ended: queue.SimpleQueue[Outcome] = queue.SimpleQueue()
         self._unnoted: dict[str, Fetch] = {}
         self._next_note = 0.0
@@ -63,10 +67,15 @@ class _Pool:
     @property
     def has_room(self) -> bool:
         now, at_once = time.monotonic(), self.site.settings.mirrors.at_once
-        silent = sum(now - (each.waiting_since or now) > _SILENT_SECONDS for each in self.running.values())
+        silent = sum(
+            now - (transport.waiting_since or now) > _SILENT_SECONDS or now > self._slow_at[project]
+            for project, transport in self.running.items()
+        )
         return len(self.running) - min(silent, _MOST_SILENT) < at_once
 
     def start(self, project: str) -> None:
+        is_cloned = os.path.exists(self.site.folder_of(project))
+        self._slow_at[project] = time.monotonic() + _SLOW_SECONDS if is_cloned else math.inf
         transport = self.running[project] = Transport(self.site.settings.mirrors)
         threading.Thread(target=self._fetch, args=(self.site, project, transport), daemon=True).start()
 

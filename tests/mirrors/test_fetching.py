@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
@@ -14,7 +15,7 @@ from indexer.mirror import schedule
 from indexer.mirror.schedule import fetch_once, pause_after
 from tests.mirrors.support import free_port, guarded_http, stalling
 from tests.repositories import Repo
-from tests.support import bytes_below, make_client
+from tests.support import bytes_below, make_client, write_tree
 from xref.cli import main
 
 
@@ -100,6 +101,21 @@ def test_a_remote_that_hangs_holds_up_no_other(forge, site, monkeypatch):
         assert "did not answer within 0.2 s" in next(fetch_once(site.plan)).fetch.error
 
 
+def test_a_remote_that_hangs_amid_a_fetch_holds_up_no_other(forge, site, monkeypatch):
+    monkeypatch.setattr(schedule, "_SLOW_SECONDS", 0.05)
+    remote = forge.repo("app", {"a.c": "int found;\n"})
+    forge.repo("new")
+    with stalling(forge.port, None) as relay:
+        site.configure(
+            "mirrors.at_once = 1", hangs=forge.url("app", relay.server_address[1]), new=forge.url("new")
+        )
+        assert next(fetch_once(site.plan, ["hangs"])).has_changed
+        remote.commit("Go on", {"noise.bin": random.Random(1).randbytes(50_000)})
+        relay.after_bytes = 10_000
+        with closing(fetch_once(site.plan)) as outcomes:
+            assert next(outcomes).project == "new" and relay.has_stalled.wait(30)
+
+
 def test_a_kill_during_a_clone_leaves_no_git_and_no_half_mirror(forge, site):
     forge.repo("app", {"a.c": "int whole;\n", "noise.bin": random.Random(1).randbytes(200_000)})
     with stalling(forge.port, 50_000) as relay:
@@ -158,12 +174,11 @@ def test_only_a_mirror_of_our_own_is_fetched_into_or_pruned(forge, site):
     site.configure('mirrors.folder = "clones"', mine=forge.url("app"), app=forge.url("app"))
     assert "left alone" in site.sync()["mine"].fetch.error and not site.paths("mine")
     site.configure('mirrors.folder = "clones"', other=forge.url("app"))
+    write_tree(own.root.parent, {"package.json": "{}", "package.lock": ""})
     options = "--config", str(site.config), "--index", site.location
     assert CliRunner().invoke(main, ["sync", "--prune", "--no-index", *options]).exit_code == 0
-    assert {name for name in os.listdir(own.root.parent) if name.endswith(".git")} == {
-        "mine.git",
-        "other.git",
-    }
+    left = ["mine.git", "other.git", "other.json", "other.lock", "package.json", "package.lock"]
+    assert sorted(os.listdir(own.root.parent)) == left
     assert own.git("for-each-ref", "--format=%(objectname)") == head
 
 
