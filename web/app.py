@@ -98,10 +98,12 @@ def _http_failure(error: HTTPException) -> ResponseReturnValue:
 
 
 def _mark_incomplete(response: Response) -> Response:
-    """For replies with no place for a caveat: raw text, and the shapes of OpenGrok's API."""
-    if g.get("is_admitted") and request.path.startswith(("/api/v1/", "/raw/", "/download/")):
+    """For replies with no place for a caveat: raw text, and the shapes of OpenGrok's API. Its search goes by
+    its own answer."""
+    is_bare = request.path.startswith(("/api/v1/", "/raw/", "/download/"))
+    if g.get("is_admitted") and is_bare and request.endpoint != "opengrok.v1.search":
         with suppress(XrefError):
-            if current_index().summary().caveat:
+            if current_index().caveat_for((request.view_args or {}).get("path", "")):
                 response.headers[api.TRUNCATED_HEADER] = "true"
     return response
 

@@ -60,7 +60,7 @@ class _IndexState(Collector):
         behind = time.time() - state.lag.since if state.lag else 0
         unlinked = state.linking.total - state.linking.done if state.linking else 0
         for name, meaning, value in (
-            ("whole", "1 unless every answer is marked incomplete.", not state.caveat),
+            ("whole", "1 unless the index or a mirror is behind.", not state.caveat),
             ("failing", "1 while updates of the index fail.", bool(state.lag and state.lag.failure)),
             ("behind_seconds", "For how long an update has been failing or pending.", behind),
             ("unlinked_files", "Files whose references are not stored yet.", unlinked),

@@ -98,11 +98,46 @@ def test_a_dropped_project_goes_without_a_rebuild(forge, three):
     assert [commit.message for commit in three.index.commits("hist:start").commits] == ["Start web"]
 
 
-def test_metrics_tell_of_cut_answers_and_failing_projects(forge, site, monkeypatch):
+@pytest.fixture
+def one_down(forge, site):
     forge.repo("app", {"a.c": "int one;\n"})
     site.configure(app=forge.url("app"), down=forge.url("app", free_port()))
     site.sync()
-    client = make_client(site.index)
+    return site.index
+
+
+def test_a_missing_project_marks_only_the_answers_that_it_may_bear_on(one_down):
+    index, client = one_down, make_client(one_down)
+    whole = [
+        "one project:app",
+        "one -project:down",
+        "hist:start project:a*",
+        "(project:app one) OR project:app",
+    ]
+    marked = ["one", "one project:*", "one OR project:app", "one -project:app", "def:one project:app"]
+    marked += ["-(two project:down) one", "one path:app/", "kind:variable project:app"]
+    assert [query for query in whole + marked if index.search(query).truncated] == marked
+    assert index.search("one project:app", literal=True).truncated
+    for answer in (
+        index.search("one", within="app/a.c"),
+        index.facets("one project:app"),
+        index.commits("hist:start", within="app"),
+        index.read("app/a.c"),
+        index.folder("app"),
+        index.history("app/a.c"),
+        index.blame(path="app/a.c"),
+    ):
+        assert not answer.truncated
+    for answer in index.folder(), index.search("one", within=["app", "down"]), index.references("one"):
+        assert answer.caveat == "the project down is not cloned and indexed yet"
+    with pytest.raises(xref.NotFound, match="not cloned"):
+        index.read("down/a.c")
+    addresses = "/raw/app/a.c", "/api/v1/search?full=one&projects=app", "/api/v1/search?full=one"
+    assert ["X-Xref-Truncated" in client.get(each).headers for each in addresses] == [False, False, True]
+
+
+def test_metrics_tell_of_cut_answers_and_failing_projects(one_down, monkeypatch):
+    client = make_client(one_down)
     client.get("/search?q=one")
     monkeypatch.setattr(budget.Budget, "caveat", "the time limit ran out")
     client.get("/api/search?q=one&limit=all")

@@ -3,7 +3,7 @@
 import copy
 import functools
 import os
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -30,6 +30,8 @@ A = TypeVar("A", bound=Answer)
 Asked = TypeVar("Asked", bound="IndexBase")
 
 State = tuple[Lag | None, Snapshot | None]
+Concerned = Callable[..., Collection[str]]
+"""From a snapshot and a question's arguments to the projects that its answer rests on."""
 
 
 class _Held(NamedTuple):
@@ -41,15 +43,33 @@ class _Held(NamedTuple):
 _held: ContextVar[_Held | None] = ContextVar("held", default=None)
 
 
-def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate[Asked, P], A]:
+def _every_project(snapshot: Snapshot, /, *_: object, **__: object) -> Collection[str]:
+    return snapshot.meta.projects
+
+
+def projects_holding(snapshot: Snapshot, paths: Iterable[str]) -> Collection[str]:
+    """All of them for the root, for a path in no project, and for no path at all."""
+    tops = {snapshot.project_of(path.lstrip("/")) for path in paths}
+    return tops if tops and tops <= snapshot.meta.projects.keys() else snapshot.meta.projects
+
+
+def project_of_path(
+    snapshot: Snapshot, /, path: str = "", *_: object, old_path: str | None = None, **__: object
+) -> Collection[str]:
+    return projects_holding(snapshot, (path, old_path or path))
+
+
+def question(
+    method: Callable[Concatenate[Asked, P], A], concerned: Concerned = _every_project
+) -> Callable[Concatenate[Asked, P], A]:
     """Holds one snapshot for a method of the facade, and adds to its answer what is amiss with that."""
 
     @functools.wraps(method)
     def ask(index: Asked, /, *arguments: P.args, **options: P.kwargs) -> A:
         with index.one_commit():
-            caveat = index._caveat_of(index._snapshot().meta, index._state()[0]) or how_moved(
-                index._snapshot()
-            )
+            snapshot = index._snapshot()
+            projects = functools.partial(concerned, snapshot, *arguments, **options)
+            caveat = index._caveat_of(snapshot, index._state()[0], projects)
             try:
                 answer = method(index, *arguments, **options)
             except NotFound as error:
@@ -61,7 +81,15 @@ def question(method: Callable[Concatenate[Asked, P], A]) -> Callable[Concatenate
     return ask
 
 
-def how_moved(snapshot: Snapshot) -> str:
+def question_about(
+    concerned: Concerned,
+) -> Callable[[Callable[Concatenate[Asked, P], A]], Callable[Concatenate[Asked, P], A]]:
+    """A `question` whose answer is whole while other projects' mirrors fail. None that binds names is such:
+    any project may declare them, or lend a macro."""
+    return lambda method: question(method, concerned)
+
+
+def _how_moved(snapshot: Snapshot) -> str:
     """Why a revision's answers are out of date, if so."""
     name = snapshot.view.revision
     failure = snapshot.views.missing_revisions(snapshot.view.hidden).get(name) if name else None
@@ -230,11 +258,19 @@ class IndexBase:
                 return printable("/".join(filter(None, (project, *place.relative_to(top).parts))))
         return None
 
-    def _caveat_of(self, meta: Meta, lag: Lag | None) -> str:
-        """Why every answer may be incomplete or out of date."""
-        if (caveat := caveat_of(meta, lag)) or not meta.mirrors:
-            return caveat
-        return mirror_caveat(meta, self._fetches.read())
+    def _caveat_of(
+        self, snapshot: Snapshot, lag: Lag | None, concerned: Callable[[], Collection[str]] | None = None
+    ) -> str:
+        """Why an answer may be incomplete or out of date. If a mirror bears on it, the words are those of the
+        status, by which a page tells that its banner has said them."""
+        meta = snapshot.meta
+        caveat = caveat_of(meta, lag)
+        if meta.mirrors and not caveat:
+            fetches = self._fetches.read()
+            caveat = mirror_caveat(meta, fetches, meta.mirrors)
+            if caveat and concerned and not mirror_caveat(meta, fetches, concerned()):
+                caveat = ""
+        return caveat or _how_moved(snapshot)
 
     def _root_of(self, meta: Meta) -> Path:
         return Path(os.path.normpath(os.path.join(self._engine.location, meta.root)))

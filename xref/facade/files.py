@@ -8,7 +8,7 @@ from typing import Any
 from pyroaring import FrozenBitMap
 
 from xref.errors import BadInput, Unavailable
-from xref.facade.base import check_paging, how_moved, question
+from xref.facade.base import check_paging, project_of_path, question, question_about
 from xref.facade.projects import ProjectQuestions
 from xref.freshness import caveat_of
 from xref.model.answer import Lag
@@ -59,7 +59,7 @@ class FileQuestions(ProjectQuestions):
             note=record.note,
         )
 
-    @question
+    @question_about(project_of_path)
     def read(self, path: str, *, first_line: int = 1, last_line: int | None = None) -> Excerpt:
         """A range of lines, both ends included, and the `#if` conditions in force there."""
         snapshot = self._snapshot()
@@ -80,7 +80,7 @@ class FileQuestions(ProjectQuestions):
         snapshot = self._snapshot()
         return snapshot.original(snapshot.file(path))
 
-    @question
+    @question_about(project_of_path)
     def folder(self, path: str = "") -> Folder:
         """What a folder holds: subfolders first, then files, each by name."""
         return list_folder(self._snapshot(), path.strip("/"))
@@ -154,6 +154,12 @@ class FileQuestions(ProjectQuestions):
         """`status` without its counts and lists, which the engine adds up anew after each commit."""
         return self._summary_of(*self._state())
 
+    def caveat_for(self, path: str) -> str:
+        """Why the text or history at a path may be incomplete or out of date, if so."""
+        with self.one_commit():
+            snapshot = self._snapshot()
+            return self._caveat_of(snapshot, self._state()[0], lambda: project_of_path(snapshot, path))
+
     def is_readable(self) -> bool:
         """Whether questions can be answered now, if only from part of the tree."""
         try:
@@ -185,7 +191,7 @@ class FileQuestions(ProjectQuestions):
             updated=meta.updated or None,
             format_version=meta.format_version,
             lag=lag,
-            caveat=self._caveat_of(meta, lag) or how_moved(snapshot),
+            caveat=self._caveat_of(snapshot, lag),
             warnings=meta.warnings,
             revision=snapshot.view.revision,
             revisions=len(_revisions(snapshot)),

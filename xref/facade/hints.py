@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from xref.errors import BadInput
-from xref.facade.base import check_paging, question
-from xref.facade.search import SearchQuestions, as_asked, as_paths, budget_for, find_uses
+from xref.facade.base import check_paging, question, question_about
+from xref.facade.search import SearchQuestions, as_asked, as_paths, budget_for, find_uses, projects_searched
 from xref.model.hints import Facets, Suggestions
 from xref.model.querytree import InHistory, Node, is_about_revisions
 
 
 class HintQuestions(SearchQuestions):
-    @question
+    @question_about(projects_searched)
     def facets(
         self,
         query: str | Node,

@@ -4,24 +4,30 @@ A revision is a hash, a prefix of one, a branch or a tag, optionally followed by
 Where the index is asked `at` a revision, that one is the head.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from xref.budget import EVERYTHING_SECONDS, Budget, Listener, listener, listening
 from xref.errors import BadInput, NotFound
-from xref.facade.base import check_paging, question
+from xref.facade.base import check_paging, project_of_path, question, question_about
 from xref.facade.navigation import MAX_DEPTH, NavigationQuestions
-from xref.facade.search import SearchQuestions, as_asked
+from xref.facade.search import SearchQuestions, as_asked, projects_searched
 from xref.model.changes import Changes
 from xref.model.history import Blame, Commit, Diff, FoundCommits, History, OldFolder, OldPlace, Patch
 from xref.model.querytree import is_about_revisions
 from xref.model.symbols import Place, Symbol
+from xref.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from xref.history.tree import VersionedTree
 
 MOST_SECONDS = 120
 _PAGE_OF_SYMBOLS_SECONDS = 10.0
+
+
+def _projects_of_log(snapshot: Snapshot, /, path: str = "", **options: object) -> Collection[str]:
+    """A symbol is looked for in all of them."""
+    return project_of_path(snapshot, "" if options.get("name") or options.get("line") else path)
 
 
 class HistoryQuestions(NavigationQuestions, SearchQuestions):
@@ -45,7 +51,7 @@ class HistoryQuestions(NavigationQuestions, SearchQuestions):
         """The folder at which the repository that holds a path starts."""
         return self._versioned_tree().repository_of(path)
 
-    @question
+    @question_about(projects_searched)
     def commits(
         self,
         query: str,
@@ -75,7 +81,7 @@ class HistoryQuestions(NavigationQuestions, SearchQuestions):
         check_paging(limit, 0)
         return commit_words(self._snapshot().at(""), prefix, limit)
 
-    @question
+    @question_about(_projects_of_log)
     def history(
         self,
         path: str = "",
@@ -126,7 +132,7 @@ class HistoryQuestions(NavigationQuestions, SearchQuestions):
 
         return read_commit(self._versioned_tree().place(path), revision)
 
-    @question
+    @question_about(project_of_path)
     def blame(self, path: str, *, revision: str | None = None, ignore_revs: bool = True) -> Blame:
         """Which commit wrote each line of a revision, or else of the text that the index holds.
         `ignore_revs` passes over the commits in the repository's `.git-blame-ignore-revs`."""
@@ -143,7 +149,7 @@ class HistoryQuestions(NavigationQuestions, SearchQuestions):
         tree = self._versioned_tree()
         return line_before(tree.place(path), revision, line, tree.place(old_path), old)
 
-    @question
+    @question_about(project_of_path)
     def diff(
         self,
         path: str = "",
@@ -166,7 +172,7 @@ class HistoryQuestions(NavigationQuestions, SearchQuestions):
         sides = resolve_sides(place.repository, old, new, merge_base)
         return compare(place, sides, old_place, old is not None, context)
 
-    @question
+    @question_about(project_of_path)
     def patch(
         self,
         path: str = "",
@@ -222,7 +228,7 @@ class HistoryQuestions(NavigationQuestions, SearchQuestions):
         with listening(Listener(listener().is_gone)):  # What is looked up is not the caller's list.
             return with_affected(found, self, place, depth, Budget(seconds), affected_limit)
 
-    @question
+    @question_about(project_of_path)
     def old_folder(self, path: str, revision: str | None = None) -> OldFolder:
         """What a folder held in a revision, or else just before it went."""
         from xref.history.revisions import old_folder

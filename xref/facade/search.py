@@ -1,12 +1,23 @@
 """The questions of search. The query language is described in docs/queries.md."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from xref.budget import EVERYTHING_SECONDS, Budget
 from xref.errors import BadInput
-from xref.facade.base import IndexBase, check_paging, question
-from xref.model.querytree import InHistory, Node, is_about_revisions, leaves
+from xref.facade.base import IndexBase, check_paging, projects_holding, question_about
+from xref.model.querytree import (
+    And,
+    FileFilter,
+    HitFilter,
+    InHistory,
+    NameInRole,
+    Node,
+    Not,
+    Or,
+    is_about_revisions,
+    leaves,
+)
 from xref.model.search import SearchResult
 from xref.query import parser
 from xref.query.asked import Asked, SymbolUses
@@ -19,8 +30,42 @@ SORT_ORDERS = ("relevance", "path", "modified")
 MAX_CONTEXT = 1000
 
 
+def projects_searched(
+    snapshot: Snapshot,
+    /,
+    query: str | Node,
+    *,
+    literal: bool = False,
+    within: str | Sequence[str] | None = None,
+    **_: object,
+) -> Collection[str]:
+    """Those on which the result of a search rests."""
+    asked = as_asked(query, literal, within)
+    for leaf in leaves(asked.node):
+        if isinstance(leaf, NameInRole) or (isinstance(leaf, HitFilter) and leaf.name in ("kind", "scope")):
+            return snapshot.meta.projects
+    return _may_match(snapshot, asked.node).intersection(projects_holding(snapshot, asked.within))
+
+
+def _may_match(snapshot: Snapshot, node: Node) -> set[str]:
+    """The projects that no `project:` of a query rules out."""
+    from xref.query.file_filters import projects_meant
+
+    every = set(snapshot.meta.projects)
+    match node:
+        case And(parts):
+            return every.intersection(*(_may_match(snapshot, part) for part in parts))
+        case Or(parts):
+            return set[str]().union(*(_may_match(snapshot, part) for part in parts))
+        case FileFilter("project"):
+            return set(projects_meant(snapshot, node))
+        case Not(FileFilter("project") as unwanted):
+            return every.difference(projects_meant(snapshot, unwanted))
+    return every
+
+
 class SearchQuestions(IndexBase):
-    @question
+    @question_about(projects_searched)
     def search(
         self,
         query: str | Node,

@@ -57,10 +57,10 @@ class Fetches:
         return self._known
 
 
-def mirror_caveat(meta: Meta, fetches: Mapping[str, Fetch]) -> str:
-    """Why answers lack some of the mirrored projects, or have them as they were long ago."""
+def mirror_caveat(meta: Meta, fetches: Mapping[str, Fetch], projects: Iterable[str]) -> str:
+    """Why answers lack some of these projects, or have them as they were long ago."""
     by_cause: dict[str, list[str]] = defaultdict(list)
-    for name in meta.mirrors:
+    for name in filter(meta.mirrors.__contains__, projects):
         if name not in meta.states:
             by_cause["not cloned and indexed yet"].append(name)
         elif meta.states[name].failure:
