@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -9,10 +10,12 @@ import xref
 from indexer import update_index
 from indexer.shelf import Shelf
 from indexer.watch import run_watcher
-from tests.indexer.helpers import eventually, function, git
+from tests.indexer.helpers import eventually, function, git, snapshot
 from tests.revisions.support import Indexed, commit
-from tests.support import run_xref
-from xref.settings import Settings
+from tests.support import run_xref, write_tree
+from xref.settings import ProjectSettings, Settings
+from xref.store import open_engine
+from xref.store.records import CHUNK
 
 FIRST = {"a.c": function("old"), "same.c": function("same"), "keys/secret.c": function("secret")}
 SECOND = {"a.c": function("new"), "same.c": function("same")}
@@ -51,6 +54,28 @@ def test_a_file_is_parsed_and_stored_once(repository, tmp_path, extracted):
     git(repository, "checkout", "-q", "v2")
     assert (indexed.update().revisions_indexed, extracted) == (1, ["b.c"])
     assert indexed.update().revisions_indexed == 0
+
+
+def test_check_covers_the_files_that_only_a_revision_has(repository, tmp_path):
+    indexed = Indexed(repository, tmp_path, revisions=["v*"])
+    assert indexed.index.check() == []
+    old = snapshot(indexed.location).at("v1").file("a.c")
+    with closing(open_engine(str(indexed.location)).writer()) as writer:
+        writer.replace([old.slot], [], CHUNK)
+        writer.commit()
+    assert indexed.index.check() == ["a.c has 0 of its 1 chunks of text"]
+
+
+def test_folders_whose_long_paths_start_alike_are_told_apart(tmp_path):
+    one, other = (f"{'long/' * 50}{name}" for name in ("one", "other"))
+    files = {"f.c": "void f() {}", f"{one}/a.c": "void a() { f(); }"}
+    root = commit(
+        commit(tmp_path / "repository", files, "v1"), files | {f"{other}/b.c": "void b() { f(); }"}, "v2"
+    )
+    index = Indexed(root, tmp_path, revisions=["v*"], link=True).index
+    assert index.revisions_with(other)[0] == ["v2"]
+    calls = index.callers("f", within=other)
+    assert ([call.caller for call in calls.calls], calls.total) == (["b"], 1)
 
 
 def test_what_no_view_holds_is_freed(repository, tmp_path):
@@ -123,6 +148,17 @@ def test_projects_and_a_root_inside_its_repository(tmp_path):
     commit(tmp_path / "tree/one", {"keys/other.c": function("later")})
     inner = Indexed(tmp_path / "tree/one/keys", tmp_path / "inner", revisions=["v1"]).index
     assert inner.at("v1").find_files("").paths == ["secret.c"]
+
+
+def test_globs_that_match_in_none_of_their_projects_give_a_warning(tmp_path):
+    commit(tmp_path / "tree/one", {"a.txt": "one"}, "v1")
+    commit(tmp_path / "tree/two", {"b.txt": "two"})
+    write_tree(tmp_path / "tree", {"plain/c.txt": "three"})
+    indexed = Indexed(tmp_path / "tree", tmp_path, projects=True, revisions=["w*"])
+    assert indexed.summary.warnings == ["no branch or tag matches w*"]
+    assert indexed.update(revisions=["v*"]).warnings == []
+    own = Settings(projects={"two": ProjectSettings(revisions=("release/*",))})
+    assert indexed.update(settings=own).warnings == ["no branch or tag matches release/*"]
 
 
 def test_submodules_are_read_at_their_own_commits(repository, tmp_path):

@@ -8,7 +8,7 @@ from typing import Any
 from pyroaring import FrozenBitMap
 
 from xref.errors import BadInput, Unavailable
-from xref.facade.base import check_paging, how_moved, question
+from xref.facade.base import check_paging, project_of_path, question, question_about
 from xref.facade.projects import ProjectQuestions
 from xref.freshness import caveat_of
 from xref.model.answer import Lag
@@ -31,9 +31,10 @@ from xref.store.engine import Damaged
 from xref.store.filters import AnyOf, Field
 from xref.store.finder import MAX_QUERY_LENGTH, find_paths
 from xref.store.listings import list_folder
+from xref.store.paths import under
 from xref.store.records import FILE, READABLE_FORMATS, Chunk, Meta
 from xref.store.snapshot import Snapshot, of_kind
-from xref.store.terms import has, has_prefix
+from xref.store.terms import has
 from xref.store.views import StoredRevision, View
 
 _LONGEST_PLACE = 1000
@@ -59,7 +60,7 @@ class FileQuestions(ProjectQuestions):
             note=record.note,
         )
 
-    @question
+    @question_about(project_of_path)
     def read(self, path: str, *, first_line: int = 1, last_line: int | None = None) -> Excerpt:
         """A range of lines, both ends included, and the `#if` conditions in force there."""
         snapshot = self._snapshot()
@@ -80,7 +81,7 @@ class FileQuestions(ProjectQuestions):
         snapshot = self._snapshot()
         return snapshot.original(snapshot.file(path))
 
-    @question
+    @question_about(project_of_path)
     def folder(self, path: str = "") -> Folder:
         """What a folder holds: subfolders first, then files, each by name."""
         return list_folder(self._snapshot(), path.strip("/"))
@@ -128,9 +129,9 @@ class FileQuestions(ProjectQuestions):
     def revisions_with(self, path: str) -> tuple[list[str], str]:
         """The revisions that have a file or a folder of this path; and the same as ranges, in words."""
         views, hidden = self._snapshot().views, self._view.hidden
-        owners = AnyOf((has(Field.OWNER, path), has_prefix(Field.OWNER, f"{path}/")))
-        stored = FrozenBitMap(views.reader.numbers(of_kind(FILE, owners), "slot"))
         places = {name: place for place, name in enumerate(views.revisions(hidden))}
+        owners = AnyOf((has(Field.OWNER, path), under(path)))
+        stored = FrozenBitMap(views.reader.numbers(of_kind(FILE, owners), "slot") if places else ())
         names = [
             name
             for name in places
@@ -154,6 +155,12 @@ class FileQuestions(ProjectQuestions):
         """`status` without its counts and lists, which the engine adds up anew after each commit."""
         return self._summary_of(*self._state())
 
+    def caveat_for(self, path: str) -> str:
+        """Why the text or history at a path may be incomplete or out of date, if so."""
+        with self.one_commit():
+            snapshot = self._snapshot()
+            return self._caveat_of(snapshot, self._state()[0], lambda: project_of_path(snapshot, path))
+
     def is_readable(self) -> bool:
         """Whether questions can be answered now, if only from part of the tree."""
         try:
@@ -163,7 +170,7 @@ class FileQuestions(ProjectQuestions):
         return True
 
     def check(self) -> list[str]:
-        """Verify the index's checksums and that each file is whole. Gives one line for each fault."""
+        """Verify the checksums, and that each file of any revision is whole. Gives a line for each fault."""
         try:
             return self._engine.check() or self._snapshot().incomplete_files()
         except Damaged as error:
@@ -185,7 +192,7 @@ class FileQuestions(ProjectQuestions):
             updated=meta.updated or None,
             format_version=meta.format_version,
             lag=lag,
-            caveat=self._caveat_of(meta, lag) or how_moved(snapshot),
+            caveat=self._caveat_of(snapshot, lag),
             warnings=meta.warnings,
             revision=snapshot.view.revision,
             revisions=len(_revisions(snapshot)),
