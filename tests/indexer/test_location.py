@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -9,6 +10,7 @@ from tests.indexer.helpers import contents, git
 from tests.support import run_xref, write_tree
 from xref.errors import BadInput
 from xref.location import find_index
+from xref.store.embedded.folder import IndexFolder
 
 
 @pytest.fixture
@@ -93,3 +95,18 @@ def test_a_wrong_root_is_one_line(root, path, cause):
     done = run_xref("index", root / path)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
     assert cause in done.stderr and not (root / "gone").exists()
+
+
+def test_a_folder_that_another_thread_claims_meanwhile_is_not_refused(tmp_path, monkeypatch):
+    location, list_folder = tmp_path / "index", os.listdir
+
+    def claimed_first(folder):
+        if location.exists() and sys._getframe(1).f_code.co_name == "claim":
+            monkeypatch.undo()
+            IndexFolder(str(location)).claim()
+            (location / "mirrors").mkdir()
+        return list_folder(folder)
+
+    monkeypatch.setattr(os, "listdir", claimed_first)
+    IndexFolder(str(location)).claim()
+    assert (location / "mirrors").is_dir()

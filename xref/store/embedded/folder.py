@@ -99,7 +99,8 @@ class IndexFolder:
         """Make the folder, or refuse one that holds something other than an index."""
         if not (self.path / MARKER).exists():
             self.path.mkdir(_OWNER_ONLY, parents=True, exist_ok=True)
-            if set(os.listdir(self.path)) - {MARKER, ".gitignore", "lost+found"}:
+            others = set(os.listdir(self.path)) - {MARKER, ".gitignore", "lost+found"}
+            if others and not (self.path / MARKER).exists():  # Another fetch may have claimed it meanwhile.
                 raise BadInput(f"{self.path} is not empty and not an xref index; give --index a new folder")
             (self.path / MARKER).touch()
         if not os.path.lexists(self.path / ".gitignore"):
