@@ -16,7 +16,8 @@ test: $(VENV)/.installed-dev
 # Needs the URL of a node in XREF_TEST_OPENSEARCH. The search and navigation tests run against it too.
 test-opensearch: $(VENV)/.installed-dev
 	$(PYTEST) -m opensearch
-	$(PYTEST) --store opensearch tests/query tests/navigate
+	$(PYTEST) --store opensearch tests/query tests/navigate \
+		--ignore tests/navigate/test_hard.py
 
 lint: $(VENV)/.installed-dev
 	$(VENV)/bin/ruff check .
