@@ -4,14 +4,20 @@ PYTHON ?= python3
 VENV ?= .venv
 PYTEST = $(VENV)/bin/python -m pytest -n auto --dist worksteal
 
-.PHONY: run test test-opensearch lint clean
+# These start many processes, or ask every route many times over.
+SLOW_TESTS = tests/safety/test_no_leak.py tests/indexer/test_cluster.py tests/indexer/test_crashes.py
+
+.PHONY: run test test-slow test-opensearch lint clean
 
 # Index SRC and serve it.
 run: $(VENV)/.installed
 	$(VENV)/bin/xref serve "$(patsubst ~/%,$(HOME)/%,$(SRC))" --port "$(PORT)"
 
 test: $(VENV)/.installed-dev
-	$(PYTEST) -m 'not opensearch'
+	$(PYTEST) -m 'not opensearch' $(addprefix --ignore ,$(SLOW_TESTS))
+
+test-slow: $(VENV)/.installed-dev
+	$(PYTEST) -m 'not opensearch' $(SLOW_TESTS)
 
 # Needs the URL of a node in XREF_TEST_OPENSEARCH. The search and navigation tests run against it too.
 test-opensearch: $(VENV)/.installed-dev
